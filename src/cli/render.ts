@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { format } from '../core/problem.ts';
 import { decode, readManifests } from '../render/manifests.ts';
-import type { Manifest } from '../render/schema.ts';
+import { faultIn, type Manifest } from '../render/schema.ts';
 import { simulate } from '../render/simulate.ts';
 import { policyFrom, type PolicyFlags } from './flags.ts';
 
@@ -17,7 +17,7 @@ export async function render(flags: RenderFlags): Promise<number> {
   const manifests: Manifest[] = [];
   for (const file of (await Promise.all([...new Set(flags.filename)].map(filesIn))).flat()) {
     const text = decode(await (file === '-' ? buffer(process.stdin) : readFile(file)));
-    for (const manifest of readManifests(file === '-' ? '<stdin>' : file, text)) manifests.push(manifest);
+    for (const manifest of readManifests(file === '-' ? '<stdin>' : file, text, faultIn)) manifests.push(manifest);
   }
   if (manifests.length === 0)
     throw new Error(`no objects in ${flags.filename.join(', ')}; pass manifests in YAML or JSON`);

@@ -1,5 +1,6 @@
 // What the demo's scenes act and narrate with. Every result that is shown was read back, and a wrong one ends the demo.
-import { ApiError, parseManifests, waitFor } from '../sandbox/index.ts';
+import { hasCode } from '../kube/api-error.ts';
+import { parseManifests, waitFor } from '../sandbox/index.ts';
 import type { Manifest, Ref, Sandbox, Traefik } from '../sandbox/index.ts';
 
 export class Stage {
@@ -38,8 +39,7 @@ export class Stage {
 
   async refuse(yaml: string): Promise<void> {
     const outcome: unknown = await this.apply(yaml).catch((error: unknown) => error);
-    if (!(outcome instanceof ApiError) || outcome.status !== 403)
-      throw new Error('a write that Usher should refuse was not refused', { cause: outcome });
+    if (!hasCode(outcome, 403)) throw new Error('a write that Usher should refuse was not refused', { cause: outcome });
     this.show(`Refused: ${outcome.message.replace(/^.*denied the request: /, '')}`);
   }
 

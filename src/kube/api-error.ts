@@ -1,9 +1,9 @@
-/** The API server's refusal of a request. */
+/** An error response from the API server. `code` is the HTTP status. */
 export class ApiError extends Error {
   constructor(
     readonly code: number,
     message: string,
-    /** How long the server asked the client to wait. */
+    /** From the Retry-After header, and at most a minute. It is 0 if there is no such header. */
     readonly retryAfterMs = 0,
   ) {
     super(message);

@@ -1,16 +1,18 @@
-// Requests to the API server. @kubernetes/client-node's typed APIs open a TLS connection for each, at a third of the speed.
+// The API client. The typed APIs of @kubernetes/client-node open a TLS connection for each request, which makes them
+// three times slower, so that package only supplies the credentials.
 import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as tlsRequest, type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import { ApiError, hasCode } from './api-error.ts';
-import type { Credentials } from './credentials.ts';
+import type { CredentialSource } from './credentials.ts';
 
 export interface Call {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
-  /** For PATCH, a JSON merge patch. */
   body?: object;
-  /** The longest silence to put up with. */
+  /** Default: JSON, or a JSON merge patch for PATCH. */
+  contentType?: string;
+  /** The request fails if the server sends nothing for this long. Default: 15 s; 0 for no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -23,7 +25,7 @@ export class Client {
   private readonly basePath: string;
 
   constructor(
-    private readonly credentials: Credentials,
+    private readonly credentials: CredentialSource,
     private readonly count: RequestCounter = () => undefined,
   ) {
     this.server = credentials.server;
@@ -32,12 +34,12 @@ export class Client {
     this.basePath = this.server.pathname.replace(/\/$/, '');
   }
 
-  /** Throws an `ApiError` for any answer but success. */
+  /** Returns the parsed JSON response. Throws an `ApiError` unless the status is 2xx. */
   async call<T>(call: Call): Promise<T> {
     return JSON.parse(await textOf(await this.open(call))) as T;
   }
 
-  /** Like `call`, but nothing for 404. */
+  /** Like `call`, but returns undefined for a 404. */
   async find<T>(call: Call): Promise<T | undefined> {
     try {
       return await this.call<T>(call);
@@ -47,7 +49,7 @@ export class Client {
     }
   }
 
-  /** A successful response, with its body still to be read. */
+  /** Like `call`, but returns the response as a stream. A 401 is retried once, with reloaded credentials. */
   async open(call: Call): Promise<IncomingMessage> {
     let response = await this.send(call);
     if (response.statusCode === 401) {
@@ -63,7 +65,7 @@ export class Client {
   private async send(call: Call): Promise<IncomingMessage> {
     const { method = 'GET', path, body, timeoutMs = 15_000, signal } = call;
     const { agent, headers } = await this.credentials.get();
-    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    const type = call.contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
     const options: RequestOptions = {
       ...this.address,
       method,
@@ -72,9 +74,9 @@ export class Client {
       signal,
       timeout: timeoutMs,
       headers: {
-        ...headers,
         accept: 'application/json',
         'user-agent': 'kube-usher',
+        ...headers,
         ...(body && { 'content-type': type }),
       },
     };
@@ -89,16 +91,16 @@ export class Client {
       });
       request.on('timeout', () => {
         this.credentials.dropIdleConnections();
-        (response ?? request).destroy(new Error(`no word from the API server for ${timeoutMs / 1000} s`));
+        (response ?? request).destroy(new Error(`the API server sent nothing for ${timeoutMs / 1000} s`));
       });
       request.on('error', (error: NodeJS.ErrnoException) => {
         if (response) return;
         count('<error>');
-        // The server closed an idle connection just as it was taken up again. A read can safely be repeated.
+        // The server closed an idle connection just as it was reused. Only a read is safe to repeat.
         if (method === 'GET' && request.reusedSocket && error.code === 'ECONNRESET') resolve(this.send(call));
         else reject(error);
       });
-      // Node sets no length for DELETE by itself.
+      // Node does not set Content-Length on a DELETE.
       if (payload) request.setHeader('content-length', Buffer.byteLength(payload));
       request.end(payload);
     });

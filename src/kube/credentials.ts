@@ -4,18 +4,29 @@ import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
-export interface Connection {
+export interface Transport {
   agent: Agent;
   headers: OutgoingHttpHeaders;
+}
+
+/** What a `Client` needs to reach an API server. */
+export interface CredentialSource {
+  readonly server: URL;
+  /** Returns the agent and the headers for the next request. */
+  get(): Promise<Transport>;
+  /** Called after a 401, which may mean that a token was rotated. */
+  reload(): void;
+  /** Called after a timeout, because the idle connections are then probably dead too. */
+  dropIdleConnections(): void;
 }
 
 /** The library reads its certificate files and builds an agent on each call, too much to do for every request. */
 const FRESH_FOR_MS = 10_000;
 
 /** Authenticates through @kubernetes/client-node, but over one keep-alive agent where it would make one a request. */
-export class Credentials {
+export class Credentials implements CredentialSource {
   private config: KubeConfig;
-  private current?: { connection: Promise<Connection>; until: number };
+  private current?: { transport: Promise<Transport>; until: number };
   private shared?: { agent: Agent; identity: unknown };
 
   constructor(private readonly load: () => KubeConfig) {
@@ -26,13 +37,13 @@ export class Credentials {
     return new URL(this.config.getCurrentCluster()?.server ?? '');
   }
 
-  get(): Promise<Connection> {
+  get(): Promise<Transport> {
     if (!this.current || performance.now() > this.current.until) {
-      const connection = this.authenticate();
-      this.current = { connection, until: performance.now() + FRESH_FOR_MS };
-      connection.catch(() => (this.current = undefined));
+      const transport = this.authenticate();
+      this.current = { transport, until: performance.now() + FRESH_FOR_MS };
+      transport.catch(() => (this.current = undefined));
     }
-    return this.current.connection;
+    return this.current.transport;
   }
 
   /** After a 401: reads everything again, since the library would keep a rotated token for up to a minute. */
@@ -41,13 +52,12 @@ export class Credentials {
     this.current = undefined;
   }
 
-  /** After a timeout: the idle connections probably went the same way. */
   dropIdleConnections(): void {
     for (const sockets of Object.values(this.shared?.agent.freeSockets ?? {}))
       sockets?.slice().forEach((socket) => socket.destroy());
   }
 
-  private async authenticate(): Promise<Connection> {
+  private async authenticate(): Promise<Transport> {
     const options: RequestOptions = {};
     await this.config.applyToHTTPSOptions(options);
     const identity = [options.ca, options.cert, options.key];

@@ -1,7 +1,9 @@
 // Reads manifests as people save them.
 import { isMap, isNode, isSeq, LineCounter, parseAllDocuments, type Document, type ParsedNode } from 'yaml';
 import { messageOf } from '../core/errors.ts';
-import { faultIn, type Manifest } from './schema.ts';
+import type { faultIn, Manifest } from './schema.ts';
+
+type Validator = typeof faultIn;
 
 /** Windows tools save UTF-16, and mark it. */
 export function decode(bytes: Uint8Array): string {
@@ -10,7 +12,7 @@ export function decode(bytes: Uint8Array): string {
 }
 
 /** Every object in a YAML or JSON file, with lists unpacked. Throws an error that names the file and the line. */
-export function readManifests(file: string, text: string): Manifest[] {
+export function readManifests(file: string, text: string, validate?: Validator): Manifest[] {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   // kubectl reads YAML 1.1, where `yes` is a boolean, but leaves dates and `1:30` as text.
@@ -18,7 +20,7 @@ export function readManifests(file: string, text: string): Manifest[] {
   return parseAllDocuments(asYamlStream(text), options).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new Error(`${at(error.pos[0])}: ${error.message}`);
-    return objectsIn(document.contents, document, at);
+    return objectsIn(document.contents, document, at, validate);
   });
 }
 
@@ -35,16 +37,21 @@ function asKubectl<T>(tags: T[]): T[] {
   });
 }
 
-function objectsIn(node: ParsedNode | null, document: Document, at: (offset: number) => string): Manifest[] {
+function objectsIn(
+  node: ParsedNode | null,
+  document: Document,
+  at: (offset: number) => string,
+  validate?: Validator,
+): Manifest[] {
   if (!node) return [];
   const origin = at(node.range[0]);
   const items: unknown =
     isMap(node) && String(node.get('kind')).endsWith('List') && node.has('items') ? node.get('items') : node;
-  if (isSeq<ParsedNode>(items)) return items.items.flatMap((item) => objectsIn(item, document, at));
+  if (isSeq<ParsedNode>(items)) return items.items.flatMap((item) => objectsIn(item, document, at, validate));
   const value = items == null ? null : valueOf(node, document, origin);
   if (value === null) return [];
 
-  const fault = faultIn(value);
+  const fault = validate?.(value);
   if (!fault) return [value as Manifest];
   const culprit: unknown = isMap(node) ? node.getIn(fault.path, true) : undefined;
   const where = isNode(culprit) && culprit.range ? at(culprit.range[0]) : origin;

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
-import { ApiError, type Call, type Connection, type Reply } from './connection.ts';
+import { hasCode } from '../kube/api-error.ts';
+import type { Connection, Reply, RequestOptions } from './connection.ts';
 import { apiRoot, discover, type Resource } from './discovery.ts';
 
 /** Names an object. Every manifest and every stored object is a Ref. */
@@ -45,7 +46,7 @@ export function ref(kind: string, name: string, namespace?: string): Ref {
   return { kind, metadata: { name, namespace } };
 }
 
-/** A client for any kind. Reads give objects; writes give `{ object, warnings }`; a refusal throws an ApiError. */
+/** A dynamic client. Reads return objects, writes return `{ object, warnings }`, and failures throw an `ApiError`. */
 export class Api {
   readonly connection: Connection;
   readonly #resources = new Map<string, Resource>();
@@ -54,16 +55,16 @@ export class Api {
     this.connection = connection;
   }
 
-  /** Undefined if there is no such object. */
+  /** Returns undefined if the object does not exist. */
   async get(target: Ref): Promise<Manifest | undefined> {
-    return (await this.#call(target, {}).catch(unlessMissing))?.object;
+    return (await this.#call(target, {}).catch(ignoreNotFound))?.object;
   }
 
   async list(kind: string, selection: Selection = {}): Promise<Manifest[]> {
     return (await this.snapshot(kind, selection)).items;
   }
 
-  /** A list, with the version to watch from. */
+  /** Like `list`, but also returns the resourceVersion to watch from. */
   async snapshot(kind: string, selection: Selection = {}): Promise<{ items: Manifest[]; resourceVersion: string }> {
     const { apiVersion: version, namespace, ...query } = selection;
     const { object } = await this.connection.request<{
@@ -75,7 +76,7 @@ export class Api {
     return { items, resourceVersion: object.metadata.resourceVersion };
   }
 
-  /** The changes after a version, until the server hangs up or `signal` aborts. */
+  /** Yields the changes after a resourceVersion, until the server closes the watch or `signal` aborts. */
   async *watch(
     kind: string,
     from: Selection & { resourceVersion: string },
@@ -84,7 +85,7 @@ export class Api {
     const { apiVersion, namespace, ...query } = from;
     const path = await this.#collection(kind, apiVersion, namespace);
     const input = await this.connection.open(path, { query: { ...query, watch: 'true' }, signal });
-    // The loop sees errors while it runs. An abort after the reader has left it would otherwise end the process.
+    // Errors reach the loop below while it runs. Without this listener, an abort after that would crash the process.
     const lines = createInterface({ input }).on('error', () => undefined);
     for await (const line of lines) yield JSON.parse(line) as Change;
   }
@@ -96,13 +97,13 @@ export class Api {
 
   /** Server-side apply. Like kubectl, it fails on a conflict with another field manager unless forced. */
   apply(body: Manifest, { force = false, ...options }: WriteOptions & { force?: boolean } = {}): Written {
-    const call = { method: 'PATCH', body, contentType: 'application/apply-patch+yaml', query: { force: `${force}` } };
-    return this.#call(body, call, options);
+    const contentType = 'application/apply-patch+yaml';
+    return this.#call(body, { method: 'PATCH', body, contentType, query: { force: `${force}` } }, options);
   }
 
   /** A JSON merge patch: null removes a key. */
   patch(target: Ref, body: object, options?: WriteOptions): Written {
-    return this.#call(target, { method: 'PATCH', body, contentType: 'application/merge-patch+json' }, options);
+    return this.#call(target, { method: 'PATCH', body }, options);
   }
 
   replace(body: Manifest, options?: WriteOptions): Written {
@@ -114,18 +115,22 @@ export class Api {
     return this.patch(target, { status }, { subresource: 'status' });
   }
 
-  /** Asks for deletion, and does not wait for it. An object that is already gone is no error. */
+  /** Asks for deletion, and does not wait for it. An object that is already gone is not an error. */
   async delete(target: Ref, deleteOptions: object = {}): Promise<void> {
-    await this.#call(target, { method: 'DELETE', body: deleteOptions }).catch(unlessMissing);
+    await this.#call(target, { method: 'DELETE', body: deleteOptions }).catch(ignoreNotFound);
   }
 
-  /** The URL path of an object; of its collection if it has no name. */
+  /** Returns the URL path of an object, or of its collection if it has no name. */
   async pathOf({ apiVersion, kind, metadata: { name, namespace = 'default' } }: Ref): Promise<string> {
     const collection = await this.#collection(kind, apiVersion, namespace);
     return name ? `${collection}/${encodeURIComponent(name)}` : collection;
   }
 
-  async #call(target: Ref, call: Call, { dryRun, fieldManager = 'sandbox', subresource }: WriteOptions = {}): Written {
+  async #call(
+    target: Ref,
+    call: RequestOptions,
+    { dryRun, fieldManager = 'sandbox', subresource }: WriteOptions = {},
+  ): Written {
     if (!target.metadata.name && call.method !== 'POST') throw new Error(`the ${target.kind} has no name`);
     const path = (await this.pathOf(target)) + (subresource ? `/${subresource}` : '');
     const query = call.method ? { ...call.query, fieldManager, dryRun: dryRun ? 'All' : undefined } : {};
@@ -141,7 +146,7 @@ export class Api {
   }
 }
 
-function unlessMissing(error: unknown): undefined {
-  if (error instanceof ApiError && error.status === 404) return undefined;
+function ignoreNotFound(error: unknown): undefined {
+  if (hasCode(error, 404)) return undefined;
   throw error;
 }

@@ -1,22 +1,19 @@
-import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import https from 'node:https';
+import { Agent } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { Client, type Call } from '../kube/client.ts';
 
-/** Where an API server is, and who calls it. */
+/** The address of an API server, and a bearer token for it. */
 export interface Credentials {
   server: string;
-  /** PEM. */
+  /** The CA certificate, as PEM. */
   ca: string;
   token: string;
 }
 
-export interface Call {
-  method?: string;
+export interface RequestOptions extends Omit<Call, 'path'> {
+  /** Parameters whose value is undefined are left out. */
   query?: Record<string, string | undefined>;
-  body?: unknown;
-  contentType?: string;
-  signal?: AbortSignal;
 }
 
 export interface Reply<T> {
@@ -25,53 +22,37 @@ export interface Reply<T> {
   warnings: string[];
 }
 
-/** Any answer but success. The message is the API server's own. */
-export class ApiError extends Error {
-  readonly status: number;
-  readonly warnings: string[];
-
-  constructor(status: number, message: string, warnings: string[]) {
-    super(message);
-    this.status = status;
-    this.warnings = warnings;
-  }
-}
-
-/** Keep-alive HTTPS to the API server. It shares no code with Usher's own client, whose work it is used to check. */
+/** Usher's own `Client` with a fixed token. It adds what a test wants to see: the warnings, and bodies that are not JSON. */
 export class Connection {
-  readonly #credentials: Credentials;
-  readonly #agent: https.Agent;
+  readonly #agent: Agent;
+  readonly #client: Client;
 
-  constructor(credentials: Credentials) {
-    this.#credentials = credentials;
-    this.#agent = new https.Agent({ keepAlive: true, ca: credentials.ca, maxSockets: 64, timeout: 30_000 });
+  constructor({ server, ca, token }: Credentials) {
+    const agent = new Agent({ keepAlive: true, ca, maxSockets: 64, timeout: 30_000 });
+    // The API server derives the default field manager from the user agent, so it must differ from Usher's.
+    const headers = { authorization: `Bearer ${token}`, 'user-agent': 'sandbox' };
+    this.#agent = agent;
+    this.#client = new Client({
+      server: new URL(server),
+      get: () => Promise.resolve({ agent, headers }),
+      reload: () => undefined,
+      dropIdleConnections: () => undefined,
+    });
   }
 
-  /** Sends one request. The answer is parsed if it is JSON. */
-  async request<T>(path: string, call: Call = {}): Promise<Reply<T>> {
-    const response = await this.open(path, { signal: AbortSignal.timeout(70_000), ...call });
+  /** Sends one request, and parses the response if it is JSON. Throws an `ApiError` unless the status is 2xx. */
+  async request<T>(path: string, options: RequestOptions = {}): Promise<Reply<T>> {
+    // The API server gives up on a request after 60 s, and its own error says more than a timeout here would.
+    const response = await this.open(path, { timeoutMs: 70_000, ...options });
     return { object: (await bodyOf(response)) as T, warnings: warningsOf(response) };
   }
 
-  /** Sends one request, and gives a successful answer as a stream. */
-  async open(path: string, { method, query = {}, body, contentType, signal }: Call): Promise<IncomingMessage> {
-    const url = new URL(path, this.#credentials.server);
-    for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, value);
-    const payload = body === undefined ? '' : JSON.stringify(body);
-    const headers = {
-      authorization: `Bearer ${this.#credentials.token}`,
-      'user-agent': 'sandbox',
-      'content-type': contentType ?? 'application/json',
-      'content-length': Buffer.byteLength(payload),
-    };
-    const request = https.request(url, { method, headers, signal, agent: this.#agent }).end(payload);
-    const [response] = (await once(request, 'response')) as [IncomingMessage];
-    // From here on, errors surface through the response.
-    request.on('error', () => undefined);
-    const status = response.statusCode ?? 0;
-    if (status < 300) return response;
-    const failure = (await bodyOf(response)) as string | { message: string };
-    throw new ApiError(status, typeof failure === 'string' ? failure : failure.message, warningsOf(response));
+  /** Like `request`, but returns the response as a stream, with no time limit. */
+  open(path: string, { query = {}, ...call }: RequestOptions): Promise<IncomingMessage> {
+    const parameters = new URLSearchParams();
+    for (const [key, value] of Object.entries(query)) if (value !== undefined) parameters.set(key, value);
+    const search = parameters.size > 0 ? `${path.includes('?') ? '&' : '?'}${parameters.toString()}` : '';
+    return this.#client.open({ timeoutMs: 0, ...call, path: path + search });
   }
 
   close(): void {
@@ -84,7 +65,7 @@ async function bodyOf(response: IncomingMessage): Promise<unknown> {
   return response.headers['content-type']?.includes('json') ? JSON.parse(body) : body;
 }
 
-/** A header reads `299 - "text"`, in UTF-8 that Node hands over as Latin-1. */
+/** A header reads `299 - "text"`, in UTF-8, which Node decodes as Latin-1. */
 function warningsOf(response: IncomingMessage): string[] {
   return (response.headersDistinct.warning ?? []).map((header) =>
     Buffer.from(header, 'latin1')
@@ -94,7 +75,7 @@ function warningsOf(response: IncomingMessage): string[] {
   );
 }
 
-/** A kubeconfig file's content. JSON is YAML. */
+/** Returns the text of a kubeconfig file, in JSON. */
 export function kubeconfigFor({ server, ca, token }: Credentials): string {
   const name = 'sandbox';
   const config = {

@@ -5,9 +5,10 @@
 //   const traefik = await startTraefik(sandbox, ['nginx']);
 //   ...
 //   await sandbox.stop();
+export { ApiError } from '../kube/api-error.ts';
 export { Api, ref, type Manifest, type Ref } from './api.ts';
 export { findBinaries, findHelm, type Binaries } from './binaries/find.ts';
-export { ApiError, Connection, kubeconfigFor } from './connection.ts';
+export { Connection, kubeconfigFor } from './connection.ts';
 export { awaitWebhook, installUsher, tokenOf, type Installation } from './install.ts';
 export { applyAll, packagePath, parseManifests, readManifests } from './manifests.ts';
 export type { Replica } from './replica.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseAllDocuments } from 'yaml';
+import { readManifests as parse } from '../render/manifests.ts';
 import type { Api, Manifest } from './api.ts';
 import { discover } from './discovery.ts';
 import { waitFor } from './wait.ts';
@@ -22,15 +22,13 @@ export function packagePath(path: string): string {
   return join(folder, path);
 }
 
-export function parseManifests(yaml: string): Manifest[] {
-  return parseAllDocuments(yaml).flatMap((document) => {
-    if (document.errors[0]) throw document.errors[0];
-    return (document.toJS({ maxAliasCount: -1 }) as Manifest | null) ?? [];
-  });
+/** Parses manifests as `usher render` does, but leaves their validation to the API server. */
+export function parseManifests(yaml: string, file = '<text>'): Manifest[] {
+  return parse(file, yaml) as Manifest[];
 }
 
 export function readManifests(file: string): Manifest[] {
-  return parseManifests(readFileSync(file, 'utf8'));
+  return parseManifests(readFileSync(file, 'utf8'), file);
 }
 
 /** Applies manifests in order, and returns once the kinds of any CRDs among them are served. */

@@ -53,8 +53,8 @@ beforeAll(async () => {
 
 test('an identity that can only list gets an aligned table, without colour', async () => {
   const api = new Api(new Connection(auditor.credentials));
-  await expect(api.list('ConfigMap')).rejects.toMatchObject({ status: 403 });
-  await expect(api.create(ingress({ namespace }))).rejects.toMatchObject({ status: 403 });
+  await expect(api.list('ConfigMap')).rejects.toMatchObject({ code: 403 });
+  await expect(api.create(ingress({ namespace }))).rejects.toMatchObject({ code: 403 });
   api.connection.close();
 
   expect(await audit()).toMatchObject({

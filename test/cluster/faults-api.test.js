@@ -66,7 +66,7 @@ describe('a watch', () => {
     await seize('configmaps');
     await setOffice(SECOND);
     await reaches(SECOND);
-    expect(cluster.usher.logs()).toContain('no word from the API server for 6 s');
+    expect(cluster.usher.logs()).toContain('the API server sent nothing for 6 s');
   });
 
   test('that is down leaves neither admission nor the reconciler to the old providers', async () => {

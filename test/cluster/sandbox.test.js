@@ -26,7 +26,7 @@ describe('the admin client', () => {
     expect(await api.get(settings)).toBeUndefined();
 
     await api.apply(configMap(namespace, { a: '1', b: '2' }));
-    await expect(api.create(configMap(namespace))).rejects.toMatchObject({ status: 409 });
+    await expect(api.create(configMap(namespace))).rejects.toMatchObject({ code: 409 });
     await expect(api.apply(configMap(namespace, { a: '9' }), { fieldManager: 'other' })).rejects.toThrow('conflict');
     expect((await api.patch(settings, { data: { a: null } })).object.data).toEqual({ b: '2' });
     await api.replace(configMap(namespace, { c: '3' }));
@@ -171,7 +171,7 @@ test('an installation has the shipped rights, is audited, and fails closed until
   const asUsher = new Api(new Connection(cluster.installation.credentials));
   const namespace = await cluster.namespace();
   await eventually(() => asUsher.list('Ingress'));
-  await expect(asUsher.list('Secret')).rejects.toMatchObject({ status: 403 });
+  await expect(asUsher.list('Secret')).rejects.toMatchObject({ code: 403 });
   const watch = { query: { watch: 'true', resourceVersion: '0', timeoutSeconds: '1' } };
   await text(await asUsher.connection.open('/api/v1/services', watch));
   await asUsher.delete(service({ namespace }));

@@ -57,12 +57,12 @@ test('when a reused connection is reset, a read is repeated and a write is not',
 });
 
 test.each([
-  ['never starts', () => undefined, /no word from the API server/],
-  ['stalls', (_, response) => response.write('{'), /no word from the API server/],
+  ['never starts', () => undefined, /the API server sent nothing/],
+  ['stalls', (_, response) => response.write('{'), /the API server sent nothing/],
   ['is cut off', (_, response) => response.write('{', () => response.destroy()), /aborted/],
   ["is a proxy's error page", (_, response) => response.writeHead(502).end('<h1>Bad Gateway'), /502: <h1>Bad/],
 ])('an answer that %s is an error', async (_, handle, message) => {
-  const timeoutMs = message.source.startsWith('no word') ? 200 : undefined;
+  const timeoutMs = message.source.includes('sent nothing') ? 200 : undefined;
   await expect((await clientOf(handle)).call({ path: '/', timeoutMs })).rejects.toThrow(message);
 });
 
