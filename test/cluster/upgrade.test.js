@@ -1,0 +1,164 @@
+// Today's Usher takes over a cluster from each release in test/releases. The tests of a release build on each other.
+import { readdirSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
+import { auditOf, metricsOf, problemsIn } from '../releases/offered.js';
+import { CRDS, MANUAL_ENTRY, OFFICE } from '../releases/scenario.js';
+import { idOf, portable, restore, storedObjects } from '../releases/stored.js';
+import { ALLOW, asking, DMZ, LEGACY, MANAGED_KEYS, NGINX, TRAEFIK } from '../support/allowlist.js';
+import { addressesOf, everywhere, slice } from '../support/copies.js';
+import { eventually, providers, ref, useCluster } from '../support/index.js';
+import { post, reviewOf } from '../support/reviews.js';
+import { stepsOn } from '../support/routing.js';
+
+const TODAY = packagePath('.');
+const releases = readdirSync(packagePath('test/releases')).filter((name) => /^\d/.test(name));
+
+describe.each(releases)('after an upgrade from %s', (release) => {
+  const objects = readManifests(packagePath(`test/releases/${release}/stored.yaml`));
+  const [offered] = readManifests(packagePath(`test/releases/${release}/offered.yaml`));
+  const cluster = useCluster({ crds: ['usher', ...CRDS], usher: false });
+  const { stored, gone, marked, annotate, label } = stepsOn(cluster);
+  const byId = (list) => Object.fromEntries(list.map((each) => [idOf(each), withoutCorrections(release, each)]));
+
+  beforeAll(async () => {
+    await cluster.namespace({ name: 'kube-usher' });
+    await restore(cluster.api, objects);
+    await cluster.installUsher();
+    await cluster.idle();
+  });
+
+  test('Usher writes nothing, and every object is whole', async () => {
+    const corrected = objects.filter((object) => mayBeCorrected(release, object));
+    const paths = await Promise.all(corrected.map((object) => cluster.api.pathOf(object)));
+    const withoutVersion = (uri) => uri.split('?')[0].replace(/\/v\d\w*\//, '/');
+    const isCorrection = ({ uri }) => paths.map(withoutVersion).includes(withoutVersion(uri));
+    expect(cluster.writes().filter((write) => !isCorrection(write))).toEqual([]);
+    expect(byId(await storedObjects(cluster.api))).toEqual(byId(objects));
+  });
+
+  test('an unrelated edit is admitted, and changes nothing else', async () => {
+    // Middlewares are for Usher alone to edit.
+    const editable = objects.filter(({ kind }) => kind !== 'Middleware');
+    const edit = { metadata: { labels: { edited: 'true' } } };
+    const admitted = [];
+    for (const object of editable) admitted.push((await cluster.api.patch(object, edit, { dryRun: true })).object);
+    const edited = structuredClone(editable);
+    for (const { metadata } of edited) metadata.labels = { ...metadata.labels, ...edit.metadata.labels };
+    expect(byId(admitted.map(portable))).toEqual(byId(edited));
+  });
+
+  test('the same problems are reported', async () => {
+    await eventually(async () =>
+      expect(await problemsIn(cluster.api, offered.reasons)).toEqual(expect.arrayContaining(offered.problems)),
+    );
+  });
+
+  test('the audit has the same fields, and the same verdicts', async () => {
+    const { objects: rows, ...rest } = await auditOf(TODAY, cluster.sandbox.kubeconfig);
+    const { objects: recordedRows, ...recordedRest } = offered.audit;
+    expect(rest).toMatchObject(recordedRest);
+    // Messages may be reworded.
+    const anyWording = { notes: expect.any(Array), why: expect.any(String) };
+    for (const row of recordedRows) expect(rows).toContainEqual(expect.objectContaining({ ...row, ...anyWording }));
+  });
+
+  test('every metric has its type and its labels', async () => {
+    const page = await cluster.usher.metrics();
+    const metrics = metricsOf(TODAY, page);
+    for (const [name, { type, labels }] of Object.entries(offered.metrics)) {
+      expect(metrics[name], name).toEqual({ type, labels: expect.arrayContaining(labels) });
+      for (const series of page.match(new RegExp(`^${name}(_count)?[{ ].*`, 'gm')) ?? []) {
+        for (const each of labels) expect(series).toMatch(new RegExp(`[{,]${each}="`));
+      }
+    }
+  });
+
+  // During a rollout, the old webhook configuration calls the new pods.
+  test.each(offered.webhookPaths)('the webhook answers at %s', async (path) => {
+    const { status, body } = await post(cluster, path, reviewOf(asking('office', { namespace: 'lists' })));
+    expect(status).toBe(200);
+    expect(body.response).toMatchObject({ uid: 'review-1', allowed: true });
+    expect(atob(body.response.patch)).toContain(OFFICE);
+  });
+
+  test('every list follows its provider, and keeps its other entries', async () => {
+    const moved = '198.51.100.128/26';
+    await cluster.api.patch(providers(), { data: { office: moved } });
+    const expected = byId(JSON.parse(JSON.stringify(objects).replaceAll(OFFICE, moved)));
+    expect(expected).not.toEqual(byId(objects));
+    await eventually(async () => expect(byId(await storedObjects(cluster.api))).toMatchObject(expected));
+    expect(JSON.stringify(await storedObjects(cluster.api))).not.toContain(OFFICE);
+  });
+
+  test("a withdrawn request takes Usher's part with it, and leaves the user's", async () => {
+    const withdraw = async (target, key = ALLOW) => (await annotate(target, { [key]: null })).object;
+    const annotationsAfter = async (name, key) =>
+      (await withdraw(ref('Ingress', name, 'lists'), key)).metadata.annotations;
+    const nginx = { ...(await annotationsAfter('nginx')) };
+    expect([nginx[NGINX], nginx[MANAGED_KEYS]]).toEqual([undefined, undefined]);
+    expect((await annotationsAfter('dmz', DMZ))[LEGACY]).toBe(MANUAL_ENTRY);
+    expect((await annotationsAfter('chain'))[TRAEFIK]).toBe('lists-own@kubernetescrd');
+    expect((await withdraw(ref('Service', 'ipv4', 'lists'))).spec.loadBalancerSourceRanges).toBeUndefined();
+    const { rules } = (await withdraw(ref('HTTPRoute', 'wiki', 'lists'))).spec;
+    expect(rules[0].filters.map(({ extensionRef }) => extensionRef.name)).toEqual(['own']);
+
+    const isUnused = ({ kind, metadata }) => kind === 'Middleware' && /^usher-allow-(chain|wiki)-/.test(metadata.name);
+    expect(objects.filter(isUnused)).toHaveLength(2);
+    for (const middleware of objects.filter(isUnused)) await gone(middleware);
+  });
+
+  test('a contested route stays with its holder, and then goes to the Service that waited', async () => {
+    const [held, wanted] = ['holder', 'a-older'].map((name) => ref('Ingress', name, 'routes'));
+    await cluster.api.delete(held);
+    await stored(held);
+    expect(await cluster.api.get(wanted)).toBeUndefined();
+
+    await annotate(ref('Service', 'holder', 'routes'), { route: null });
+    await gone(held);
+    await stored(wanted, { spec: { rules: [{ host: 'contested.test' }] } });
+  });
+
+  test.each([
+    ['ingress', 'Ingress'],
+    ['httproute', 'HTTPRoute'],
+    ['istio', 'VirtualService'],
+    ['emissary', 'Service'],
+  ])('a route of the kind %s is updated in place', async (name, kind) => {
+    const route = await stored(ref(kind, name, 'routes'));
+    await annotate(ref('Service', name, 'routes'), { host: 'moved.test' });
+    await eventually(async () => {
+      const { metadata, spec } = await cluster.api.get(route);
+      expect(metadata.uid).toBe(route.metadata.uid);
+      const text = metadata.annotations['getambassador.io/config'] ?? JSON.stringify(spec);
+      expect([...new Set(text.match(/\w+\.test/g))]).toEqual(['moved.test']);
+    });
+  });
+
+  test('a game ends with its pod, and a released GameServer gives its pod its own id back', async () => {
+    await cluster.api.status(ref('Pod', 'match', 'games'), { phase: 'Succeeded' });
+    await gone(ref('Service', 'game-m1', 'games'));
+
+    await label(ref('GameServer', 'lobby', 'games'), { synth: null });
+    await marked(ref('Pod', 'lobby', 'games'), { ready: 'waiting', url: '/game/waiting' });
+    await gone(ref('Service', 'game-m3', 'games'));
+  });
+
+  test("an app's objects and status follow its config", async () => {
+    const config = await stored(ref('AppEnvConfigTemplateV2', 'shop', 'apps'));
+    await cluster.api.patch(config, { spec: { services: [{ ...config.spec.services[0], deploymentPort: 8081 }] } });
+    await stored(ref('Service', 'shop-web', 'apps'), { spec: { ports: [{ targetPort: 8081 }] } });
+    await gone(ref('Service', 'shop-orders', 'apps'));
+    await stored(config, { status: { observedGeneration: 2 } });
+  });
+
+  test.each([
+    ['storage', 'database', ref('Service', 'copy', 'reports')],
+    ['default', 'kubernetes', ref('Service', 'kubernetes-vip', 'default')],
+  ])('the copy of %s/%s follows its source', async (namespace, name, copy) => {
+    const source = slice(name, ['10.3.0.1'], { namespace });
+    await cluster.api.patch(source, { endpoints: source.endpoints });
+    await eventually(async () => expect(await addressesOf(cluster.api, copy)).toEqual(everywhere('10.3.0.1')));
+  });
+});

@@ -1,0 +1,34 @@
+// The only ways in which today's Usher may differ from what a release stored or offered. Each corrects a wrong result.
+
+/** `applies` picks stored objects. `undo` takes the correction out of one, and all that is left must be unchanged. */
+const CORRECTIONS = {
+  '0.1.0': [
+    {
+      why: 'A VirtualService in the mesh must match its own port, or it takes the traffic of every port of the Service.',
+      applies: ({ kind, spec }) => kind === 'VirtualService' && (spec.gateways ?? ['mesh']).includes('mesh'),
+      undo({ spec }) {
+        for (const rule of spec.http) {
+          for (const match of rule.match ?? []) delete match.port;
+          if (rule.match?.every((match) => Object.keys(match).length === 0)) delete rule.match;
+        }
+      },
+    },
+  ],
+};
+
+/** The settings whose default is a list that may grow, as flags and as chart values. */
+export const GROWING_DEFAULTS = ['--features', 'features', '--deny-all-range', 'denyAllRange'];
+
+export function mayBeCorrected(release, object) {
+  return correctionsOf(release, object).length > 0;
+}
+
+export function withoutCorrections(release, object) {
+  const copy = structuredClone(object);
+  for (const { undo } of correctionsOf(release, object)) undo(copy);
+  return copy;
+}
+
+function correctionsOf(release, object) {
+  return (CORRECTIONS[release] ?? []).filter(({ applies }) => applies(object));
+}

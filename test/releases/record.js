@@ -1,0 +1,47 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { stringify } from 'yaml';
+import { installUsher, packagePath, readManifests, startSandbox } from '../../src/sandbox/index.ts';
+import { crdsOf } from '../support/crds.js';
+import { untilIdle, writesIn } from '../support/idle.js';
+import * as offered from './offered.js';
+import { CRDS, playScenario } from './scenario.js';
+import { storedObjects } from './stored.js';
+
+/** Runs a built checkout against the scenario, and writes what it stored and what it offers. Returns the folder. */
+export async function record(checkout) {
+  const { version } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
+  const folder = packagePath(`test/releases/${version}`);
+  const manifests = [...CRDS.flatMap(crdsOf), ...readManifests(join(checkout, 'webhook-config/crd.yaml'))];
+  const sandbox = await startSandbox({ manifests, audit: true, controllerManager: false });
+  try {
+    const release = { manifests: offered.manifestsOf(checkout), script: offered.commandOf(checkout) };
+    const { usher } = await installUsher(sandbox, release);
+    await playScenario(sandbox.api, () => untilIdle([usher], () => writesIn(sandbox.audit.requests()).length));
+
+    mkdirSync(folder, { recursive: true });
+    await write(join(folder, 'stored.yaml'), await storedObjects(sandbox.api));
+    await write(join(folder, 'offered.yaml'), [
+      {
+        flags: await offered.flagsOf(checkout),
+        chartValues: offered.chartValuesOf(checkout),
+        webhookPaths: offered.webhookPathsOf(checkout),
+        reasons: offered.reasonsOf(checkout),
+        metrics: offered.metricsOf(checkout, await usher.metrics()),
+        problems: await offered.problemsIn(sandbox.api, offered.reasonsOf(checkout)),
+        audit: await offered.auditOf(checkout, sandbox.kubeconfig),
+      },
+    ]);
+    return folder;
+  } finally {
+    await sandbox.stop();
+  }
+}
+
+async function write(filepath, documents) {
+  const header =
+    '# Recorded by scripts/record-release.js. Do not edit it: list intended changes in ../corrections.js.\n';
+  const text = header + documents.map((document) => stringify(document, { lineWidth: 0 })).join('---\n');
+  writeFileSync(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
+}
