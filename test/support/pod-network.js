@@ -4,9 +4,9 @@ import { mustRun, packagePath, run } from '../../src/sandbox/index.ts';
 
 const ip = (words) => mustRun('ip', words.split(' '));
 
-/** Why this machine cannot have such a pod, or nothing if it can. */
-export async function whyNoPodNetwork() {
-  const trial = '--net ip link add name near type veth peer name far'.split(' ');
+/** Why this machine cannot have such a pod, or nothing if it can. `flags` are more flags for `unshare`. */
+export async function whyNoPodNetwork(flags = []) {
+  const trial = [...flags, ...'--net ip link add name near type veth peer name far'.split(' ')];
   const { code, stderr } = await run('unshare', trial).catch((error) => ({ stderr: error.message }));
   return code === 0 ? undefined : `cannot make a network namespace: ${stderr.trim()}`;
 }

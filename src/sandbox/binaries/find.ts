@@ -55,6 +55,14 @@ export async function findHelm(options: Partial<Search> = {}): Promise<string> {
   return mustFind([installed, ...ownFolders(search.env)], 'helm');
 }
 
+/** kube-proxy, which only Linux has. As for the control plane, USHER_KUBERNETES_VERSION passes over the machine's own. */
+export async function findKubeProxy(options: Partial<Search> = {}): Promise<string> {
+  const search = { ...DEFAULTS, ...options };
+  const own = search.env.USHER_KUBERNETES_VERSION ? undefined : findIn(ownFolders(search.env), 'kube-proxy');
+  if (own) return own;
+  return mustFind([await fromCondaForge([`kubernetes-node=${kubernetesVersion(search.env)}`], search)], 'kube-proxy');
+}
+
 function ownFolders(env: NodeJS.ProcessEnv): (string | undefined)[] {
   return [env.KUBEBUILDER_ASSETS, ...pathFolders(env)];
 }
