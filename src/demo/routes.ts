@@ -1,5 +1,5 @@
-import { stringify } from 'yaml';
 import { ref, waitFor } from '../sandbox/index.ts';
+import { printYaml } from '../yaml/print.ts';
 import type { Stage } from './stage.ts';
 
 export async function gameServers(stage: Stage): Promise<void> {
@@ -55,5 +55,5 @@ export async function routes(stage: Stage): Promise<void> {
     ref('VirtualService', 'cart', 'shop'),
     (each) => each.spec as { http: { route: object[] }[] },
   );
-  stage.show(stringify(spec.http[0]?.route));
+  stage.show(printYaml(spec.http[0]?.route));
 }

@@ -1,70 +1,56 @@
-// Reads manifests as people save them.
-import { isMap, isNode, isSeq, LineCounter, parseAllDocuments, type Document, type ParsedNode } from 'yaml';
-import { messageOf } from '../core/errors.ts';
-import type { faultIn, Manifest } from './schema.ts';
+// Turns the text of a file into the objects that a cluster would receive from `kubectl apply`.
+import { basename } from 'node:path';
+import { isMapping, parseYaml, type YamlDocument } from '../yaml/parse.ts';
+import { faultIn, type Manifest } from './schema.ts';
 
-type Validator = typeof faultIn;
-
-/** Windows tools save UTF-16, and mark it. */
-export function decode(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+export interface ManifestFile {
+  manifests: Manifest[];
+  /** What was read but is probably a mistake. Each starts with `FILE:LINE`. */
+  warnings: string[];
 }
 
-/** Every object in a YAML or JSON file, with lists unpacked. Throws an error that names the file and the line. */
-export function readManifests(file: string, text: string, validate?: Validator): Manifest[] {
-  const lineCounter = new LineCounter();
-  const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
-  // kubectl reads YAML 1.1, where `yes` is a boolean, but leaves dates and `1:30` as text.
-  const options = { version: '1.1', lineCounter, prettyErrors: false, customTags: asKubectl } as const;
-  return parseAllDocuments(asYamlStream(text), options).flatMap((document) => {
-    const [error] = document.errors;
-    if (error) throw new Error(`${at(error.pos[0])}: ${error.message}`);
-    return objectsIn(document.contents, document, at, validate);
-  });
-}
+/** The paths of maps of strings, starting with the object's kind. */
+const STRING_MAP =
+  /\.metadata\.(labels|annotations)$|^(ConfigMap|Secret)\.(data|binaryData|stringData)$|^Service\.spec\.selector$/;
+const HELM_VALUES_FILE = /(^|[-_.])values([-_.].*)?\.ya?ml$/i;
 
-/** Evens out line ends and marks, and separates JSON objects that follow one another. No line changes its number. */
-function asYamlStream(text: string): string {
-  const plain = text.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
-  return plain.startsWith('{') ? plain.replace(/\}( *\n+)\{/g, '}$1--- {') : plain;
-}
-
-function asKubectl<T>(tags: T[]): T[] {
-  return tags.filter((each) => {
-    const { tag, format } = each as { tag?: string; format?: string };
-    return tag !== 'tag:yaml.org,2002:timestamp' && format !== 'TIME';
-  });
-}
-
-function objectsIn(
-  node: ParsedNode | null,
-  document: Document,
-  at: (offset: number) => string,
-  validate?: Validator,
-): Manifest[] {
-  if (!node) return [];
-  const origin = at(node.range[0]);
-  const items: unknown =
-    isMap(node) && String(node.get('kind')).endsWith('List') && node.has('items') ? node.get('items') : node;
-  if (isSeq<ParsedNode>(items)) return items.items.flatMap((item) => objectsIn(item, document, at, validate));
-  const value = items == null ? null : valueOf(node, document, origin);
-  if (value === null) return [];
-
-  const fault = validate?.(value);
-  if (!fault) return [value as Manifest];
-  const culprit: unknown = isMap(node) ? node.getIn(fault.path, true) : undefined;
-  const where = isNode(culprit) && culprit.range ? at(culprit.range[0]) : origin;
-  throw new Error(`${where}: ${[fault.path.join('.'), fault.message].filter(Boolean).join(': ')}`);
-}
-
-/** A field that is `null` counts as absent, as it does for the API server. */
-function valueOf(node: ParsedNode, document: Document, origin: string): unknown {
-  try {
-    return JSON.parse(
-      JSON.stringify(node.toJS(document), (key, value: unknown) => (value === null && key !== '' ? undefined : value)),
+/** Reads every object in a YAML or JSON file, and unpacks lists. Throws an error that names the file and the line. */
+export function readManifests(file: string, text: string): ManifestFile {
+  const { documents, warnings } = parseYaml(file, text);
+  if (HELM_VALUES_FILE.test(basename(file)) && documents.some(({ value }) => isMapping(value) && !value.apiVersion)) {
+    throw new Error(
+      `${file} looks like Helm values, not a manifest; leave it out, or run: helm template CHART -f ${file} | usher render -f -`,
     );
-  } catch (error) {
-    throw new Error(`${origin}: ${messageOf(error)}`, { cause: error });
   }
+  return { manifests: documents.flatMap((document) => objectsIn(document, document.value, [])), warnings };
+}
+
+function objectsIn(document: YamlDocument, value: unknown, path: readonly PropertyKey[]): Manifest[] {
+  if (value === null) return [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => objectsIn(document, item, [...path, index]));
+  const kind = isMapping(value) && typeof value.kind === 'string' ? value.kind : '';
+  if (isMapping(value) && kind.endsWith('List') && (value.items === null || Array.isArray(value.items)))
+    return objectsIn(document, value.items, [...path, 'items']);
+
+  const object = withoutNulls(value, kind);
+  const fault = faultIn(object);
+  if (!fault) return [object as Manifest];
+  const place = document.locate([...path, ...fault.path]);
+  throw new Error([place, fault.path.join('.'), fault.message].filter(Boolean).join(': '));
+}
+
+/**
+ * Returns a deep copy in which nulls are treated as the API server treats them. A null field is absent, but a null in a
+ * map of strings is the empty string: `kube-usher.io/allow:` with no value is an allowlist that admits nobody.
+ */
+function withoutNulls(value: unknown, path: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, `${path}[]`));
+  if (!isMapping(value)) return value;
+  const entries: [string, unknown][] = [];
+  for (const key of Object.keys(value)) {
+    const child = value[key];
+    if (child !== null) entries.push([key, withoutNulls(child, `${path}.${key}`)]);
+    else if (STRING_MAP.test(path)) entries.push([key, '']);
+  }
+  return Object.fromEntries(entries);
 }

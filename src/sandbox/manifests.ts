@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { readManifests as parse } from '../render/manifests.ts';
+import { parseYaml } from '../yaml/parse.ts';
 import type { Api, Manifest } from './api.ts';
 import { discover } from './discovery.ts';
 import { waitFor } from './wait.ts';
@@ -22,9 +22,9 @@ export function packagePath(path: string): string {
   return join(folder, path);
 }
 
-/** Parses manifests as `usher render` does, but leaves their validation to the API server. */
+/** Parses manifests with the parser of `usher render`. Validation and nulls are left to the API server. */
 export function parseManifests(yaml: string, file = '<text>'): Manifest[] {
-  return parse(file, yaml) as Manifest[];
+  return parseYaml(file, yaml).documents.flatMap(({ value }) => (value as Manifest | null) ?? []);
 }
 
 export function readManifests(file: string): Manifest[] {

@@ -76,8 +76,7 @@ describe('manifests as people save them', () => {
 const HEAD = 'apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n';
 
 test.each([
-  ['a tab', `${HEAD}\tlabels: {}\n`, /^usher: broken\.yaml:5: Tabs/],
-  ['a key twice', `${HEAD}  name: other\n`, /broken\.yaml:5: Map keys must be unique/],
+  ['a tab', `${HEAD}\tlabels: {}\n`, /^usher: broken\.yaml:5: tab characters/],
   [
     'a boolean where text belongs',
     `${HEAD}---\n${HEAD}  labels:\n    kube-usher.io/private: yes\n`,
@@ -109,6 +108,39 @@ test.each([
   const { code, stdout, stderr } = await usher(['render', '-f', 'broken.yaml'], { cwd });
   expect({ code, stdout, lines: stderr.trimEnd().split('\n').length }).toEqual({ code: 1, stdout: '', lines: 1 });
   expect(stderr).toMatch(message);
+});
+
+test('a duplicate key is a warning, and the last value is used', async () => {
+  const { code, stderr, items } = await render(`${HEAD}  name: other\n`);
+  expect({ code, name: items[0].metadata.name }).toEqual({ code: 0, name: 'other' });
+  expect(stderr).toBe('Warning: <stdin>:5: duplicate key "name"; the last value is used\n');
+});
+
+test('an allow annotation with no value admits nobody', async () => {
+  const stdin = stringify(ingress({ annotations: { 'kube-usher.io/allow': null } }), { nullStr: '' });
+  const { items } = await render(stdin);
+  expect(items[0].metadata.annotations).toMatchObject({ 'kube-usher.io/allow': '', [LIST]: '192.0.2.0/32' });
+});
+
+test.each([
+  ['kustomization.yaml', 'resources: [web.yaml]\n', 'kubectl kustomize app | usher render -f -'],
+  ['Chart.yaml', 'apiVersion: v2\nname: app\n', 'helm template app | usher render -f -'],
+  ['values.yaml', 'replicas: 2\n', 'helm template CHART -f app/values.yaml | usher render -f -'],
+  ['prod-values.yml', 'kind: Deployment\n', 'helm template CHART -f app/prod-values.yml | usher render -f -'],
+])('a folder with %s gets the command to run', async (name, text, command) => {
+  const cwd = scratchFolder();
+  mkdirSync(join(cwd, 'app'));
+  writeFileSync(join(cwd, 'app/web.yaml'), HEAD);
+  writeFileSync(join(cwd, 'app', name), text);
+  const { code, stdout, stderr } = await usher(['render', '-f', 'app'], { cwd });
+  expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
+  expect(stderr).toContain(command);
+});
+
+test('a manifest may be named values.yaml', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'values.yaml'), HEAD);
+  expect(await usher(['render', '-f', '.'], { cwd })).toMatchObject({ code: 0, stderr: '' });
 });
 
 test('other kinds, and values that look like dates, pass unchanged', async () => {
