@@ -1,6 +1,7 @@
 import type { Agent, AgentOptions, RequestOptions } from 'node:https';
 import type { OutgoingHttpHeaders } from 'node:http';
-import { createSecureContext } from 'node:tls';
+import { checkServerIdentity, createSecureContext } from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
@@ -20,13 +21,13 @@ export interface CredentialSource {
   dropIdleConnections(): void;
 }
 
-/** The library reads its certificate files and builds an agent on each call, too much to do for every request. */
-const FRESH_FOR_MS = 10_000;
+/** The library reads certificate files and builds an agent on each call, which is too slow to do for every request. */
+const REFRESH_INTERVAL_MS = 10_000;
 
-/** Authenticates through @kubernetes/client-node, but over one keep-alive agent where it would make one a request. */
+/** Authenticates through @kubernetes/client-node, but shares one keep-alive agent between all requests. */
 export class Credentials implements CredentialSource {
   private config: KubeConfig;
-  private current?: { transport: Promise<Transport>; until: number };
+  private current?: { transport: Promise<Transport>; expiresAt: number };
   private shared?: { agent: Agent; identity: unknown };
 
   constructor(private readonly load: () => KubeConfig) {
@@ -38,15 +39,15 @@ export class Credentials implements CredentialSource {
   }
 
   get(): Promise<Transport> {
-    if (!this.current || performance.now() > this.current.until) {
+    if (!this.current || performance.now() > this.current.expiresAt) {
       const transport = this.authenticate();
-      this.current = { transport, until: performance.now() + FRESH_FOR_MS };
+      this.current = { transport, expiresAt: performance.now() + REFRESH_INTERVAL_MS };
       transport.catch(() => (this.current = undefined));
     }
     return this.current.transport;
   }
 
-  /** After a 401: reads everything again, since the library would keep a rotated token for up to a minute. */
+  /** Reads the configuration again, because the library would keep a rotated token for up to a minute. */
   reload(): void {
     this.config = this.load();
     this.current = undefined;
@@ -63,23 +64,27 @@ export class Credentials implements CredentialSource {
     const identity = [options.ca, options.cert, options.key];
     if (!this.shared || !isDeepStrictEqual(this.shared.identity, identity)) {
       this.dropIdleConnections();
-      this.shared = { agent: keptAlive(options.agent as Agent), identity };
+      this.shared = { agent: configureAgent(options.agent as Agent, this.server), identity };
     }
     const basic = options.auth ? { Authorization: `Basic ${Buffer.from(options.auth).toString('base64')}` } : {};
     return { agent: this.shared.agent, headers: { ...basic, ...(options.headers as OutgoingHttpHeaders) } };
   }
 }
 
-/** The library's agent knows of TLS and proxies, but takes no option for keep-alive. */
-function keptAlive(agent: Agent): Agent {
+/** The library's agent handles TLS and proxies. This adds the settings for which the library has no option. */
+function configureAgent(agent: Agent, server: URL): Agent {
+  const serverName = agent.options.servername ?? urlToHttpOptions(server).hostname ?? '';
   const settings: AgentOptions = {
     keepAlive: true,
     timeout: 60_000,
-    // Given as text, the certificates are parsed for each connection and copied into the pool's key for each request.
-    secureContext: createSecureContext(agent.options),
+    // Certificates that are given as text are parsed for each connection, and copied into the pool's key for each request.
+    // Like Go, trust every certificate in the CA file, even an intermediate without its root.
+    secureContext: createSecureContext({ ...agent.options, allowPartialTrustChain: true }),
     ca: undefined,
     cert: undefined,
     key: undefined,
+    // The SOCKS agent does not pass an IP address on to TLS, which would then check the certificate against "localhost".
+    checkServerIdentity: (_, certificate) => checkServerIdentity(serverName, certificate),
   };
   Object.assign(agent.options, settings);
   return Object.assign(agent, { keepAlive: true });

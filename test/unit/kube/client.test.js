@@ -7,9 +7,10 @@ import { Client } from '../../../src/kube/client.ts';
 import { Credentials } from '../../../src/kube/credentials.ts';
 import { loadKubeConfig } from '../../../src/kube/kubeconfig.ts';
 import { listAll } from '../../../src/kube/list.ts';
+import { RetryingClient } from '../../../src/kube/retrying-client.ts';
 import { scratchFolder } from '../../support/scratch.js';
 
-async function clientOf(handle, user = { token: 'secret' }) {
+async function clientOf(handle, user = { token: 'secret' }, Type = Client) {
   const server = createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -22,7 +23,7 @@ async function clientOf(handle, user = { token: 'secret' }) {
     'current-context': 'test',
   };
   writeFileSync(kubeconfig, JSON.stringify(config));
-  return new Client(new Credentials(() => loadKubeConfig({ kubeconfig })));
+  return new Type(new Credentials(() => loadKubeConfig({ kubeconfig })));
 }
 
 test.each([
@@ -64,6 +65,18 @@ test.each([
 ])('an answer that %s is an error', async (_, handle, message) => {
   const timeoutMs = message.source.includes('sent nothing') ? 200 : undefined;
   await expect((await clientOf(handle)).call({ path: '/', timeoutMs })).rejects.toThrow(message);
+});
+
+test.each([
+  ['the plain client leaves a 429 to its caller', Client, 429, '0.01', 1],
+  ['a 429 with Retry-After is repeated ten times', RetryingClient, 429, '0.01', 11],
+  ['a 503 with Retry-After is repeated ten times', RetryingClient, 503, '0.01', 11],
+  ['a 500 without it is not repeated', RetryingClient, 500, '', 1],
+])('%s', async (_, Type, code, retryAfter, expected) => {
+  let requests = 0;
+  const refuse = (_, response) => response.writeHead(code, { 'retry-after': retryAfter }).end(`try ${++requests}`);
+  await expect((await clientOf(refuse, undefined, Type)).call({ path: '/' })).rejects.toMatchObject({ code });
+  expect(requests).toBe(expected);
 });
 
 test('a list is read to its last page, and half a list is no list', async () => {
