@@ -23,6 +23,13 @@ const MAX_DEPTH = 500;
 const MAX_ALIAS_BYTES = 32 * 1024 * 1024;
 const VALUE_BYTES = 32;
 
+/** What text that was pasted from a web page or a chat often holds. */
+const HINTS: [RegExp, string][] = [
+  [/\u00a0/, 'there is a no-break space on or above this line; replace it with a space'],
+  [/^```/, 'remove the Markdown code fence'],
+  [/^\s*\/[/*]/, 'JSON and YAML have no // or /* comments'],
+];
+
 /** Parses every document in a file. Throws an error that starts with `FILE:LINE`. */
 export function parseYaml(file: string, text: string): ParsedYaml {
   const tree = new TreeBuilder();
@@ -39,11 +46,14 @@ export function parseYaml(file: string, text: string): ParsedYaml {
       if (node) rules.apply(node);
     },
   };
+  const stream = asYamlStream(text);
   try {
-    loadAll(asYamlStream(text), null, options);
+    loadAll(stream, null, options);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    throw new Error(`${file}:${error.mark.line + 1}: ${error.reason}`, { cause: error });
+    throw new Error(`${file}:${error.mark.line + 1}: ${error.reason}${hintFor(stream, error.mark.line)}`, {
+      cause: error,
+    });
   }
   const documents = tree.roots.map((root): YamlDocument => ({
     value: root.value,
@@ -66,6 +76,13 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 function asYamlStream(text: string): string {
   const plain = text.replace(/\r\n?/g, '\n').replace(/(^|\n)\uFEFF/g, '$1');
   return plain.startsWith('{') ? plain.replace(/\}( *\n+)\{/g, '}$1--- {') : plain;
+}
+
+/** Names a known cause on the line of a syntax error, or just above it, where the parser did not yet notice it. */
+function hintFor(text: string, lineIndex: number): string {
+  const lines = text.split('\n', lineIndex + 1).slice(-3);
+  const hint = HINTS.find(([pattern]) => lines.some((line) => pattern.test(line)))?.[1];
+  return hint ? ` (${hint})` : '';
 }
 
 /** What kubectl does differently from js-yaml, applied to each node as soon as it is parsed. */

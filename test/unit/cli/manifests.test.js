@@ -37,6 +37,9 @@ test.each([
   ['infinity', 'a: 1\nb: .inf\n', /^a\.yaml:2: .*put the value in quotes/],
   ['a null key', 'a: 1\n~: 2\n', /^a\.yaml:2: a key cannot be null/],
   ['a list as a key', 'a: 1\n[b]: 2\n', /^a\.yaml:2: a key cannot be a list/],
+  ['a no-break space', 'a:\u00a01\nb: 2\n', /^a\.yaml:2: .*no-break space/],
+  ['a Markdown fence', '```yaml\na: 1\n```\n', /^a\.yaml:1: .*remove the Markdown code fence/],
+  ['a comment in JSON', '// note\n{\n"a": 1}', /^a\.yaml:3: .*no \/\/ or/],
   ['a template', 'a: 1\nb: {{ .Values.b }}\n', /^a\.yaml:2: .*helm template/],
 ])('a file with %s is refused with its line', (_, text, message) => {
   expect(() => parseYaml('a.yaml', text)).toThrow(message);
