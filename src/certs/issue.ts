@@ -14,10 +14,10 @@ const DAY_MS = 86_400_000;
 const CLOCK_SKEW_MS = 3_600_000;
 const ALT_NAME = { dns: 2, ip: 7 };
 
-/** Makes a self-signed authority that can sign serving certificates, but no further authorities. */
+/** Creates a self-signed CA that can sign serving certificates, but not intermediate CAs. */
 export async function createAuthority(days: number): Promise<KeyPair> {
   const key = await newKey();
-  const cert = draft(key, 'kube-usher-ca', days);
+  const cert = unsignedCertificate(key, 'kube-usher-ca', days);
   cert.setIssuer(cert.subject.attributes);
   cert.setExtensions([
     { name: 'basicConstraints', critical: true, cA: true, pathLenConstraint: 0 },
@@ -27,11 +27,11 @@ export async function createAuthority(days: number): Promise<KeyPair> {
   return { cert: sign(cert, key), key };
 }
 
-/** Makes a serving certificate for host names and IP addresses, each of which must pass `isHost`. */
+/** Issues a serving certificate for host names and IP addresses, each of which must pass `isHost`. */
 export async function issueCertificate(authority: KeyPair, hosts: string[], days: number): Promise<KeyPair> {
   const key = await newKey();
   const issuer = forge.pki.certificateFromPem(authority.cert);
-  const cert = draft(key, 'kube-usher', days);
+  const cert = unsignedCertificate(key, 'kube-usher', days);
   cert.setIssuer(issuer.subject.attributes);
   cert.setExtensions([
     { name: 'basicConstraints', critical: true, cA: false },
@@ -49,7 +49,7 @@ async function newKey(): Promise<string> {
   return privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
 }
 
-function draft(key: string, commonName: string, days: number): forge.pki.Certificate {
+function unsignedCertificate(key: string, commonName: string, days: number): forge.pki.Certificate {
   const publicKey = createPublicKey(createPrivateKey(key)).export({ type: 'spki', format: 'pem' });
   const cert = forge.pki.createCertificate();
   cert.publicKey = forge.pki.publicKeyFromPem(publicKey.toString());

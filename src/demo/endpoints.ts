@@ -1,7 +1,7 @@
 import { ref } from '../sandbox/index.ts';
 import type { Stage } from './stage.ts';
 
-/** The sandbox's API server does not list itself, so the demo does. Nothing ever connects to these addresses. */
+/** The sandbox's API server does not publish its own endpoints, so the demo writes them. Nothing ever connects to these addresses. */
 function apiServers(...addresses: string[]): string {
   return `
     apiVersion: discovery.k8s.io/v1

@@ -14,14 +14,14 @@ export async function gameServers(stage: Stage): Promise<void> {
     each.metadata.labels?.['kube-usher.io/route-ready'] ? each : undefined,
   );
   await stage.kubectl('get', 'service', '--namespace=shop', '--selector=synth=m42', '--output=wide');
-  stage.say('Its Emissary route is stored, and the pod tells the matchmaker so.');
+  stage.say('Its Emissary route is stored, and the pod is annotated with its URL.');
   stage.showAnnotation(ready, 'kube-usher.io/url');
 
   stage.say('Delete the pod.');
   const { api } = stage.sandbox;
   await api.delete(pod);
-  await waitFor('the Service to go', async () => !(await api.get(ref('Service', 'game-m42', 'shop'))));
-  stage.show('Service game-m42 is gone, and its route with it.');
+  await waitFor('the Service to be deleted', async () => !(await api.get(ref('Service', 'game-m42', 'shop'))));
+  stage.show('Service game-m42 is deleted, along with its route.');
 }
 
 export async function routes(stage: Stage): Promise<void> {

@@ -12,7 +12,7 @@ export function startControlPlane(): Promise<Sandbox> {
   return startSandbox({ manifests: crds });
 }
 
-/** Installs Usher and Traefik, and what the scenes take for granted. */
+/** Installs Usher and Traefik, and creates the Namespaces, IngressClasses and Services that the scenes use. */
 export async function setStage(sandbox: Sandbox): Promise<Stage> {
   await applyAll(sandbox.api, [
     ...['shop', 'blog'].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })),

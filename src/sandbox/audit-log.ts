@@ -29,7 +29,7 @@ const POLICY = {
   rules: [{ level: 'Metadata', userGroups: ['system:serviceaccounts'] }],
 };
 
-/** The API server's own record of what ServiceAccounts asked of it. In a sandbox, only Usher runs as one. */
+/** The API server's audit log of the requests of ServiceAccounts. In a sandbox, only Usher runs as one. */
 export class AuditLog {
   readonly apiServerArgs: string[];
   readonly #file: string;
@@ -41,12 +41,12 @@ export class AuditLog {
     this.apiServerArgs = [
       `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(POLICY))}`,
       `--audit-log-path=${this.#file}`,
-      // In megabytes: a rotated log would lose its place.
+      // In megabytes. The log must never rotate, because it is read from an offset.
       '--audit-log-maxsize=100000',
     ];
   }
 
-  /** Every request so far. Each appears just after its answer starts, and once, though a watch is logged repeatedly. */
+  /** Returns every request so far. Each appears soon after its response starts, and only once, even if it is a watch. */
   requests(): AuditedRequest[] {
     for (const line of this.#newLines()) {
       const { auditID, verb, requestURI: uri, user, objectRef, responseStatus } = JSON.parse(line) as AuditEvent;
@@ -62,8 +62,8 @@ export class AuditLog {
     const added = Buffer.alloc(fstatSync(file).size - this.#offset);
     readSync(file, added, { position: this.#offset });
     closeSync(file);
-    const whole = added.lastIndexOf('\n') + 1;
-    this.#offset += whole;
-    return added.toString('utf8', 0, whole).split('\n').filter(Boolean);
+    const completeLength = added.lastIndexOf('\n') + 1;
+    this.#offset += completeLength;
+    return added.toString('utf8', 0, completeLength).split('\n').filter(Boolean);
   }
 }

@@ -7,8 +7,8 @@ import type { Replica } from './replica.ts';
 import type { Workspace } from './workspace.ts';
 
 /**
- * Does a Service's job for several replicas, and returns its port. As in a cluster, each new connection goes to a ready
- * replica, in turn, and an open connection stays where it is.
+ * Starts a TCP load balancer in place of a Service, and returns its port. As in a cluster, each new connection goes to a ready
+ * replica, in turn, and an open connection stays with its replica.
  */
 export async function startBalancer(workspace: Workspace, replicas: Replica[]): Promise<number> {
   let turn = 0;
@@ -31,7 +31,7 @@ export async function startBalancer(workspace: Workspace, replicas: Replica[]): 
   return port;
 }
 
-/** A frozen replica accepts the probe's connection and never answers; the kubelet gives it a second. */
+/** A frozen replica accepts the connection and never answers. Like the kubelet, this waits one second. */
 function passesProbe(replica: Replica): Promise<boolean> {
   return Promise.race([replica.isReady(), sleep(1000, false, { ref: false })]);
 }

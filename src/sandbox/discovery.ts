@@ -22,7 +22,9 @@ export function apiRoot(apiVersion: string): string {
 export async function discover(connection: Connection, kind: string, apiVersion?: string): Promise<Resource> {
   for (const candidate of apiVersion ? [apiVersion] : await servedVersions(connection)) {
     const { object } = await connection.request<ResourceList>(apiRoot(candidate)).catch((cause: unknown) => {
-      throw new Error(`cannot look for ${kind} in ${candidate}: ${(cause as Error).message}`, { cause });
+      throw new Error(`API discovery of ${candidate} failed while looking for ${kind}: ${(cause as Error).message}`, {
+        cause,
+      });
     });
     const found = object.resources.find((resource) => resource.kind === kind && !resource.name.includes('/'));
     if (found) return { apiVersion: candidate, plural: found.name, namespaced: found.namespaced };

@@ -16,7 +16,7 @@ export interface Visit {
   from?: string;
 }
 
-/** One GET to a loopback port, on a connection of its own. */
+/** Sends one GET to a loopback port, on a new connection. */
 export async function visit(port: number, { path = '/', host, from }: Visit = {}): Promise<Page> {
   const request = http.get({
     host: LOOPBACK,
@@ -28,7 +28,7 @@ export async function visit(port: number, { path = '/', host, from }: Visit = {}
     signal: AbortSignal.timeout(10_000),
   });
   const [response] = (await once(request, 'response')) as [IncomingMessage];
-  // From here on, errors surface through the response.
+  // From here on, the response reports errors.
   request.on('error', () => undefined);
   return { status: response.statusCode ?? 0, body: await text(response) };
 }

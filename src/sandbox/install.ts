@@ -16,9 +16,9 @@ export interface InstallOptions extends ReplicaOptions {
   manifests?: Manifest[];
   /** Default: one, which the API server calls directly. For several, also pass `--leader-elect` in `args`. */
   replicas?: number;
-  /** Default: yes. */
+  /** Start the replicas. Default: true. */
   start?: boolean;
-  /** Wait until the API server calls the webhook. Default: if the manifests send it Ingresses. */
+  /** Wait until the API server calls the webhook. Default: true if the webhook's rules include Ingresses. */
   awaitWebhook?: boolean;
 }
 
@@ -27,11 +27,12 @@ export interface Installation {
   usher: Replica;
   replicas: Replica[];
   namespace: string;
-  /** The shipped ServiceAccount's, also held by the `kubeconfig` file. */
+  /** The credentials of Usher's ServiceAccount. The `kubeconfig` file holds the same ones. */
   credentials: Credentials;
   kubeconfig: string;
-  /** The folder with the webhook's tls.crt and tls.key, and the authority that the API server trusts for them. */
+  /** The folder with the webhook's tls.crt and tls.key. */
   certPath: string;
+  /** The CA that signed that certificate, and that the API server trusts. */
   authority: KeyPair;
   /** The names in that certificate. */
   hosts: string[];
@@ -51,7 +52,7 @@ export async function installUsher(sandbox: Sandbox, options: InstallOptions = {
   const certPath = workspace.newPath('webhook-certs');
   const authority = await writeCertificates(certPath, hosts, CERTIFICATE_DAYS);
 
-  // A chart leaves the Namespace to Helm.
+  // A rendered chart has no Namespace, because Helm creates it.
   await api.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   await api.apply(account);
   const credentials = { ...sandbox.admin, token: await tokenOf(api, account) };
@@ -76,7 +77,7 @@ export async function installUsher(sandbox: Sandbox, options: InstallOptions = {
   return { usher, replicas, namespace, credentials, kubeconfig, certPath, authority, hosts };
 }
 
-/** A new token of a ServiceAccount, good for a week. */
+/** Requests a token for a ServiceAccount, valid for a week. */
 export async function tokenOf(api: Api, account: Ref): Promise<string> {
   const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: { expirationSeconds: 604_800 } };
   const path = `${await api.pathOf(account)}/token`;
@@ -84,7 +85,7 @@ export async function tokenOf(api: Api, account: Ref): Promise<string> {
   return object.status.token;
 }
 
-/** The API server takes a moment to load a webhook configuration, and until then stores objects unseen. */
+/** The API server takes a moment to load a webhook configuration, and until then does not call the webhook. */
 export async function awaitWebhook(api: Api): Promise<void> {
   const canary = {
     apiVersion: 'networking.k8s.io/v1',

@@ -6,7 +6,7 @@ interface Webhook {
   rules?: { resources?: string[] }[];
 }
 
-/** The groups of operators that a sandbox does not run. */
+/** The API groups of operators that a sandbox does not run. */
 const OPERATOR_GROUP = /^(cert-manager\.io|monitoring\.coreos\.com)\//;
 
 export function webhooksIn(manifests: Manifest[]): Webhook[] {
@@ -14,8 +14,8 @@ export function webhooksIn(manifests: Manifest[]): Webhook[] {
 }
 
 /**
- * Changes as little of an installation as it takes to run Usher outside the cluster: no Deployment and no objects for
- * operators, and the webhook's Service leads to a local port. Rules, selectors and RBAC stay as they ship.
+ * Adapts the install manifests so that Usher can run outside the cluster. It drops the Deployment and the objects for
+ * other operators, and points the webhook's Service at a local port. Rules, selectors and RBAC are unchanged.
  */
 export function localize(manifests: Manifest[], port: number, ca: string): Manifest[] {
   const service = webhooksIn(manifests)[0]?.clientConfig.service;

@@ -1,6 +1,6 @@
 import type { Manifest } from './api.ts';
 
-/** A Service that leads to a port on this machine. Endpoints refuse loopback addresses; an ExternalName does not. */
+/** Returns a Service for a port on this machine. It is an ExternalName, since Endpoints reject loopback addresses. */
 export function loopbackService(name: string, namespace: string, port: number): Manifest {
   return {
     apiVersion: 'v1',

@@ -12,7 +12,7 @@ interface CrdSpec {
   versions: { name: string; served: boolean }[];
 }
 
-/** A path inside this package. This file lies at one depth under src/ and at another in the bundle. */
+/** Resolves a path from the package's root, which is searched for because src/ and dist/ differ in depth. */
 export function packagePath(path: string): string {
   let folder = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(folder, 'package.json'))) {
@@ -35,11 +35,11 @@ export function readManifests(file: string): Manifest[] {
 export async function applyAll(api: Api, manifests: Manifest[]): Promise<void> {
   for (const manifest of manifests) {
     await api.apply(manifest, { force: true });
-    if (manifest.kind === 'CustomResourceDefinition') await served(api, manifest.spec as CrdSpec);
+    if (manifest.kind === 'CustomResourceDefinition') await waitUntilServed(api, manifest.spec as CrdSpec);
   }
 }
 
-async function served(api: Api, { group, names: { kind }, versions }: CrdSpec): Promise<void> {
+async function waitUntilServed(api: Api, { group, names: { kind }, versions }: CrdSpec): Promise<void> {
   for (const { name } of versions.filter((version) => version.served)) {
     await waitFor(`${kind} to be served`, () => discover(api.connection, kind, `${group}/${name}`));
   }

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** Below the ports that systems give to outgoing connections, which could take one while its server restarts. */
+/** Below the ephemeral range, so that no outgoing connection takes a port while its server restarts. */
 const RANGE = [20_000, 32_000] as const;
 const ATTEMPTS = 200;
 
@@ -15,21 +15,21 @@ export interface Reservation {
 }
 
 /**
- * Finds a free TCP port and keeps other sandboxes off it, also while nothing listens there. The claim is a UDP socket
- * on the same number: it is exclusive across processes, and cannot outlive this one.
+ * Finds a free TCP port and reserves it against other sandboxes, even while nothing listens on it. The lock is a UDP
+ * socket on the same port number, which only one process can bind and which is released when that process ends.
  */
 export async function reservePort([from, to]: readonly [number, number] = RANGE): Promise<Reservation> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const port = randomInt(from, to);
-    const claim = createSocket('udp4').unref();
+    const lock = createSocket('udp4').unref();
     try {
-      await once(claim.bind(port, LOOPBACK), 'listening');
-      const trial = createServer();
-      await once(trial.listen(port, LOOPBACK), 'listening');
-      await once(trial.close(), 'close');
-      return { port, release: () => void claim.close() };
+      await once(lock.bind(port, LOOPBACK), 'listening');
+      const probe = createServer();
+      await once(probe.listen(port, LOOPBACK), 'listening');
+      await once(probe.close(), 'close');
+      return { port, release: () => void lock.close() };
     } catch {
-      claim.close();
+      lock.close();
     }
   }
   throw new Error(`found no free port on ${LOOPBACK} between ${from} and ${to}`);

@@ -5,7 +5,7 @@ import { LOOPBACK } from './ports.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface ReplicaOptions {
-  /** More flags for `usher run`. They come last, so they overrule the sandbox's own. */
+  /** More flags for `usher run`. They come last, so they override the sandbox's own. */
   args?: string[];
   env?: NodeJS.ProcessEnv;
   /** The script that Node runs. Default: this package's dist/usher.js. */
@@ -13,7 +13,7 @@ export interface ReplicaOptions {
 }
 
 export interface StartOptions extends ReplicaOptions {
-  /** Wait for /readyz. Default: yes. */
+  /** Wait for /readyz. Default: true. */
   wait?: boolean;
 }
 
@@ -23,7 +23,7 @@ export interface Ports {
   health: number;
 }
 
-/** One `usher run`, as a pod would hold it: its ports stay the same from one start to the next. */
+/** One `usher run` process. As in a pod, its ports stay the same when it restarts. */
 export class Replica {
   readonly ports: Ports;
   readonly #workspace: Workspace;
@@ -44,7 +44,7 @@ export class Replica {
     return this.#current.pid;
   }
 
-  /** Settles with the exit status when the current run ends. */
+  /** Resolves to the exit status when the current run ends. */
   get exited(): Promise<number | null> {
     return this.#current.exited;
   }
@@ -61,7 +61,7 @@ export class Replica {
     if (wait) await daemon.until('Usher to be ready', () => this.isReady());
   }
 
-  /** Sends SIGTERM and gives the exit status. */
+  /** Sends SIGTERM and returns the exit status. */
   stop(): Promise<number | null> {
     return this.#current.end('SIGTERM');
   }

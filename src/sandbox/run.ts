@@ -15,7 +15,7 @@ export interface RunOptions {
   cwd?: string;
 }
 
-/** Runs a program to its end. A failing exit status is an outcome; only a program that cannot start throws. */
+/** Runs a program until it exits. Throws only if it cannot start; a non-zero exit status is returned. */
 export async function run(program: string, args: string[], { stdin, ...options }: RunOptions = {}): Promise<Outcome> {
   const child = spawn(program, args, options);
   // A program may exit without reading its input.
@@ -24,7 +24,7 @@ export async function run(program: string, args: string[], { stdin, ...options }
   return { code: child.exitCode, stdout, stderr };
 }
 
-/** Like `run`, but throws with the program's last words unless it succeeds. */
+/** Like `run`, but returns standard output, and throws with the last lines of output if the program fails. */
 export async function mustRun(program: string, args: string[], options?: RunOptions): Promise<string> {
   const { code, stdout, stderr } = await run(program, args, options);
   if (code !== 0) throw new Error(`${program} failed: ${lastLines(stderr || stdout)}`);

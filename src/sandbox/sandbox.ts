@@ -14,9 +14,9 @@ export interface SandboxOptions {
   apiServerArgs?: string[];
   /** Applied before the garbage collector starts. Put CRDs here: it takes 30 s to notice later ones. */
   manifests?: Manifest[];
-  /** Keep an audit log. Default: no, since it slows the API server. */
+  /** Keep an audit log. Default: false, since it slows the API server. */
   audit?: boolean;
-  /** Default: yes, where the program was found. */
+  /** Run kube-controller-manager. Default: true, if it was found. */
   controllerManager?: boolean;
 }
 

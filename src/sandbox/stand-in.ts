@@ -1,4 +1,4 @@
-// CRDs with other projects' names and versions, which accept any content.
+// Stand-ins for other projects' CRDs. They have the real names and versions, and accept any content.
 import type { Manifest } from './api.ts';
 
 export const ANYTHING = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
@@ -17,7 +17,7 @@ export function standIn(
   { status = true, scope = 'Namespaced', spec = ANYTHING }: StandInOptions = {},
 ): Manifest {
   const plural = `${kind.toLowerCase().replace(/s$/, 'se').replace(/cy$/, 'cie')}s`;
-  // The API server wants this annotation on any CRD in a group of the Kubernetes project.
+  // The API server requires this annotation on any CRD in a group of the Kubernetes project.
   const annotations = group.endsWith('.k8s.io')
     ? { 'api-approved.kubernetes.io': 'unapproved, a stand-in' }
     : undefined;

@@ -20,9 +20,9 @@ export type TraefikProvider = keyof typeof PROVIDER_FLAGS;
 export interface Traefik {
   /** The entry point `web`. A Gateway's listener must name this port. */
   port: number;
-  /** A request through Traefik, from the loopback address of your choice. */
+  /** Sends a request through Traefik, from the loopback address of your choice. */
   probe: (request: Visit) => Promise<Page>;
-  /** A Service to apply. Its port `http` leads to a local server that answers 200 with the path it was asked for. */
+  /** Returns a Service to apply. Its port `http` reaches a local server that responds with 200 and the request's path. */
   backend: (name: string, namespace: string) => Manifest;
   logs: () => string;
 }

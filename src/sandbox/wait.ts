@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export class Hopeless extends Error {}
 
 /**
- * Repeats `check` until it gives something truthy, and returns that. A check that throws counts as "not yet";
+ * Repeats `check` until it returns a truthy value, and returns that. A check that throws counts as "not yet";
  * its last error is reported at the deadline. A check that never settles is not interrupted.
  */
 export async function waitFor<T>(

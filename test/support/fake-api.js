@@ -1,4 +1,4 @@
-// For unit tests that run on a fake clock, where a real API server cannot follow.
+// For unit tests that run on a fake clock, which rules out a real API server.
 import { ApiError } from '../../src/kube/api-error.ts';
 import { Client } from '../../src/kube/client.ts';
 import { createLogger } from '../../src/telemetry/log.ts';
