@@ -3,7 +3,26 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const decisionsArePure = 'core/ and features/ only decide. I/O, clocks and randomness belong at the edge.';
+const decisionsArePure = 'core/, kinds/ and features/ only decide. I/O, clocks and randomness belong at the edge.';
+const FEATURE_FOLDERS = ['allowlist', 'apps', 'endpoints', 'pods', 'routes'];
+
+const pure = [
+  { regex: '^(?!\\.|(ipaddr\\.js|node:crypto|node:util)$)', allowTypeImports: true, message: decisionsArePure },
+  { regex: '/(admission|cli|kube|reconciler|sandbox|telemetry)/', message: decisionsArePure },
+];
+const throughIndex = {
+  regex: `\\./(features/)?(${FEATURE_FOLDERS.join('|')})/(?!index\\.ts$)`,
+  message: "Import another feature only through its folder's index.ts.",
+};
+const noFeatures = {
+  regex: '/features/',
+  message: "The engine knows no feature's rules. Declare them in core/feature.ts.",
+};
+
+const imports = (files, ...patterns) => ({
+  files,
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+});
 
 export default defineConfig(
   { ignores: ['dist', '**/node_modules'] },
@@ -22,26 +41,30 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'TSAsExpression > TSAsExpression', message: 'A double cast lets any kind through. Use Kind.is.' },
+      ],
     },
   },
+  imports(['src/**'], throughIndex),
+  imports(['src/{admission,kube,reconciler,telemetry}/**'], noFeatures),
+  imports(['src/core/**'], ...pure, noFeatures, { regex: '/kinds/', message: 'core/ knows no kind.' }),
+  imports(['src/kinds/**'], ...pure, noFeatures),
+  imports(['src/features/**'], ...pure, throughIndex),
+  imports(['src/features/routes/**'], ...pure, throughIndex, {
+    regex: '/(pods|apps)/',
+    message: 'Pods and apps ask for routes, not the other way round.',
+  }),
   {
-    files: ['src/core/**', 'src/features/**'],
+    files: ['src/{core,kinds,features}/**'],
     rules: {
-      '@typescript-eslint/no-restricted-imports': [
+      'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'performance', 'setTimeout'],
+      'no-restricted-properties': [
         'error',
-        {
-          patterns: [
-            {
-              regex: '^(?!\\.|(ipaddr\\.js|node:crypto|node:util)$)',
-              allowTypeImports: true,
-              message: decisionsArePure,
-            },
-            { regex: '/(admission|cli|kube|reconciler|sandbox|telemetry)/', message: decisionsArePure },
-          ],
-        },
+        { object: 'Math', property: 'random', message: decisionsArePure },
+        { object: 'Date', property: 'now', message: 'Ask the clock in the context.' },
       ],
-      'no-restricted-globals': ['error', 'Date', 'process', 'fetch', 'console', 'performance', 'setTimeout'],
-      'no-restricted-properties': ['error', { object: 'Math', property: 'random', message: decisionsArePure }],
     },
   },
 );

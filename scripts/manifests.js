@@ -1,8 +1,11 @@
-// Renders webhook-config/install.yaml and crd.yaml from the chart, their one source. Needs helm on the PATH.
+// Writes every generated file under webhook-config: the chart's tables from the features' declarations, and then
+// install.yaml and crd.yaml from the chart. Installs the pinned helm where it can.
 import { execFileSync } from 'node:child_process';
-import { realpathSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { parse } from 'yaml';
+import { format, resolveConfig } from 'prettier';
+import { Document, isScalar, parse, visit } from 'yaml';
+import { importSource } from './import-source.js';
 
 const folder = new URL('../webhook-config/', import.meta.url);
 export const chart = fileURLToPath(new URL('chart', folder));
@@ -34,6 +37,27 @@ export function renderChart(helm, values = {}, namespace = 'kube-usher') {
     .filter(Boolean);
 }
 
+/** The contents of the chart's files that follow from the features, by their path under webhook-config. */
+export async function renderTables() {
+  const { chartTables, withEnums } = await importSource('scripts/chart-tables.js');
+  const tables = new Document(chartTables(), { aliasDuplicateObjects: false });
+  tables.commentBefore =
+    " Generated from the features' declarations by `npm run manifests`. Change those, not this file.";
+  visit(tables, { Seq: (_key, list) => void (list.flow = list.items.every(isScalar)) });
+
+  const schemaFile = new URL('chart/values.schema.json', folder);
+  const schemaText = readFileSync(schemaFile, 'utf8');
+  const schema = withEnums(JSON.parse(schemaText));
+  const isCurrent = JSON.stringify(schema) === JSON.stringify(JSON.parse(schemaText));
+  const options = await resolveConfig(schemaFile);
+  return {
+    'chart/tables.yaml': await format(tables.toString({ lineWidth: 0 }), { ...options, parser: 'yaml' }),
+    'chart/values.schema.json': isCurrent
+      ? schemaText
+      : await format(JSON.stringify(schema), { ...options, parser: 'json' }),
+  };
+}
+
 /** The contents of the shipped manifests, by file name. */
 export function renderManifests(helm) {
   const kindOf = (text) => parse(text).kind;
@@ -45,5 +69,9 @@ export function renderManifests(helm) {
 }
 
 if (realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {
-  for (const [name, text] of Object.entries(renderManifests('helm'))) writeFileSync(new URL(name, folder), text);
+  const write = (files) => Object.entries(files).forEach(([name, text]) => writeFileSync(new URL(name, folder), text));
+  const { findHelm } = await importSource('src/sandbox/index.ts');
+  const helm = await findHelm();
+  write(await renderTables());
+  write(renderManifests(helm));
 }

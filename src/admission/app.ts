@@ -10,7 +10,7 @@ const BODY_LIMIT = 7 * 1024 * 1024;
 export const WEBHOOKS = { '/guard': true, '/assist': false } as const;
 
 export interface AppOptions {
-  review(review: Review, guards: boolean): Promise<ReviewResponse>;
+  review(review: Review, failsClosed: boolean): Promise<ReviewResponse>;
   /** While true, each answer closes its connection, so that the API server moves on to another replica. */
   isDraining(): boolean;
   metrics: Metrics;
@@ -28,11 +28,11 @@ export function createApp(options: AppOptions): Express {
       .end(text);
   };
 
-  for (const [webhook, guards] of Object.entries(WEBHOOKS)) {
+  for (const [webhook, failsClosed] of Object.entries(WEBHOOKS)) {
     const latency = options.metrics.webhookLatency.labels({ webhook });
     app.post(webhook, async (request, response) => {
       const started = performance.now();
-      const answer = await options.review(readReview(await bodyOf(request)), guards);
+      const answer = await options.review(readReview(await bodyOf(request)), failsClosed);
       send(response, 200, { apiVersion: API_VERSION, kind: 'AdmissionReview', response: answer });
       latency.observe((performance.now() - started) / 1000);
     });

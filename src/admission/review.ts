@@ -1,9 +1,9 @@
 // AdmissionReview v1: reading the request and shaping the response.
 import jsonPatch from 'fast-json-patch';
-import { CLUSTER_SCOPED, isKnown } from '../core/kinds.ts';
+import type { Verdict } from '../core/feature.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { format, type Problem } from '../core/problem.ts';
-import type { Verdict } from '../features/admit.ts';
+import { Namespace } from '../kinds/index.ts';
 
 export const API_VERSION = 'admission.k8s.io/v1';
 /** The API server cuts warnings beyond this many characters in all. */
@@ -11,7 +11,7 @@ const WARNINGS_LIMIT = 4096;
 
 export interface Review {
   uid: string;
-  /** Absent for a deletion, and for a kind that Usher does not know. */
+  /** Absent for a deletion. */
   object?: KubeObject;
   previous?: KubeObject;
 }
@@ -69,15 +69,16 @@ function readObject(value: unknown, namespace: unknown, field: string): KubeObje
   if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !fieldsOf(metadata)) {
     throw new BadRequest(`request.${field} needs apiVersion, kind and metadata`);
   }
-  const object = value as { apiVersion: string; kind: string };
-  if (!isKnown(object)) return undefined;
-  if (typeof namespace === 'string' && !CLUSTER_SCOPED.has(object.kind)) object.metadata.namespace ??= namespace;
+  const object = value as KubeObject;
+  // The request for a Namespace has that Namespace's own name as its namespace.
+  if (typeof namespace === 'string' && namespace !== '' && !Namespace.is(object))
+    object.metadata.namespace ??= namespace;
   return object;
 }
 
 export function respond(
   { uid, object }: Review,
-  verdict: Omit<Verdict, 'object'> & { object?: KubeObject },
+  verdict: Pick<Verdict, 'refusals' | 'warnings'> & { object?: KubeObject },
 ): ReviewResponse {
   const warnings = verdict.warnings.length > 0 ? toWarnings(verdict.warnings) : undefined;
   if (verdict.refusals.length > 0) {

@@ -1,32 +1,35 @@
-import type { Kind } from '../core/kinds.ts';
-import { refOf } from '../core/metadata.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Verdict } from '../core/feature.ts';
+import type { Kind } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { Policy } from '../core/policy.ts';
-import { admit, sideEffects } from '../features/admit.ts';
-import { isPrivate, ownRequest } from '../features/allowlist/request.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
-import { PROVIDERS, SURROUNDINGS, SURROUNDINGS_AND_PROVIDERS } from '../kube/surroundings.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
 
-/** Answers reviews from the caches. It asks the API server only where a cache that is behind could do harm. */
+/** What admission decides about one review. A deletion has no object. */
+type Answer = Omit<Verdict, 'object'> & { object?: KubeObject };
+
+const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
+
+/** Answers reviews from the caches. It asks the API server only where a feature says that a stale cache could do harm. */
 export class Reviewer {
   constructor(
-    private readonly policy: Policy,
+    private readonly planner: Planner,
     private readonly caches: Caches,
     private readonly client: Client,
     private readonly telemetry: Telemetry,
   ) {}
 
-  /** `guards` is true for the webhook entries that fail closed. Never rejects. */
-  async review(review: Review, guards: boolean): Promise<ReviewResponse> {
+  /** `failsClosed` is the failure policy of the webhook entry that sent the review. Never rejects. */
+  async review(review: Review, failsClosed: boolean): Promise<ReviewResponse> {
     const { log, metrics } = this.telemetry;
-    const kind = (review.object ?? review.previous)?.kind ?? 'other';
+    const subject = review.object ?? review.previous;
+    const kind = (subject && this.planner.features.scheme.kindOf(subject)?.kind) ?? 'other';
     try {
-      const response = await this.decide(review, guards);
+      const response = respond(review, await this.decide(review, failsClosed));
       metrics.admissions.inc({
         kind,
         outcome: !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged',
@@ -35,45 +38,37 @@ export class Reviewer {
     } catch (error) {
       log.error({ kind, uid: review.uid, error: messageOf(error) }, 'could not decide on a review');
       metrics.admissions.inc({ kind, outcome: 'error' });
-      return respondToFault(review, !guards, messageOf(error));
+      return respondToFault(review, !failsClosed, messageOf(error));
     }
   }
 
-  private async decide(review: Review, guards: boolean): Promise<ReviewResponse> {
-    if (guards && this.caches.isBehind(SURROUNDINGS_AND_PROVIDERS)) {
+  private async decide(review: Review, failsClosed: boolean): Promise<Answer> {
+    const { liveReads } = this.planner.features;
+    const { object } = review;
+    if (failsClosed) {
+      const behind = this.caches.kindsBehind(liveReads);
       // If the API server is out of reach altogether, the last known list is still better than a refusal.
-      const response = await this.answer(review, SURROUNDINGS_AND_PROVIDERS).catch(() => undefined);
-      if (response) return response;
+      const answer = behind.length > 0 && (await this.answer(review, behind).catch(() => undefined));
+      if (answer) return answer;
+
+      const view = new ClusterView(this.caches, this.client);
+      const context = contextFor(this.planner, view, Date.now());
+      const required = object ? liveReads.flatMap((each) => each.beforeAdmitting(object, context)) : [];
+      if (required.length > 0) return this.answer(review, required);
     }
-    if (guards && review.object && this.mayHaveMissedPrivacy(review.object)) return this.answer(review, SURROUNDINGS);
-    const response = await this.answer(review);
-    const live = kindsThatMayBeNew(response);
-    return live ? this.answer(review, live).catch(() => response) : response;
+    const answer = await this.answer(review);
+    const recheck = liveReads.flatMap((each) => each.afterVerdict(answer));
+    return recheck.length > 0 ? this.answer(review, recheck).catch(() => answer) : answer;
   }
 
-  /** The API server sends an object without a request because its Namespace is private, or its request just went. */
-  private mayHaveMissedPrivacy(object: KubeObject): boolean {
-    if (ownRequest(object)) return false;
-    return !isPrivate(new ClusterView(this.caches, this.client).get('Namespace', '', refOf(object).namespace));
-  }
-
-  private answer(review: Review, live?: ReadonlySet<Kind>): Promise<ReviewResponse> {
-    const { uid: nonce, object, previous } = review;
+  private answer({ uid: nonce, object, previous }: Review, live?: readonly Kind[]): Promise<Answer> {
+    const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live });
-    const context = { view, policy: this.policy, previous, nonce };
+    const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
     return view.settle(() => {
-      const verdict = object ? admit(object, context) : { refusals: [], warnings: [] };
-      const effects = verdict.refusals.length === 0 ? sideEffects(object, context) : [];
-      return respond(
-        review,
-        effects.length > 0 ? { ...verdict, warnings: [...effects, ...verdict.warnings] } : verdict,
-      );
+      const answer = object ? features.admit(object, context) : NO_OBJECTION;
+      const effects = answer.refusals.length === 0 ? features.preview(object, context) : [];
+      return effects.length > 0 ? { ...answer, warnings: [...effects, ...answer.warnings] } : answer;
     });
   }
-}
-
-/** One `kubectl apply` may create a class or a provider, and an instant later the object that names it. */
-function kindsThatMayBeNew({ allowed, warnings }: ReviewResponse): ReadonlySet<Kind> | undefined {
-  if (!allowed) return SURROUNDINGS_AND_PROVIDERS;
-  return warnings?.some((line) => line.startsWith('UnknownProvider')) ? PROVIDERS : undefined;
 }

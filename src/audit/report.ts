@@ -1,14 +1,17 @@
 // The rows of an audit. Their JSON form is public.
-import type { Context } from '../core/plan.ts';
+import type { Context } from '../core/context.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { AddressList } from '../features/allowlist/address-list.ts';
-import type { Cidr } from '../features/allowlist/cidr.ts';
-import { REVOKED } from '../features/allowlist/providers.ts';
-import { isExposed } from '../features/allowlist/targets/index.ts';
-import { recordedClaim } from '../features/routes/claim.ts';
-import { isMeshOnly } from '../features/routes/route.ts';
-import { inspect, type Inspection, type State } from './inspect.ts';
+import {
+  inspect,
+  REVOKED,
+  type AddressList,
+  type Cidr,
+  type Inspection,
+  type State,
+} from '../features/allowlist/index.ts';
+import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
+import { Service, VirtualService } from '../kinds/index.ts';
 
 export interface Row {
   kind: string;
@@ -28,7 +31,7 @@ export interface Row {
 export function auditRows(objects: readonly KubeObject[], context: Context, ip?: Cidr): Row[] {
   const order = ({ namespace, name, kind }: Inspection): string => `${namespace} ${name} ${kind}`;
   return objects
-    .flatMap((object) => (isExposed(object) ? inspect(object, context) : undefined) ?? openRoute(object) ?? [])
+    .flatMap((object) => inspect(object, context) ?? openRoute(object) ?? [])
     .sort((a, b) => compareText(order(a), order(b)))
     .map((inspection) => {
       const { kind, namespace, name, state, resolution, enforced, notes } = inspection;
@@ -52,7 +55,7 @@ export function needsAttention({ state }: Row): boolean {
 
 /** A route of Usher's own that can hold no list. */
 function openRoute(object: KubeObject): Inspection | undefined {
-  const claim = object.kind === 'Service' || object.kind === 'VirtualService' ? recordedClaim(object) : undefined;
+  const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
   if (!claim || isMeshOnly(claim)) return undefined;
   return { kind: object.kind, ...refOf(object), state: 'public', notes: [`${claim.kind} route for ${claim.path}`] };
 }

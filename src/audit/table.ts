@@ -1,5 +1,5 @@
 import { sample } from '../core/problem.ts';
-import type { State } from './inspect.ts';
+import type { State } from '../features/allowlist/index.ts';
 import type { Row } from './report.ts';
 
 const COLOURS: Readonly<Record<State, number>> = { protected: 32, public: 33, 'out-of-step': 31, unprotectable: 31 };

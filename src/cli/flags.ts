@@ -1,9 +1,9 @@
 // The flags that several commands share, and the policy that they make.
 import { Option } from 'commander';
+import { FEATURE_NAMES, type Config } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
-import { FEATURES, type Policy } from '../core/policy.ts';
-import { DIALECT_NAMES } from '../features/allowlist/dialects/index.ts';
-import { ROUTE_KINDS } from '../features/routes/route.ts';
+import { DIALECT_NAMES } from '../features/allowlist/index.ts';
+import { ROUTE_KINDS } from '../features/routes/index.ts';
 import * as value from './values.ts';
 
 /** A flag that is also read from the environment: `--log-level` from `USHER_LOG_LEVEL`. */
@@ -32,11 +32,11 @@ export function clusterFlags(): Option[] {
   ];
 }
 
-export function policyFlags(): Option[] {
+export function configFlags(): Option[] {
   const routeAnnotations = 'cert-manager.io/*,nginx.ingress.kubernetes.io/proxy-*-timeout';
   return [
     flag('--namespace <name>', "Usher's own namespace (default: the pod's own, else kube-usher)", value.dnsLabel),
-    flag('--features <list>', 'the features to run', value.features, FEATURES.join(',')),
+    flag('--features <list>', 'the features to run', value.features, FEATURE_NAMES.join(',')),
     flag(
       '--providers-configmap <name>',
       'the name of the ConfigMaps that hold providers',
@@ -60,7 +60,7 @@ export function policyFlags(): Option[] {
   ];
 }
 
-export interface PolicyFlags extends Omit<Policy, 'namespace' | 'providersConfigMap' | 'endpointPair'> {
+export interface ConfigFlags extends Omit<Config, 'namespace' | 'providersConfigMap' | 'endpointPair'> {
   namespace?: string;
   providersConfigmap: string;
   defaultEndpointName: string;
@@ -69,7 +69,7 @@ export interface PolicyFlags extends Omit<Policy, 'namespace' | 'providersConfig
   managedEndpointNamespace: string;
 }
 
-export function policyFrom(flags: PolicyFlags, ownNamespace = 'kube-usher'): Policy {
+export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Config {
   return {
     features: flags.features,
     namespace: flags.namespace ?? ownNamespace,

@@ -1,7 +1,7 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { clusterFlags, flag, policyFlags, toggle } from './flags.ts';
+import { clusterFlags, configFlags, flag, toggle } from './flags.ts';
 import * as value from './values.ts';
 
 /** Resolves to the exit status, or to nothing for 0. */
@@ -97,7 +97,7 @@ function runFlags(): Option[] {
       value.oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']),
       'info',
     ),
-    ...policyFlags(),
+    ...configFlags(),
   ];
 }
 
@@ -105,7 +105,7 @@ function renderFlags(): Option[] {
   return [
     new Option('-f, --filename <file...>', 'a file, a folder, or - for standard input').makeOptionMandatory(),
     new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
-    ...policyFlags(),
+    ...configFlags(),
   ];
 }
 
@@ -114,7 +114,7 @@ function auditFlags(): Option[] {
     new Option('--ip <address>', 'show which objects admit this address, and why').argParser(value.address),
     new Option('-o, --output <format>', 'the output format').choices(['table', 'json']).default('table'),
     ...clusterFlags(),
-    ...policyFlags(),
+    ...configFlags(),
   ];
 }
 

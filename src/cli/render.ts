@@ -2,9 +2,9 @@ import { format } from '../core/problem.ts';
 import { readPaths } from '../render/files.ts';
 import { simulate } from '../render/simulate.ts';
 import { printJson, printYaml } from '../yaml/print.ts';
-import { policyFrom, type PolicyFlags } from './flags.ts';
+import { configFrom, type ConfigFlags } from './flags.ts';
 
-export interface RenderFlags extends PolicyFlags {
+export interface RenderFlags extends ConfigFlags {
   filename: string[];
   output: 'yaml' | 'json';
 }
@@ -13,7 +13,7 @@ export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
   for (const warning of warnings) process.stderr.write(`Warning: ${warning}\n`);
 
-  const { objects, findings } = simulate(manifests, policyFrom(flags));
+  const { objects, findings } = simulate(manifests, configFrom(flags));
   for (const { subject, problem, refused } of findings) {
     process.stderr.write(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}\n`);
   }

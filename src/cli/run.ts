@@ -5,8 +5,8 @@ import { ServingCertificate } from '../admission/certificate.ts';
 import { Reviewer } from '../admission/reviewer.ts';
 import { webhookServer } from '../admission/server.ts';
 import { USHER } from '../core/keys.ts';
-import type { Policy } from '../core/policy.ts';
-import { watchesFor } from '../features/watches.ts';
+import type { Planner } from '../core/planner.ts';
+import { plannerFor } from '../features/index.ts';
 import { Caches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
@@ -17,11 +17,11 @@ import { createLogger } from '../telemetry/log.ts';
 import { Metrics } from '../telemetry/metrics.ts';
 import { metricsServer, probeServer } from '../telemetry/servers.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import { policyFrom, type PolicyFlags } from './flags.ts';
+import { configFrom, type ConfigFlags } from './flags.ts';
 import { listen } from './listen.ts';
 import type { BindAddress } from './values.ts';
 
-export interface RunFlags extends ClusterFlags, PolicyFlags {
+export interface RunFlags extends ClusterFlags, ConfigFlags {
   webhookBindAddress: BindAddress;
   webhookCertPath: string;
   metricsBindAddress: BindAddress | false;
@@ -33,7 +33,7 @@ export interface RunFlags extends ClusterFlags, PolicyFlags {
 }
 
 interface Parts extends Telemetry {
-  policy: Policy;
+  planner: Planner;
   client: Client;
   caches: Caches;
 }
@@ -42,7 +42,8 @@ export async function run(flags: RunFlags): Promise<never> {
   const stopping = stopSignal();
   const stopped = once(stopping, 'abort');
   const parts = assemble(flags);
-  const { policy, client, caches, log, metrics } = parts;
+  const { planner, client, caches, log, metrics } = parts;
+  const { config, features } = planner;
 
   let synced = false;
   const unready = (): string | undefined =>
@@ -51,12 +52,12 @@ export async function run(flags: RunFlags): Promise<never> {
   await listen(metricsServer(metrics), flags.metricsBindAddress, '--metrics-bind-address');
   await listen(probeServer(unready), flags.healthProbeBindAddress, '--health-probe-bind-address');
 
-  await Promise.race([caches.start(watchesFor(policy)), stopped]);
+  await Promise.race([caches.start(features.watches), stopped]);
   if (!stopping.aborted) {
-    const election = flags.leaderElect ? new Election(client, policy.namespace, log) : undefined;
+    const election = flags.leaderElect ? new Election(client, config.namespace, log) : undefined;
     await election?.enter();
     synced = true;
-    log.info({ namespace: policy.namespace, features: [...policy.features] }, 'ready');
+    log.info({ namespace: config.namespace, features: [...config.features] }, 'ready');
     // The Lease is handed over at once, while admission goes on until the API server has stopped calling.
     const drained = stopped.then(async () => {
       log.info('shutting down');
@@ -76,7 +77,7 @@ function assemble(flags: RunFlags): Parts {
   );
   return {
     ...telemetry,
-    policy: policyFrom(flags, podNamespace()),
+    planner: plannerFor(configFrom(flags, podNamespace())),
     client,
     caches: new Caches(client, flags.watchTimeout, telemetry),
   };
@@ -88,11 +89,11 @@ async function serveWebhook(
   parts: Parts,
   stopping: AbortSignal,
 ): Promise<(() => Promise<void>) | undefined> {
-  const { policy, caches, client, metrics } = parts;
-  if ([...policy.features].every((feature) => feature === 'endpoints')) return undefined;
-  const reviewer = new Reviewer(policy, caches, client, parts);
+  const { planner, caches, client, metrics } = parts;
+  if ([...planner.config.features].every((feature) => feature === 'endpoints')) return undefined;
+  const reviewer = new Reviewer(planner, caches, client, parts);
   const app = createApp({
-    review: (review, guards) => reviewer.review(review, guards),
+    review: (review, failsClosed) => reviewer.review(review, failsClosed),
     isDraining: () => stopping.aborted,
     metrics,
   });

@@ -1,10 +1,10 @@
 // Readers for the values of flags. Each throws an error that says what would be right.
 import { InvalidArgumentError } from 'commander';
+import { FEATURE_NAMES, type FeatureName } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
 import { isDnsLabel, isDnsName } from '../core/names.ts';
-import { FEATURES, type Feature } from '../core/policy.ts';
-import { readEntry, type Cidr } from '../features/allowlist/cidr.ts';
-import { isGateway } from '../features/routes/syntax.ts';
+import { readEntry, type Cidr } from '../features/allowlist/index.ts';
+import { isGateway } from '../features/routes/index.ts';
 
 export interface BindAddress {
   /** Absent for every interface. */
@@ -54,13 +54,13 @@ export function bindAddress(text: string): BindAddress {
   return { host: bracketed ?? plain, port: Number(port) };
 }
 
-export function features(text: string): ReadonlySet<Feature> {
+export function features(text: string): ReadonlySet<FeatureName> {
   const names = commaList(text);
   expect(
-    names.length > 0 && names.every((name) => FEATURES.includes(name as Feature)),
-    `one or more of ${FEATURES.join(', ')}`,
+    names.length > 0 && names.every((name) => FEATURE_NAMES.includes(name as FeatureName)),
+    `one or more of ${FEATURE_NAMES.join(', ')}`,
   );
-  return new Set(names as Feature[]);
+  return new Set(names as FeatureName[]);
 }
 
 export function oneOf(choices: readonly string[]): (text: string) => string {

@@ -1,9 +1,18 @@
 // Generated objects: whose they are, what they look like, and when they go.
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import { MANAGED_BY, RECORD, USHER } from './keys.ts';
-import type { Kind } from './kinds.ts';
-import { annotation, commaList, controllerOf, describe, isDeleting, label, refOf } from './metadata.ts';
-import { withAnnotations, withLabels } from './metadata.ts';
+import type { Kind } from './kind.ts';
+import {
+  annotation,
+  commaList,
+  controllerOf,
+  describe,
+  isDeleting,
+  label,
+  refOf,
+  withAnnotations,
+  withLabels,
+} from './metadata.ts';
 import type { KubeObject } from './objects.ts';
 import type { Change } from './plan.ts';
 import { warning, type Problem } from './problem.ts';
@@ -23,24 +32,24 @@ export function ownerOf(object: KubeObject): Owner {
   return { namespace, source: `${object.kind}/${name}`, references };
 }
 
-/** None for an object that has no UID yet. `blockOwnerDeletion` stays unset: it needs rights on finalizers. */
+/** Returns no reference for an object that has no UID yet. `blockOwnerDeletion` stays unset: it needs rights on finalizers. */
 export function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): V1OwnerReference[] {
   return name && uid ? [{ apiVersion, kind, name, uid }] : [];
 }
 
-export function isFlaggers(object: KubeObject): boolean {
+export function isManagedByFlagger(object: KubeObject): boolean {
   return (
     annotation(object, 'flagger.kubernetes.io/original-configuration') !== undefined ||
     (object.metadata.ownerReferences ?? []).some((owner) => owner.kind === 'Canary')
   );
 }
 
-/** What Usher made the object for, or nothing if it is someone else's. */
+/** What Usher generated the object for. Returns undefined for an object that Usher did not generate. */
 export function sourceOf(object: KubeObject): string | undefined {
   const recorded = annotation(object, RECORD.source);
   const controller = controllerOf(object);
   const controlledBy = controller && `${controller.kind}/${controller.name}`;
-  if ((recorded ?? controlledBy) === undefined || isFlaggers(object)) return undefined;
+  if ((recorded ?? controlledBy) === undefined || isManagedByFlagger(object)) return undefined;
 
   // The annotation alone is not proof, since other controllers copy annotations to objects of their own.
   const labelled = label(object, MANAGED_BY) === USHER;
@@ -50,16 +59,19 @@ export function sourceOf(object: KubeObject): string | undefined {
   return controller?.kind === 'AppEnvConfigTemplateV2' ? controlledBy : undefined;
 }
 
-/** Whether an object that has the name of one of the owner's children is that child, even with a mark edited away. */
+/** Whether an object that has the name of one of the owner's children is that child, even if its label or annotation was removed. */
 export function belongsTo(existing: KubeObject, owner: Owner): boolean {
   if (sourceOf(existing) === owner.source) return true;
   const controller = controllerOf(existing);
   const controlled = controller !== undefined && `${controller.kind}/${controller.name}` === owner.source;
-  return controlled && label(existing, MANAGED_BY) === USHER && !isFlaggers(existing);
+  return controlled && label(existing, MANAGED_BY) === USHER && !isManagedByFlagger(existing);
 }
 
 export function nameConflict(existing: KubeObject): Problem {
-  return warning('NameConflict', `${describe(existing)} is someone else's; delete it, or choose another name`);
+  return warning(
+    'NameConflict',
+    `${describe(existing)} exists and is not managed by Usher; delete it, or choose another name`,
+  );
 }
 
 /**
@@ -95,11 +107,15 @@ const BY_SOURCE: Index = {
   },
 };
 
-export function childrenOf(view: View, owner: Omit<Owner, 'references'>, kinds: readonly Kind[]): KubeObject[] {
+export function childrenOf<T extends KubeObject>(
+  view: View,
+  owner: Omit<Owner, 'references'>,
+  kinds: readonly Kind<T>[],
+): T[] {
   return kinds.flatMap((kind) => view.list(kind, BY_SOURCE, `${owner.namespace}/${owner.source}`));
 }
 
-/** Deletes each of `children` that has no namesake in `kept`. */
+/** Deletes each of `children` unless `kept` has an object of its kind and name. */
 export function prune(children: readonly KubeObject[], kept: readonly KubeObject[] = []): Change[] {
   if (children.length === 0) return [];
   const names = new Set(kept.map(({ kind, metadata }) => `${kind}/${metadata.name ?? ''}`));

@@ -1,51 +1,54 @@
 import { childrenOf, prune, sourceOf } from './children.ts';
+import type { Context } from './context.ts';
 import { same } from './diff.ts';
-import type { Kind, ObjectOf } from './kinds.ts';
+import type { Kind } from './kind.ts';
 import { controllerOf, isDeleting, refOf, type Ref } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
-import { changeTo, targetOf, type Change, type Context, type Plan, type Step } from './plan.ts';
+import { changesFor, type Change, type Plan, type Step } from './plan.ts';
 import type { Problem } from './problem.ts';
-import type { View } from './view.ts';
 
 /** Decides what to write for one subject at a time. The reconciler and `usher render` both drive these. */
 export interface Controller {
   name: string;
   /** The subject that an object is, or was made for. Whatever else a plan reads wakes it without being named here. */
   subjectOf(object: KubeObject): Ref | undefined;
-  /** Returns nothing where there is nothing to follow until `subjectOf` names the subject again. */
+  /** Returns undefined if the subject needs no attention until `subjectOf` names it again. */
   plan(subject: Ref, context: Context): Outcome | undefined;
 }
 
 export interface Outcome {
   changes: readonly Change[];
-  /** The objects whose users should hear of the problems, and of a write that fails. */
-  audience: readonly KubeObject[];
+  /** The objects that get an Event for each problem, and for a write that fails. */
+  eventTargets: readonly KubeObject[];
   problems: readonly Problem[];
-  /** The plan waits for something that no watch will announce. */
+  /** The plan waits for something that no watch will announce, and runs again with a backoff. */
   retry?: boolean;
 }
 
-export interface ObjectController<K extends Kind> {
+export interface ObjectController<T extends KubeObject> {
   name: string;
-  kind: K;
+  kind: Kind<T>;
   /** The kinds that it generates. */
-  childKinds: readonly Kind[];
-  step: Step<ObjectOf<K>>;
+  childKinds?: readonly Kind[];
+  step: Step<T>;
+  /** Chooses which children of a deleted object to delete too. Default: those that were not orphaned on purpose. */
+  isGarbage?: (child: KubeObject, context: Context) => boolean;
 }
 
 /** A controller whose subjects are the objects of one kind. */
-export function controllerFor<K extends Kind>({ name, kind, childKinds, step }: ObjectController<K>): Controller {
+export function controllerFor<T extends KubeObject>(spec: ObjectController<T>): Controller {
+  const { name, kind, childKinds = [], step } = spec;
   return {
     name,
     subjectOf(object) {
-      if (object.kind === kind) return refOf(object);
-      const source = childKinds.includes(object.kind) ? sourceOf(object) : undefined;
-      if (!source?.startsWith(`${kind}/`)) return undefined;
-      return { namespace: refOf(object).namespace, name: source.slice(kind.length + 1) };
+      if (kind.is(object)) return refOf(object);
+      const source = childKinds.some((childKind) => childKind.is(object)) ? sourceOf(object) : undefined;
+      if (!source?.startsWith(`${kind.kind}/`)) return undefined;
+      return { namespace: refOf(object).namespace, name: source.slice(kind.kind.length + 1) };
     },
     plan(subject, context) {
       const object = context.view.get(kind, subject.namespace, subject.name);
-      return object ? outcomeOf(object, step(object, context)) : leftBehind(context.view, kind, subject, childKinds);
+      return object ? outcomeOf(object, step(object, context)) : collectGarbage(spec, subject, context);
     },
   };
 }
@@ -53,7 +56,7 @@ export function controllerFor<K extends Kind>({ name, kind, childKinds, step }: 
 export function outcomeOf(object: KubeObject, plan: Plan<KubeObject>): Outcome {
   // While an object is being deleted its lists still follow, but the garbage collector decides on its children.
   const children = isDeleting(object) ? plan.children.filter(keepsOwners) : plan.children;
-  return { changes: [...changeTo(object, plan.object), ...children], audience: [object], problems: plan.problems };
+  return { changes: changesFor(object, { ...plan, children }), eventTargets: [object], problems: plan.problems };
 }
 
 function keepsOwners({ action, before, after }: Change): boolean {
@@ -63,24 +66,14 @@ function keepsOwners({ action, before, after }: Change): boolean {
   );
 }
 
-/** Deletes a vanished subject's children, as the garbage collector would in time. Those that were orphaned stay. */
-function leftBehind(
-  view: View,
-  kind: Kind,
+/** Deletes the children of a subject that no longer exists. */
+function collectGarbage<T extends KubeObject>(
+  { kind, childKinds = [], isGarbage = (child) => controllerOf(child)?.kind === kind.kind }: ObjectController<T>,
   { namespace, name }: Ref,
-  childKinds: readonly Kind[],
+  context: Context,
 ): Outcome | undefined {
-  const children = childrenOf(view, { namespace, source: `${kind}/${name}` }, childKinds);
-  const changes = prune(children.filter((child) => controllerOf(child)?.kind === kind));
-  if (changes.length === 0 || view.fetch(kind, namespace, name)) return undefined;
-  return { changes, audience: [], problems: [] };
-}
-
-const ORDER = { create: 0, update: 1, delete: 2, status: 3 } as const;
-
-/** The changes to make, in an order that builds the new before it removes the old. */
-export function writable(changes: readonly Change[], view: View): Change[] {
-  const isFutile = (change: Change): boolean =>
-    change.action === 'create' && isDeleting(view.get('Namespace', '', refOf(targetOf(change)).namespace));
-  return changes.filter((change) => !isFutile(change)).sort((a, b) => ORDER[a.action] - ORDER[b.action]);
+  const children = childrenOf(context.view, { namespace, source: `${kind.kind}/${name}` }, childKinds);
+  const changes = prune(children.filter((child) => isGarbage(child, context)));
+  if (changes.length === 0 || context.view.fetch(kind, namespace, name)) return undefined;
+  return { changes, eventTargets: [], problems: [] };
 }

@@ -1,10 +1,7 @@
 // JSON merge patches (RFC 7386). fast-json-patch makes the other sort, whose paths fail on a field that a cache left out.
+import { isRecord } from './fields.ts';
 
 export type MergePatch = Record<string, unknown>;
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Equality as JSON sees it, except that `null` and a missing field are the same. */
 export function same(a: unknown, b: unknown): boolean {
@@ -16,7 +13,7 @@ export function same(a: unknown, b: unknown): boolean {
   return true;
 }
 
-/** The patch that turns `before` into `after`, or nothing if they are the same. */
+/** The patch that turns `before` into `after`, or undefined if they are the same. */
 export function mergePatch(before: object, after: object): MergePatch | undefined {
   if (before === after) return undefined;
   const [old, next] = [before as MergePatch, after as MergePatch];

@@ -1,30 +1,29 @@
+import type { Context } from './context.ts';
 import { same } from './diff.ts';
 import type { KubeObject } from './objects.ts';
-import type { Policy } from './policy.ts';
 import { distinct, type Problem } from './problem.ts';
-import type { View } from './view.ts';
-
-/** All that a plan may look at besides its object. There is no clock and no randomness. */
-export interface Context {
-  view: View;
-  policy: Policy;
-  /** At admission of an update: the object as it is stored now. */
-  previous?: KubeObject;
-  /** At admission: text that is unique to the request. */
-  nonce?: string;
-}
 
 /** One write. `before` is the object as the view has it, and the write fails if it has changed since. */
-export type Change =
+export type Change = (
   | { action: 'create'; before?: undefined; after: KubeObject }
   | { action: 'update' | 'status'; before: KubeObject; after: KubeObject }
-  | { action: 'delete'; before: KubeObject; after?: undefined };
+  | { action: 'delete'; before: KubeObject; after?: undefined }
+) & {
+  /** The write is made only after all of these have succeeded. */
+  dependsOn?: readonly Change[];
+};
+
+/** A write to a generated object, which may be tied to the write of the object that it was generated for. */
+export type ChildChange = Change & {
+  /** `first`: the object is stored only if this write succeeds. `last`: this is written only once the object is stored. */
+  order?: 'first' | 'last';
+};
 
 export interface Plan<T extends KubeObject> {
   /** The object as it should be stored. Whatever did not change is shared with the input. */
   object: T;
   /** The writes that bring its generated objects in line. One that is not named here stays as it is. */
-  children: readonly Change[];
+  children: readonly ChildChange[];
   problems: readonly Problem[];
 }
 
@@ -52,6 +51,18 @@ export function chain<T extends KubeObject>(object: T, context: Context, steps: 
 export function changeTo(before: KubeObject | undefined, after: KubeObject): Change[] {
   if (!before) return [{ action: 'create', after }];
   return same(before, after) ? [] : [{ action: 'update', before, after }];
+}
+
+/** The writes that turn `before` into the plan's object and bring its children in line, each with what it waits for. */
+export function changesFor(before: KubeObject | undefined, { object, children }: Plan<KubeObject>): Change[] {
+  const first = children.filter(({ order }) => order === 'first');
+  const own = changeTo(before, object).map((change) => waitingOn(first, change));
+  return [...own, ...children.map((child) => (child.order === 'last' ? waitingOn(own, child) : child))];
+}
+
+/** A copy of the write that also depends on these. Other writes must depend on the copy, not on the original. */
+export function waitingOn(others: readonly Change[], change: Change): Change {
+  return others.length === 0 ? change : { ...change, dependsOn: [...(change.dependsOn ?? []), ...others] };
 }
 
 export function targetOf(change: Change): KubeObject {

@@ -1,4 +1,4 @@
-import type { Kind, ObjectOf } from './kinds.ts';
+import type { Kind } from './kind.ts';
 import type { KubeObject } from './objects.ts';
 
 /**
@@ -6,14 +6,14 @@ import type { KubeObject } from './objects.ts';
  * does not serve has no objects; `serves` tells the two apart. What is returned is shared and must not be changed.
  */
 export interface View {
-  /** Reads what is watched. A pod or GameServer that asked for nothing is not, and reads as absent. */
-  get<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined;
+  /** Reads from the watches. An object that no watch selects, such as a pod without Usher's labels, reads as absent. */
+  get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
   /** Like `get`, but asks the API server before it answers "absent". */
-  fetch<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined;
+  fetch<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
   /** The watched objects that have this key in the index, in no particular order. */
-  list<K extends Kind>(kind: K, index: Index<NoInfer<ObjectOf<K>>>, key: string): readonly ObjectOf<K>[];
+  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[];
   /** Every object that matches. It is watched for as long as some plan goes on reading it. */
-  select<K extends Kind>(kind: K, selector: Selector): readonly ObjectOf<K>[];
+  select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[];
   serves(kind: Kind): boolean;
 }
 

@@ -1,16 +1,20 @@
 import { setMaxListeners } from 'node:events';
-import { KINDS, type Kind } from '../core/kinds.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Watch } from '../core/feature-set.ts';
+import type { LiveReads } from '../core/feature.ts';
+import type { Kind } from '../core/kind.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { hasCode } from './api-error.ts';
 import { Cache, type CacheListener } from './cache.ts';
 import type { Client } from './client.ts';
 import { describeWatch } from './paths.ts';
 import { Reflector } from './reflector.ts';
+import { SharedValues } from './shared-values.ts';
 import { topic } from './topics.ts';
+import { trim } from './trim.ts';
 
 export interface Announcement {
   topics: readonly string[];
@@ -18,7 +22,7 @@ export interface Announcement {
   after?: KubeObject;
 }
 
-interface Feed {
+interface Informer {
   /** Its description, which for a watch on demand is also its topic. */
   name: string;
   kind: Kind;
@@ -27,16 +31,17 @@ interface Feed {
   stop(): void;
 }
 
-interface FeedListener extends CacheListener {
+interface InformerListener extends CacheListener {
   established?(): void;
   failed(error: unknown): void;
 }
 
 /** All the watches: the standing ones that the features need, and those that a plan has asked for. */
 export class Caches {
-  private readonly standing: Feed[] = [];
+  readonly shared = new SharedValues();
+  private readonly standing: Informer[] = [];
   private readonly byKind = new Map<Kind, Cache[]>();
-  private readonly onDemand = new Map<string, Feed>();
+  private readonly onDemand = new Map<string, Informer>();
   private readonly listeners = new Set<(announcement: Announcement) => void>();
   private started = false;
 
@@ -52,7 +57,7 @@ export class Caches {
    * Resolves once every standing cache is filled. Rejects if the API server turns Usher away before that.
    * An optional API that is broken, as by its conversion webhook, is not waited for: only the plans that read it wait.
    */
-  async start(watches: readonly { kind: Kind; selector: Selector }[]): Promise<void> {
+  async start(watches: readonly Watch[]): Promise<void> {
     await Promise.all(watches.map(({ kind, selector }) => this.openStanding(kind, selector)));
     this.started = true;
   }
@@ -66,38 +71,43 @@ export class Caches {
     for (const { cache } of this.standing) yield* cache.store.values();
   }
 
-  /** Whether a watch of one of the kinds has lost the API server. */
-  isBehind(kinds: ReadonlySet<Kind>): boolean {
-    return this.standing.some(({ kind, reflector }) => !reflector.connected && kinds.has(kind));
+  /** The input kinds of each feature that has a watch among them which has lost the API server. */
+  kindsBehind(features: readonly Pick<LiveReads, 'inputKinds'>[]): Kind[] {
+    const isBehind = (kinds: readonly Kind[]): boolean =>
+      this.standing.some(({ kind, reflector }) => !reflector.connected && kinds.includes(kind));
+    return features.flatMap(({ inputKinds }) => (isBehind(inputKinds) ? inputKinds : []));
   }
 
   /** The cache for a selector, with its topic. The first call starts the watch. */
-  demand(kind: Kind, selector: Selector): Pick<Feed, 'name' | 'cache'> {
+  demand(kind: Kind, selector: Selector): Pick<Informer, 'name' | 'cache'> {
     const name = describeWatch(kind, selector);
     const announce = (): void => this.announce({ topics: [name] });
-    const feed =
+    const informer =
       this.onDemand.get(name) ??
       this.open(kind, selector, {
         changed: announce,
         stateChanged: announce,
         failed: (error) => this.warn(name, error),
       });
-    this.onDemand.set(name, feed);
-    return feed;
+    this.onDemand.set(name, informer);
+    return informer;
   }
 
   /** Ends the watches on demand whose topic nobody reads any more. */
   releaseUnless(isRead: (topic: string) => boolean): void {
-    for (const [name, feed] of this.onDemand) {
+    for (const [name, informer] of this.onDemand) {
       if (isRead(name)) continue;
-      feed.stop();
+      informer.stop();
       this.onDemand.delete(name);
     }
   }
 
-  written(object: KubeObject): void {
-    for (const cache of this.of(object.kind)) cache.written(object);
-    for (const { kind, cache } of this.onDemand.values()) if (kind === object.kind) cache.written(object);
+  /** Takes in the API server's answer to a write, and returns the object as the caches hold it. */
+  written(kind: Kind, raw: object): KubeObject {
+    const object = trim(kind, raw, this.shared);
+    for (const cache of this.of(kind)) cache.written(object);
+    for (const informer of this.onDemand.values()) if (informer.kind === kind) informer.cache.written(object);
+    return object;
   }
 
   /** Returns the function that unsubscribes. */
@@ -108,8 +118,8 @@ export class Caches {
 
   private openStanding(kind: Kind, selector: Selector): Promise<void> {
     return new Promise((resolve, reject) => {
-      const feed: Feed = this.open(kind, selector, {
-        changed: (before, after) => this.announceChange(feed, before, after),
+      const informer: Informer = this.open(kind, selector, {
+        changed: (before, after) => this.announceChange(informer, before, after),
         stateChanged: () => this.announce({ topics: [topic.kind(kind)] }),
         established: resolve,
         failed: (error) => {
@@ -117,12 +127,12 @@ export class Caches {
             reject(turnedAway(kind, error.code));
             return;
           }
-          this.warn(feed.name, error);
-          if (feed.cache.state !== 'unknown' || (KINDS[kind].optional && hasCode(error, 500, 503))) resolve();
+          this.warn(informer.name, error);
+          if (informer.cache.state !== 'unknown' || (kind.optional && hasCode(error, 500, 503))) resolve();
         },
       });
-      this.standing.push(feed);
-      this.byKind.set(kind, [...this.of(kind), feed.cache]);
+      this.standing.push(informer);
+      this.byKind.set(kind, [...this.of(kind), informer.cache]);
     });
   }
 
@@ -130,7 +140,7 @@ export class Caches {
     this.telemetry.log.warn({ watch, error: messageOf(error) }, 'watch failed; trying again');
   }
 
-  private open(kind: Kind, selector: Selector, listener: FeedListener): Feed {
+  private open(kind: Kind, selector: Selector, listener: InformerListener): Informer {
     const name = describeWatch(kind, selector);
     const cache = new Cache(selector, listener);
     const abort = new AbortController();
@@ -140,6 +150,7 @@ export class Caches {
       kind,
       selector,
       cache,
+      shared: this.shared,
       timeoutMs: this.watchTimeoutMs,
       signal: abort.signal,
       onEstablished: () => listener.established?.(),
@@ -149,7 +160,11 @@ export class Caches {
     return { name, kind, cache, reflector, stop: () => abort.abort() };
   }
 
-  private announceChange({ kind, cache }: Feed, before: KubeObject | undefined, after: KubeObject | undefined): void {
+  private announceChange(
+    { kind, cache }: Informer,
+    before: KubeObject | undefined,
+    after: KubeObject | undefined,
+  ): void {
     const object = after ?? before;
     if (!object || this.listeners.size === 0) return;
     const topics = [topic.object(kind, keyOf(refOf(object)))];
@@ -178,6 +193,6 @@ function turnedAway(kind: Kind, code: number): Error {
   if (code === 401)
     return new Error("the API server does not accept Usher's credentials; renew them in the kubeconfig");
   return new Error(
-    `RBAC forbids Usher to list and watch ${KINDS[kind].plural}; apply the ClusterRole from webhook-config, rendered for the same --features`,
+    `RBAC forbids Usher to list and watch ${kind.plural}; apply the ClusterRole from webhook-config, rendered for the same --features`,
   );
 }

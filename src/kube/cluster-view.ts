@@ -1,4 +1,4 @@
-import type { Kind, ObjectOf } from '../core/kinds.ts';
+import type { Kind } from '../core/kind.ts';
 import { keyOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { Unknown, type Index, type Selector, type View } from '../core/view.ts';
@@ -14,7 +14,7 @@ export interface ViewOptions {
   /** Told the topic of every read, misses too. */
   onRead?: (topic: string) => void;
   /** Kinds to ask the API server for, whatever the caches hold. */
-  live?: ReadonlySet<Kind>;
+  live?: readonly Kind[];
 }
 
 /** A write waits for a live read at admission, and the API server gives a webhook ten seconds in all. */
@@ -49,8 +49,8 @@ export class ClusterView implements View {
     }
   }
 
-  get<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined {
-    if (this.options.live?.has(kind)) return this.getLive(kind, namespace, name);
+  get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
+    if (this.options.live?.includes(kind)) return this.getLive(kind, namespace, name);
     const key = keyOf({ namespace, name });
     this.options.onRead?.(topic.object(kind, key));
     // An object is in two caches for a moment when its labels move it from one watch to another.
@@ -60,32 +60,35 @@ export class ClusterView implements View {
       if (found && (!newest || isNewer(found.metadata.resourceVersion, newest.metadata.resourceVersion)))
         newest = found;
     }
-    return newest as ObjectOf<K> | undefined;
+    return newest as T | undefined;
   }
 
-  fetch<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined {
+  fetch<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     return this.get(kind, namespace, name) ?? this.getLive(kind, namespace, name);
   }
 
-  list<K extends Kind>(kind: K, index: Index<NoInfer<ObjectOf<K>>>, key: string): readonly ObjectOf<K>[] {
-    if (this.options.live?.has(kind)) {
+  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[] {
+    if (this.options.live?.includes(kind)) {
       // No wider than the watches, which is also all that RBAC allows.
       const objects = this.caches.of(kind).flatMap(({ selector }) => {
         const ask = (): ReturnType<typeof listAll> =>
-          listAll(this.client, kind, selector, AbortSignal.timeout(LIVE_TIMEOUT_MS));
+          listAll(this.client, kind, selector, {
+            shared: this.caches.shared,
+            signal: AbortSignal.timeout(LIVE_TIMEOUT_MS),
+          });
         return this.answer(describeWatch(kind, selector), ask)?.objects ?? [];
       });
-      return (objects as ObjectOf<K>[]).filter((object) => index.keysOf(object).includes(key));
+      return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
     }
     this.options.onRead?.(topic.index(kind, index.name, key));
-    return this.trusted(kind).flatMap(({ store }) => store.list(index, key)) as ObjectOf<K>[];
+    return this.trusted(kind).flatMap(({ store }) => store.list(index, key)) as T[];
   }
 
-  select<K extends Kind>(kind: K, selector: Selector): readonly ObjectOf<K>[] {
+  select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[] {
     const { name, cache } = this.caches.demand(kind, selector);
     this.options.onRead?.(name);
     if (cache.state === 'unknown') throw new Unknown(`the watch of ${name} is not synced`);
-    return [...cache.store.values()] as ObjectOf<K>[];
+    return [...cache.store.values()] as T[];
   }
 
   serves(kind: Kind): boolean {
@@ -93,7 +96,7 @@ export class ClusterView implements View {
     if (this.trusted(kind).some((cache) => cache.state === 'synced')) return true;
     return (
       this.options.live !== undefined &&
-      this.answer(`serves ${kind}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS))
+      this.answer(`serves ${kind.id}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS))
     );
   }
 
@@ -101,16 +104,16 @@ export class ClusterView implements View {
     const caches = this.caches.of(kind);
     if (caches.length > 0 && caches.every((cache) => cache.state !== 'unknown')) return caches;
     this.options.onRead?.(topic.kind(kind));
-    throw new Unknown(`Usher cannot see the cluster's ${kind} objects now; check its logs and its RBAC`);
+    throw new Unknown(`Usher cannot see the cluster's ${kind.kind} objects now; check its logs and its RBAC`);
   }
 
-  private getLive<K extends Kind>(kind: K, namespace: string, name: string): ObjectOf<K> | undefined {
+  private getLive<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     // Users write some of these names, and no object has one that would change the path.
     if (!/^[a-z0-9][-a-z0-9.]*$/.test(name) || !/^[-a-z0-9]*$/.test(namespace)) return undefined;
     const path = pathOf(kind, { namespace, name });
     return this.answer(path, async () => {
       const raw = await this.client.find<object>({ path, timeoutMs: LIVE_TIMEOUT_MS });
-      return raw && (trim(kind, raw) as ObjectOf<K>);
+      return raw && trim(kind, raw, this.caches.shared);
     });
   }
 

@@ -1,9 +1,10 @@
-import { KINDS, type Kind } from '../core/kinds.ts';
+import type { Kind } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
 import { hasCode } from './api-error.ts';
 import type { Client } from './client.ts';
 import { discoveryPathOf, queryPathOf } from './paths.ts';
+import { SharedValues } from './shared-values.ts';
 import { trim } from './trim.ts';
 
 export interface Snapshot {
@@ -16,12 +17,18 @@ interface Page {
   items: object[] | null;
 }
 
-/** Every object that matches, read in pages and trimmed. Nothing if the cluster does not serve the kind. */
+export interface ListOptions {
+  /** Default: the listed objects share long values only among themselves. */
+  shared?: SharedValues;
+  signal?: AbortSignal;
+}
+
+/** Lists every object that matches, in pages, and trims it. Returns undefined if the cluster does not serve the kind. */
 export async function listAll(
   client: Client,
   kind: Kind,
   selector: Selector,
-  signal?: AbortSignal,
+  { shared = new SharedValues(), signal }: ListOptions = {},
 ): Promise<Snapshot | undefined> {
   const objects: KubeObject[] = [];
   try {
@@ -31,14 +38,13 @@ export async function listAll(
         timeoutMs: 60_000,
         signal,
       });
-      for (const item of page.items ?? []) objects.push(trim(kind, item));
+      for (const item of page.items ?? []) objects.push(trim(kind, item, shared));
       if (!page.metadata.continue) return { objects, resourceVersion: page.metadata.resourceVersion };
       next = { continue: page.metadata.continue };
     }
   } catch (error) {
     // RBAC answers first, so 403 may hide that there is nothing to be forbidden.
-    const isAbsent =
-      KINDS[kind].optional && (hasCode(error, 404) || (hasCode(error, 403) && !(await isServed(client, kind))));
+    const isAbsent = kind.optional && (hasCode(error, 404) || (hasCode(error, 403) && !(await isServed(client, kind))));
     if (isAbsent) return undefined;
     throw error;
   }
@@ -46,5 +52,5 @@ export async function listAll(
 
 export async function isServed(client: Client, kind: Kind, timeoutMs?: number): Promise<boolean> {
   const group = await client.find<{ resources: { name: string }[] }>({ path: discoveryPathOf(kind), timeoutMs });
-  return group?.resources.some((resource) => resource.name === KINDS[kind].plural) ?? false;
+  return group?.resources.some((resource) => resource.name === kind.plural) ?? false;
 }

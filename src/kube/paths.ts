@@ -1,15 +1,15 @@
-import { KINDS, type Kind } from '../core/kinds.ts';
+import type { Kind } from '../core/kind.ts';
 import type { Ref } from '../core/metadata.ts';
 import type { Selector } from '../core/view.ts';
 
 /** The path of one object, or without a name that of a collection. */
 export function pathOf(kind: Kind, { namespace, name }: Partial<Ref> = {}): string {
   const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  return `${discoveryPathOf(kind)}${scope}/${KINDS[kind].plural}${name ? `/${encodeURIComponent(name)}` : ''}`;
+  return `${discoveryPathOf(kind)}${scope}/${kind.plural}${name ? `/${encodeURIComponent(name)}` : ''}`;
 }
 
 export function discoveryPathOf(kind: Kind): string {
-  const { apiVersion } = KINDS[kind];
+  const { apiVersion } = kind;
   return apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
 }
 
@@ -21,7 +21,7 @@ export function queryPathOf(kind: Kind, selector: Selector, parameters: Readonly
 /** Such as `pods?synth`. Two watches with the same description are the same. */
 export function describeWatch(kind: Kind, selector: Selector): string {
   const filter = Object.values(selectorsOf(selector)).join(',');
-  return `${selector.namespace ? `${selector.namespace}/` : ''}${KINDS[kind].plural}${filter ? `?${filter}` : ''}`;
+  return `${selector.namespace ? `${selector.namespace}/` : ''}${kind.resourceName}${filter ? `?${filter}` : ''}`;
 }
 
 function selectorsOf({ name, labels }: Selector): Record<string, string> {

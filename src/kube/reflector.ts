@@ -1,6 +1,6 @@
 // Lists and watches one collection for ever. @kubernetes/client-node's informer stops at its first error, lists
 // without pages, and waits on a silent connection without end.
-import type { Kind } from '../core/kinds.ts';
+import type { Kind } from '../core/kind.ts';
 import type { Selector } from '../core/view.ts';
 import { ApiError, hasCode, retryAfterMs } from './api-error.ts';
 import { backoffMs, pause } from './backoff.ts';
@@ -8,6 +8,7 @@ import type { Cache } from './cache.ts';
 import type { Client } from './client.ts';
 import { listAll } from './list.ts';
 import { queryPathOf } from './paths.ts';
+import type { SharedValues } from './shared-values.ts';
 import { trim } from './trim.ts';
 
 /** How often to ask whether an optional API has been installed. */
@@ -18,6 +19,7 @@ export interface ReflectorOptions {
   kind: Kind;
   selector: Selector;
   cache: Cache;
+  shared: SharedValues;
   /** The server ends each watch after about this long, so a connection that stays silent for longer is dead. */
   timeoutMs: number;
   signal: AbortSignal;
@@ -54,9 +56,9 @@ export class Reflector {
   }
 
   private async list(): Promise<void> {
-    const { client, kind, selector, cache, signal } = this.options;
+    const { client, kind, selector, cache, shared, signal } = this.options;
     cache.beginList();
-    const snapshot = await listAll(client, kind, selector, signal);
+    const snapshot = await listAll(client, kind, selector, { shared, signal });
     this.heard();
     this.mustList = !snapshot;
     cache.replace(snapshot);
@@ -96,13 +98,13 @@ export class Reflector {
   }
 
   private handle(line: string): void {
-    const { kind, cache } = this.options;
+    const { kind, cache, shared } = this.options;
     // If this event cannot be taken in, resuming would only bring it again.
     this.mustList = true;
     const { type, object } = JSON.parse(line) as WatchEvent;
     if (type === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
-    if (type === 'DELETED') cache.remove(trim(kind, object));
-    else if (type !== 'BOOKMARK') cache.put(trim(kind, object));
+    if (type === 'DELETED') cache.remove(trim(kind, object, shared));
+    else if (type !== 'BOOKMARK') cache.put(trim(kind, object, shared));
     cache.version = object.metadata.resourceVersion;
     this.mustList = false;
     this.failures = 0;

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { same } from '../core/diff.ts';
+import { messageOf } from '../core/errors.ts';
 import { USHER } from '../core/keys.ts';
 import { hasCode } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Logger } from '../telemetry/log.ts';
 
 const LEASE_SECONDS = 15;

@@ -1,4 +1,5 @@
 // Warning Events, kept alive for as long as their problem lasts.
+import { messageOf } from '../core/errors.ts';
 import { refOf } from '../core/metadata.ts';
 import { hash, suffixed } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
@@ -6,10 +7,9 @@ import { format, REASONS, type Problem } from '../core/problem.ts';
 import { hasCode, retryAfterMs } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import type { Gate } from './gate.ts';
 import { Queue } from './queue.ts';
+import type { WriteGuard } from './write-guard.ts';
 import { timestamp } from './writer.ts';
 
 /** The API server drops an Event after an hour. */
@@ -40,20 +40,22 @@ export class Recorder {
 
   constructor(
     private readonly client: Client,
-    private readonly gate: Pick<Gate, 'pass'>,
+    private readonly writeGuard: Pick<WriteGuard, 'pass'>,
     private readonly telemetry: Telemetry,
   ) {
     this.stopSampling = telemetry.metrics.onScrape(() => this.sample());
   }
 
-  /** Replaces the problems that are open under `topic`. Those that are new get an Event on each of the audience. */
-  report(topic: string, audience: readonly KubeObject[], problems: readonly Problem[]): void {
+  /** Replaces the problems that are open under `topic`. Those that are new get an Event on each of the eventTargets. */
+  report(topic: string, eventTargets: readonly KubeObject[], problems: readonly Problem[]): void {
     if (problems.length === 0) {
       this.open.delete(topic);
       return;
     }
     const known = new Map(this.open.get(topic)?.map((report) => [report.id, report]));
-    const reports = audience.flatMap((object) => problems.slice(0, BURST).map((problem) => reportOf(object, problem)));
+    const reports = eventTargets.flatMap((object) =>
+      problems.slice(0, BURST).map((problem) => reportOf(object, problem)),
+    );
     this.open.set(
       topic,
       reports.map((report) => known.get(report.id) ?? report),
@@ -101,7 +103,7 @@ export class Recorder {
   private async deliver(id: string): Promise<boolean> {
     const report = this.unsent.get(id);
     try {
-      await this.gate.pass();
+      await this.writeGuard.pass();
       if (report) await this.store(report);
     } catch (error) {
       const isForbidden = hasCode(error, 403) && !error.message.includes('being terminated');

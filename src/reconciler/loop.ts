@@ -1,31 +1,33 @@
-import { writable, type Controller, type Outcome } from '../core/controller.ts';
-import type { Kind } from '../core/kinds.ts';
-import { describe, keyOf } from '../core/metadata.ts';
+import type { Controller, Outcome } from '../core/controller.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Kind } from '../core/kind.ts';
+import { describe, isDeleting, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { targetOf, type Change } from '../core/plan.ts';
-import type { Policy } from '../core/policy.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
 import { warning, type Problem } from '../core/problem.ts';
-import { Unknown } from '../core/view.ts';
+import { Unknown, type View } from '../core/view.ts';
+import { inWriteOrder, isUnblocked } from '../core/write-order.ts';
+import { Namespace } from '../kinds/index.ts';
 import { ApiError, hasCode, retryAfterMs } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
+import { Alarms } from './alarms.ts';
 import { Dependencies } from './dependencies.ts';
-import { kindsInDoubt } from './doubt.ts';
 import type { Recorder } from './events.ts';
-import { Shut } from './gate.ts';
 import { Queue } from './queue.ts';
-import { Undone, type Writer } from './writer.ts';
+import { WritesDisabled } from './write-guard.ts';
+import { PatchNotApplied, type Writer } from './writer.ts';
 
 const WORKERS = 32;
 /** After this many failures in a row, which take five seconds, an error no longer counts as passing. */
 const PATIENCE = 10;
 
 export interface LoopParts extends Telemetry {
-  policy: Policy;
+  planner: Planner;
   client: Client;
   caches: Caches;
   writer: Writer;
@@ -42,6 +44,7 @@ export class Loop {
   readonly dependencies = new Dependencies();
   /** The subjects that someone else has written, until a plan for them raises no doubt. */
   private readonly edited = new Set<string>();
+  private readonly alarms: Alarms;
 
   constructor(
     readonly controller: Controller,
@@ -49,6 +52,7 @@ export class Loop {
   ) {
     const onRetry = (): void => parts.metrics.queueRetries.inc({ name: controller.name });
     this.queue = new Queue({ workers: WORKERS, work: (key, failures) => this.work(key, failures), onRetry });
+    this.alarms = new Alarms((key) => this.queue.add(key), parts.signal);
   }
 
   /** Plans the subject that the object is, or was made for. */
@@ -79,40 +83,53 @@ export class Loop {
   private async reconcile(key: string, failures: number): Promise<Result> {
     const reads = new Set<string>();
     const cached = await this.plan(key, reads);
-    const live = cached && kindsInDoubt(cached, this.edited.has(key), this.parts.caches);
-    if (!live) this.edited.delete(key);
-    const outcome = live ? await this.plan(key, reads, live) : cached;
-    const { changes = [], audience = [], problems = [], retry = false } = outcome ?? {};
+    const live = cached ? this.kindsToReadLive(key, cached) : [];
+    if (live.length === 0) this.edited.delete(key);
+    const outcome = live.length > 0 ? await this.plan(key, reads, live) : cached;
+    const { changes = [], eventTargets = [], problems = [], retry = false } = outcome ?? {};
     const rejections: Problem[] = [];
     // No watch need ever announce what a live read saw, so the subject is not done until the caches agree.
-    let result: Result = retry || live ? 'requeue' : 'success';
-    // One write that fails holds up no other.
+    let result: Result = retry || live.length > 0 ? 'requeue' : 'success';
+    // A write that fails holds up only those that depend on it.
+    const succeeded = new Set<Change>();
     for (const change of changes) {
+      if (!isUnblocked(change, succeeded)) continue;
       try {
         await this.parts.writer.write(change);
+        succeeded.add(change);
       } catch (error) {
         if (isLasting(error, failures)) rejections.push(writeFailed(change, error));
         const failure = await this.failed(key, error);
         if (result !== 'error') result = failure;
       }
     }
-    this.parts.recorder.report(`${this.controller.name} ${key}`, audience, problems.concat(rejections));
+    this.parts.recorder.report(`${this.controller.name} ${key}`, eventTargets, problems.concat(rejections));
     return result;
   }
 
-  private plan(key: string, reads: Set<string>, live?: ReadonlySet<Kind>): Promise<Outcome | undefined> {
-    const { caches, client, policy } = this.parts;
+  /** The kinds to read from the API server before the outcome's changes are made. Usually there are none. */
+  private kindsToReadLive(key: string, outcome: Outcome): Kind[] {
+    if (outcome.changes.length === 0) return [];
+    const { liveReads } = this.parts.planner.features;
+    const asked = liveReads.flatMap((each) => each.beforeWriting(outcome, this.edited.has(key)));
+    return [...this.parts.caches.kindsBehind(liveReads), ...asked];
+  }
+
+  private plan(key: string, reads: Set<string>, live?: readonly Kind[]): Promise<Outcome | undefined> {
+    const { caches, client, planner } = this.parts;
     const [namespace = '', name = ''] = key.split('/');
     const view = new ClusterView(caches, client, { live, onRead: (topic) => reads.add(topic) });
     return view.settle(() => {
+      const context = contextFor(planner, view, Date.now());
       try {
-        const outcome = this.controller.plan({ namespace, name }, { view, policy });
+        const outcome = this.controller.plan({ namespace, name }, context);
         if (outcome?.changes.length) return { ...outcome, changes: writable(outcome.changes, view) };
         if (!outcome) reads.clear();
         return outcome;
       } finally {
         // In the same turn as the reads, so that no change slips between the two.
         this.dependencies.set(key, reads);
+        this.alarms.set(key, context.clock.nextRun);
       }
     });
   }
@@ -120,7 +137,7 @@ export class Loop {
   private async failed(key: string, error: unknown): Promise<Result> {
     const { log, signal } = this.parts;
     // A cache that is a moment behind, or not filled yet, is routine.
-    const isRoutine = error instanceof Unknown || error instanceof Shut || hasCode(error, 404, 409);
+    const isRoutine = error instanceof Unknown || error instanceof WritesDisabled || hasCode(error, 404, 409);
     log[isRoutine ? 'debug' : 'warn'](
       { controller: this.controller.name, subject: key, error: messageOf(error) },
       'will try again',
@@ -131,9 +148,16 @@ export class Loop {
   }
 }
 
+/** The changes in the order in which to make them, less the creates in a terminating Namespace, which could only fail. */
+function writable(changes: readonly Change[], view: View): Change[] {
+  return inWriteOrder(changes).filter(
+    (change) => change.action !== 'create' || !isDeleting(view.get(Namespace, '', refOf(change.after).namespace)),
+  );
+}
+
 /** Whether the object's users should hear of a failed write. An API server that is busy is not theirs to mend. */
 function isLasting(error: unknown, failures: number): boolean {
-  if (error instanceof Undone || hasCode(error, 400, 403, 413, 422)) return true;
+  if (error instanceof PatchNotApplied || hasCode(error, 400, 403, 413, 422)) return true;
   return failures >= PATIENCE && error instanceof ApiError && error.code >= 500;
 }
 

@@ -51,7 +51,7 @@ export class Queue {
     }
     if (urgent) this.bulk.delete(key);
     (urgent ? this.urgent : this.bulk).push(key);
-    if (this.workerCount < this.options.workers) this.hire();
+    if (this.workerCount < this.options.workers) this.startWorker();
   }
 
   /** Drops what waits, and resolves when what runs has finished. */
@@ -61,7 +61,7 @@ export class Queue {
     await Promise.all(this.workers);
   }
 
-  private hire(): void {
+  private startWorker(): void {
     this.workerCount++;
     const worker = this.drain().finally(() => this.workers.delete(worker));
     this.workers.add(worker);

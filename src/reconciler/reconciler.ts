@@ -1,24 +1,23 @@
 import { setMaxListeners } from 'node:events';
+import { messageOf } from '../core/errors.ts';
+import type { Observer } from '../core/feature.ts';
+import { describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { Policy } from '../core/policy.ts';
-import { lostItsList, opened } from '../features/allowlist/protect.ts';
-import { isExposed } from '../features/allowlist/targets/index.ts';
-import { controllersFor } from '../features/controllers.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
 import type { Announcement, Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
-import { messageOf } from '../core/errors.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Recorder } from './events.ts';
-import { Gate } from './gate.ts';
 import { Loop } from './loop.ts';
+import { WriteGuard } from './write-guard.ts';
 import { Writer } from './writer.ts';
 
 /** How long a watch on demand may outlive its last reader. */
 const RELEASE_MS = 30_000;
 
 export interface ReconcilerOptions extends Telemetry {
-  policy: Policy;
+  planner: Planner;
   client: Client;
   /** Already synced. */
   caches: Caches;
@@ -29,18 +28,20 @@ export interface ReconcilerOptions extends Telemetry {
 /** One term of reconciling: from the moment a replica leads until it stops. */
 export class Reconciler {
   private readonly abort = new AbortController();
-  private readonly gate: Gate;
+  private readonly writeGuard: WriteGuard;
   private readonly recorder: Recorder;
   private readonly loops: Loop[];
 
   constructor(private readonly options: ReconcilerOptions) {
-    const { policy, client, caches, isLeading, log } = options;
+    const { planner, client, caches, isLeading, log } = options;
+    const { config, features } = planner;
     const { signal } = this.abort;
     setMaxListeners(0, signal);
-    this.gate = new Gate(policy.namespace, () => !signal.aborted && isLeading(), caches, client);
-    this.recorder = new Recorder(client, this.gate, options);
-    const parts = { ...options, writer: new Writer(client, caches, this.gate, log), recorder: this.recorder, signal };
-    this.loops = controllersFor(policy).map((controller) => new Loop(controller, parts));
+    this.writeGuard = new WriteGuard(config.namespace, () => !signal.aborted && isLeading(), caches, client);
+    this.recorder = new Recorder(client, this.writeGuard, options);
+    const writer = new Writer(client, caches, features.scheme, this.writeGuard, log);
+    const parts = { ...options, writer, recorder: this.recorder, signal };
+    this.loops = features.controllers.map((controller) => new Loop(controller, parts));
   }
 
   /** Plans everything once, then whatever changes. Resolves after `until` is aborted and the last write has ended. */
@@ -65,26 +66,28 @@ export class Reconciler {
 
   private dispatch(announcement: Announcement): void {
     const { topics, before, after } = announcement;
-    this.gate.observe(announcement);
+    this.writeGuard.observe(announcement);
     for (const loop of this.loops) {
       if (before) loop.notice(before, true);
       if (after) loop.notice(after, true);
       for (const topic of topics) loop.wake(topic);
     }
-    if (before && after) this.tellIfOpened(before, after);
+    if (!before || !after) return;
+    for (const observer of this.options.planner.features.observers)
+      if (observer.appliesTo(before, after)) void this.observe(observer, before, after);
   }
 
-  /** Admission removes a list together with its request, so no plan ever sees that it was there. */
-  private tellIfOpened(before: KubeObject, after: KubeObject): void {
-    const { policy, caches, client, log } = this.options;
-    if (!isExposed(after) || !lostItsList(before, after) || !policy.features.has('allowlist')) return;
+  private async observe(observer: Observer, before: KubeObject, after: KubeObject): Promise<void> {
+    const { planner, caches, client, log } = this.options;
     const view = new ClusterView(caches, client);
-    view
-      .settle(() => opened(after, { view, policy }))
-      .then((problem) => problem && this.recorder.notice(after, problem))
-      .catch((error: unknown) =>
-        log.warn({ error: messageOf(error) }, 'could not tell whether an object is public now'),
+    try {
+      const problems = await view.settle(() =>
+        observer.problemsOf(before, after, contextFor(planner, view, Date.now())),
       );
+      for (const problem of problems) this.recorder.notice(after, problem);
+    } catch (error) {
+      log.warn({ object: describe(after), error: messageOf(error) }, 'could not check a change');
+    }
   }
 
   private sample(): void {

@@ -1,15 +1,17 @@
 // A cluster in memory: admits each manifest, then runs the controllers until nothing changes.
-import { writable } from '../core/controller.ts';
-import { CLUSTER_SCOPED, isKnown } from '../core/kinds.ts';
+import type { Config } from '../core/config.ts';
+import type { Context } from '../core/context.ts';
+import type { FeatureSet } from '../core/feature-set.ts';
+import type { Kind } from '../core/kind.ts';
 import { MemoryView } from '../core/memory-view.ts';
-import { describe, keyOf, refOf, type Ref } from '../core/metadata.ts';
+import { describe, keyOf, type Ref } from '../core/metadata.ts';
 import { hash } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { Context } from '../core/plan.ts';
-import type { Policy } from '../core/policy.ts';
+import { contextFor } from '../core/planner.ts';
 import { format, type Problem } from '../core/problem.ts';
-import { admit } from '../features/admit.ts';
-import { controllersFor } from '../features/controllers.ts';
+import { inWriteOrder } from '../core/write-order.ts';
+import { plannerFor } from '../features/index.ts';
+import { ConfigMap } from '../kinds/index.ts';
 import type { Manifest } from './schema.ts';
 
 /** The longest chain, from a GameServer through its pod, Service and route and back, takes far fewer. */
@@ -29,39 +31,39 @@ export interface Simulation {
 }
 
 /** Of two manifests for one object the later wins, as with `kubectl apply`. Every optional API counts as installed. */
-export function simulate(manifests: readonly Manifest[], policy: Policy): Simulation {
-  const inputs = manifests.map((manifest, i) => (isKnown(manifest) ? placed(manifest, i) : manifest));
-  const view = new MemoryView(inputs.filter((input) => isKnown(input)));
-  const context = { view, policy };
-  const findings = [...admitAll(view, context), ...reconcileAll(view, context)];
+export function simulate(manifests: readonly Manifest[], config: Config, now = Date.now()): Simulation {
+  const planner = plannerFor(config);
+  const { features } = planner;
+  const isKnown = (manifest: Manifest): boolean => features.scheme.kindOf(manifest) !== undefined;
+  const inputs = manifests.map((manifest, i) => {
+    const kind = features.scheme.kindOf(manifest);
+    return kind ? withDefaults(kind, manifest, i) : manifest;
+  });
+  const view = new MemoryView(inputs.filter(isKnown), { watched: features.watches.map(({ kind }) => kind) });
+  const context = contextFor(planner, view, now);
+  const findings = [...admitAll(features, view, context), ...reconcileAll(features, view, context)];
 
-  const stored = inputs.flatMap((input) =>
-    isKnown(input) ? (view.get(input.kind, refOf(input).namespace, refOf(input).name) ?? []) : input,
-  );
+  const stored = inputs.flatMap((input) => (isKnown(input) ? (view.current(input) ?? []) : input));
   const unique = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
   return { objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
 }
 
 /** Gives the object the namespace and the name that the API server would. */
-function placed(object: KubeObject, position: number): KubeObject {
+function withDefaults(kind: Kind, object: KubeObject, position: number): KubeObject {
   const { name, generateName = '', namespace } = object.metadata;
   const metadata = {
     ...object.metadata,
     name: name ?? generateName.slice(0, 58) + hash(generateName, String(position)).slice(0, 5),
-    namespace: CLUSTER_SCOPED.has(object.kind)
-      ? undefined
-      : namespace === undefined || namespace === ''
-        ? 'default'
-        : namespace,
+    namespace: kind.clusterScoped ? undefined : namespace === undefined || namespace === '' ? 'default' : namespace,
   };
   return { ...object, metadata };
 }
 
-function admitAll(view: MemoryView, context: Context): Finding[] {
+function admitAll(features: FeatureSet, view: MemoryView, context: Context): Finding[] {
   // Providers first: a ConfigMap that is refused provides nothing.
-  const objects = view.all().sort((a, b) => Number(b.kind === 'ConfigMap') - Number(a.kind === 'ConfigMap'));
+  const objects = view.all().sort((a, b) => Number(ConfigMap.is(b)) - Number(ConfigMap.is(a)));
   return objects.flatMap((object) => {
-    const verdict = admit(object, context);
+    const verdict = features.admit(object, context);
     const refused = verdict.refusals.length > 0;
     if (refused) view.delete(object);
     else view.set(verdict.object);
@@ -73,21 +75,20 @@ function admitAll(view: MemoryView, context: Context): Finding[] {
   });
 }
 
-function reconcileAll(view: MemoryView, context: Context): Finding[] {
-  const controllers = controllersFor(context.policy);
+function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Context): Finding[] {
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const findings: Finding[] = [];
     let writes = 0;
     for (const controller of controllers) {
       const subjects: Ref[] = view.all().flatMap((object) => controller.subjectOf(object) ?? []);
       for (const subject of new Map(subjects.map((each) => [keyOf(each), each])).values()) {
-        const { changes = [], audience = [], problems = [] } = controller.plan(subject, context) ?? {};
-        for (const change of writable(changes, view)) {
+        const { changes = [], eventTargets = [], problems = [] } = controller.plan(subject, context) ?? {};
+        for (const change of inWriteOrder(changes)) {
           if (change.action === 'delete') view.delete(change.before);
           else view.set(change.after);
           writes++;
         }
-        for (const object of audience)
+        for (const object of eventTargets)
           findings.push(...problems.map((problem) => ({ subject: describe(object), problem, refused: false })));
       }
     }

@@ -1,12 +1,14 @@
 // A cluster in memory that takes one write at a time, for tests of what an order of events does to a list.
 import { expect } from 'vitest';
 import { MemoryView } from '../../src/core/memory-view.ts';
-import { refOf, withAnnotations } from '../../src/core/metadata.ts';
-import { admit, sideEffects } from '../../src/features/admit.ts';
-import { controllersFor } from '../../src/features/controllers.ts';
+import { withAnnotations } from '../../src/core/metadata.ts';
+import { contextFor } from '../../src/core/planner.ts';
+import { inWriteOrder } from '../../src/core/write-order.ts';
+import { plannerFor } from '../../src/features/index.ts';
+import { Middleware } from '../../src/kinds/index.ts';
 import { ingressClasses } from './allowlist.js';
 import { providers } from './objects.js';
-import { policy } from './policy.js';
+import { configWith, NOW } from './config.js';
 
 export const OFFICE = '198.51.100.0/24';
 export const VPN = '203.0.113.0/24';
@@ -17,24 +19,35 @@ export function namespaceNamed(name, metadata) {
 
 /** It starts with a class for each dialect and the providers `office` and `vpn`. `objects` come on top, unadmitted. */
 export class MemoryCluster {
+  now = NOW;
+
   constructor(objects = [], { flags = [], unserved = [] } = {}) {
     const given = [...ingressClasses(), providers({ office: OFFICE, vpn: VPN }), ...objects];
-    this.view = new MemoryView(given, new Set(unserved));
-    this.context = { view: this.view, policy: policy('--features', 'allowlist', ...flags) };
+    this.planner = plannerFor(configWith('--features', 'allowlist', ...flags));
+    const { scheme, watches } = this.planner.features;
+    this.view = new MemoryView(given, {
+      unserved: new Set(scheme.kinds.filter(({ kind }) => unserved.includes(kind))),
+      watched: watches.map(({ kind }) => kind),
+    });
+  }
+
+  get context() {
+    return contextFor(this.planner, this.view, this.now);
   }
 
   get(object) {
-    return this.view.get(object.kind, refOf(object).namespace, refOf(object).name);
+    return this.view.current(object);
   }
 
   /** A create or a replace, through admission. `reasons` are those of the warnings, and `refused` is a message. */
   write(object) {
-    const context = { ...this.context, previous: this.get(object), nonce: 'request' };
-    const verdict = admit(object, context);
-    const warnings = [...sideEffects(object, context), ...verdict.warnings];
+    const { features } = this.planner;
+    const context = { ...this.context, admission: { previous: this.get(object), nonce: 'request' } };
+    const verdict = features.admit(object, context);
+    const warnings = [...features.preview(object, context), ...verdict.warnings];
     const refused = verdict.refusals.map(({ reason, message }) => `${reason}: ${message}`).join('; ') || undefined;
     if (!refused) {
-      expect(admit(verdict.object, context).object, 'a second call of the webhook').toEqual(verdict.object);
+      expect(features.admit(verdict.object, context).object, 'a second call of the webhook').toEqual(verdict.object);
       this.view.set(verdict.object);
     }
     return {
@@ -70,15 +83,15 @@ export class MemoryCluster {
   }
 
   middlewares() {
-    return this.view.select('Middleware', {});
+    return this.view.select(Middleware, {});
   }
 
   #pass() {
     const [changes, reasons] = [[], []];
-    for (const controller of controllersFor(this.context.policy)) {
+    for (const controller of this.planner.features.controllers) {
       for (const subject of this.view.all().flatMap((object) => controller.subjectOf(object) ?? [])) {
         const outcome = controller.plan(subject, this.context);
-        for (const change of outcome?.changes ?? []) {
+        for (const change of inWriteOrder(outcome?.changes ?? [])) {
           if (change.action === 'delete') this.view.delete(change.before);
           else this.view.set(change.after);
           changes.push(change);

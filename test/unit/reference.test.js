@@ -30,7 +30,8 @@ const optionsOf = (name) => createProgram().commands.find((command) => command.n
 test.each(['run', 'render', 'certs', 'demo'])('the flags of usher %s, with their defaults', (name) => {
   const shared = name === 'run' ? [] : optionsOf('run').map(({ long }) => long);
   const flags = optionsOf(name).filter(({ long }) => !shared.includes(long));
-  expect(firstTwo(rowsUnder('docs/command.md', `usher ${name}`))).toEqual(
+  const rows = rowsUnder('docs/command.md', `usher ${name}`).filter(([cell]) => cell.startsWith('--'));
+  expect(firstTwo(rows)).toEqual(
     Object.fromEntries(flags.map((flag) => [flag.long, flag.defaultValueDescription ?? flag.defaultValue ?? ''])),
   );
 });

@@ -1,87 +1,75 @@
 // Puts a list into an object's outputs, and makes it fit.
+import { previousOf, type Context } from '../../core/context.ts';
 import { RECORD } from '../../core/keys.ts';
-import { annotation, annotationBytes, ANNOTATION_LIMIT, withAnnotations } from '../../core/metadata.ts';
-import type { Context } from '../../core/plan.ts';
-import { AddressList } from './address-list.ts';
-import { holderOfManual } from './dialects/legacy.ts';
-import type { Exposed, Output } from './enforcement.ts';
-import { readList } from './list-reader.ts';
-import { hasLegacyRequest, LEGACY_KEYS } from './request.ts';
+import { ANNOTATION_LIMIT, annotationBytes, withAnnotations } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import { AddressList } from './addresses/address-list.ts';
+import { readList } from './addresses/list-reader.ts';
+import { withDmzRecord } from './compat/dmz-controller.ts';
+import type { Output } from './outputs/output.ts';
 
-/** For a list in a field. etcd takes 1.5 MiB for a whole object. */
+/** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
 const FIELD_LIMIT = 1_000_000;
 
-export interface Filling<T> {
+export interface FillRequest<T extends KubeObject> {
   object: T;
   outputs: readonly Output<T>[];
-  /** By output key: the entries that stay there, after the managed ones. */
-  manual: ReadonlyMap<string, AddressList>;
+  /** The entries that stay in an output, after the managed ones. */
+  keptIn(output: Output<T>): AddressList;
 }
 
-export interface Filled<T> {
+/** An output, with the list that Usher puts there. */
+export interface Placement<T extends KubeObject> {
+  output: Output<T>;
+  list: AddressList;
+}
+
+export interface Filled<T extends KubeObject> {
   object: T;
-  /** What its Middleware must hold, if it needs one. */
-  middlewareList?: AddressList;
-  /** Some output got the deny-all range for want of any entry. */
+  placements: Placement<T>[];
+  /** Some output has no entry, and got the deny-all range. */
   admitsNobody: boolean;
   tooLarge: boolean;
 }
 
 /**
- * Tries the list as it is, then merged. If neither fits, falls back on those of `stored` that lie wholly inside the
- * list, which admits nobody who should be out.
+ * Tries the list as it is, then merged. If neither fits, it keeps those stored entries that lie wholly inside the list,
+ * which admits nobody who should be out.
  */
-export function fillToFit<T extends Exposed>(
-  filling: Filling<T>,
+export function fillToFit<T extends KubeObject>(
+  request: FillRequest<T>,
   list: AddressList,
-  stored: () => AddressList,
   context: Context,
 ): Filled<T> {
-  const plain = fill(filling, list, context);
+  const plain = fill(request, list, context);
   if (!plain.tooLarge) return plain;
-  const merged = fill(filling, list.merged, context);
+  const merged = fill(request, list.merged, context);
   if (!merged.tooLarge) return merged;
-  const kept = fill(
-    filling,
-    stored().filter((entry) => list.contains(entry)),
-    context,
-  );
-  return { ...(kept.tooLarge ? fill(filling, AddressList.EMPTY, context) : kept), admitsNobody: false, tooLarge: true };
+  const stillAllowed = storedList(request, context).filter((entry) => list.contains(entry));
+  const kept = fill(request, stillAllowed, context);
+  return { ...(kept.tooLarge ? fill(request, AddressList.EMPTY, context) : kept), admitsNobody: false, tooLarge: true };
 }
 
-function fill<T extends Exposed>(
-  { object, outputs, manual }: Filling<T>,
-  managed: AddressList,
-  context: Context,
-): Filled<T> {
-  const filled: Filled<T> = { object, admitsNobody: false, tooLarge: false };
-  for (const output of outputs) {
-    const entries = managed.concat(manual.get(holderOfManual(output).key) ?? AddressList.EMPTY);
-    const list = entries.isEmpty ? readList(context.policy.denyAllRange).list : entries;
+function storedList<T extends KubeObject>({ object, outputs }: FillRequest<T>, context: Context): AddressList {
+  const stored = previousOf(object, context) ?? object;
+  return readList(outputs.map((output) => output.read(stored, context) ?? '').join(',')).list;
+}
+
+function fill<T extends KubeObject>(request: FillRequest<T>, managed: AddressList, context: Context): Filled<T> {
+  const filled: Filled<T> = { object: request.object, placements: [], admitsNobody: false, tooLarge: false };
+  for (const output of request.outputs) {
+    const entries = managed.concat(request.keptIn(output));
+    const list = entries.isEmpty ? readList(context.config.denyAllRange).list : entries;
     filled.object = output.write(filled.object, list, context);
+    filled.placements.push({ output, list });
     filled.admitsNobody ||= entries.isEmpty;
     filled.tooLarge ||= list.text.length + 2 * list.entries.length > FIELD_LIMIT;
-    if (output.viaMiddleware) filled.middlewareList = list;
   }
-  filled.object = withAnnotations(filled.object, {
-    [RECORD.managedKeys]:
-      outputs
-        .map((output) => output.key)
-        .sort()
-        .join(',') || undefined,
-  });
-  if (hasLegacyRequest(object)) filled.object = withBookkeeping(filled.object, managed);
+  const keys = request.outputs.map((output) => output.key).sort();
+  filled.object = withDmzRecord(
+    withAnnotations(filled.object, { [RECORD.managedKeys]: keys.join(',') || undefined }),
+    managed,
+  );
   filled.tooLarge ||= annotationBytes(filled.object) > ANNOTATION_LIMIT;
   return filled;
-}
-
-function withBookkeeping<T extends Exposed>(object: T, managed: AddressList): T {
-  const asked = LEGACY_KEYS.filter((keys) => annotation(object, keys.request) !== undefined);
-  return withAnnotations(object, Object.fromEntries(asked.map((keys) => [keys.bookkeeping, managed.text])));
-}
-
-/** Removes the bookkeeping of each of dmz-controller's request keys that is gone. */
-export function withoutStaleBookkeeping<T extends Exposed>(object: T): T {
-  const gone = LEGACY_KEYS.filter((keys) => annotation(object, keys.request) === undefined);
-  return withAnnotations(object, Object.fromEntries(gone.map((keys) => [keys.bookkeeping, undefined])));
 }

@@ -1,41 +1,39 @@
 // What an edit to a providers ConfigMap would do.
+import { withoutAdmission, type Context } from '../../core/context.ts';
 import { describe, refOf } from '../../core/metadata.ts';
-import type { ConfigMap } from '../../core/objects.ts';
-import type { Context } from '../../core/plan.ts';
+import { withWrite } from '../../core/overlay-view.ts';
 import { sample, warning, type Problem } from '../../core/problem.ts';
 import { EVERYTHING } from '../../core/view.ts';
-import type { Exposed } from './enforcement.ts';
-import { Ledger } from './ledger.ts';
-import { requestOn } from './protect.ts';
-import { providersFor, remember, resolve } from './providers.ts';
-import type { Request } from './request.ts';
-import { EXPOSED_KINDS } from './targets/index.ts';
+import type { ConfigMap } from '../../kinds/index.ts';
+import { protect } from './protect.ts';
+import { effectiveRequest } from './request/effective.ts';
+import { ownRequest } from './request/request.ts';
+import { resolve } from './sources/providers.ts';
+import { isExposed, TARGETS } from './targets/index.ts';
 
-export interface Edit {
-  namespace: string;
-  before?: ConfigMap;
-  after?: ConfigMap;
-}
+/** Covers the ConfigMap's own namespace, or every namespace if that is Usher's. */
+export function previewEdit({ before, after }: { before?: ConfigMap; after?: ConfigMap }, context: Context): Problem[] {
+  const configMap = after ?? before;
+  if (!configMap) return [];
+  const contextWith = (version: ConfigMap | undefined): Context => ({
+    ...withoutAdmission(context),
+    view: withWrite(context.view, configMap, version),
+  });
+  const [now, next] = [contextWith(before), contextWith(after)];
+  const reaches = (namespace: string): boolean =>
+    [context.config.namespace, namespace].includes(refOf(configMap).namespace);
 
-type Effect = 'none' | 'changes' | 'empties';
-
-/** Covers the edit's own namespace, or all if that is Usher's. */
-export function previewEdit(edit: Edit, { view, policy }: Context): Problem[] {
-  const context = { view, policy };
-  // No other review is answered meanwhile, so each request is worked out once for a namespace, not for each object.
-  const effects = new Map<string, Map<string, Effect>>();
   const shutOut: string[] = [];
   let changed = 0;
-  for (const kind of EXPOSED_KINDS) {
-    for (const object of view.list(kind, EVERYTHING, '') as readonly Exposed[]) {
+  for (const target of TARGETS) {
+    for (const object of context.view.list(target.kind, EVERYTHING, '')) {
       const { namespace } = refOf(object);
-      const request = [policy.namespace, namespace].includes(edit.namespace) ? requestOn(object, context) : undefined;
-      if (!request) continue;
-      const byText = remember(effects, namespace, () => new Map<string, Effect>());
-      const effect = remember(byText, request.text, () => effectOn(request, namespace, edit, context));
-      if (effect !== 'none') changed++;
-      if (effect === 'empties' && !(request.legacy && new Ledger(object, context).hasManualEntries()))
-        shutOut.push(describe(object));
+      if (!reaches(namespace) || !isExposed(target, object)) continue;
+      const request = ownRequest(object) ?? effectiveRequest(target, object, now)?.request;
+      const list = request && resolve(request, namespace, next).list;
+      if (!list || list.text === resolve(request, namespace, now).list.text) continue;
+      changed++;
+      if (list.isEmpty && protect(target, object, next).admitsNobody) shutOut.push(describe(object));
     }
   }
   const objects = `${changed} ${changed === 1 ? 'object' : 'objects'}`;
@@ -45,15 +43,4 @@ export function previewEdit(edit: Edit, { view, policy }: Context): Problem[] {
       ? [warning('NobodyAllowed', `${sample(shutOut.sort())} would then admit nobody; change the request first`)]
       : []),
   ];
-}
-
-function effectOn(request: Request, namespace: string, edit: Edit, context: Context): Effect {
-  const { local, cluster } = providersFor(namespace, context);
-  const listWith = (version: ConfigMap | undefined): string =>
-    resolve(request, {
-      local: edit.namespace === namespace ? version : local,
-      cluster: edit.namespace === context.policy.namespace ? version : cluster,
-    }).list.text;
-  const [old, next] = [listWith(edit.before), listWith(edit.after)];
-  return old === next ? 'none' : next === '' ? 'empties' : 'changes';
 }

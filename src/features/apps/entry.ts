@@ -1,8 +1,8 @@
 // One of an app config's `spec.services`, checked.
 import { refOf } from '../../core/metadata.ts';
 import { fitDnsName, fitServiceName, isDnsLabel, isLabelValue, isPort } from '../../core/names.ts';
-import type { AppConfig, AppService } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import type { AppConfig, AppService } from '../../kinds/index.ts';
 
 export interface Entry {
   /** Such as `spec.services[web]`, for messages. */
@@ -22,19 +22,19 @@ export interface Backend {
   targetPort: number;
 }
 
-export interface Client {
+export interface AllowedClient {
   namespace?: string;
   app: string;
 }
 
 /** Of entries with one name the first counts. The CRD refuses the others, but an object may be older than the CRD. */
-export function readEntries(config: AppConfig): Entry[] {
+export function readEntries(appConfig: AppConfig): Entry[] {
   const entries = new Map<string, Entry>();
-  for (const source of config.spec?.services ?? []) {
+  for (const source of appConfig.spec?.services ?? []) {
     const { name = '' } = source;
     const first = entries.get(name);
     if (first) first.problems.push(warning('InvalidApp', `${first.place}.name is used twice; rename one entry`));
-    else entries.set(name, readEntry(refOf(config).name, source));
+    else entries.set(name, readEntry(refOf(appConfig).name, source));
   }
   return [...entries.values()];
 }
@@ -74,7 +74,7 @@ function backendOf({
 }
 
 /** Reads `app` or `namespace/app`. */
-export function readClient(text: string): Client | undefined {
+export function readClient(text: string): AllowedClient | undefined {
   const slash = text.indexOf('/');
   const client = { namespace: slash < 0 ? undefined : text.slice(0, slash), app: text.slice(slash + 1) };
   const isValid =

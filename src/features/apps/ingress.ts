@@ -1,36 +1,31 @@
-import type { V1IngressRule, V1IngressSpec } from '@kubernetes/client-node';
 import { ANNOTATION } from '../../core/keys.ts';
-import { typeOf } from '../../core/kinds.ts';
 import { annotation, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
-import type { Ingress } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { isTcp } from '../../core/service.ts';
-import { askingFor, needsEnforcing, requestForRoute } from '../allowlist/pass-on.ts';
-import { ownRequest } from '../allowlist/request.ts';
-import { shutsOut } from '../routes/closing.ts';
-import { generateRoute, type GeneratedRoute } from '../routes/generated-route.ts';
-import { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from '../routes/syntax.ts';
+import { Ingress, type AppConfig, type IngressRule, type IngressSpec } from '../../kinds/index.ts';
+import { askingFor, needsEnforcing, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
+import { generateRoute, HOST_REMEDY, PATH_REMEDY, readHost, readPath, type GeneratedRoute } from '../routes/index.ts';
+import { isTcp } from '../service-spec.ts';
 import type { Backend, Entry } from './entry.ts';
 import { NO_PART, type App, type Part } from './part.ts';
 
 /** The app's one Ingress. `entries` are those that have a Service of the app's own. */
-export function ingressPart({ config, owner, context }: App, entries: readonly Entry[]): Part {
-  const { name } = refOf(config);
+export function ingressPart({ appConfig, owner, context }: App, entries: readonly Entry[]): Part {
+  const { name } = refOf(appConfig);
   const exposed = entries.filter((entry) => entry.source.ingress);
-  if (exposed.length === 0) return { ...NO_PART, problems: unusedRequest(config) };
+  if (exposed.length === 0) return { ...NO_PART, problems: unusedRequest(appConfig) };
 
-  const stored = context.view.get('Ingress', owner.namespace, name);
-  const [rules, settings] = [rulesFor(exposed, stored?.spec), settingsOf(config, stored?.spec)];
+  const stored = context.view.get(Ingress, owner.namespace, name);
+  const [rules, settings] = [rulesFor(exposed, stored?.spec), settingsOf(appConfig, stored?.spec)];
   const problems = [...rules.problems, ...settings.problems];
   if (rules.value.length === 0 || !settings.value) return { ...NO_PART, problems };
 
-  const request = requestForRoute(config, context);
+  const request = requestForRoute(appConfig, context);
   const metadata = { name, annotations: askingFor(request) };
   const generate = (spec: Ingress['spec']): GeneratedRoute =>
-    generateRoute(owner, { ...typeOf('Ingress'), metadata, spec }, context);
+    generateRoute(owner, { ...Ingress.type, metadata, spec }, context);
   const asked = generate({ ...settings.value, rules: rules.value });
-  const closed = shutsOut(stored, asked.route, context) ? generate(stored?.spec) : undefined;
+  const closed = tightensList(stored, asked.route, context) ? generate(stored?.spec) : undefined;
   const generated = closed?.route ? { ...closed, problems: asked.problems } : asked;
   if (generated.route && request && needsEnforcing(request, owner.namespace, context)) {
     const message = `${request.key} protects the Ingress, but the Services' node ports go around it; firewall them`;
@@ -45,13 +40,13 @@ interface Checked<T> {
   problems: Problem[];
 }
 
-function rulesFor(entries: readonly Entry[], stored: V1IngressSpec | undefined): Checked<V1IngressRule[]> {
+function rulesFor(entries: readonly Entry[], stored: IngressSpec | undefined): Checked<IngressRule[]> {
   const problems: Problem[] = [];
   const value = entries.flatMap((entry) => {
     const rule = entry.backend && ruleFor(entry, entry.backend);
     if (typeof rule === 'object') return [rule];
     if (rule) problems.push(warning('InvalidRoute', `${entry.place}.ingress${rule}`));
-    const leadsToEntry = ({ http }: V1IngressRule): boolean =>
+    const leadsToEntry = ({ http }: IngressRule): boolean =>
       http?.paths.some(({ backend }) => backend.service?.name === entry.serviceName) ?? false;
     return stored?.rules?.filter(leadsToEntry) ?? [];
   });
@@ -59,9 +54,9 @@ function rulesFor(entries: readonly Entry[], stored: V1IngressSpec | undefined):
 }
 
 /** The class and the certificates. */
-function settingsOf(config: App['config'], stored: V1IngressSpec | undefined): Checked<V1IngressSpec | undefined> {
-  const classes = [annotation(config, ANNOTATION.ingressClass)?.trim() ?? ''].filter(Boolean);
-  const secrets = config.spec?.ingress?.tls?.certSecrets ?? [];
+function settingsOf(appConfig: AppConfig, stored: IngressSpec | undefined): Checked<IngressSpec | undefined> {
+  const classes = [annotation(appConfig, ANNOTATION.ingressClass)?.trim() ?? ''].filter(Boolean);
+  const secrets = appConfig.spec?.ingress?.tls?.certSecrets ?? [];
   const problems = [
     ...invalidNames(ANNOTATION.ingressClass, classes),
     ...invalidNames('spec.ingress.tls.certSecrets', secrets),
@@ -73,7 +68,7 @@ function settingsOf(config: App['config'], stored: V1IngressSpec | undefined): C
 }
 
 /** The rule, or what is wrong with it. */
-function ruleFor({ serviceName, source: { ingress } }: Entry, backend: Backend): V1IngressRule | string {
+function ruleFor({ serviceName, source: { ingress } }: Entry, backend: Backend): IngressRule | string {
   const { host: writtenHost = '', path: writtenPath = '' } = ingress ?? {};
   const host = readHost(writtenHost);
   const path = readPath(writtenPath || '/');
@@ -92,8 +87,8 @@ function invalidNames(key: string, names: readonly string[]): Problem[] {
     );
 }
 
-function unusedRequest(config: App['config']): Problem[] {
-  const request = ownRequest(config);
+function unusedRequest(appConfig: AppConfig): Problem[] {
+  const request = ownRequest(appConfig);
   if (!request) return [];
   return [
     warning(

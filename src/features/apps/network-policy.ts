@@ -1,20 +1,19 @@
-import { typeOf } from '../../core/kinds.ts';
 import { isLabelValue } from '../../core/names.ts';
-import type { NetworkPolicy } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { readClient, type Client, type Entry } from './entry.ts';
+import { NetworkPolicy } from '../../kinds/index.ts';
+import { readClient, type AllowedClient, type Entry } from './entry.ts';
 import { keep, NO_PART, partFor, type App, type Part } from './part.ts';
 
 export function networkPolicyPart(app: App, { place, policyName: name, source }: Entry): Part {
   const written = source.allowedClients?.map((client) => client.name ?? '') ?? [];
   const { deploymentApp: pods = '' } = source;
   // A wrong port is no reason to leave the pods open, or to go on admitting a client that was struck off.
-  if (pods === '' || !isLabelValue(pods)) return keep(app, 'NetworkPolicy', name);
+  if (pods === '' || !isLabelValue(pods)) return keep(app, NetworkPolicy, name);
   if (written.length === 0 || app.inMesh) return NO_PART;
 
   const peers = written.flatMap((text) => readClient(text) ?? []).map(peerFor);
   const wanted: NetworkPolicy = {
-    ...typeOf('NetworkPolicy'),
+    ...NetworkPolicy.type,
     metadata: { name },
     spec: {
       podSelector: { matchLabels: { app: pods } },
@@ -23,7 +22,7 @@ export function networkPolicyPart(app: App, { place, policyName: name, source }:
       ingress: peers.length > 0 ? [{ from: peers }] : undefined,
     },
   };
-  const part = partFor(app, wanted, app.context.view.get('NetworkPolicy', app.owner.namespace, name));
+  const part = partFor(app, wanted, app.context.view.get(NetworkPolicy, app.owner.namespace, name));
   const problems: Problem[] = written
     .filter((text) => !readClient(text))
     .map((text) =>
@@ -36,7 +35,7 @@ export function networkPolicyPart(app: App, { place, policyName: name, source }:
   return { ...part, problems: [...part.problems, ...problems] };
 }
 
-function peerFor({ namespace, app }: Client): object {
+function peerFor({ namespace, app }: AllowedClient): object {
   return {
     namespaceSelector:
       namespace === undefined ? undefined : { matchLabels: { 'kubernetes.io/metadata.name': namespace } },

@@ -1,12 +1,15 @@
 import { belongsTo, draft, nameConflict, type Owner } from '../../core/children.ts';
+import type { Context } from '../../core/context.ts';
+import type { Kind } from '../../core/kind.ts';
 import { refOf } from '../../core/metadata.ts';
-import type { AppConfig, KubeObject } from '../../core/objects.ts';
-import { changeTo, type Change, type Context } from '../../core/plan.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import { changeTo, type Change } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
+import type { AppConfig } from '../../kinds/index.ts';
 
 /** An app config, with what all its parts need to know. */
 export interface App {
-  config: AppConfig;
+  appConfig: AppConfig;
   owner: Owner;
   /** Its Namespace has Istio's sidecars injected. */
   inMesh: boolean;
@@ -36,7 +39,7 @@ export function partFor<T extends KubeObject>(
 }
 
 /** Leaves the app's object of this name as it is. */
-export function keep({ config, owner, context }: App, kind: 'Service' | 'NetworkPolicy', name: string): Part {
-  const existing = context.view.get(kind, refOf(config).namespace, name);
+export function keep({ appConfig, owner, context }: App, kind: Kind, name: string): Part {
+  const existing = context.view.get(kind, refOf(appConfig).namespace, name);
   return existing && belongsTo(existing, owner) ? { ...NO_PART, object: existing } : NO_PART;
 }

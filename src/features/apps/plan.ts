@@ -1,10 +1,12 @@
 // The one decision about an app config.
 import { childrenOf, ownerOf, prune } from '../../core/children.ts';
+import { withoutAdmission, type Context } from '../../core/context.ts';
+import type { Kind } from '../../core/kind.ts';
 import { label, refOf } from '../../core/metadata.ts';
-import type { AppConfig } from '../../core/objects.ts';
-import type { Context, Plan } from '../../core/plan.ts';
+import type { Plan } from '../../core/plan.ts';
 import { distinct, warning, type Problem } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
+import { Ingress, Namespace, NetworkPolicy, Service, VirtualService, type AppConfig } from '../../kinds/index.ts';
 import { readEntries } from './entry.ts';
 import { ingressPart } from './ingress.ts';
 import { networkPolicyPart } from './network-policy.ts';
@@ -13,14 +15,15 @@ import { servicePart } from './service.ts';
 import { statusChange } from './status.ts';
 
 /** VirtualServices are among them only where the config's earlier operator made them. */
-export const APP_CHILD_KINDS = ['Service', 'Ingress', 'NetworkPolicy', 'VirtualService'] as const;
+export const APP_CHILD_KINDS: readonly Kind[] = [Service, Ingress, NetworkPolicy, VirtualService];
 
-export function planApp(config: AppConfig, { view, policy }: Context): Plan<AppConfig> {
-  const owner = ownerOf(config);
-  const inMesh = label(view.fetch('Namespace', '', owner.namespace), 'istio-injection') === 'enabled';
-  const app: App = { config, owner, inMesh, context: { view, policy } };
+export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {
+  const { view } = context;
+  const owner = ownerOf(appConfig);
+  const inMesh = label(view.fetch(Namespace, '', owner.namespace), 'istio-injection') === 'enabled';
+  const app: App = { appConfig, owner, inMesh, context: withoutAdmission(context) };
 
-  const entries = readEntries(config);
+  const entries = readEntries(appConfig);
   const services = entries.map((entry) => servicePart(app, entry));
   const served = entries.filter((_, i) => services[i]?.object);
   // Policies come first, so that the pods are guarded before anything leads to them.
@@ -33,15 +36,19 @@ export function planApp(config: AppConfig, { view, policy }: Context): Plan<AppC
   const kept = parts.flatMap((part) => part.object ?? []);
   const changes = [...parts.flatMap((part) => part.changes), ...prune(children, kept)];
   const problems = distinct([
-    ...checkKeys(config).problems,
+    ...checkKeys(appConfig).problems,
     ...[...entries, ...parts].flatMap((each) => each.problems),
     ...notEnforced(app),
   ]);
   const waiting = parts.some((part) => part.waiting);
-  return { object: config, children: [...changes, ...statusChange(config, { changes, waiting, problems })], problems };
+  return {
+    object: appConfig,
+    children: [...changes, ...statusChange(appConfig, { changes, waiting, problems })],
+    problems,
+  };
 }
 
-function notEnforced({ config: { spec = {} }, inMesh }: App): Problem[] {
+function notEnforced({ appConfig: { spec = {} }, inMesh }: App): Problem[] {
   const hasClients = spec.services?.some((service) => service.allowedClients?.length);
   const messages = [
     Object.keys(spec.auth ?? {}).length > 0 &&

@@ -1,9 +1,8 @@
 import { ANNOTATION } from '../../core/keys.ts';
-import { typeOf } from '../../core/kinds.ts';
-import type { Service } from '../../core/objects.ts';
 import { changeTo } from '../../core/plan.ts';
-import { isTcp, serviceSpec } from '../../core/service.ts';
-import { MESH } from '../routes/route.ts';
+import { Service } from '../../kinds/index.ts';
+import { MESH } from '../routes/index.ts';
+import { isTcp, serviceSpec } from '../service-spec.ts';
 import { planService } from '../service.ts';
 import type { Entry } from './entry.ts';
 import { keep, partFor, type App, type Part } from './part.ts';
@@ -11,12 +10,12 @@ import { keep, partFor, type App, type Part } from './part.ts';
 const MESH_ROUTE = { [ANNOTATION.route]: 'istio', [ANNOTATION.gateway]: MESH };
 
 export function servicePart(app: App, { serviceName: name, backend, source }: Entry): Part {
-  if (!backend) return keep(app, 'Service', name);
+  if (!backend) return keep(app, Service, name);
   const { app: appLabel, ...port } = backend;
-  const existing = app.context.view.get('Service', app.owner.namespace, name);
+  const existing = app.context.view.get(Service, app.owner.namespace, name);
   const type = source.ingress ? 'NodePort' : 'ClusterIP';
   const wanted: Service = {
-    ...typeOf('Service'),
+    ...Service.type,
     metadata: { name, annotations: app.inMesh && isTcp(port) ? MESH_ROUTE : {} },
     spec: serviceSpec({ type, selector: { app: appLabel }, port: { name: 'http-default', ...port } }, existing),
   };

@@ -1,7 +1,7 @@
 import { same } from '../../core/diff.ts';
-import type { AppConfig, Condition } from '../../core/objects.ts';
 import type { Change } from '../../core/plan.ts';
 import type { Problem, Reason } from '../../core/problem.ts';
+import type { AppConfig, Condition } from '../../kinds/index.ts';
 
 export interface Progress {
   changes: readonly Change[];
@@ -20,23 +20,24 @@ const FAILURES: ReadonlySet<Reason> = new Set([
 ]);
 
 /** The write that brings the `Ready` condition up to date. The writer dates a condition that has no time. */
-export function statusChange(config: AppConfig, progress: Progress): Change[] {
-  const observedGeneration = config.metadata.generation;
-  const conditions = config.status?.conditions ?? [];
+export function statusChange(appConfig: AppConfig, progress: Progress): Change[] {
+  const observedGeneration = appConfig.metadata.generation;
+  const conditions = appConfig.status?.conditions ?? [];
   const old = conditions.find((condition) => condition.type === 'Ready');
-  const verdict = verdictOf(config, progress, old);
+  const verdict = verdictOf(appConfig, progress, old);
   const lastTransitionTime = old?.status === verdict.status ? old.lastTransitionTime : undefined;
   const ready = { type: 'Ready', ...verdict, observedGeneration, lastTransitionTime };
   const status = {
-    ...config.status,
+    ...appConfig.status,
     observedGeneration,
     conditions: old ? conditions.map((each) => (each === old ? ready : each)) : [...conditions, ready],
   };
-  return same(config.status, status) ? [] : [{ action: 'status', before: config, after: { ...config, status } }];
+  const after: AppConfig = { ...appConfig, status };
+  return same(appConfig.status, status) ? [] : [{ action: 'status', before: appConfig, after }];
 }
 
 function verdictOf(
-  config: AppConfig,
+  appConfig: AppConfig,
   { changes, waiting, problems }: Progress,
   old: Condition | undefined,
 ): Omit<Condition, 'type'> {
@@ -44,7 +45,7 @@ function verdictOf(
   if (failure) return { status: 'False', reason: failure.reason, message: failure.message };
 
   // A config that was ready stays so through a repair, such as a new list on its Ingress, unless something is missing.
-  const wasReady = old?.status === 'True' && old.observedGeneration === config.metadata.generation;
+  const wasReady = old?.status === 'True' && old.observedGeneration === appConfig.metadata.generation;
   const pending = wasReady ? changes.some((change) => change.action === 'create') : changes.length > 0 || waiting;
   if (pending)
     return {

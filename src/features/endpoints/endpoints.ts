@@ -1,9 +1,8 @@
 // The Endpoints object of a copy, for consumers that do not read slices.
-import type { V1Endpoint, V1EndpointAddress, V1EndpointSubset } from '@kubernetes/client-node';
+import type { V1EndpointAddress, V1EndpointSubset } from '@kubernetes/client-node';
 import { RECORD, USHER } from '../../core/keys.ts';
-import { typeOf } from '../../core/kinds.ts';
 import { compareText, keyOf, refOf, type Ref } from '../../core/metadata.ts';
-import type { Endpoints, EndpointSlice, Service } from '../../core/objects.ts';
+import { Endpoints, type EndpointSlice, type Service, type SliceEndpoint } from '../../kinds/index.ts';
 import { familiesOf, hasAddresses, SLICE_MANAGER } from './slices.ts';
 
 const SKIP_MIRROR = 'endpointslice.kubernetes.io/skip-mirror';
@@ -12,7 +11,7 @@ const MOST_ADDRESSES = 1000;
 interface Member {
   ip: string;
   ready: boolean;
-  endpoint: V1Endpoint;
+  endpoint: SliceEndpoint;
   ports: NonNullable<V1EndpointSubset['ports']>;
 }
 
@@ -30,7 +29,7 @@ export function endpointsFor(target: Service, source: Ref, slices: readonly Endp
     subsets.set(key, subset);
   }
   return {
-    ...typeOf('Endpoints'),
+    ...Endpoints.type,
     metadata: {
       name: refOf(target).name,
       labels: { [SKIP_MIRROR]: 'true', [SLICE_MANAGER]: USHER },

@@ -1,26 +1,28 @@
 // The one decision about a Service's endpoint copy.
 import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner } from '../../core/children.ts';
+import type { Context } from '../../core/context.ts';
 import { USHER } from '../../core/keys.ts';
+import type { Kind } from '../../core/kind.ts';
 import { controllerOf, label, refOf, type Ref } from '../../core/metadata.ts';
-import type { Endpoints, EndpointSlice, Service } from '../../core/objects.ts';
-import { changeTo, unchanged, type Change, type Context, type Plan } from '../../core/plan.ts';
+import { changeTo, unchanged, type Change, type Plan } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
+import { Endpoints, EndpointSlice, type Service } from '../../kinds/index.ts';
 import { endpointsFor } from './endpoints.ts';
 import { isApiServer, objectionTo, sourceAskedBy } from './request.ts';
 import { followsAnother, hasAddresses, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
 
-export const COPY_KINDS = ['EndpointSlice', 'Endpoints'] as const;
+export const COPY_KINDS: readonly Kind[] = [EndpointSlice, Endpoints];
 
 /** What admission can say of a copy without reading any endpoints. */
 export function checkCopy(target: Service, context: Context): Plan<Service> {
-  const source = sourceAskedBy(target, context.policy);
+  const source = sourceAskedBy(target, context.config);
   const objection = source && objectionTo(target, source, context);
   return objection ? unchanged(target, objection) : unchanged(target);
 }
 
 export function planCopy(target: Service, context: Context): Plan<Service> {
-  const source = sourceAskedBy(target, context.policy);
+  const source = sourceAskedBy(target, context.config);
   const checked = checkCopy(target, context);
   if (source && checked.problems.length === 0) return copy(target, source, context.view);
   return { ...checked, children: prune(childrenOf(context.view, ownerOf(target), COPY_KINDS)) };
@@ -47,7 +49,7 @@ function copy(target: Service, source: Ref, view: View): Plan<Service> {
   };
   // No watch shows a slice whose labels were removed.
   const putSlice = (slice: EndpointSlice): Change[] =>
-    put(slice, present.get(refOf(slice).name) ?? view.fetch('EndpointSlice', owner.namespace, refOf(slice).name));
+    put(slice, present.get(refOf(slice).name) ?? view.fetch(EndpointSlice, owner.namespace, refOf(slice).name));
 
   const filled = wanted.filter(hasAddresses);
   const children = filled.flatMap(putSlice);
@@ -55,7 +57,7 @@ function copy(target: Service, source: Ref, view: View): Plan<Service> {
   if (isServing(target, filled, stored)) {
     children.push(
       ...wanted.filter((slice) => !hasAddresses(slice)).flatMap(putSlice),
-      ...put(endpointsFor(target, source, wanted), view.select('Endpoints', refOf(target))[0]),
+      ...put(endpointsFor(target, source, wanted), view.select(Endpoints, refOf(target))[0]),
       ...prune([...new Set([...stored, ...[...present.values()].filter(isLeftOver)])], wanted),
     );
   }
@@ -76,12 +78,12 @@ function isServing(target: Service, filled: readonly EndpointSlice[], stored: re
 }
 
 function slicesOf({ namespace, name }: Ref, view: View): readonly EndpointSlice[] {
-  return view.select('EndpointSlice', { namespace, labels: { [SERVICE_NAME]: name } });
+  return view.select(EndpointSlice, { namespace, labels: { [SERVICE_NAME]: name } });
 }
 
 /** By name, the slices that serve the target or were made for it. Either list may lack one whose labels were edited. */
 function slicesAround(target: Service, view: View): Map<string, EndpointSlice> {
-  const made = childrenOf(view, ownerOf(target), ['EndpointSlice']) as EndpointSlice[];
+  const made = childrenOf(view, ownerOf(target), [EndpointSlice]);
   return new Map([...slicesOf(refOf(target), view), ...made].map((slice) => [refOf(slice).name, slice]));
 }
 
@@ -94,7 +96,7 @@ function isOwn(object: EndpointSlice | Endpoints, owner: Owner): boolean {
 
 /** What endpoint-copier-operator made: its early releases an Endpoints object, its later ones a slice. */
 function isLeftOver(object: EndpointSlice | Endpoints): boolean {
-  return object.kind === 'Endpoints'
+  return Endpoints.is(object)
     ? label(object, SLICE_MANAGER) === 'endpoint-copier-operator'
     : label(object, 'endpoint-copier/source') !== undefined;
 }

@@ -1,11 +1,11 @@
 // Which Service asks for a copy of which, and whether it may have one.
+import type { Config } from '../../core/config.ts';
+import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, isTrue, keyOf, refOf, type Ref } from '../../core/metadata.ts';
 import { isDnsLabel } from '../../core/names.ts';
-import type { Service } from '../../core/objects.ts';
-import type { Context } from '../../core/plan.ts';
-import type { Policy } from '../../core/policy.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import { Service } from '../../kinds/index.ts';
 
 const ENABLED = 'endpoint-copier/enabled';
 const NAME = 'endpoint-copier/default-service-name';
@@ -17,7 +17,7 @@ export function isApiServer(source: Ref): boolean {
 }
 
 /** The Service whose endpoints the target asks for, by annotation or by being the flags' target. */
-export function sourceAskedBy(target: Service, { endpointPair }: Policy): Ref | undefined {
+export function sourceAskedBy(target: Service, { endpointPair }: Config): Ref | undefined {
   const byFlags = keyOf(refOf(target)) === keyOf(endpointPair.target) ? endpointPair.source : undefined;
   const name = annotation(target, NAME)?.trim() ?? '';
   // Half a request must not cost the flags' target its addresses.
@@ -27,22 +27,22 @@ export function sourceAskedBy(target: Service, { endpointPair }: Policy): Ref | 
 }
 
 /** Why the target cannot have a copy of the source. */
-export function objectionTo(target: Service, source: Ref, { view, policy }: Context): Problem | undefined {
+export function objectionTo(target: Service, source: Ref, { view, config }: Context): Problem | undefined {
   const fault = faultIn(target, source);
   if (fault) return warning('InvalidCopy', fault);
 
   const { namespace } = refOf(target);
   const named = quote(keyOf(source));
-  const service = view.get('Service', source.namespace, source.name);
+  const service = view.get(Service, source.namespace, source.name);
   // Consent comes first, so that nobody learns what another namespace holds.
-  if (needsConsent(target, source, policy) && !consents(service, namespace)) {
+  if (needsConsent(target, source, config) && !consents(service, namespace)) {
     const remedy = `add ${namespace} to its ${ANNOTATION.copyTo}`;
     return warning('CopyNotAllowed', `${NAME}: Service ${named} has not agreed to a copy; ${remedy}`);
   }
   // The API server makes its own Service again at once, and a copy must not blink meanwhile.
   if (isApiServer(source)) return undefined;
   if (!service) return warning('InvalidCopy', `${NAME}: there is no Service ${named}; create it, or correct the name`);
-  if (!hasSelector(service) && sourceAskedBy(service, policy))
+  if (!hasSelector(service) && sourceAskedBy(service, config))
     return warning('InvalidCopy', `${NAME}: Service ${named} is itself a copy; name its source`);
   return undefined;
 }
@@ -62,7 +62,7 @@ function faultIn(target: Service, source: Ref): string | undefined {
   return undefined;
 }
 
-function needsConsent(target: Service, source: Ref, { endpointPair: pair }: Policy): boolean {
+function needsConsent(target: Service, source: Ref, { endpointPair: pair }: Config): boolean {
   const isPair = keyOf(refOf(target)) === keyOf(pair.target) && keyOf(source) === keyOf(pair.source);
   return !isPair && source.namespace !== refOf(target).namespace;
 }

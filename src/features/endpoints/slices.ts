@@ -1,10 +1,15 @@
 // The EndpointSlices of a copy.
-import type { DiscoveryV1EndpointPort, V1Endpoint, V1ServicePort } from '@kubernetes/client-node';
 import { RECORD, USHER } from '../../core/keys.ts';
-import { typeOf } from '../../core/kinds.ts';
 import { annotation, keyOf, refOf, type Ref } from '../../core/metadata.ts';
 import { hash, suffixed } from '../../core/names.ts';
-import type { EndpointSlice, KubeObject, Service } from '../../core/objects.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import {
+  EndpointSlice,
+  type Service,
+  type ServicePort,
+  type SliceEndpoint,
+  type SlicePort,
+} from '../../kinds/index.ts';
 import { isApiServer } from './request.ts';
 
 export const SERVICE_NAME = 'kubernetes.io/service-name';
@@ -52,9 +57,9 @@ function sliceLike(
   model: EndpointSlice,
   name: string,
   { target, source }: Copy,
-  nameInModel: (port: V1ServicePort) => unknown,
+  nameInModel: (port: ServicePort) => unknown,
 ): EndpointSlice {
-  const ports = (target.spec?.ports ?? []).map((port): DiscoveryV1EndpointPort => {
+  const ports = (target.spec?.ports ?? []).map((port): SlicePort => {
     const { targetPort = port.port } = port;
     const number =
       typeof targetPort === 'number' ? targetPort : model.ports?.find((each) => each.name === nameInModel(port))?.port;
@@ -66,7 +71,7 @@ function sliceLike(
     };
   });
   return {
-    ...typeOf('EndpointSlice'),
+    ...EndpointSlice.type,
     metadata: {
       name,
       labels: { [SERVICE_NAME]: refOf(target).name, [SLICE_MANAGER]: USHER },
@@ -80,6 +85,6 @@ function sliceLike(
 }
 
 /** Hints stay behind: they were worked out for the source's own traffic policy. */
-function copyOf({ addresses, conditions = {}, hostname, nodeName, zone, targetRef }: V1Endpoint): V1Endpoint {
+function copyOf({ addresses, conditions = {}, hostname, nodeName, zone, targetRef }: SliceEndpoint): SliceEndpoint {
   return { addresses, conditions, hostname, nodeName, zone, targetRef };
 }

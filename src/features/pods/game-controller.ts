@@ -1,18 +1,20 @@
 import { childrenOf, prune } from '../../core/children.ts';
+import type { Context } from '../../core/context.ts';
 import type { Controller, Outcome } from '../../core/controller.ts';
 import { SYNTH } from '../../core/keys.ts';
 import { isDeleting, keyOf, label, refOf, type Ref } from '../../core/metadata.ts';
-import type { KubeObject, Pod } from '../../core/objects.ts';
-import { changeTo, type Change, type Context } from '../../core/plan.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import { changeTo, type Change } from '../../core/plan.ts';
 import type { Index } from '../../core/view.ts';
-import { urlOf } from '../routes/claim.ts';
-import { liveRoute } from '../routes/stored.ts';
+import { Pod, Service } from '../../kinds/index.ts';
+import { gameIdOf, sourceFor } from '../game-source.ts';
+import { liveRoute, urlOf } from '../routes/index.ts';
 import { planGameService } from './game-service.ts';
-import { gameIdOf, isUsableId, serviceNameFor, sourceFor } from './id.ts';
+import { isUsableId, serviceNameFor } from './id.ts';
 import { withReadiness, type Readiness } from './readiness.ts';
 
 function groupOf(object: KubeObject): Ref | undefined {
-  const id = object.kind === 'Pod' ? label(object, SYNTH) : gameIdOf(object);
+  const id = Pod.is(object) ? label(object, SYNTH) : gameIdOf(object);
   return id !== undefined && isUsableId(id) ? { namespace: refOf(object).namespace, name: id } : undefined;
 }
 
@@ -29,25 +31,25 @@ export const gameController: Controller = { name: 'game', subjectOf: groupOf, pl
 
 function planGroup(group: Ref, context: Context): Outcome | undefined {
   const { view } = context;
-  const pods = view.list('Pod', BY_GROUP, keyOf(group));
-  const services = childrenOf(view, { namespace: group.namespace, source: sourceFor(group.name) }, ['Service']);
+  const pods = view.list(Pod, BY_GROUP, keyOf(group));
+  const services = childrenOf(view, { namespace: group.namespace, source: sourceFor(group.name) }, [Service]);
   if (pods.length === 0 && services.length === 0) return undefined;
 
-  const audience = pods.filter((pod) => !hasFinished(pod));
-  const [first, ...rest] = audience;
+  const eventTargets = pods.filter((pod) => !hasFinished(pod));
+  const [first, ...rest] = eventTargets;
   const plan = first && planGameService(group, [first, ...rest], context);
   if (!plan || 'reason' in plan) {
-    return { changes: [...prune(services), ...tell(pods, undefined)], audience, problems: plan ? [plan] : [] };
+    return { changes: [...prune(services), ...tell(pods, undefined)], eventTargets, problems: plan ? [plan] : [] };
   }
 
-  const stored = view.get('Service', group.namespace, serviceNameFor(group.name));
+  const stored = view.get(Service, group.namespace, serviceNameFor(group.name));
   // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
-  const writes = stored || !audience.every(isDeleting) ? changeTo(stored, plan.object) : [];
+  const writes = stored || !eventTargets.every(isDeleting) ? changeTo(stored, plan.object) : [];
   const live = stored && liveRoute(stored, view);
   // While the route is about to change, nobody is told anything new: a pod may just have asked to close it.
   const isChanging = live && (writes.length > 0 || plan.children.length > 0 || !live.isCurrent);
   const news = tell(isChanging ? pods.filter(hasFinished) : pods, live && { id: group.name, url: urlOf(live.claim) });
-  return { changes: [...writes, ...prune(services, [plan.object]), ...news], audience, problems: plan.problems };
+  return { changes: [...writes, ...prune(services, [plan.object]), ...news], eventTargets, problems: plan.problems };
 }
 
 function hasFinished({ status }: Pod): boolean {

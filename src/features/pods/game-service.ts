@@ -1,20 +1,37 @@
 // The Service for the pods that share an id.
-import { belongsTo, draft, isFlaggers, nameConflict, referenceTo, sourceOf, type Owner } from '../../core/children.ts';
+import {
+  belongsTo,
+  draft,
+  isManagedByFlagger,
+  nameConflict,
+  referenceTo,
+  sourceOf,
+  type Owner,
+} from '../../core/children.ts';
+import type { Config } from '../../core/config.ts';
+import { withoutAdmission, type Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
 import { ANNOTATION, SYNTH } from '../../core/keys.ts';
-import { typeOf } from '../../core/kinds.ts';
-import { annotation, annotationBytes, ANNOTATION_LIMIT, byAge, controllerOf } from '../../core/metadata.ts';
-import { isDeleting, label, type Ref } from '../../core/metadata.ts';
-import type { Pod, Service, Strings } from '../../core/objects.ts';
-import type { Context, Plan } from '../../core/plan.ts';
-import type { Policy } from '../../core/policy.ts';
+import {
+  annotation,
+  ANNOTATION_LIMIT,
+  annotationBytes,
+  byAge,
+  controllerOf,
+  isDeleting,
+  label,
+  type Ref,
+} from '../../core/metadata.ts';
+import type { Strings } from '../../core/objects.ts';
+import type { Plan } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
-import { serviceSpec } from '../../core/service.ts';
-import { askingFor } from '../allowlist/pass-on.ts';
-import { ownRequest } from '../allowlist/request.ts';
-import { noRoom } from '../routes/invalid-route.ts';
+import { Service, type Pod } from '../../kinds/index.ts';
+import { askingFor, ownRequest } from '../allowlist/index.ts';
+import { sourceFor } from '../game-source.ts';
+import { noRoom } from '../routes/index.ts';
+import { serviceSpec } from '../service-spec.ts';
 import { planService } from '../service.ts';
-import { serviceNameFor, sourceFor } from './id.ts';
+import { serviceNameFor } from './id.ts';
 import { targetPortOf } from './target-port.ts';
 
 const MOST_OWNERS = 5;
@@ -31,11 +48,8 @@ const PASSED_ON = [
 ];
 
 /** The Service as it should be, with the plan for its route, or why there can be none. `group.name` is the id. */
-export function planGameService(
-  group: Ref,
-  pods: readonly [Pod, ...Pod[]],
-  { view, policy }: Context,
-): Plan<Service> | Problem {
+export function planGameService(group: Ref, pods: readonly [Pod, ...Pod[]], context: Context): Plan<Service> | Problem {
+  const { view, config } = context;
   const { namespace, name: id } = group;
   const oldestFirst = pods.toSorted(byAge);
   const lead = oldestFirst.find((pod) => ownRequest(pod)) ?? oldestFirst[0] ?? pods[0];
@@ -47,7 +61,7 @@ export function planGameService(
     references: owners.slice(0, MOST_OWNERS).flatMap(referenceTo),
   };
 
-  const existing = view.get('Service', namespace, serviceNameFor(id));
+  const existing = view.get(Service, namespace, serviceNameFor(id));
   if (existing && !belongsTo(existing, owner) && !isAdoptable(existing, id)) return nameConflict(existing);
   const targetPort = targetPortOf(lead);
   if (typeof targetPort === 'object') return targetPort;
@@ -56,14 +70,14 @@ export function planGameService(
   const spec = serviceSpec({ selector, port: { name: 'http', protocol: 'TCP', port: 80, targetPort } }, existing);
   const planWith = (annotations: Strings): Plan<Service> => {
     const wanted = {
-      ...typeOf('Service'),
+      ...Service.type,
       metadata: { name: serviceNameFor(id), labels: selector, annotations },
       spec,
     };
     // Usher's own writes skip admission, so the Service gets here what admission would give it.
-    return planService(draft<Service>(owner, wanted, existing), { view, policy });
+    return planService(draft<Service>(owner, wanted, existing), withoutAdmission(context));
   };
-  const plan = planWith(routeRequestOf(lead, id, policy));
+  const plan = planWith(routeRequestOf(lead, id, config));
   if (annotationBytes(plan.object) <= ANNOTATION_LIMIT) return plan;
   // That write would be rejected, and would leave the old route as open as it is.
   const closed = planWith({ [ANNOTATION.route]: 'none', ...(ownRequest(lead) && { [ANNOTATION.allow]: '' }) });
@@ -71,12 +85,12 @@ export function planGameService(
 }
 
 function isAdoptable(service: Service, id: string): boolean {
-  const isUnclaimed = !controllerOf(service) && sourceOf(service) === undefined && !isFlaggers(service);
+  const isUnclaimed = !controllerOf(service) && sourceOf(service) === undefined && !isManagedByFlagger(service);
   return isUnclaimed && label(service, SYNTH) === id && same(service.spec?.selector, { [SYNTH]: id });
 }
 
 /** The pod's route and allowlist annotations, with a pod's defaults spelled out. */
-function routeRequestOf(pod: Pod, id: string, { defaultRoute }: Policy): Strings {
+function routeRequestOf(pod: Pod, id: string, { defaultRoute }: Config): Strings {
   const kind = annotation(pod, ANNOTATION.route) ?? defaultRoute;
   const annotations: Record<string, string> = {
     [ANNOTATION.route]: kind,

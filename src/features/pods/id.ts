@@ -1,29 +1,17 @@
 // A pod's id, and the names that follow from it.
-import { sourceOf } from '../../core/children.ts';
+import type { Context } from '../../core/context.ts';
 import { LABEL, RECORD, SYNTH } from '../../core/keys.ts';
 import { annotation, controllerOf, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
 import { fitLabel, hash, isLabelValue, isServiceName, NAME_LIMIT, suffixed } from '../../core/names.ts';
-import type { KubeObject, Pod } from '../../core/objects.ts';
-import { unchanged, type Context, type Plan } from '../../core/plan.ts';
+import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import { GameServer, type Pod } from '../../kinds/index.ts';
 
 const SERVICE_PREFIX = 'game-';
-const SOURCE_PREFIX = `Pod/${SYNTH}=`;
 const ID_LIMIT = NAME_LIMIT - SERVICE_PREFIX.length;
 
 export function serviceNameFor(id: string): string {
   return SERVICE_PREFIX + id;
-}
-
-/** The Service is made for every pod with the id, so its source is a selector and not a name. */
-export function sourceFor(id: string): string {
-  return SOURCE_PREFIX + id;
-}
-
-/** The id that Usher made this Service for. */
-export function gameIdOf(object: KubeObject): string | undefined {
-  const source = object.kind === 'Service' ? sourceOf(object) : undefined;
-  return source?.startsWith(SOURCE_PREFIX) ? source.slice(SOURCE_PREFIX.length) : undefined;
 }
 
 export function isUsableId(id: string): boolean {
@@ -39,16 +27,16 @@ export function gameServerOf(pod: Pod): string | undefined {
 }
 
 /** Gives the pod the label `synth`: its GameServer's if that has one, else its own. */
-export function assignId(pod: Pod, { view, nonce, previous }: Context): Plan<Pod> {
+export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
   const gameServer = gameServerOf(pod);
   const allocated =
-    gameServer === undefined ? undefined : label(view.get('GameServer', refOf(pod).namespace, gameServer), SYNTH);
+    gameServer === undefined ? undefined : label(view.get(GameServer, refOf(pod).namespace, gameServer), SYNTH);
   // `kubectl replace` drops the record, and the allocated id would then pass for the pod's own.
-  const recorded = annotation(pod, RECORD.ownId) ?? annotation(previous, RECORD.ownId);
+  const recorded = annotation(pod, RECORD.ownId) ?? annotation(admission?.previous, RECORD.ownId);
   const setAside = gameServer === undefined ? undefined : recorded;
   const ownLabel = setAside === undefined ? label(pod, SYNTH) : setAside || undefined;
 
-  const id = allocated ?? ownLabel ?? annotation(pod, SYNTH) ?? derivedId(pod, nonce);
+  const id = allocated ?? ownLabel ?? annotation(pod, SYNTH) ?? derivedId(pod, admission?.nonce);
   const problems = id === undefined || isUsableId(id) ? [] : [invalidId(id)];
   const labelled = withLabels(pod, { [SYNTH]: id !== undefined && isLabelValue(id) ? id : undefined });
   const ownId = allocated === undefined ? undefined : (ownLabel ?? '');

@@ -1,12 +1,13 @@
 // What is decided about one pod by itself.
+import type { Context } from '../../core/context.ts';
 import { SYNTH } from '../../core/keys.ts';
-import { annotation, annotationBytes, ANNOTATION_LIMIT, label, refOf } from '../../core/metadata.ts';
-import type { Pod } from '../../core/objects.ts';
-import { chain, unchanged, type Context, type Plan } from '../../core/plan.ts';
+import { annotation, ANNOTATION_LIMIT, annotationBytes, label, refOf } from '../../core/metadata.ts';
+import { chain, unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
-import { ownRequest } from '../allowlist/request.ts';
+import type { Pod } from '../../kinds/index.ts';
+import { ownRequest } from '../allowlist/index.ts';
 import { planGameService } from './game-service.ts';
 import { assignId, gameServerOf, isUsableId } from './id.ts';
 import { readinessOf, withReadiness } from './readiness.ts';

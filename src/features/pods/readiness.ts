@@ -1,7 +1,7 @@
 // The label and the annotation that tell a matchmaker that a route is there.
 import { LABEL, RECORD } from '../../core/keys.ts';
 import { annotation, label, withAnnotations, withLabels } from '../../core/metadata.ts';
-import type { GameServer, Pod } from '../../core/objects.ts';
+import type { GameServer, Pod } from '../../kinds/index.ts';
 
 export interface Readiness {
   id: string;

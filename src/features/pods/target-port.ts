@@ -1,9 +1,9 @@
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation } from '../../core/metadata.ts';
 import { isPort } from '../../core/names.ts';
-import type { Container, Pod } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { isTcp } from '../../core/service.ts';
+import type { Container, Pod } from '../../kinds/index.ts';
+import { isTcp } from '../service-spec.ts';
 
 /** The pod's port that its Service sends traffic to, as a number or a name. */
 export function targetPortOf(pod: Pod): number | string | Problem {

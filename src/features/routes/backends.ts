@@ -1,12 +1,11 @@
 // Where a route sends its traffic.
-import type { V1ServicePort } from '@kubernetes/client-node';
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, refOf } from '../../core/metadata.ts';
 import { isPort, isServiceName } from '../../core/names.ts';
-import type { Service } from '../../core/objects.ts';
 import { sample } from '../../core/problem.ts';
-import { isTcp } from '../../core/service.ts';
 import type { View } from '../../core/view.ts';
+import { Service, type ServicePort } from '../../kinds/index.ts';
+import { isTcp } from '../service-spec.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import type { Route, RouteKind } from './route.ts';
 
@@ -20,7 +19,7 @@ export function readBackends(service: Service, kind: RouteKind, view: View): Rou
   const port = portOf(service, asked);
   const [first, ...rest] = readSplit(service, kind).map(({ name, weight }) => {
     // A backend that does not exist yet is expected to have the same port.
-    const ports = tcpPorts(name === own ? service : view.get('Service', namespace, name));
+    const ports = tcpPorts(name === own ? service : view.get(Service, namespace, name));
     const found = findPort(ports, asked ?? String(port)) ?? (asked === undefined ? ports[0] : undefined);
     if (!found && ports.length > 0)
       throw InvalidRoute.on(service, ANNOTATION.port, `give the Service ${name} that port too`);
@@ -30,11 +29,11 @@ export function readBackends(service: Service, kind: RouteKind, view: View): Rou
   return rest.length > 0 ? [first, ...rest] : [{ ...first, weight: 100 }];
 }
 
-function tcpPorts(service: Service | undefined): V1ServicePort[] {
+function tcpPorts(service: Service | undefined): ServicePort[] {
   return service?.spec?.ports?.filter(isTcp) ?? [];
 }
 
-function findPort(ports: V1ServicePort[], asked: string): V1ServicePort | undefined {
+function findPort(ports: ServicePort[], asked: string): ServicePort | undefined {
   return ports.find(({ name, port }) => name === asked || String(port) === asked);
 }
 

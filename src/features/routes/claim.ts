@@ -1,9 +1,10 @@
 // What a route occupies. A stored route records its claim, so that who holds what survives a restart.
-import { defaultClassName } from '../../core/ingress-class.ts';
 import { RECORD } from '../../core/keys.ts';
 import { annotation, keyOf, refOf } from '../../core/metadata.ts';
-import type { KubeObject, Service } from '../../core/objects.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
+import type { Service } from '../../kinds/index.ts';
+import { defaultClassName } from '../ingress-class.ts';
 import { gatewayRef, isRouteKind, MESH, type Route, type RouteKind } from './route.ts';
 
 export interface Claim {

@@ -1,19 +1,27 @@
 // Decides between Services that claim the same place.
 import { sourceOf } from '../../core/children.ts';
-import { byAge, describe, keyOf, refOf } from '../../core/metadata.ts';
-import type { KubeObject, Service } from '../../core/objects.ts';
-import type { Context } from '../../core/plan.ts';
+import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
+import type { Kind } from '../../core/kind.ts';
+import { byAge, describe, keyOf, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
+import { HTTPRoute, Ingress, Service, VirtualService } from '../../kinds/index.ts';
 import { isWaitingFor, overlap, placesOf, recordedClaim, type Claim } from './claim.ts';
 import { readAddress } from './read.ts';
+import type { RouteKind } from './route.ts';
 
-const CARRIERS = { istio: 'VirtualService', httproute: 'HTTPRoute', ingress: 'Ingress', emissary: 'Service' } as const;
+const CARRIERS: Readonly<Record<RouteKind, Kind>> = {
+  istio: VirtualService,
+  httproute: HTTPRoute,
+  ingress: Ingress,
+  emissary: Service,
+};
 
 const BY_HELD_PLACE: Index = {
   name: 'held',
-  keysOf: (object) => (object.kind === 'Service' || sourceOf(object) ? placesOf(recordedClaim(object)) : []),
+  keysOf: (object) => (Service.is(object) || sourceOf(object) ? placesOf(recordedClaim(object)) : []),
 };
 
 export interface Conflict {
@@ -36,7 +44,7 @@ export function conflictOf(
   const holders = holdersOf(claim, view);
   const own = holders.find((holder) => isSame(holder, service));
   const serviceOf = (holder: KubeObject): Service | undefined =>
-    view.get('Service', refOf(holder).namespace, refOf(holder).name);
+    view.get(Service, refOf(holder).namespace, refOf(holder).name);
   const losesTo = (holder: KubeObject): boolean => {
     const rival = serviceOf(holder);
     return !overlap(recordedClaim(own), recordedClaim(holder)) || (rival !== undefined && byAge(rival, service) < 0);
@@ -53,11 +61,11 @@ function nextInLine(
   service: Service,
   claim: Claim,
   viableClaim: ViableClaim,
-  { view, policy }: Context,
+  { view, config }: Context,
 ): Service | undefined {
-  const byWantedPlace: Index<Service> = { name: 'wanted', keysOf: (each) => placesOf(readAddress(each, policy)) };
+  const byWantedPlace: Index<Service> = { name: 'wanted', keysOf: (each) => placesOf(readAddress(each, config)) };
   const rivalsAt = (place: Claim | undefined): Service[] =>
-    placesOf(place).flatMap((key) => view.list('Service', byWantedPlace, key));
+    placesOf(place).flatMap((key) => view.list(Service, byWantedPlace, key));
   const couldTake = (rival: Service, place: Claim | undefined): boolean => {
     const wanted = viableClaim(rival);
     return !!wanted && overlap(wanted, place) && holdersOf(wanted, view).every((each) => isSame(each, rival));
@@ -87,7 +95,7 @@ function isSame(a: KubeObject, b: KubeObject): boolean {
 
 function routeConflict({ kind, hosts, path }: Claim, winner: KubeObject): Problem {
   const place = `${quote(path)} on ${hosts.length > 0 ? sample(hosts.map(quote)) : 'any host'}`;
-  const other = describe({ ...winner, kind: 'Service' } as Service);
+  const other = describe({ ...winner, ...Service.type });
   return warning(
     'RouteConflict',
     `${other} has the ${kind} route for ${place}; change ${ANNOTATION.host} or ${ANNOTATION.path}`,

@@ -1,15 +1,16 @@
 // Turns a wanted Ingress, HTTPRoute or VirtualService into the object to store, for Services and app configs alike.
 import { belongsTo, draft, nameConflict, type Owner } from '../../core/children.ts';
-import { CLASS_ANNOTATION, defaultClassName } from '../../core/ingress-class.ts';
-import { KINDS } from '../../core/kinds.ts';
-import { annotation, annotationBytes, ANNOTATION_LIMIT, refOf } from '../../core/metadata.ts';
-import type { Ingress, KubeObject } from '../../core/objects.ts';
-import { changeTo, type Change, type Context } from '../../core/plan.ts';
+import type { Context } from '../../core/context.ts';
+import { annotation, ANNOTATION_LIMIT, annotationBytes, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import { changeTo, type Change } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
-import { guard } from '../allowlist/pass-on.ts';
+import { Ingress } from '../../kinds/index.ts';
+import { protectGenerated } from '../allowlist/index.ts';
+import { CLASS_ANNOTATION, defaultClassName } from '../ingress-class.ts';
 import { noRoom } from './invalid-route.ts';
-import type { RouteObject } from './route.ts';
+import { ROUTE_OBJECT_KINDS, type RouteObject } from './route.ts';
 
 export interface GeneratedRoute {
   /** Nothing if it cannot be made. One of the problems then says why. */
@@ -25,15 +26,16 @@ export function generateRoute(
   adopts?: (existing: KubeObject) => boolean,
 ): GeneratedRoute {
   const { view } = context;
-  if (!view.serves(wanted.kind)) {
-    const message = `the cluster does not serve ${wanted.kind} (${KINDS[wanted.kind].apiVersion}); install its CRD, or choose another kind of route`;
+  const kind = ROUTE_OBJECT_KINDS.find((each) => each.is(wanted));
+  if (!kind || !view.serves(kind)) {
+    const message = `the cluster does not serve ${wanted.kind} (${wanted.apiVersion}); install its CRD, or choose another kind of route`;
     return { changes: [], problems: [warning('MissingApi', message)] };
   }
-  const existing = view.get(wanted.kind, owner.namespace, refOf(wanted).name);
+  const existing = view.get(kind, owner.namespace, refOf(wanted).name);
   if (existing && !belongsTo(existing, owner) && !adopts?.(existing))
     return { changes: [], problems: [nameConflict(existing)] };
   const drafted = draft(owner, wanted, existing);
-  const { route, problems } = guard(drafted.kind === 'Ingress' ? withClass(drafted, view) : drafted, context);
+  const { route, problems } = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, context);
   if (route && annotationBytes(route) > ANNOTATION_LIMIT) return { changes: [], problems: [noRoom(route.kind)] };
   return { route, changes: route ? changeTo(existing, route) : [], problems };
 }

@@ -1,7 +1,7 @@
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation } from '../../core/metadata.ts';
-import type { Service } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import type { Service } from '../../kinds/index.ts';
 
 /** Ends the reading of a route at its first fault. It never leaves this folder: `caught` turns it into a problem. */
 export class InvalidRoute extends Error {

@@ -1,13 +1,13 @@
 // The one decision about a Service's route.
-import { isFlaggers, prune, sourceOf } from '../../core/children.ts';
+import { isManagedByFlagger, prune, sourceOf } from '../../core/children.ts';
+import type { Config } from '../../core/config.ts';
+import type { Context } from '../../core/context.ts';
 import { isDeleting, refOf } from '../../core/metadata.ts';
-import type { Service } from '../../core/objects.ts';
-import type { Context, Plan } from '../../core/plan.ts';
-import type { Policy } from '../../core/policy.ts';
-import { ownRequest } from '../allowlist/request.ts';
-import { askedRoute, keptRoute, noRoute, withInlineRoute, type Attempt } from './attempt.ts';
+import type { Plan } from '../../core/plan.ts';
+import type { Service } from '../../kinds/index.ts';
+import { ownRequest, tightensList } from '../allowlist/index.ts';
+import { askedRoute, keptRoute, noRoute, withInlineRoute, type Attempt } from './build.ts';
 import type { Claim } from './claim.ts';
-import { shutsOut } from './closing.ts';
 import { conflictOf } from './conflicts.ts';
 import { asksForRoute } from './read.ts';
 import type { RouteObject } from './route.ts';
@@ -16,16 +16,16 @@ import { routeObjectsOf } from './stored.ts';
 export function planRoute(service: Service, context: Context): Plan<Service> {
   const objects = routeObjectsOf(service, context.view);
   const stored = objects.find((each) => refOf(each).name === refOf(service).name && !isDeleting(each));
-  const attempt = routeIsWanted(service, context.policy) ? chooseRoute(service, stored, context) : noRoute();
+  const attempt = routeIsWanted(service, context.config) ? chooseRoute(service, stored, context) : noRoute();
   return {
-    object: isFlaggers(service) ? service : withInlineRoute(service, attempt),
+    object: isManagedByFlagger(service) ? service : withInlineRoute(service, attempt),
     children: [...attempt.changes, ...prune(objects, attempt.route ? [attempt.route] : [])],
     problems: attempt.problems,
   };
 }
 
 /** Without the feature `routes`, only the Services of pods and apps get one. */
-export function routeIsWanted(service: Service, { features }: Policy): boolean {
+export function routeIsWanted(service: Service, { features }: Config): boolean {
   return asksForRoute(service) && (features.has('routes') || sourceOf(service) !== undefined);
 }
 
@@ -36,13 +36,13 @@ function chooseRoute(service: Service, stored: RouteObject | undefined, context:
     return { ...kept, problems: [...asked.problems, ...kept.problems] };
   }
   const attempt = unlessTaken(service, asked, context);
-  const closed = shutsOut(stored, attempt.route, context) ? keptRoute(service, stored, context) : undefined;
+  const closed = tightensList(stored, attempt.route, context) ? keptRoute(service, stored, context) : undefined;
   return closed && ownRequest(closed.route) ? { ...closed, problems: attempt.problems } : attempt;
 }
 
 function unlessTaken(service: Service, attempt: Attempt, context: Context): Attempt {
   const viableClaim = (rival: Service): Claim | undefined =>
-    routeIsWanted(rival, context.policy) && !isDeleting(rival) ? askedRoute(rival, context).claim : undefined;
+    routeIsWanted(rival, context.config) && !isDeleting(rival) ? askedRoute(rival, context).claim : undefined;
   const conflict = attempt.claim && conflictOf(service, attempt.claim, viableClaim, context);
   return conflict ? { ...noRoute(conflict.problem), waitsFor: conflict.waitsFor } : attempt;
 }

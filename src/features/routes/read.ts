@@ -1,11 +1,11 @@
 // Reads a Service's route annotations.
+import type { Config } from '../../core/config.ts';
+import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
-import type { Service } from '../../core/objects.ts';
-import type { Context } from '../../core/plan.ts';
-import type { Policy } from '../../core/policy.ts';
 import type { Problem } from '../../core/problem.ts';
+import type { Service } from '../../kinds/index.ts';
 import { readBackends } from './backends.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { readRouteAnnotations } from './route-annotations.ts';
@@ -22,9 +22,9 @@ export function asksForRoute(service: Service): boolean {
 }
 
 /** For a Service that asks for a route: that route, or what is wrong with it. */
-export function readRoute(service: Service, { view, policy }: Context): Route | Problem {
+export function readRoute(service: Service, { view, config }: Context): Route | Problem {
   return InvalidRoute.caught(() => {
-    const address = addressOf(service, policy);
+    const address = addressOf(service, config);
     const isIngress = address.kind === 'ingress';
     return {
       ...address,
@@ -33,14 +33,14 @@ export function readRoute(service: Service, { view, policy }: Context): Route | 
       backends: readBackends(service, address.kind, view),
       ingressClass: isIngress ? objectName(service, ANNOTATION.ingressClass) : undefined,
       tlsSecret: isIngress ? objectName(service, ANNOTATION.tlsSecret) : undefined,
-      annotations: readRouteAnnotations(annotation(service, ANNOTATION.routeAnnotations), policy),
+      annotations: readRouteAnnotations(annotation(service, ANNOTATION.routeAnnotations), config),
     };
   });
 }
 
 /** The part of the route that needs no view, for an index. Nothing if there is none, or it is invalid. */
-export function readAddress(service: Service, policy: Policy): Address | undefined {
-  const address = asksForRoute(service) ? InvalidRoute.caught(() => addressOf(service, policy)) : undefined;
+export function readAddress(service: Service, config: Config): Address | undefined {
+  const address = asksForRoute(service) ? InvalidRoute.caught(() => addressOf(service, config)) : undefined;
   return address && 'kind' in address ? address : undefined;
 }
 
@@ -48,21 +48,21 @@ function kindNameOf(service: Service): string | undefined {
   return annotation(service, ANNOTATION.route)?.trim().toLowerCase();
 }
 
-function addressOf(service: Service, policy: Policy): Address {
+function addressOf(service: Service, config: Config): Address {
   const kind = kindNameOf(service);
   if (!isRouteKind(kind))
     throw InvalidRoute.on(service, ANNOTATION.route, `use one of ${ROUTE_KINDS.join(', ')} or none`);
   const path = readPath(annotation(service, ANNOTATION.path) ?? '/');
   if (path === undefined) throw InvalidRoute.on(service, ANNOTATION.path, PATH_REMEDY);
-  const gateways = gatewaysOf(service, kind, policy);
-  return { kind, gateways, path, hosts: hostsOf(service, kind, gateways.includes(MESH), policy) };
+  const gateways = gatewaysOf(service, kind, config);
+  return { kind, gateways, path, hosts: hostsOf(service, kind, gateways.includes(MESH), config) };
 }
 
-function gatewaysOf(service: Service, kind: RouteKind, policy: Policy): string[] {
+function gatewaysOf(service: Service, kind: RouteKind, config: Config): string[] {
   if (kind !== 'istio' && kind !== 'httproute') return [];
   const named = commaList(annotation(service, ANNOTATION.gateway));
   const { namespace } = refOf(service);
-  const written = new Set(named.length > 0 ? named : commaList(policy.defaultGateway));
+  const written = new Set(named.length > 0 ? named : commaList(config.defaultGateway));
   // `name` and `own-namespace/name` are one gateway, and a route may not name it twice.
   const gateways = [...written].filter((each) => each === MESH || !written.has(`${namespace}/${each}`));
   if (kind === 'istio' && gateways.length === 0) return [MESH];
@@ -76,7 +76,7 @@ function gatewaysOf(service: Service, kind: RouteKind, policy: Policy): string[]
   return gateways;
 }
 
-function hostsOf(service: Service, kind: RouteKind, inMesh: boolean, { clusterDomain }: Policy): string[] {
+function hostsOf(service: Service, kind: RouteKind, inMesh: boolean, { clusterDomain }: Config): string[] {
   const written = commaList(annotation(service, ANNOTATION.host));
   const invalid = (remedy: string): InvalidRoute => InvalidRoute.on(service, ANNOTATION.host, remedy);
   if (written.length === 0) return inMesh ? [qualifiedName(refOf(service), clusterDomain)] : [];

@@ -1,15 +1,15 @@
 // The annotations that a user may have put on a generated route.
+import type { Config } from '../../core/config.ts';
 import { ANNOTATION, PREFIX } from '../../core/keys.ts';
 import { isAnnotationKey } from '../../core/names.ts';
 import type { Strings } from '../../core/objects.ts';
-import type { Policy } from '../../core/policy.ts';
 import { quote } from '../../core/problem.ts';
 import { InvalidRoute } from './invalid-route.ts';
 
 /** Half of a surrogate pair. The API server would store another character, and the route would never compare equal. */
 const BROKEN_TEXT = /\p{Surrogate}/u;
 
-export function readRouteAnnotations(text: string | undefined, { allowedRouteAnnotations }: Policy): Strings {
+export function readRouteAnnotations(text: string | undefined, { allowedRouteAnnotations }: Config): Strings {
   if (!text?.trim()) return {};
   const invalid = (remedy: string): InvalidRoute => new InvalidRoute(ANNOTATION.routeAnnotations, text, remedy);
   const map = parseMap(text);

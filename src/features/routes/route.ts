@@ -1,5 +1,7 @@
+import type { Kind } from '../../core/kind.ts';
 import type { Ref } from '../../core/metadata.ts';
-import type { HTTPRoute, Ingress, Strings, VirtualService } from '../../core/objects.ts';
+import type { Strings } from '../../core/objects.ts';
+import { HTTPRoute, Ingress, VirtualService } from '../../kinds/index.ts';
 
 export const ROUTE_KINDS = ['istio', 'httproute', 'ingress', 'emissary'] as const;
 export type RouteKind = (typeof ROUTE_KINDS)[number];
@@ -35,7 +37,7 @@ export interface Backend {
 
 export type RouteObject = HTTPRoute | Ingress | VirtualService;
 
-export const ROUTE_OBJECT_KINDS = ['HTTPRoute', 'Ingress', 'VirtualService'] as const;
+export const ROUTE_OBJECT_KINDS: readonly Kind<RouteObject>[] = [HTTPRoute, Ingress, VirtualService];
 
 export function isRouteKind(value: unknown): value is RouteKind {
   return ROUTE_KINDS.some((kind) => kind === value);

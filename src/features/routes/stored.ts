@@ -1,8 +1,8 @@
 // The route that a Service has now.
 import { childrenOf, ownerOf } from '../../core/children.ts';
 import { isDeleting } from '../../core/metadata.ts';
-import type { Service } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
+import type { Service } from '../../kinds/index.ts';
 import { recordedClaim, type Claim } from './claim.ts';
 import { acceptances } from './kinds/httproute.ts';
 import { ROUTE_OBJECT_KINDS, type RouteObject } from './route.ts';
@@ -14,7 +14,7 @@ export interface LiveRoute {
 }
 
 export function routeObjectsOf(service: Service, view: View): RouteObject[] {
-  return childrenOf(view, ownerOf(service), ROUTE_OBJECT_KINDS) as RouteObject[];
+  return childrenOf(view, ownerOf(service), ROUTE_OBJECT_KINDS);
 }
 
 /** The Service's route, from when it is stored (an HTTPRoute: accepted) until its deletion begins. */

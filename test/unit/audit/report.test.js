@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { auditRows, needsAttention } from '../../../src/audit/report.ts';
-import { readEntry } from '../../../src/features/allowlist/cidr.ts';
+import { readEntry } from '../../../src/features/allowlist/addresses/cidr.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, asking, CLASSES, DMZ, DMZ_BOOK, EVERYONE, LEGACY, loadBalancer } from '../../support/allowlist.js';
 import { MANAGED_KEYS, NGINX, NGINX_NEWER, PRIVATE, TRAEFIK, traefikObject } from '../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
-import { policy } from '../../support/policy.js';
+import { configWith } from '../../support/config.js';
 
 const namespace = 'shop';
 const ALB = CLASSES.alb[1];
@@ -109,7 +109,7 @@ test('generated routes that hold no list are public, unless they stay inside the
     routed('c', 'istio'),
     service({ namespace }),
   ];
-  expect(rowsOf(new MemoryCluster(simulate(manifests, policy()).objects))).toMatchObject([
+  expect(rowsOf(new MemoryCluster(simulate(manifests, configWith()).objects))).toMatchObject([
     { kind: 'Service', name: 'a', state: 'public' },
     { kind: 'VirtualService', name: 'b', state: 'public' },
   ]);

@@ -1,12 +1,12 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import * as value from '../../../src/cli/values.ts';
 import { usher } from '../../support/command.js';
-import { policy } from '../../support/policy.js';
+import { configWith } from '../../support/config.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 test('the defaults are the documented ones', () => {
-  expect(policy()).toEqual({
+  expect(configWith()).toEqual({
     features: new Set(['allowlist', 'pods', 'routes', 'apps', 'endpoints']),
     namespace: 'kube-usher',
     providersConfigMap: 'dmz-controller',
@@ -25,8 +25,8 @@ test('the defaults are the documented ones', () => {
 test('the environment sets a flag, and the command line overrules it', () => {
   vi.stubEnv('USHER_DEFAULT_ROUTE', 'istio');
   vi.stubEnv('USHER_TRAEFIK_SAFE_NAMING', 'false');
-  expect(policy()).toMatchObject({ defaultRoute: 'istio', traefikSafeNaming: false });
-  expect(policy('--default-route=ingress', '--traefik-safe-naming')).toMatchObject({
+  expect(configWith()).toMatchObject({ defaultRoute: 'istio', traefikSafeNaming: false });
+  expect(configWith('--default-route=ingress', '--traefik-safe-naming')).toMatchObject({
     defaultRoute: 'ingress',
     traefikSafeNaming: true,
   });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { chart, renderManifests } from '../../../scripts/manifests.js';
+import { chart, renderManifests, renderTables } from '../../../scripts/manifests.js';
 import { entriesOf, featureSets, helm, monitored, ofKind, podOf, render, skipWithoutHelm } from './chart.js';
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
@@ -14,6 +14,11 @@ beforeEach(skipWithoutHelm);
 
 test.each(['install.yaml', 'crd.yaml'])('%s is what the chart renders (npm run manifests)', (name) => {
   expect(read(`webhook-config/${name}`)).toBe(renderManifests(helm)[name]);
+});
+
+test("the chart's tables are what the features declare (npm run manifests)", async () => {
+  for (const [path, text] of Object.entries(await renderTables()))
+    expect(read(`webhook-config/${path}`), path).toBe(text);
 });
 
 test('install.yaml holds nothing whose deletion would destroy apps or revoke addresses', () => {
@@ -40,11 +45,11 @@ test('the manual names every value', () => {
 
 describe('features', () => {
   const READ = 'get list watch';
-  const MANAGE = 'list watch create patch delete';
+  const MANAGE = 'get list watch create patch delete';
   const routes = {
     services: 'patch',
-    ingresses: `get ${MANAGE}`,
-    httproutes: `get ${MANAGE}`,
+    ingresses: MANAGE,
+    httproutes: MANAGE,
     virtualservices: MANAGE,
     ingressclasses: READ,
   };
@@ -70,7 +75,7 @@ describe('features', () => {
       'appenvconfigtemplatev2s/status': 'patch',
       networkpolicies: MANAGE,
     },
-    endpoints: { endpoints: MANAGE, endpointslices: `get ${MANAGE}` },
+    endpoints: { endpoints: MANAGE, endpointslices: MANAGE },
   };
   const entries = {
     allowlist: ['allowlist', 'private', 'providers', 'advice'],

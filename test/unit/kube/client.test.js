@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { Middleware, Namespace } from '../../../src/kinds/index.ts';
 import { Client } from '../../../src/kube/client.ts';
 import { Credentials } from '../../../src/kube/credentials.ts';
 import { loadKubeConfig } from '../../../src/kube/kubeconfig.ts';
@@ -86,9 +87,9 @@ test('a list is read to its last page, and half a list is no list', async () => 
   const client = await clientOf(({ url }, response) =>
     url.includes('continue=more') ? response.writeHead(status).end(page('b')) : response.end(page('a', 'more')),
   );
-  expect((await listAll(client, 'Namespace', {})).objects.map(({ metadata }) => metadata.name)).toEqual(['a', 'b']);
+  expect((await listAll(client, Namespace, {})).objects.map(({ metadata }) => metadata.name)).toEqual(['a', 'b']);
   status = 410;
-  await expect(listAll(client, 'Namespace', {})).rejects.toMatchObject({ code: 410 });
+  await expect(listAll(client, Namespace, {})).rejects.toMatchObject({ code: 410 });
 });
 
 test('a forbidden optional API counts as absent only if the cluster does not serve it', async () => {
@@ -96,7 +97,7 @@ test('a forbidden optional API counts as absent only if the cluster does not ser
   const client = await clientOf(({ url }, response) =>
     url.includes('middlewares') ? response.writeHead(403).end('{}') : response.end(JSON.stringify({ resources })),
   );
-  expect(await listAll(client, 'Middleware', {})).toBeUndefined();
+  expect(await listAll(client, Middleware, {})).toBeUndefined();
   resources = [{ name: 'middlewares' }];
-  await expect(listAll(client, 'Middleware', {})).rejects.toMatchObject({ code: 403 });
+  await expect(listAll(client, Middleware, {})).rejects.toMatchObject({ code: 403 });
 });

@@ -9,18 +9,19 @@ separate conditions are all evaluated, while `&&` stops at the first false term.
 has({{ . }}) && {{ . }} != null
 {{- end }}
 
-{{/* Whether an object ("object" or "oldObject") asks for an allowlist, or carries one that Usher wrote. */}}
-{{- define "usher.cel.objectAsks" -}}
-{{ include "usher.cel.present" (print . ".metadata.annotations") }} && (
-  'kube-usher.io/allow' in {{ . }}.metadata.annotations ||
-  'kube-usher.io/managed-keys' in {{ . }}.metadata.annotations ||
-  'armesto.net/ingress-providers' in {{ . }}.metadata.annotations ||
-  'armesto.net/ingress' in {{ . }}.metadata.annotations)
+{{/* Whether `of` ("object" or "oldObject") has one of the annotations `keys`. */}}
+{{- define "usher.cel.hasAnnotation" -}}
+{{ include "usher.cel.present" (print .of ".metadata.annotations") }} && (
+  {{- range $i, $key := .keys }}{{ if $i }} ||{{ end }}
+  '{{ $key }}' in {{ $.of }}.metadata.annotations
+  {{- end }})
 {{- end }}
 
+{{/* Whether the object, before or after the write, asks for an allowlist or carries one that Usher wrote. */}}
 {{- define "usher.cel.asks" -}}
-({{ include "usher.cel.objectAsks" "object" }} ||
-oldObject != null && {{ include "usher.cel.objectAsks" "oldObject" }})
+{{- $keys := (.Files.Get "tables.yaml" | fromYaml).keys.asksForList -}}
+({{ include "usher.cel.hasAnnotation" (dict "of" "object" "keys" $keys) }} ||
+oldObject != null && {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }})
 {{- end }}
 
 {{/* Whether an object has any label or annotation with Usher's prefix. This scans, so it goes after key lookups. */}}
@@ -48,7 +49,7 @@ request.kind.kind != 'Service' && (
     object.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
   {{ include "usher.cel.present" "object.metadata.annotations" }} &&
     object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/') && !(k in [
-      'kube-usher.io/dialect', 'kube-usher.io/source', 'kube-usher.io/generated-keys', 'kube-usher.io/claim']))))
+      '{{ join "', '" (.Files.Get "tables.yaml" | fromYaml).keys.withoutRequest }}']))))
 {{- end }}
 
 {{- define "usher.cel.private" -}}

@@ -1,8 +1,3 @@
-{{- $allowlist := has "allowlist" .Values.features }}
-{{- $pods := has "pods" .Values.features }}
-{{- $apps := has "apps" .Values.features }}
-{{- $routing := or $pods $apps (has "routes" .Values.features) }}
-
 {{- define "usher.grant" -}}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -26,78 +21,9 @@ metadata:
     {{- include "usher.labels" . | nindent 4 }}
 rules:
   - apiGroups: [""]
-    resources: [namespaces, services]
-    verbs: [get, list, watch]
-  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  {{- if or $allowlist $routing }}
-  # Allowlists and routes
-  - apiGroups: [""]
-    resources: [services]
-    verbs: [patch{{ if or $pods $apps }}, create, delete{{ end }}]
-  - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
-    verbs: [get, list, watch, patch{{ if $routing }}, create, delete{{ end }}]
-  - apiGroups: [gateway.networking.k8s.io]
-    resources: [httproutes]
-    verbs: [get, list, watch, patch{{ if $routing }}, create, delete{{ end }}]
-  - apiGroups: [networking.k8s.io]
-    resources: [ingressclasses]
-    verbs: [get, list, watch]
-  {{- end }}
-  {{- if $allowlist }}
-  # Allowlists
-  - apiGroups: [""]
-    resources: [configmaps]
-    resourceNames: [{{ .Values.providersConfigmap | quote }}]
-    verbs: [get, list, watch]
-  - apiGroups: [gateway.networking.k8s.io]
-    resources: [gateways, gatewayclasses]
-    verbs: [get, list, watch]
-  - apiGroups: [elbv2.k8s.aws]
-    resources: [ingressclassparams]
-    verbs: [get, list, watch]
-  - apiGroups: [traefik.io]
-    resources: [middlewares]
-    verbs: [list, watch, create, patch, delete]
-  {{- end }}
-  {{- if $routing }}
-  # Routes
-  - apiGroups: [networking.istio.io]
-    resources: [virtualservices]
-    verbs: [list, watch, create, patch, delete]
-  {{- end }}
-  {{- if $pods }}
-  # A Service for each pod
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [get, list, watch, patch]
-  - apiGroups: [agones.dev]
-    resources: [gameservers]
-    verbs: [get, list, watch, patch]
-  {{- end }}
-  {{- if $apps }}
-  # App configs
-  - apiGroups: [appconfigmgr.cft.dev]
-    resources: [appenvconfigtemplatev2s]
-    verbs: [get, list, watch]
-  - apiGroups: [appconfigmgr.cft.dev]
-    resources: [appenvconfigtemplatev2s/status]
-    verbs: [patch]
-  - apiGroups: [networking.k8s.io]
-    resources: [networkpolicies]
-    verbs: [list, watch, create, patch, delete]
-  {{- end }}
-  {{- if has "endpoints" .Values.features }}
-  # Endpoint copies
-  - apiGroups: [""]
-    resources: [endpoints]
-    verbs: [list, watch, create, patch, delete]
-  - apiGroups: [discovery.k8s.io]
-    resources: [endpointslices]
-    verbs: [get, list, watch, create, patch, delete]
-  {{- end }}
+  {{- include "usher.rbacRules" . | trim | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

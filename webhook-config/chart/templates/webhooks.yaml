@@ -22,20 +22,8 @@ matchConditions:
     expression: |-
       {{- include .when .root | nindent 6 }} &&
       {{- include "usher.cel.notSkipped" .root | nindent 6 }}
-{{- end }}
-
-{{/* The rule for creates and updates of one resource, given as a list: group, version, resource. */}}
-{{- define "usher.writesOf" -}}
-- apiGroups: [{{ index . 0 | quote }}]
-  apiVersions: [{{ index . 1 }}]
-  resources: [{{ index . 2 }}]
-  operations: [CREATE, UPDATE]
-{{- end }}
-
-{{- define "usher.writesOfExposedKinds" -}}
-{{ include "usher.writesOf" (list "networking.k8s.io" "v1" "ingresses") }}
-{{ include "usher.writesOf" (list "" "v1" "services") }}
-{{ include "usher.writesOf" (list "gateway.networking.k8s.io" "v1" "httproutes") }}
+rules:
+  {{- include "usher.webhookRules" (dict "root" .root "entry" .name) | trim | nindent 2 }}
 {{- end }}
 
 {{- if include "usher.hasWebhook" . }}
@@ -53,8 +41,6 @@ webhooks:
   {{- if has "allowlist" .Values.features }}
   # Objects that ask for an allowlist, before or after the change.
   - {{ include "usher.entry" (dict "root" . "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist") | indent 4 | trim }}
-    rules:
-      {{- include "usher.writesOfExposedKinds" . | nindent 6 }}
   # Objects that take their list from a private Namespace.
   - {{ include "usher.entry" (dict "root" . "name" "private" "path" "guard" "when" "usher.cel.private") | indent 4 | trim }}
     namespaceSelector:
@@ -69,30 +55,13 @@ webhooks:
         - key: acme.cert-manager.io/http01-solver
           operator: NotIn
           values: ["true"]
-    rules:
-      {{- include "usher.writesOfExposedKinds" . | nindent 6 }}
   # Checks and previews edits to the providers.
   - {{ include "usher.entry" (dict "root" . "name" "providers" "path" "assist" "when" "usher.cel.providers") | indent 4 | trim }}
-    rules:
-      - apiGroups: [""]
-        apiVersions: [v1]
-        resources: [configmaps]
-        operations: [CREATE, UPDATE, DELETE]
   {{- end }}
   {{- if has "pods" .Values.features }}
   # Gives pods their id.
   - {{ include "usher.entry" (dict "root" . "name" "pods" "path" "assist" "when" "usher.cel.pods") | indent 4 | trim }}
-    rules:
-      {{- include "usher.writesOf" (list "" "v1" "pods") | nindent 6 }}
   {{- end }}
   # Warns about other objects that use Usher's keys.
   - {{ include "usher.entry" (dict "root" . "name" "advice" "path" "assist" "when" "usher.cel.advice") | indent 4 | trim }}
-    rules:
-      {{- include "usher.writesOf" (list "" "v1" "services") | nindent 6 }}
-      {{- if has "allowlist" .Values.features }}
-      {{- include "usher.writesOf" (list "" "v1" "namespaces") | nindent 6 }}
-      {{- end }}
-      {{- if has "apps" .Values.features }}
-      {{- include "usher.writesOf" (list "appconfigmgr.cft.dev" "v1alpha1" "appenvconfigtemplatev2s") | nindent 6 }}
-      {{- end }}
 {{- end }}

@@ -1,34 +1,40 @@
 import { sourceOf } from '../../../core/children.ts';
-import { CLASS_ANNOTATION, classNameOf } from '../../../core/ingress-class.ts';
+import type { Config } from '../../../core/config.ts';
+import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
-import type { Ingress, IngressClass } from '../../../core/objects.ts';
-import type { Context } from '../../../core/plan.ts';
-import type { Policy } from '../../../core/policy.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import type { Dialect } from '../dialects/dialect.ts';
-import { DIALECT_NAMES, DIALECTS } from '../dialects/index.ts';
-import { obstructed, type Target } from '../enforcement.ts';
+import { Ingress, IngressClass } from '../../../kinds/index.ts';
+import { CLASS_ANNOTATION, classNameOf } from '../../ingress-class.ts';
+import { VENDORS } from '../outputs/index.ts';
+import { obstructed, type Dialect, type Target } from '../outputs/output.ts';
+
+const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
+export const DIALECT_NAMES = DIALECTS.map((dialect) => dialect.name);
 
 export const ingressTarget: Target<Ingress> = {
+  kind: Ingress,
+  outputs: DIALECTS.flatMap((dialect) => dialect.outputs),
   enforcementOf(ingress, context) {
     const className = classNameOf(ingress, context.view);
-    const ingressClass = className === undefined ? undefined : readClass(className, context);
-    const dialect = dialectOf(ingress, className, ingressClass, context.policy);
+    const ingressClass = className === undefined ? undefined : readClass(ingress, className, context);
+    const dialect = dialectOf(ingress, className, ingressClass, context.config);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
     const enforcement = dialect.enforcementOf(ingress, context, ingressClass);
-    return { ...enforcement, doubts: secondClass(ingress, className) };
+    return { ...enforcement, warnings: secondClass(ingress, className) };
   },
-  outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor(key)).find(Boolean),
+  outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor?.(key)).find(Boolean),
 };
 
 /**
  * A class that was created a moment ago may have a well-known name and another controller, and a guess by its name
  * would store the Ingress open. So admission makes sure that it is absent, unless the Ingress had that class before.
  */
-function readClass(name: string, { view, previous, nonce }: Context): IngressClass | undefined {
-  const isNew = nonce !== undefined && (!previous || classNameOf(previous as Ingress, view) !== name);
-  return isNew ? view.fetch('IngressClass', '', name) : view.get('IngressClass', '', name);
+function readClass(ingress: Ingress, name: string, context: Context): IngressClass | undefined {
+  const { view, admission } = context;
+  const previous = previousOf(ingress, context);
+  const isNew = admission && (!previous || classNameOf(previous, view) !== name);
+  return isNew ? view.fetch(IngressClass, '', name) : view.get(IngressClass, '', name);
 }
 
 /** The API server lets an update name two classes. Some controllers then go by the annotation, and find no list. */
@@ -44,15 +50,17 @@ function dialectOf(
   ingress: Ingress,
   className: string | undefined,
   ingressClass: IngressClass | undefined,
-  policy: Policy,
+  config: Config,
 ): Dialect | string {
   const named = annotation(ingress, ANNOTATION.dialect) ?? annotation(ingressClass, ANNOTATION.dialect);
   if (named !== undefined) {
     const dialect = DIALECTS.find((each) => each.name === named.trim());
-    return dialect ?? `${ANNOTATION.dialect}: ${quote(named)} is no dialect; use one of ${DIALECT_NAMES.join(', ')}`;
+    return (
+      dialect ?? `${ANNOTATION.dialect}: ${quote(named)} is not a known dialect; use one of ${DIALECT_NAMES.join(', ')}`
+    );
   }
   if (className === undefined) {
-    const dialect = DIALECTS.find((each) => each.name === policy.defaultDialect);
+    const dialect = DIALECTS.find((each) => each.name === config.defaultDialect);
     return dialect ?? `the Ingress has no class; set ${waysToClassify(ingress)}, or run Usher with --default-dialect`;
   }
   if (!ingressClass) {

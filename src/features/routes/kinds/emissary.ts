@@ -1,9 +1,9 @@
 // Emissary reads Mappings from an annotation of the Service itself, beside any documents that the user wrote there.
+import type { Config } from '../../../core/config.ts';
 import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
-import type { Service } from '../../../core/objects.ts';
-import type { Policy } from '../../../core/policy.ts';
-import { gameIdOf } from '../../pods/id.ts';
+import type { Service } from '../../../kinds/index.ts';
+import { gameIdOf } from '../../game-source.ts';
 import type { Route } from '../route.ts';
 import { flatYaml } from './flat-yaml.ts';
 
@@ -12,7 +12,7 @@ export const CONFIG = 'getambassador.io/config';
 const MARK = '# Managed by kube-usher';
 
 /** The Mappings for a route, as YAML documents. */
-export function mappings(route: Route, service: Service, { ambassadorId }: Policy): string[] {
+export function mappings(route: Route, service: Service, { ambassadorId }: Config): string[] {
   const {
     path,
     backends: [backend],

@@ -1,6 +1,5 @@
-import { typeOf } from '../../../core/kinds.ts';
 import { refOf } from '../../../core/metadata.ts';
-import type { Condition, HTTPRoute, ParentRef } from '../../../core/objects.ts';
+import { HTTPRoute, type Condition, type ParentRef } from '../../../kinds/index.ts';
 import { gatewayRef, type Route } from '../route.ts';
 
 const STRIP_PREFIX = {
@@ -11,7 +10,7 @@ const STRIP_PREFIX = {
 /** Spells out every field that the CRD would default, so that the stored route compares equal. */
 export function httpRoute(route: Route): HTTPRoute {
   return {
-    ...typeOf('HTTPRoute'),
+    ...HTTPRoute.type,
     metadata: { name: route.service.name },
     spec: {
       parentRefs: route.gateways.map((gateway) => ({

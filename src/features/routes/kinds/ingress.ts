@@ -1,12 +1,10 @@
-import type { V1HTTPIngressPath } from '@kubernetes/client-node';
-import { typeOf } from '../../../core/kinds.ts';
-import type { Ingress } from '../../../core/objects.ts';
+import { Ingress, type IngressPath } from '../../../kinds/index.ts';
 import type { Route } from '../route.ts';
 
 export function ingress({ service, hosts, path, backends: [{ name, port }], ingressClass, tlsSecret }: Route): Ingress {
   const backend = { service: { name, port: { number: port } } };
   // `Prefix` should match whole segments, but Traefik by default takes it for a plain string. Two paths suit both.
-  const paths: V1HTTPIngressPath[] =
+  const paths: IngressPath[] =
     path === '/'
       ? [{ path, pathType: 'Prefix', backend }]
       : [
@@ -14,7 +12,7 @@ export function ingress({ service, hosts, path, backends: [{ name, port }], ingr
           { path, pathType: 'Exact', backend },
         ];
   return {
-    ...typeOf('Ingress'),
+    ...Ingress.type,
     metadata: { name: service.name },
     spec: {
       ingressClassName: ingressClass,

@@ -1,14 +1,13 @@
-import { typeOf } from '../../../core/kinds.ts';
-import type { VirtualService } from '../../../core/objects.ts';
-import type { Policy } from '../../../core/policy.ts';
+import type { Config } from '../../../core/config.ts';
+import { VirtualService } from '../../../kinds/index.ts';
 import { qualifiedName, type Route } from '../route.ts';
 
-export function virtualService(route: Route, { clusterDomain }: Policy): VirtualService {
+export function virtualService(route: Route, { clusterDomain }: Config): VirtualService {
   const { service, path } = route;
   // Istio's prefixes are plain strings, so whole segments take two matches.
   const uris = path === '/' ? [{ prefix: '/' }] : [{ exact: path }, { prefix: `${path}/` }];
   return {
-    ...typeOf('VirtualService'),
+    ...VirtualService.type,
     metadata: { name: service.name },
     spec: {
       hosts: route.hosts.length > 0 ? route.hosts : ['*'],

@@ -4,9 +4,9 @@ import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { planApp } from '../../../../src/features/apps/plan.ts';
 import { simulate } from '../../../../src/render/simulate.ts';
 import { appConfig, clients, entry, readyOf } from '../../../support/app-configs.js';
-import { policy } from '../../../support/policy.js';
+import { configWith, contextOf } from '../../../support/config.js';
 
-const DEFAULTS = policy();
+const DEFAULTS = configWith();
 const mesh = {
   apiVersion: 'v1',
   kind: 'Namespace',
@@ -24,7 +24,7 @@ function settle(config, stored = [], settings = DEFAULTS) {
   return { objects, all, config: result, ready: readyOf(result), reasons };
 }
 
-const plan = (config, objects = []) => planApp(config, { view: new MemoryView(objects), policy: DEFAULTS });
+const plan = (config, objects = []) => planApp(config, contextOf(new MemoryView(objects), DEFAULTS));
 const pathsOf = ({ all }) => all('Ingress').flatMap(({ spec }) => spec.rules.map(({ http }) => http.paths[0].path));
 
 describe('entries', () => {
@@ -102,7 +102,7 @@ describe('the Ingress', () => {
     const result = settle(
       appConfig([entry('web', { ingress: {} })], { annotations }),
       [],
-      policy('--features', features),
+      configWith('--features', features),
     );
     expect([result.reasons, result.all('Ingress').length]).toEqual([reasons, count]);
   });
@@ -161,7 +161,7 @@ describe('the status', () => {
 
 test('the feature apps alone makes mesh routes, for TCP ports', () => {
   const services = [entry('web'), entry('dns', { deploymentPortProtocol: 'UDP' })];
-  const { all, ready } = settle(appConfig(services), [mesh], policy('--features', 'apps'));
+  const { all, ready } = settle(appConfig(services), [mesh], configWith('--features', 'apps'));
   expect([all('VirtualService'), ready]).toMatchObject([[{ metadata: { name: 'shop-web' } }], { status: 'True' }]);
 });
 

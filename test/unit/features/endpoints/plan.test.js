@@ -1,15 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { writable } from '../../../../src/core/controller.ts';
+import { Endpoints, EndpointSlice, Service } from '../../../../src/kinds/index.ts';
+import { inWriteOrder } from '../../../../src/core/write-order.ts';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { planCopy } from '../../../../src/features/endpoints/plan.ts';
 import { simulate } from '../../../../src/render/simulate.ts';
 import { copyOf, endpoints, listedIn, operators, readyIn, SERVICE_NAME, slice } from '../../../support/copies.js';
 import { service } from '../../../support/objects.js';
-import { policy } from '../../../support/policy.js';
+import { configWith, contextOf } from '../../../support/config.js';
 
 const [A, B, C] = ['10.0.0.1', '10.0.0.2', '10.0.0.3'];
-const DEFAULTS = policy();
+const DEFAULTS = configWith();
 const kubernetes = service({ name: 'kubernetes' });
 const vip = (fields) => service({ name: 'kubernetes-vip', ...fields });
 const v6 = (of, ips) => slice(of, ips, { name: `${of}-6`, addressType: 'IPv6' });
@@ -30,12 +31,12 @@ class World {
   }
 
   plan() {
-    return planCopy(this.view.get('Service', 'default', this.ref.name), { view: this.view, policy: DEFAULTS });
+    return planCopy(this.view.get(Service, 'default', this.ref.name), contextOf(this.view, DEFAULTS));
   }
 
   /** One pass. `succeeds` decides the fate of each write, and `afterEach` sees each state. */
   pass({ succeeds = () => true, afterEach } = {}) {
-    const changes = writable(this.plan().children, this.view).filter(succeeds);
+    const changes = inWriteOrder(this.plan().children).filter(succeeds);
     for (const { action, before, after } of changes) {
       if (action === 'delete') this.view.delete(before);
       else this.view.set(after);
@@ -50,7 +51,7 @@ class World {
   }
 
   get slices() {
-    return this.view.select('EndpointSlice', { labels: { [SERVICE_NAME]: this.ref.name } });
+    return this.view.select(EndpointSlice, { labels: { [SERVICE_NAME]: this.ref.name } });
   }
 
   get ready() {
@@ -58,7 +59,7 @@ class World {
   }
 
   get endpoints() {
-    return this.view.get('Endpoints', 'default', this.ref.name);
+    return this.view.get(Endpoints, 'default', this.ref.name);
   }
 }
 
@@ -143,7 +144,7 @@ describe('a copy of the API servers', () => {
       const world = new World(vip(), operators.slice('kubernetes-vip', ['10.0.0.99']));
       const afterEach = () => expect(world.ready).not.toEqual([]);
       const become = (source) => {
-        for (const old of world.view.select('EndpointSlice', { labels: { [SERVICE_NAME]: 'kubernetes' } }))
+        for (const old of world.view.select(EndpointSlice, { labels: { [SERVICE_NAME]: 'kubernetes' } }))
           world.view.delete(old);
         world.set(...source.map((ips, i) => slice('kubernetes', ips, { name: `kubernetes-${i}` })));
       };
@@ -163,7 +164,7 @@ describe('a copy of the API servers', () => {
 describe('slices', () => {
   test('one that cannot be created does not keep an old address alive', () => {
     const world = new World(copyOf('web'), service(), slice('web', [A]), slice('web', [B], { name: 'web-2' })).settle();
-    world.view.delete(world.view.get('EndpointSlice', 'default', 'web-2'));
+    world.view.delete(world.view.get(EndpointSlice, 'default', 'web-2'));
     world.set(slice('web', [C], { name: 'web-3' })).settle({ succeeds: ({ action }) => action !== 'create' });
     expect(world.ready).toEqual([A]);
   });
@@ -221,7 +222,7 @@ describe('the Endpoints object', () => {
 });
 
 test('a simulation makes the copy, unless the feature is off', () => {
-  const generated = (...flags) => simulate([vip(), slice('kubernetes', [A])], policy(...flags)).objects.slice(2);
+  const generated = (...flags) => simulate([vip(), slice('kubernetes', [A])], configWith(...flags)).objects.slice(2);
   expect(generated()).toMatchObject([{ endpoints: [{ addresses: [A] }] }, { subsets: [{ addresses: [{ ip: A }] }] }]);
   expect(generated('--features', 'routes')).toEqual([]);
 });

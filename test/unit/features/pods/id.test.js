@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { withAnnotations } from '../../../../src/core/metadata.ts';
 import { Unknown } from '../../../../src/core/view.ts';
-import { admit } from '../../../../src/features/admit.ts';
+import { admit } from '../../../support/config.js';
 import { pod } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
 import { agonesPod, gamePod, gameServer, keys, marksOf } from '../../../support/routing.js';
@@ -44,11 +44,13 @@ test('names that make no id are shortened, and stay distinct', () => {
 });
 
 test.each(['arena-', 'x'.repeat(200)])('generateName %s gets a suffix for each request, once', (generateName) => {
-  const [first, second] = ['1', '2'].map((nonce) => admitted(pod({ generateName, labels: EXPOSE }), { nonce }));
+  const [first, second] = ['1', '2'].map((nonce) =>
+    admitted(pod({ generateName, labels: EXPOSE }), { admission: { nonce } }),
+  );
   expect(first.id).toMatch(USABLE);
   expect(first.id.slice(0, 6)).toBe(generateName.slice(0, 6));
   expect(second.id).not.toBe(first.id);
-  expect(admitted(first.object, { nonce: '3' }).id).toBe(first.id);
+  expect(admitted(first.object, { admission: { nonce: '3' } }).id).toBe(first.id);
 });
 
 test('a pod gets its id while the Services cannot be seen', () => {
@@ -91,7 +93,7 @@ describe('Agones', () => {
     const cluster = allocate(new Rehearsal().add(server, agonesPod(server, { labels: { synth: 'own' } })), 'm1');
     const previous = cluster.get('Pod', 'gs');
     const replaced = withAnnotations(previous, keys({ 'own-id': undefined }));
-    cluster.put(admitted(replaced, { ...cluster.context(), previous }).object);
+    cluster.put(admitted(replaced, { ...cluster.context(), admission: { previous } }).object);
     expect(services(allocate(cluster, undefined))).toEqual(['game-own']);
   });
 

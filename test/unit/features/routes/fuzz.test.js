@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { annotationBytes } from '../../../../src/core/metadata.ts';
-import { admit } from '../../../../src/features/admit.ts';
+import { admit } from '../../../support/config.js';
 import { planService } from '../../../../src/features/service.ts';
-import { policy } from '../../../support/policy.js';
+import { configWith, contextOf } from '../../../support/config.js';
 import { planFor, Rehearsal } from '../../../support/rehearsal.js';
 import { routeRequests } from '../../../support/route-requests.js';
 import { CONFIG, gamePod, mappingsOf, routed } from '../../../support/routing.js';
@@ -16,7 +16,7 @@ const PATH = /^\/(?:[-A-Za-z0-9/._~!$&'()*+,;=:@]|%[0-9a-fA-F]{2})*$/;
 
 test('a request gives either InvalidRoute, or a valid route that needs no second write', () => {
   const outcomes = { accepted: 0, rejected: 0 };
-  const defaults = policy();
+  const defaults = configWith();
   const property = fc.property(routeRequests, (asks) => {
     const { object, route, problems } = planFor(asks);
     const claim = (route ?? object).metadata.annotations['kube-usher.io/claim'];
@@ -33,7 +33,7 @@ test('a request gives either InvalidRoute, or a valid route that needs no second
     for (const { prefix } of mappingsOf(object)) expect([path, `${path}/`]).toContain(prefix);
 
     const stored = JSON.parse(JSON.stringify(route ? [object, route] : [object]));
-    const again = planService(stored[0], { view: new MemoryView(stored), policy: defaults });
+    const again = planService(stored[0], contextOf(new MemoryView(stored), defaults));
     expect(again).toEqual({ object, children: [], problems: [] });
   });
   fc.assert(property, { seed: 3, numRuns: 800 });

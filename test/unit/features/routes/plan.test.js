@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import * as kinds from '../../../../src/kinds/index.ts';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { withAnnotations } from '../../../../src/core/metadata.ts';
 import { planService } from '../../../../src/features/service.ts';
@@ -40,7 +41,7 @@ describe.each(Object.entries(KIND_OF))('%s', (route, kind) => {
   });
 
   test('without its CRD there is MissingApi and no write', () => {
-    const context = { ...start().context(), view: new MemoryView([], new Set([kind])) };
+    const context = { ...start().context(), view: new MemoryView([], { unserved: new Set([kinds[kind]]) }) };
     const plan = planService(routed({ route, gateway: 'edge' }), context);
     expect(plan).toMatchObject({ children: [], problems: [{ reason: 'MissingApi' }] });
   });
@@ -55,7 +56,7 @@ test('an annotation that leaves route-annotations leaves the route', () => {
 test('the last good Mappings outlast a replace that drops them', () => {
   const cluster = new Rehearsal().add(routed({ route: 'emissary', path: '/cart' }));
   const replaced = routed({ route: 'emissary', path: 'cart' }, { namespace: 'default' });
-  const { object } = planService(replaced, { ...cluster.context(), previous: web(cluster) });
+  const { object } = planService(replaced, { ...cluster.context(), admission: { previous: web(cluster) } });
   expect(mappingsOf(object).map(({ prefix }) => prefix)).toEqual(['/cart/', '/cart']);
 });
 

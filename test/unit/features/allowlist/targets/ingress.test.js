@@ -9,6 +9,7 @@ import {
   MANAGED_KEYS,
   NGINX,
 } from '../../../../support/allowlist.js';
+import { IngressClass } from '../../../../../src/kinds/index.ts';
 import { MemoryCluster, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass } from '../../../../support/objects.js';
 
@@ -46,14 +47,14 @@ test('a well-known name is not trusted while its IngressClass may be on its way 
   const { view } = cluster;
   view.delete(ingressClass());
   const justCreated = ingressClass({ controller: 'nginx.org/ingress-controller' });
-  view.fetch = (kind, ...name) => (kind === 'IngressClass' ? justCreated : view.get(kind, ...name));
+  view.fetch = (kind, ...name) => (kind === IngressClass ? justCreated : view.get(kind, ...name));
   expect(cluster.write(web('nginx')).refused).toContain('nginx.org/ingress-controller');
 });
 
 test.each([
   [web('f5'), flags, /"nginx.org\/ingress-controller"; .*kube-usher.io\/dialect/],
   [web('haproxy'), flags, /no IngressClass "haproxy"; create it/],
-  [web('nginx', { [DIALECT]: 'ngnix' }), flags, /"ngnix" is no dialect; use one of ingress-nginx, traefik/],
+  [web('nginx', { [DIALECT]: 'ngnix' }), flags, /"ngnix" is not a known dialect; use one of ingress-nginx, traefik/],
   [web(null), [], /no class; .*--default-dialect/],
 ])('no dialect is refused with a remedy, unless the request is public (%#)', (object, given, message) => {
   const cluster = new MemoryCluster([], { flags: given });

@@ -1,0 +1,28 @@
+import type { Ref } from './metadata.ts';
+
+export const FEATURE_NAMES = ['allowlist', 'pods', 'routes', 'apps', 'endpoints'] as const;
+export type FeatureName = (typeof FEATURE_NAMES)[number];
+
+/** The settings that decide what Usher writes. Every command that plans takes the same ones. */
+export interface Config {
+  features: ReadonlySet<FeatureName>;
+  /** Usher's own namespace, whose providers serve the whole cluster. */
+  namespace: string;
+  providersConfigMap: string;
+  defaultDialect?: string;
+  denyAllRange: string;
+  defaultRoute: string;
+  defaultGateway?: string;
+  /** Annotation keys, in which `*` stands for any text. */
+  allowedRouteAnnotations: readonly string[];
+  clusterDomain: string;
+  ambassadorId?: string;
+  traefikSafeNaming: boolean;
+  /** The one endpoint copy that needs neither annotations nor consent. */
+  endpointPair: { source: Ref; target: Ref };
+}
+
+/** Pods and apps get routes for their own Services, also where `routes` is off for all others. */
+export function makesRoutes({ features }: Config): boolean {
+  return features.has('routes') || features.has('pods') || features.has('apps');
+}

@@ -1,0 +1,84 @@
+// What a feature declares. The engine runs on these declarations, and the chart's tables are generated from them.
+import type { Context } from './context.ts';
+import type { Controller, Outcome } from './controller.ts';
+import type { Kind } from './kind.ts';
+import type { KubeObject } from './objects.ts';
+import type { Change, Plan, Step } from './plan.ts';
+import type { Problem } from './problem.ts';
+import type { Selector } from './view.ts';
+
+export interface Feature {
+  /** All that its plans read or write. The watches and the ClusterRole follow from this. */
+  resources: readonly Resource[];
+  controllers: readonly Controller[];
+  admission: readonly AdmissionRule[];
+  /** Runs at admission on the kinds that no rule has a step for. */
+  admitOtherKinds?: Step<KubeObject>;
+  liveReads?: LiveReads;
+  observers?: readonly Observer[];
+}
+
+export type WriteVerb = 'create' | 'patch' | 'delete';
+
+/** The verbs for a kind that Usher generates. */
+export const GENERATE: readonly WriteVerb[] = ['create', 'patch', 'delete'];
+
+export interface Resource {
+  kind: Kind;
+  /** One standing watch for each selector. Default: one watch of the whole kind. */
+  selectors?: readonly Selector[];
+  /** What Usher may do besides reading. */
+  verbs?: readonly WriteVerb[];
+  writesStatus?: boolean;
+}
+
+/** The entries of the chart's MutatingWebhookConfiguration, each of which has its own condition and failure policy. */
+export type WebhookEntry = 'allowlist' | 'private' | 'providers' | 'pods' | 'advice';
+
+export interface AdmissionRule<T extends KubeObject = KubeObject> {
+  kind: Kind<T>;
+  /** The entries that send writes of this kind to Usher. */
+  webhooks: readonly WebhookEntry[];
+  /** Absent where another feature's step covers this one's work. The steps for a kind run in the features' order. */
+  step?(object: T, context: Context): Plan<T>;
+  /** Its problems are warnings, even those that would refuse another kind. */
+  neverRefuses?: boolean;
+  /** Says what the write would do to other objects. A rule that has this is also sent deletions, with no `after`. */
+  preview?(write: { before?: T; after?: T }, context: Context): Problem[];
+}
+
+/** Checks that a rule's functions take its kind. */
+export function admissionRule<T extends KubeObject>(rule: AdmissionRule<T>): AdmissionRule {
+  return rule;
+}
+
+/** What admission decides about one write. */
+export interface Verdict {
+  /** What to store in place of the object. */
+  object: KubeObject;
+  /** The writes that must succeed before the object may be stored. */
+  prerequisites: readonly Change[];
+  /** If there are any, the write is refused. */
+  refusals: readonly Problem[];
+  warnings: readonly Problem[];
+}
+
+/** Says where a cache that is behind could do harm. Each method returns the kinds to ask the API server for. */
+export interface LiveReads {
+  /** While a watch of one of these kinds is disconnected, all of them are read live. */
+  inputKinds: readonly Kind[];
+  /** Asked by the entries that fail closed. If the live read fails, the write is refused. */
+  beforeAdmitting(object: KubeObject, context: Context): readonly Kind[];
+  /** Asks for a second look at a verdict from the caches. If the live read fails, that verdict stands. */
+  afterVerdict(verdict: Pick<Verdict, 'refusals' | 'warnings'>): readonly Kind[];
+  /** `justEdited` says that someone else has written the subject since its last plan. */
+  beforeWriting(outcome: Outcome, justEdited: boolean): readonly Kind[];
+}
+
+/** Reports a change that no plan can see, because only the two versions together show it. */
+export interface Observer {
+  /** Must be cheap: it is asked about every change to every watched object. */
+  appliesTo(before: KubeObject, after: KubeObject): boolean;
+  /** Each problem becomes one Event on the object. */
+  problemsOf(before: KubeObject, after: KubeObject, context: Context): readonly Problem[];
+}

@@ -1,0 +1,87 @@
+import { object, type Field, type Fields, type Shape } from './fields.ts';
+import type { KubeObject } from './objects.ts';
+
+export interface TypeMeta {
+  apiVersion: string;
+  kind: string;
+}
+
+/** Describes one Kubernetes kind: where the API serves it, and which of its fields Usher reads. */
+export interface Kind<T extends KubeObject = KubeObject> extends TypeMeta {
+  /** Tells it from its namesakes in other groups, such as Istio's Gateway or Knative's Service. */
+  id: string;
+  group: string;
+  plural: string;
+  /** What logs and metrics call its resource. No two kinds share one. */
+  resourceName: string;
+  clusterScoped: boolean;
+  /** It is served through a CRD, which may come and go while Usher runs. */
+  optional: boolean;
+  /** The `apiVersion` and `kind` of a new object. */
+  type: { apiVersion: string; kind: T['kind'] };
+  /** All fields other than `apiVersion`, `kind` and `metadata`. */
+  fields: Field<object>;
+  /** Whether the object is of this kind, in any version. */
+  is(object: TypeMeta | undefined): object is T;
+}
+
+export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
+
+export interface KindSpec<Name extends string, S extends Shape> {
+  apiVersion: string;
+  kind: Name;
+  plural: string;
+  /** Default: the plural. Add the group where another kind has the same plural. */
+  resourceName?: string;
+  clusterScoped?: boolean;
+  optional?: boolean;
+  fields: S;
+}
+
+export function defineKind<Name extends string, S extends Shape>(
+  spec: KindSpec<Name, S>,
+): Kind<KubeObject & { kind: Name } & Fields<S>> {
+  type Described = KubeObject & { kind: Name } & Fields<S>;
+  const { apiVersion, kind, plural, resourceName = plural, clusterScoped = false, optional = false } = spec;
+  const group = groupOf(apiVersion);
+  return {
+    apiVersion,
+    kind,
+    id: kindIdOf(spec),
+    group,
+    plural,
+    resourceName,
+    clusterScoped,
+    optional,
+    type: { apiVersion, kind: kind as Described['kind'] },
+    fields: object(spec.fields),
+    is: (other): other is Described => other?.kind === kind && groupOf(other.apiVersion) === group,
+  };
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** The `id` of an object's kind. */
+export function kindIdOf({ apiVersion, kind }: TypeMeta): string {
+  return `${kind}.${groupOf(apiVersion)}`;
+}
+
+/** Finds the descriptor for an object. */
+export class Scheme {
+  private readonly byId: ReadonlyMap<string, Kind>;
+
+  constructor(kinds: readonly Kind[]) {
+    this.byId = new Map(kinds.map((kind) => [kind.id, kind]));
+  }
+
+  get kinds(): Kind[] {
+    return [...this.byId.values()];
+  }
+
+  /** Returns undefined for a kind that Usher does not know. */
+  kindOf(type: TypeMeta): Kind | undefined {
+    return this.byId.get(kindIdOf(type));
+  }
+}

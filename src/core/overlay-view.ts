@@ -1,0 +1,26 @@
+import type { Kind } from './kind.ts';
+import { keyOf, refOf, type Ref } from './metadata.ts';
+import type { KubeObject } from './objects.ts';
+import { matches, type View } from './view.ts';
+
+/** A view in which one object is as a write would leave it: replaced by `after`, or deleted. */
+export function withWrite(view: View, subject: KubeObject, after: KubeObject | undefined): View {
+  const key = keyOf(refOf(subject));
+  const isSubject = (kind: Kind, ref: Ref): boolean => kind.is(subject) && keyOf(ref) === key;
+  const written = <T extends KubeObject>(kind: Kind<T>): T | undefined => (kind.is(after) ? after : undefined);
+  const overlaid = <T extends KubeObject>(kind: Kind<T>, found: readonly T[], belongs: (object: T) => boolean): T[] => {
+    const others = found.filter((each) => !isSubject(kind, refOf(each)));
+    const own = written(kind);
+    return own && belongs(own) ? [...others, own] : others;
+  };
+  return {
+    get: (kind, namespace, name) =>
+      isSubject(kind, { namespace, name }) ? written(kind) : view.get(kind, namespace, name),
+    fetch: (kind, namespace, name) =>
+      isSubject(kind, { namespace, name }) ? written(kind) : view.fetch(kind, namespace, name),
+    list: (kind, index, indexKey) =>
+      overlaid(kind, view.list(kind, index, indexKey), (each) => index.keysOf(each).includes(indexKey)),
+    select: (kind, selector) => overlaid(kind, view.select(kind, selector), (each) => matches(each, selector)),
+    serves: (kind) => view.serves(kind),
+  };
+}

@@ -1,0 +1,46 @@
+import type { View } from '../../../core/view.ts';
+import { IngressClassParams, type IngressClass } from '../../../kinds/index.ts';
+import { annotationObstacle } from './annotation.ts';
+import { annotationDialect } from './dialect.ts';
+import type { Obstacle, Vendor } from './output.ts';
+
+const PREFIX = 'alb.ingress.kubernetes.io';
+const SHARED = 'shares one list among all Ingresses of the group';
+
+/** The AWS Load Balancer Controller. Its list is a security group, which governs a whole load balancer. */
+const dialect = annotationDialect({
+  name: 'alb',
+  controller: /^ingress\.k8s\.aws\/alb$/,
+  wellKnownClass: 'alb',
+  output: `${PREFIX}/inbound-cidrs`,
+  cidrsOnly: true,
+  sharing: (ingress, { view }, ingressClass) => [
+    annotationObstacle(ingress, `${PREFIX}/group.name`, SHARED),
+    parameter(view, ingressClass, 'group', SHARED),
+  ],
+  bypasses: (ingress, { view }, ingressClass) => [
+    annotationObstacle(ingress, `${PREFIX}/security-groups`, 'switches the list off'),
+    annotationObstacle(ingress, `${PREFIX}/security-group-prefix-lists`, 'admits more than the list'),
+    parameter(view, ingressClass, 'inboundCIDRs', 'replaces the list'),
+    // Releases differ in how they spell this field.
+    parameter(view, ingressClass, 'prefixListsIDs', 'admits more than the list'),
+    parameter(view, ingressClass, 'PrefixListsIDs', 'admits more than the list'),
+  ],
+});
+
+export const alb: Vendor = { dialects: [dialect], reads: [IngressClassParams] };
+
+type Field = keyof NonNullable<IngressClassParams['spec']>;
+
+function parameter(
+  view: View,
+  ingressClass: IngressClass | undefined,
+  field: Field,
+  effect: string,
+): Obstacle | undefined {
+  const reference = ingressClass?.spec?.parameters;
+  if (reference?.kind !== 'IngressClassParams') return undefined;
+  const value = view.get(IngressClassParams, '', reference.name)?.spec?.[field];
+  if (Object.keys(value ?? {}).length === 0) return undefined;
+  return { message: `spec.${field} of IngressClassParams ${reference.name} ${effect}; use a class without it` };
+}

@@ -1,0 +1,26 @@
+import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { quote } from '../../../core/problem.ts';
+import type { Obstacle, Output } from './output.ts';
+
+/** An annotation that holds the list, separated by commas. */
+export function annotationOutput<T extends KubeObject>(key: string): Output<T> {
+  return {
+    key,
+    read: (object) => annotation(object, key),
+    write: (object, list) => withAnnotations(object, { [key]: list.text }),
+    remove: (object) => withAnnotations(object, { [key]: undefined }),
+  };
+}
+
+/** Returns an obstacle if the object has the annotation, with a value for which `applies` is true. */
+export function annotationObstacle(
+  object: KubeObject,
+  key: string,
+  effect: string,
+  applies: (value: string) => boolean = Boolean,
+): Obstacle | undefined {
+  const value = annotation(object, key);
+  if (value === undefined || !applies(value.trim())) return undefined;
+  return { message: `${key}: ${quote(value)} ${effect}; remove it` };
+}

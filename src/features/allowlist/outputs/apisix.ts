@@ -1,0 +1,16 @@
+import { annotationObstacle } from './annotation.ts';
+import { annotationDialect } from './dialect.ts';
+import type { Vendor } from './output.ts';
+
+const dialect = annotationDialect({
+  name: 'apisix',
+  controller: /^apisix\.apache\.org\/apisix-ingress(-controller)?$/,
+  wellKnownClass: 'apisix',
+  output: 'k8s.apisix.apache.org/allowlist-source-range',
+  // Both lists go into one plugin, which APISIX then rejects, so that the route stays as it was before.
+  bypasses: (ingress) => [
+    annotationObstacle(ingress, 'k8s.apisix.apache.org/blocklist-source-range', 'cannot be combined with a list'),
+  ],
+});
+
+export const apisix: Vendor = { dialects: [dialect] };

@@ -1,0 +1,21 @@
+import { dmzController } from '../compat/dmz-controller.ts';
+import { alb } from './alb.ts';
+import { apisix } from './apisix.ts';
+import { haproxyIngress } from './haproxy-ingress.ts';
+import { haproxytech } from './haproxytech.ts';
+import { ingressNginx } from './ingress-nginx.ts';
+import { loadBalancer } from './load-balancer.ts';
+import type { Vendor } from './output.ts';
+import { traefik } from './traefik.ts';
+
+/** One line for each vendor. Its webhook rules, watches and RBAC all follow from this list. */
+export const VENDORS: readonly Vendor[] = [
+  ingressNginx,
+  traefik,
+  haproxytech,
+  haproxyIngress,
+  alb,
+  apisix,
+  dmzController,
+  loadBalancer,
+];

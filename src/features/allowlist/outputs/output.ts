@@ -1,0 +1,115 @@
+// The interfaces between `protect` and the vendors. See "Adding a vendor" in docs/architecture.md.
+import type { Context } from '../../../core/context.ts';
+import type { Kind } from '../../../core/kind.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import type { Problem } from '../../../core/problem.ts';
+import type { Gateway, HTTPRoute, Ingress, IngressClass } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+
+/** Everything that Usher knows about one proxy or cloud. Each file in this folder exports one. */
+export interface Vendor {
+  /** How its controller takes a list for an Ingress. */
+  dialects?: readonly Dialect[];
+  /** How it takes a list for a route of the Gateway API. */
+  gateway?: GatewayImplementation;
+  /** Kinds of its own that can ask for a list. */
+  targets?: readonly Target[];
+  /** The other kinds that it reads. Its targets and policy objects need not be named here. */
+  reads?: readonly Kind[];
+}
+
+/** A kind that can ask for a list. */
+export interface Target<T extends KubeObject = KubeObject> {
+  kind: Kind<T>;
+  /** Every output that Usher may have written on such an object. */
+  outputs: readonly Output<T>[];
+  /** For outputs whose keys follow a pattern, and so cannot all be listed. */
+  outputFor?(key: string): Output<T> | undefined;
+  /** False for an object that lets no traffic into the cluster, such as a ClusterIP Service. Default: true. */
+  isExposed?(object: T): boolean;
+  /** Called only for an exposed object. */
+  enforcementOf(object: T, context: Context): Enforcement<T>;
+}
+
+/** How the controller that serves one object would enforce a list. */
+export interface Enforcement<T extends KubeObject> {
+  /** Where the list goes. It may be empty only beside an obstacle, where a new list would do harm or nothing. */
+  outputs: readonly Output<T>[];
+  /** Where the controller finds a list on the object as it is now. That list may be hand-written. */
+  inForce: readonly Output<T>[];
+  /** The list that the user's own policy objects enforce on every route, if they do. */
+  usersList?: string;
+  /** The controller treats a bare address as a malformed entry. */
+  cidrsOnly?: boolean;
+  /** All of them, so that admission can tell those that a write introduces from those that were there. */
+  obstacles: readonly Obstacle[];
+  /** Ways around the list that are open only in some clusters, where Usher cannot tell in which. */
+  warnings?: readonly Problem[];
+}
+
+/** One place that holds a list. */
+export interface Output<T extends KubeObject> {
+  /** Its name in `kube-usher.io/managed-keys`. Clusters store it, so it must never change. */
+  key: string;
+  /** Set if the list is held by policy objects that Usher generates. The object then at most refers to them. */
+  policy?: PolicyOutput<T>;
+  /** The stored list, separated by commas. Returns undefined if there is none. */
+  read(object: T, context: Context): string | undefined;
+  /** Returns the object with the list, or with its reference to the policy objects. The list is never empty. */
+  write(object: T, list: AddressList, context: Context): T;
+  remove(object: T, context: Context): T;
+}
+
+export interface PolicyOutput<T extends KubeObject, P extends KubeObject = KubeObject> {
+  type: PolicyType<P>;
+  /** The policy objects that the object needs, complete but for their list. Name them with `policyNameFor`. */
+  templatesFor(object: T, context: Context): P[];
+}
+
+/** A kind of policy object, such as Traefik's Middleware. */
+export interface PolicyType<P extends KubeObject = KubeObject> {
+  kind: Kind<P>;
+  /** The addresses that it admits. Returns undefined if it has no list. */
+  listOf(policy: P): readonly string[] | undefined;
+  withList(policy: P, list: readonly string[]): P;
+}
+
+/** Why a list would not be enforced. */
+export interface Obstacle {
+  /** Names the setting and the remedy. */
+  message: string;
+  /** Usher does not know which controller serves the Ingress. */
+  noDialect?: boolean;
+  /** The list would hold, but would shut out the clients of other routes too. */
+  affectsOtherRoutes?: boolean;
+}
+
+/** How one ingress controller takes a list. */
+export interface Dialect extends Pick<Target<Ingress>, 'outputs' | 'outputFor'> {
+  /** The value of `kube-usher.io/dialect` that chooses it. */
+  name: string;
+  /** Matches `spec.controller` of its IngressClasses. */
+  controller?: RegExp;
+  /** The class name that means this controller where there is no IngressClass object. */
+  wellKnownClass?: string;
+  enforcementOf(ingress: Ingress, context: Context, ingressClass?: IngressClass): Enforcement<Ingress>;
+}
+
+/** How one implementation of the Gateway API takes a list. */
+export interface GatewayImplementation {
+  /** `spec.controllerName` of its GatewayClasses. */
+  controllerName: string;
+  outputs: readonly Output<HTTPRoute>[];
+  /** `gateways` are those of the route's parents that belong to this implementation. */
+  enforcementOf(route: HTTPRoute, context: Context, gateways: readonly Gateway[]): Enforcement<HTTPRoute>;
+}
+
+/** The enforcement of an object for which no list can be written or read. */
+export function obstructed<T extends KubeObject>(obstacles: readonly Obstacle[]): Enforcement<T> {
+  return { outputs: [], inForce: [], obstacles };
+}
+
+/** Why a list that is already on the object would keep nobody out. */
+export function bypassReason<T extends KubeObject>({ obstacles }: Enforcement<T>): Obstacle | undefined {
+  return obstacles.find((obstacle) => !obstacle.affectsOtherRoutes);
+}

@@ -1,0 +1,54 @@
+// What an object or its Namespace asks for.
+import type { Context } from '../../../core/context.ts';
+import { ANNOTATION, LABEL } from '../../../core/keys.ts';
+import { annotation, isTrue, keyOf, label, refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import type { View } from '../../../core/view.ts';
+import { Namespace, Service } from '../../../kinds/index.ts';
+import { DMZ_KEYS } from '../compat/keys.ts';
+
+export interface Request {
+  /** Where it was written, for messages. */
+  key: string;
+  /** Provider names and literal addresses. */
+  text: string;
+}
+
+/** The annotations by which an object asks for a list. The names in several of them add up. */
+export const REQUEST_KEYS = [ANNOTATION.allow, ...DMZ_KEYS.map(({ request }) => request)];
+
+export function ownRequest(object: KubeObject | undefined): Request | undefined {
+  const keys = REQUEST_KEYS.filter((key) => annotation(object, key) !== undefined);
+  if (keys.length === 0) return undefined;
+  return {
+    key: keys.join(' and '),
+    // Line ends, so that a comment in one value cannot swallow the next.
+    text: keys.map((key) => annotation(object, key)).join('\n'),
+  };
+}
+
+export function isPrivate(namespace: Namespace | undefined): boolean {
+  return isTrue(label(namespace, LABEL.private));
+}
+
+/** What a private Namespace asks for on behalf of its objects. */
+export function namespaceRequest(view: View, name: string): Request | undefined {
+  // Not `get`: to take a Namespace that was created a moment ago for a public one would leave its objects open.
+  const namespace = view.fetch(Namespace, '', name);
+  return namespace && requestOf(namespace);
+}
+
+/** Returns undefined for a Namespace that is not private. */
+export function requestOf(namespace: Namespace): Request | undefined {
+  if (!isPrivate(namespace)) return undefined;
+  const { name } = refOf(namespace);
+  const text = annotation(namespace, ANNOTATION.allow) ?? '';
+  return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text };
+}
+
+/** A list would keep the certificate authority from a solver, and nodes from the API servers. */
+export function mustStayReachable(object: KubeObject, { config }: Context): boolean {
+  if (isTrue(label(object, 'acme.cert-manager.io/http01-solver'))) return true;
+  const { source, target } = config.endpointPair;
+  return Service.is(object) && [keyOf(source), keyOf(target)].includes(keyOf(refOf(object)));
+}

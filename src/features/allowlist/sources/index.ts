@@ -1,0 +1,30 @@
+// The sources of addresses, as a part of the allowlist feature.
+import type { Config } from '../../../core/config.ts';
+import { controllerFor } from '../../../core/controller.ts';
+import { admissionRule, type Feature } from '../../../core/feature.ts';
+import type { Kind } from '../../../core/kind.ts';
+import { unchanged, type Step } from '../../../core/plan.ts';
+import { ConfigMap } from '../../../kinds/index.ts';
+import { previewEdit } from '../preview.ts';
+import { checkProviders } from './provider-check.ts';
+
+/** The kinds that hold addresses. */
+export const SOURCE_KINDS: readonly Kind[] = [ConfigMap];
+
+export function sources({ providersConfigMap }: Config): Feature {
+  const holdsProviders = (configMap: ConfigMap | undefined): boolean => configMap?.metadata.name === providersConfigMap;
+  const step: Step<ConfigMap> = (configMap, context) =>
+    holdsProviders(configMap) ? checkProviders(configMap, context) : unchanged(configMap);
+  return {
+    resources: [{ kind: ConfigMap, selectors: [{ name: providersConfigMap }] }],
+    controllers: [controllerFor({ name: 'providers', kind: ConfigMap, step })],
+    admission: [
+      admissionRule({
+        kind: ConfigMap,
+        webhooks: ['providers'],
+        step,
+        preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
+      }),
+    ],
+  };
+}

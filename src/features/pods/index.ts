@@ -1,0 +1,26 @@
+import { controllerFor } from '../../core/controller.ts';
+import { admissionRule, GENERATE, type Feature } from '../../core/feature.ts';
+import { LABEL, SYNTH } from '../../core/keys.ts';
+import { GameServer, Pod, Service } from '../../kinds/index.ts';
+import { ROUTE_RESOURCES } from '../routes/index.ts';
+import { gameController } from './game-controller.ts';
+import { gameServerController } from './game-server-controller.ts';
+import { admitPod, planPod } from './pod.ts';
+
+/** A Service and a route for each game-server pod. */
+export function podsFeature(): Feature {
+  // A selector cannot say "or". The last of each kind finds what lost its id while Usher was down.
+  const withId = { labels: { [SYNTH]: true } };
+  const exposed = { labels: { [SYNTH]: false, [LABEL.expose]: true } };
+  const stillMarkedReady = { labels: { [SYNTH]: false, [LABEL.routeReady]: true } };
+  return {
+    resources: [
+      ...ROUTE_RESOURCES,
+      { kind: Service, verbs: GENERATE },
+      { kind: Pod, selectors: [withId, exposed, stillMarkedReady], verbs: ['patch'] },
+      { kind: GameServer, selectors: [withId, stillMarkedReady], verbs: ['patch'] },
+    ],
+    controllers: [controllerFor({ name: 'pod', kind: Pod, step: planPod }), gameController, gameServerController],
+    admission: [admissionRule({ kind: Pod, webhooks: ['pods'], step: admitPod, neverRefuses: true })],
+  };
+}

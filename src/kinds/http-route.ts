@@ -1,0 +1,11 @@
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { GATEWAY_API_GROUP, gatewayRouteFields } from './common.ts';
+
+export const HTTPRoute = defineKind({
+  apiVersion: `${GATEWAY_API_GROUP}/v1`,
+  kind: 'HTTPRoute',
+  plural: 'httproutes',
+  optional: true,
+  fields: gatewayRouteFields,
+});
+export type HTTPRoute = ObjectOf<typeof HTTPRoute>;

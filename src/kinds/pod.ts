@@ -1,0 +1,20 @@
+import { integer, list, object, readOnlyList, required, text, type ValueOf } from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+const container = object({
+  name: text,
+  ports: list(object({ name: text, containerPort: required(integer), protocol: text })),
+  restartPolicy: text,
+});
+export type Container = ValueOf<typeof container>;
+
+export const Pod = defineKind({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  plural: 'pods',
+  fields: {
+    spec: object({ containers: readOnlyList(container), initContainers: readOnlyList(container) }),
+    status: object({ phase: text }),
+  },
+});
+export type Pod = ObjectOf<typeof Pod>;

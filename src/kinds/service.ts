@@ -1,0 +1,29 @@
+import { addresses, integer, integerOrText, list, map, object, required, text, type ValueOf } from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+const port = object({
+  name: text,
+  protocol: text,
+  appProtocol: text,
+  port: required(integer),
+  targetPort: integerOrText,
+  nodePort: integer,
+});
+export type ServicePort = ValueOf<typeof port>;
+
+const spec = object({
+  type: text,
+  selector: map(text),
+  ports: list(port),
+  ipFamilies: list(text),
+  loadBalancerSourceRanges: addresses,
+});
+export type ServiceSpec = ValueOf<typeof spec>;
+
+export const Service = defineKind({
+  apiVersion: 'v1',
+  kind: 'Service',
+  plural: 'services',
+  fields: { spec },
+});
+export type Service = ObjectOf<typeof Service>;

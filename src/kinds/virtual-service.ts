@@ -1,0 +1,12 @@
+import { wholeIfGenerated } from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+/** Every Istio release serves v1beta1, while v1 needs 1.22. */
+export const VirtualService = defineKind({
+  apiVersion: 'networking.istio.io/v1beta1',
+  kind: 'VirtualService',
+  plural: 'virtualservices',
+  optional: true,
+  fields: { spec: wholeIfGenerated({}) },
+});
+export type VirtualService = ObjectOf<typeof VirtualService>;

@@ -1,0 +1,24 @@
+import { Command } from 'commander';
+import { configFlags, configFrom } from '../../src/cli/flags.ts';
+import { contextFor } from '../../src/core/planner.ts';
+import { plannerFor } from '../../src/features/index.ts';
+
+/** The time of every plan in a unit test, unless the test says otherwise. */
+export const NOW = Date.UTC(2026, 0, 1);
+
+/** The config that these flags give, such as `configWith('--default-route', 'ingress')`. */
+export function configWith(...args) {
+  const command = new Command().exitOverride();
+  for (const option of configFlags()) command.addOption(option);
+  return configFrom(command.parse(args, { from: 'user' }).opts());
+}
+
+/** The context for one plan over this view. */
+export function contextOf(view, config = configWith(), now = NOW) {
+  return contextFor(plannerFor(config), view, now);
+}
+
+/** The verdict of the features that the context's config enables. */
+export function admit(object, context) {
+  return plannerFor(context.config).features.admit(object, context);
+}

@@ -1,0 +1,64 @@
+// A kind or a vendor that is only half wired must fail here, and never reach a cluster.
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { VENDORS } from '../../../src/features/allowlist/outputs/index.ts';
+import { TARGETS } from '../../../src/features/allowlist/targets/index.ts';
+import { DIALECT_NAMES } from '../../../src/features/allowlist/index.ts';
+import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts';
+import * as indexed from '../../../src/kinds/index.ts';
+import { packagePath } from '../../../src/sandbox/index.ts';
+import { configWith } from '../../support/config.js';
+
+const config = configWith();
+const { scheme, watches } = plannerFor(config).features;
+const rules = [sharedPart, ...Object.values(FEATURES)].flatMap((feature) => feature(config).admission);
+
+const filesIn = (folder) => readdirSync(packagePath(folder)).filter((file) => file !== 'index.ts');
+const exportsOf = async (path) => Object.values(await import(packagePath(path)));
+const isKind = (value) => value?.plural !== undefined;
+const isVendor = (value) => ['dialects', 'gateway', 'targets', 'unprotectable'].some((part) => value?.[part]);
+
+describe.each(filesIn('src/kinds'))('kinds/%s', (file) => {
+  test('is in kinds/index.ts, and some feature declares its kinds', async () => {
+    const values = await exportsOf(`src/kinds/${file}`);
+    expect(Object.values(indexed)).toEqual(expect.arrayContaining(values));
+    expect(values.filter((value) => isKind(value) && scheme.kindOf(value) !== value).map(({ id }) => id)).toEqual([]);
+  });
+});
+
+test('no two kinds share a name in logs and metrics', () => {
+  const names = Object.values(indexed)
+    .filter(isKind)
+    .map(({ resourceName }) => resourceName);
+  expect(names).toEqual([...new Set(names)]);
+});
+
+test('every vendor in outputs/ is in outputs/index.ts', async () => {
+  const unlisted = [];
+  for (const file of filesIn('src/features/allowlist/outputs').filter((name) => name.endsWith('.ts'))) {
+    const vendors = (await exportsOf(`src/features/allowlist/outputs/${file}`)).filter(isVendor);
+    if (!vendors.every((vendor) => VENDORS.includes(vendor))) unlisted.push(file);
+  }
+  expect(unlisted).toEqual([]);
+});
+
+test('every kind that a webhook sends has a step at admission', () => {
+  const planned = rules.filter(({ step }) => step).map(({ kind }) => kind);
+  const sent = rules.filter(({ webhooks }) => webhooks.length > 0).map(({ kind }) => kind);
+  expect(sent.filter((kind) => !planned.includes(kind)).map(({ id }) => id)).toEqual([]);
+});
+
+test.each(TARGETS.map((target) => [target.kind.kind, target]))('a %s is watched, and has an output', (_, target) => {
+  expect(watches).toContainEqual({ kind: target.kind, selector: {} });
+  expect(target.outputs).not.toHaveLength(0);
+  expect(TARGETS.filter(({ kind }) => kind === target.kind)).toHaveLength(1);
+});
+
+test('the manual has a row for every dialect and every kind that takes a list', () => {
+  const rows = readFileSync(packagePath('docs/dialects.md'), 'utf8')
+    .split('\n')
+    .filter((line) => line.startsWith('|'))
+    .join('\n');
+  const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...TARGETS.map(({ kind }) => kind.kind)];
+  expect(names.filter((name) => !rows.includes(name))).toEqual([]);
+});
