@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { LOOPBACK } from '../../src/sandbox/ports.ts';
-import { Hopeless, waitFor } from '../../src/sandbox/wait.ts';
+import { TerminalError, waitFor } from '../../src/sandbox/wait.ts';
 import { Caller } from './caller.js';
 
 /** The unit of CPU time in /proc, which is the same on every Linux that Node runs on. */
@@ -32,7 +32,7 @@ export class Server {
     // Comes before the workspace's own SIGKILL, which would lose Usher's profile.
     this.#rig.workspace.defer(() => this.stop());
     const check = () => {
-      if (!this.running) throw new Hopeless(`${this.name} ended:\n${this.#daemon.logs()}`);
+      if (!this.running) throw new TerminalError(`${this.name} ended:\n${this.#daemon.logs()}`);
       return this.isReady();
     };
     await waitFor(`${this.name} to be ready`, check, { interval: 5 });

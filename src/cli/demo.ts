@@ -3,14 +3,14 @@ import { allowlists, audit } from '../demo/allowlists.ts';
 import { appConfigs } from '../demo/apps.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
 import { gameServers, routes } from '../demo/routes.ts';
-import { setStage, startControlPlane } from '../demo/set-up.ts';
-import { print } from '../demo/stage.ts';
+import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
+import { print } from '../demo/narrator.ts';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const sandbox = await startControlPlane();
   try {
-    const stage = await setStage(sandbox);
-    for (const scene of [allowlists, gameServers, routes, appConfigs, endpointCopies, audit]) await scene(stage);
+    const narrator = await setUpDemo(sandbox);
+    for (const scene of [allowlists, gameServers, routes, appConfigs, endpointCopies, audit]) await scene(narrator);
     if (!keep) {
       print('\nDone. With --keep the cluster stays up for you to try.');
       return;

@@ -1,5 +1,5 @@
 import { packagePath, ref, run } from '../sandbox/index.ts';
-import type { Stage } from './stage.ts';
+import type { Narrator } from './narrator.ts';
 
 const NGINX_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
 
@@ -25,54 +25,61 @@ function ingress(namespace: string, className: string, annotations: object = {})
             paths: [{ path: /, pathType: Prefix, backend: { service: { name: web, port: { name: http } } } }]`;
 }
 
-export async function allowlists(stage: Stage): Promise<void> {
+export async function allowlists(narrator: Narrator): Promise<void> {
   const allow = { 'kube-usher.io/allow': 'office' };
-  stage.scene('An Ingress is protected before it is stored');
-  stage.say('The provider "office" is 127.0.0.2. Create an Ingress with kube-usher.io/allow: office.');
-  await stage.apply(providers({ office: '127.0.0.2' }));
-  stage.showAnnotation(await stage.apply(ingress('shop', 'nginx', allow)), NGINX_LIST);
-  await stage.probe('shop.test', { '127.0.0.2': 200, '127.0.0.3': 403 });
+  narrator.scene('An Ingress is protected before it is stored');
+  narrator.say('The provider "office" is 127.0.0.2. Create an Ingress with kube-usher.io/allow: office.');
+  await narrator.apply(providers({ office: '127.0.0.2' }));
+  narrator.showAnnotation(await narrator.apply(ingress('shop', 'nginx', allow)), NGINX_LIST);
+  await narrator.probe('shop.test', { '127.0.0.2': 200, '127.0.0.3': 403 });
 
-  stage.scene('One edit changes every list');
-  stage.say('The office moves to 127.0.0.3. The first try has a typo.');
-  await stage.refuse(providers({ office: '127.0.0.300' }));
-  stage.say('Correct it.');
-  await stage.apply(providers({ office: '127.0.0.3' }));
-  const moved = await stage.until(ref('Ingress', 'web', 'shop'), (each) =>
+  narrator.scene('One edit changes every list');
+  narrator.say('The office moves to 127.0.0.3. The first try has a typo.');
+  await narrator.expectRefusal(providers({ office: '127.0.0.300' }));
+  narrator.say('Correct it.');
+  await narrator.apply(providers({ office: '127.0.0.3' }));
+  const moved = await narrator.waitForObject(ref('Ingress', 'web', 'shop'), (each) =>
     each.metadata.annotations?.[NGINX_LIST] === '127.0.0.3/32' ? each : undefined,
   );
-  stage.showAnnotation(moved, NGINX_LIST);
-  await stage.probe('shop.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
+  narrator.showAnnotation(moved, NGINX_LIST);
+  await narrator.probe('shop.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
 
-  stage.scene('Change the class, keep the annotation');
-  stage.say('Move the Ingress from nginx to traefik.');
-  stage.showAnnotation(
-    await stage.apply(ingress('shop', 'traefik', allow)),
+  narrator.scene('Change the class, keep the annotation');
+  narrator.say('Move the Ingress from nginx to traefik.');
+  narrator.showAnnotation(
+    await narrator.apply(ingress('shop', 'traefik', allow)),
     'traefik.ingress.kubernetes.io/router.middlewares',
   );
-  await stage.probe('shop.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
-  stage.say('A controller that would ignore the list is refused.');
-  await stage.refuse(ingress('shop', 'other', allow));
+  await narrator.probe('shop.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
+  narrator.say('A controller that would ignore the list is refused.');
+  await narrator.expectRefusal(ingress('shop', 'other', allow));
 
-  stage.scene('Revoke an address, even from inside a range');
-  stage.say('The office becomes 127.0.0.0/29, and _revoked names 127.0.0.3.');
-  await stage.apply(providers({ office: '127.0.0.0/29', _revoked: '127.0.0.3' }));
-  await stage.probe('shop.test', { '127.0.0.2': 200, '127.0.0.3': 403 });
+  narrator.scene('Revoke an address, even from inside a range');
+  narrator.say('The office becomes 127.0.0.0/29, and _revoked names 127.0.0.3.');
+  await narrator.apply(providers({ office: '127.0.0.0/29', _revoked: '127.0.0.3' }));
+  await narrator.probe('shop.test', { '127.0.0.2': 200, '127.0.0.3': 403 });
 
-  stage.scene('A private Namespace needs no annotation on its objects');
-  stage.say('Create a private Namespace that allows the office, and a plain Ingress in it.');
-  await stage.apply(`
+  narrator.scene('A private Namespace needs no annotation on its objects');
+  narrator.say('Create a private Namespace that allows the office, and a plain Ingress in it.');
+  await narrator.apply(`
     apiVersion: v1
     kind: Namespace
     metadata: { name: staff, labels: { kube-usher.io/private: "true" }, annotations: ${JSON.stringify(allow)} }`);
-  stage.showAnnotation(await stage.apply(ingress('staff', 'nginx')), NGINX_LIST);
+  narrator.showAnnotation(await narrator.apply(ingress('staff', 'nginx')), NGINX_LIST);
 }
 
-export async function audit(stage: Stage): Promise<void> {
-  stage.scene('Who can get in, and why?');
-  stage.say('usher audit --ip 127.0.0.2');
-  const args = [packagePath('dist/usher.js'), 'audit', '--ip', '127.0.0.2', '--kubeconfig', stage.sandbox.kubeconfig];
+export async function audit(narrator: Narrator): Promise<void> {
+  narrator.scene('Who can get in, and why?');
+  narrator.say('usher audit --ip 127.0.0.2');
+  const args = [
+    packagePath('dist/usher.js'),
+    'audit',
+    '--ip',
+    '127.0.0.2',
+    '--kubeconfig',
+    narrator.sandbox.kubeconfig,
+  ];
   const { stdout, stderr } = await run(process.execPath, args);
   if (!stdout) throw new Error(`the audit failed: ${stderr}`);
-  stage.show(stdout);
+  narrator.show(stdout);
 }

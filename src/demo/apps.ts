@@ -1,9 +1,9 @@
-import type { Stage } from './stage.ts';
+import type { Narrator } from './narrator.ts';
 
-export async function appConfigs(stage: Stage): Promise<void> {
-  stage.scene('Services from an app config');
-  stage.say('Apply a config with two services, of which "db" admits only "front".');
-  const config = await stage.apply(`
+export async function appConfigs(narrator: Narrator): Promise<void> {
+  narrator.scene('Services from an app config');
+  narrator.say('Apply a config with two services, of which "db" admits only "front".');
+  const config = await narrator.apply(`
     apiVersion: appconfigmgr.cft.dev/v1alpha1
     kind: AppEnvConfigTemplateV2
     metadata: { name: blog, namespace: blog }
@@ -11,9 +11,9 @@ export async function appConfigs(stage: Stage): Promise<void> {
       services:
         - { name: front, deploymentApp: front, deploymentPort: 8080, servicePort: 80 }
         - { name: db, deploymentApp: db, deploymentPort: 5432, servicePort: 5432, allowedClients: [{ name: front }] }`);
-  await stage.until(
+  await narrator.waitForObject(
     config,
     ({ status }) => (status as { conditions?: { status: string }[] } | undefined)?.conditions?.[0]?.status === 'True',
   );
-  await stage.kubectl('get', 'appenvconfigtemplatev2s,services,networkpolicies', '--namespace=blog');
+  await narrator.kubectl('get', 'appenvconfigtemplatev2s,services,networkpolicies', '--namespace=blog');
 }

@@ -1,5 +1,5 @@
 import { ref } from '../sandbox/index.ts';
-import type { Stage } from './stage.ts';
+import type { Narrator } from './narrator.ts';
 
 /** The sandbox's API server does not publish its own endpoints, so the demo writes them. Nothing ever connects to these addresses. */
 function apiServers(...addresses: string[]): string {
@@ -12,24 +12,24 @@ function apiServers(...addresses: string[]): string {
     endpoints: ${JSON.stringify(addresses.map((address) => ({ addresses: [address], conditions: { ready: true } })))}`;
 }
 
-export async function endpointCopies(stage: Stage): Promise<void> {
+export async function endpointCopies(narrator: Narrator): Promise<void> {
   const showCopy = async (count: number): Promise<void> => {
-    await stage.until(
+    await narrator.waitForObject(
       ref('Endpoints', 'kubernetes-vip', 'default'),
       ({ subsets }) => (subsets as { addresses?: object[] }[] | undefined)?.[0]?.addresses?.length === count,
     );
-    await stage.kubectl('get', 'endpointslices', '--selector=kubernetes.io/service-name=kubernetes-vip');
+    await narrator.kubectl('get', 'endpointslices', '--selector=kubernetes.io/service-name=kubernetes-vip');
   };
-  stage.scene("A Service that follows the API servers' addresses");
-  stage.say('Create kubernetes-vip, with a port that the source lacks.');
-  await stage.apply(apiServers('192.0.2.11'));
-  await stage.apply(`
+  narrator.scene("A Service that follows the API servers' addresses");
+  narrator.say('Create kubernetes-vip, with a port that the source lacks.');
+  await narrator.apply(apiServers('192.0.2.11'));
+  await narrator.apply(`
     apiVersion: v1
     kind: Service
     metadata: { name: kubernetes-vip, namespace: default }
     spec: { ports: [{ name: api, port: 6443 }, { name: join, port: 9345 }] }`);
   await showCopy(1);
-  stage.say('A second API server joins.');
-  await stage.apply(apiServers('192.0.2.11', '192.0.2.12'));
+  narrator.say('A second API server joins.');
+  await narrator.apply(apiServers('192.0.2.11', '192.0.2.12'));
   await showCopy(2);
 }

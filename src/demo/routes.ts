@@ -1,34 +1,34 @@
 import { ref, waitFor } from '../sandbox/index.ts';
 import { printYaml } from '../yaml/print.ts';
-import type { Stage } from './stage.ts';
+import type { Narrator } from './narrator.ts';
 
-export async function gameServers(stage: Stage): Promise<void> {
-  stage.scene('A game-server pod gets a Service and a route');
-  stage.say('Create a pod with the annotation synth: m42.');
-  const pod = await stage.apply(`
+export async function gameServers(narrator: Narrator): Promise<void> {
+  narrator.scene('A game-server pod gets a Service and a route');
+  narrator.say('Create a pod with the annotation synth: m42.');
+  const pod = await narrator.apply(`
     apiVersion: v1
     kind: Pod
     metadata: { name: match, namespace: shop, annotations: { synth: m42 } }
     spec: { containers: [{ name: server, image: game, ports: [{ containerPort: 7654 }] }] }`);
-  const ready = await stage.until(pod, (each) =>
+  const ready = await narrator.waitForObject(pod, (each) =>
     each.metadata.labels?.['kube-usher.io/route-ready'] ? each : undefined,
   );
-  await stage.kubectl('get', 'service', '--namespace=shop', '--selector=synth=m42', '--output=wide');
-  stage.say('Its Emissary route is stored, and the pod is annotated with its URL.');
-  stage.showAnnotation(ready, 'kube-usher.io/url');
+  await narrator.kubectl('get', 'service', '--namespace=shop', '--selector=synth=m42', '--output=wide');
+  narrator.say('Its Emissary route is stored, and the pod is annotated with its URL.');
+  narrator.showAnnotation(ready, 'kube-usher.io/url');
 
-  stage.say('Delete the pod.');
-  const { api } = stage.sandbox;
+  narrator.say('Delete the pod.');
+  const { api } = narrator.sandbox;
   await api.delete(pod);
   await waitFor('the Service to be deleted', async () => !(await api.get(ref('Service', 'game-m42', 'shop'))));
-  stage.show('Service game-m42 is deleted, along with its route.');
+  narrator.show('Service game-m42 is deleted, along with its route.');
 }
 
-export async function routes(stage: Stage): Promise<void> {
+export async function routes(narrator: Narrator): Promise<void> {
   const annotate = (annotations: object): Promise<unknown> =>
-    stage.sandbox.api.patch(ref('Service', 'api', 'shop'), { metadata: { annotations } });
-  stage.scene('Any Service can ask for a route');
-  stage.say('Ask for an Ingress on /api that only the office may use.');
+    narrator.sandbox.api.patch(ref('Service', 'api', 'shop'), { metadata: { annotations } });
+  narrator.scene('Any Service can ask for a route');
+  narrator.say('Ask for an Ingress on /api that only the office may use.');
   await annotate({
     'kube-usher.io/route': 'ingress',
     'kube-usher.io/ingress-class': 'nginx',
@@ -36,14 +36,14 @@ export async function routes(stage: Stage): Promise<void> {
     'kube-usher.io/path': '/api',
     'kube-usher.io/allow': 'office',
   });
-  stage.showAnnotation(
-    await stage.until(ref('Ingress', 'api', 'shop'), (each) => each),
+  narrator.showAnnotation(
+    await narrator.waitForObject(ref('Ingress', 'api', 'shop'), (each) => each),
     'nginx.ingress.kubernetes.io/whitelist-source-range',
   );
-  await stage.probe('api.test', { '127.0.0.2': 200, '127.0.0.3': 403 }, '/api');
+  await narrator.probe('api.test', { '127.0.0.2': 200, '127.0.0.3': 403 }, '/api');
 
-  stage.say('Ask for a weighted split inside an Istio mesh.');
-  await stage.apply(`
+  narrator.say('Ask for a weighted split inside an Istio mesh.');
+  await narrator.apply(`
     apiVersion: v1
     kind: Service
     metadata:
@@ -51,9 +51,9 @@ export async function routes(stage: Stage): Promise<void> {
       namespace: shop
       annotations: { kube-usher.io/route: istio, kube-usher.io/split: "cart-v1=90, cart-v2=10" }
     spec: { ports: [{ port: 80 }] }`);
-  const spec = await stage.until(
+  const spec = await narrator.waitForObject(
     ref('VirtualService', 'cart', 'shop'),
     (each) => each.spec as { http: { route: object[] }[] },
   );
-  stage.show(printYaml(spec.http[0]?.route));
+  narrator.show(printYaml(spec.http[0]?.route));
 }

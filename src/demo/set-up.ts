@@ -2,7 +2,7 @@ import { applyAll, installUsher, packagePath, readManifests, startSandbox, start
 import type { Manifest, Sandbox, Traefik } from '../sandbox/index.ts';
 import { loopbackService } from '../sandbox/loopback-service.ts';
 import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from '../sandbox/stand-in.ts';
-import { Stage } from './stage.ts';
+import { Narrator } from './narrator.ts';
 
 const CLASSES = { nginx: 'k8s.io/ingress-nginx', traefik: 'traefik.io/ingress-controller', other: 'example.com/other' };
 
@@ -13,7 +13,7 @@ export function startControlPlane(): Promise<Sandbox> {
 }
 
 /** Installs Usher and Traefik, and creates the Namespaces, IngressClasses and Services that the scenes use. */
-export async function setStage(sandbox: Sandbox): Promise<Stage> {
+export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
   await applyAll(sandbox.api, [
     ...['shop', 'blog'].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })),
     ...Object.entries(CLASSES).map(([name, controller]) => ({
@@ -27,7 +27,7 @@ export async function setStage(sandbox: Sandbox): Promise<Stage> {
   const [, traefik] = await Promise.all([installUsher(sandbox), usableTraefik(sandbox)]);
   const backend = (name: string): Manifest => traefik?.backend(name, 'shop') ?? loopbackService(name, 'shop', 80);
   await applyAll(sandbox.api, ['web', 'api'].map(backend));
-  return new Stage(sandbox, traefik);
+  return new Narrator(sandbox, traefik);
 }
 
 async function usableTraefik(sandbox: Sandbox): Promise<Traefik | undefined> {

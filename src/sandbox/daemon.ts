@@ -1,9 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Janitor } from './janitor.ts';
+import type { CleanupProcess } from './cleanup-process.ts';
 import { lastLines } from './run.ts';
-import { Hopeless, waitFor } from './wait.ts';
+import { TerminalError, waitFor } from './wait.ts';
 
 export interface Launch {
   program: string;
@@ -27,16 +27,16 @@ export class Daemon {
   readonly #logFile: string;
   #ending: string | undefined;
 
-  constructor({ program, args, env }: Launch, logFile: string, janitor: Janitor) {
+  constructor({ program, args, env }: Launch, logFile: string, cleanupProcess: CleanupProcess) {
     this.#logFile = logFile;
     const log = openSync(logFile, 'a');
     this.#child = spawn(program, args, { cwd: dirname(logFile), env: isolatedEnv(env), stdio: ['ignore', log, log] });
     closeSync(log);
     const { pid } = this.#child;
-    if (pid) janitor.add(pid);
+    if (pid) cleanupProcess.add(pid);
     this.exited = new Promise((resolve) => {
       const end = (how: string, code: number | null): void => {
-        if (pid) janitor.forget(pid);
+        if (pid) cleanupProcess.forget(pid);
         this.#ending = `${basename(program)} ${how}`;
         resolve(code);
       };
@@ -71,7 +71,7 @@ export class Daemon {
   async until(what: string, check: () => Promise<unknown>): Promise<void> {
     try {
       await waitFor(what, () => {
-        if (this.#ending) throw new Hopeless(`${this.#ending} during the wait for ${what}`);
+        if (this.#ending) throw new TerminalError(`${this.#ending} during the wait for ${what}`);
         return check();
       });
     } catch (cause) {

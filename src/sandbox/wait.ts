@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Thrown by a check to end `waitFor` at once, when more waiting cannot help. */
-export class Hopeless extends Error {}
+export class TerminalError extends Error {}
 
 /**
  * Repeats `check` until it returns a truthy value, and returns that. A check that throws counts as "not yet";
@@ -19,7 +19,7 @@ export async function waitFor<T>(
       const result = await check();
       if (result) return result;
     } catch (error) {
-      if (error instanceof Hopeless) throw error;
+      if (error instanceof TerminalError) throw error;
       cause = error;
     }
     if (performance.now() > deadline) {

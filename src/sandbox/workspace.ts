@@ -2,13 +2,13 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Daemon, type Launch } from './daemon.ts';
-import { startJanitor } from './janitor.ts';
+import { startCleanupProcess } from './cleanup-process.ts';
 import { reservePort } from './ports.ts';
 
 /** Owns a sandbox's folder, ports and processes. They go on `close`, or when this process ends in any way. */
 export class Workspace {
   readonly folder = mkdtempSync(join(tmpdir(), 'usher-sandbox-'));
-  readonly #janitor = startJanitor(this.folder);
+  readonly #cleanupProcess = startCleanupProcess(this.folder);
   readonly #cleanups: (() => unknown)[] = [];
   #names = 0;
   #closing: Promise<void> | undefined;
@@ -33,7 +33,7 @@ export class Workspace {
 
   spawn(name: string, launch: Launch): Daemon {
     if (this.#closing) throw new Error(`cannot start ${name}: the sandbox has stopped`);
-    const daemon = new Daemon(launch, this.newPath(`${name}.log`), this.#janitor);
+    const daemon = new Daemon(launch, this.newPath(`${name}.log`), this.#cleanupProcess);
     this.defer(() => daemon.end('SIGKILL'));
     return daemon;
   }
@@ -51,7 +51,7 @@ export class Workspace {
     try {
       for (const cleanup of this.#cleanups.splice(0)) await cleanup();
     } finally {
-      await this.#janitor.sweep();
+      await this.#cleanupProcess.finish();
     }
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Hopeless, waitFor } from '../../src/sandbox/wait.ts';
+import { TerminalError, waitFor } from '../../src/sandbox/wait.ts';
 
 /** Records every version of a kind that is stored from now on, starting with those that exist. */
 export async function startRecorder(api, kind, selection = {}) {
@@ -28,7 +28,7 @@ export async function startRecorder(api, kind, selection = {}) {
     const before = latestVersions(changes);
     const stored = new Map((await api.list(kind, selection)).map(({ metadata }) => [metadata.uid, metadata]));
     await waitFor(`the record of ${kind} to catch up`, () => {
-      if (gap) throw new Hopeless(`the record of ${kind} has a gap: ${gap}`);
+      if (gap) throw new TerminalError(`the record of ${kind} has a gap: ${gap}`);
       const seen = latestVersions(changes);
       const hasStored = [...stored].every(([uid, { resourceVersion }]) => seen.get(uid) >= Number(resourceVersion));
       return hasStored && [...before.keys()].every((uid) => stored.has(uid) || seen.get(uid) === Infinity);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { mustRun } from '../run.ts';
 import { cacheFolder, installOnce } from './cache.ts';
 import { withProgress, type Search } from './search.ts';
@@ -27,7 +27,7 @@ export async function fromEnvtest(version: string, search: Search): Promise<stri
   const minor = version.split('.').slice(0, 2).join('.');
   const target = join(cacheFolder(search.env), `envtest-${minor}`);
   await installOnce(target, async (staging) => {
-    const index = parse((await download(search.envtestIndex)).toString()) as Index | null;
+    const index = load((await download(search.envtestIndex)).toString()) as Index | null;
     const { selfLink, hash } = newestArchive(index, minor);
     const archive = await withProgress(search, `Downloading ${selfLink}`, () => download(selfLink));
     if (createHash('sha512').update(archive).digest('hex') !== hash) {

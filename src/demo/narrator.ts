@@ -1,14 +1,14 @@
-// What the demo's scenes act and narrate with. Every result that is shown was read back, and a wrong one ends the demo.
+// Runs the demo's steps and prints them. Every result is read back from the cluster, and an unexpected one ends the demo.
 import { hasCode } from '../kube/api-error.ts';
 import { parseManifests, waitFor } from '../sandbox/index.ts';
 import type { Manifest, Ref, Sandbox, Traefik } from '../sandbox/index.ts';
 
-export class Stage {
+export class Narrator {
   private scenes = 0;
 
   constructor(
     readonly sandbox: Sandbox,
-    /** Absent where there is none, or this system cannot send from a second loopback address. */
+    /** Undefined if Traefik is not installed, or if this system cannot send from a second loopback address. */
     readonly traefik: Traefik | undefined,
   ) {}
 
@@ -37,7 +37,7 @@ export class Stage {
     return stored;
   }
 
-  async refuse(yaml: string): Promise<void> {
+  async expectRefusal(yaml: string): Promise<void> {
     const outcome: unknown = await this.apply(yaml).catch((error: unknown) => error);
     if (!hasCode(outcome, 403)) throw new Error('a write that Usher should refuse was not refused', { cause: outcome });
     this.show(`Refused: ${outcome.message.replace(/^.*denied the request: /, '')}`);
@@ -50,14 +50,14 @@ export class Stage {
   }
 
   /** Waits until `pick` finds something in the stored object, and returns that. */
-  until<T>(target: Ref, pick: (object: Manifest) => T): Promise<NonNullable<T>> {
+  waitForObject<T>(target: Ref, pick: (object: Manifest) => T): Promise<NonNullable<T>> {
     return waitFor(`${target.kind} ${target.metadata.name ?? ''}`, async () => {
       const object = await this.sandbox.api.get(target);
       return object && pick(object);
     });
   }
 
-  /** Sends a real request from each client address, until each gets the status that it should. */
+  /** Sends a real request from each client address, until each gets the expected status. */
   async probe(host: string, expected: Readonly<Record<string, number>>, path = '/'): Promise<void> {
     const { traefik } = this;
     if (!traefik) return;

@@ -14,17 +14,19 @@ require('node:readline')
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
 `;
 
-export interface Janitor {
+export interface CleanupProcess {
+  /** Registers a process to kill, until `forget` is called for it. */
   add: (pid: number) => void;
   forget: (pid: number) => void;
-  sweep: () => Promise<void>;
+  /** Cleans up now, and waits until that is done. */
+  finish: () => Promise<void>;
 }
 
 /**
- * Starts a process that cleans up after this one. The system closes the pipe to it however this process ends, so one
+ * Starts a process that cleans up after this one. The pipe to it closes no matter how this process ends, so one
  * mechanism covers Ctrl-C, SIGTERM, a crash and SIGKILL, and the sandbox needs no signal handlers.
  */
-export function startJanitor(folder: string): Janitor {
+export function startCleanupProcess(folder: string): CleanupProcess {
   const child = spawn(process.execPath, ['--input-type=commonjs', '-e', SCRIPT, folder], {
     // In a process group of its own, Ctrl-C does not reach it.
     detached: true,
@@ -35,7 +37,7 @@ export function startJanitor(folder: string): Janitor {
   return {
     add: (pid) => void child.stdin.write(`+${pid}\n`),
     forget: (pid) => void child.stdin.write(`-${pid}\n`),
-    sweep: async () => {
+    finish: async () => {
       child.stdin.end();
       await exited;
     },
