@@ -1,0 +1,28 @@
+import { addresses, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { condition } from './common.ts';
+
+export const AddressFeed = defineKind({
+  apiVersion: 'kube-usher.io/v1alpha1',
+  kind: 'AddressFeed',
+  plural: 'addressfeeds',
+  clusterScoped: true,
+  optional: true,
+  fields: {
+    spec: object({
+      url: required(text),
+      select: list(text),
+      interval: text,
+      minPrefixLength: object({ ipv4: integer, ipv6: integer }),
+    }),
+    status: wholeObject({
+      /** The last good list, as canonical CIDRs. Absent until a fetch has succeeded. */
+      addresses,
+      count: integer,
+      lastChangeTime: text,
+      observedGeneration: integer,
+      conditions: list(condition),
+    }),
+  },
+});
+export type AddressFeed = ObjectOf<typeof AddressFeed>;
