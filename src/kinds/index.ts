@@ -1,4 +1,5 @@
 // One line for each kind. A kind takes effect where a feature declares it.
+export * from './address-feed.ts';
 export * from './app-config.ts';
 export * from './config-map.ts';
 export * from './endpoint-slice.ts';

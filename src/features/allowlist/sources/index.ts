@@ -6,6 +6,7 @@ import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
 import { ConfigMap } from '../../../kinds/index.ts';
 import { previewEdit } from '../preview.ts';
+import { feeds } from './feeds/index.ts';
 import { checkProviders } from './provider-check.ts';
 
 /** The kinds that hold addresses. */
@@ -16,8 +17,8 @@ export function sources({ providersConfigMap }: Config): Feature {
   const step: Step<ConfigMap> = (configMap, context) =>
     holdsProviders(configMap) ? checkProviders(configMap, context) : unchanged(configMap);
   return {
-    resources: [{ kind: ConfigMap, selectors: [{ name: providersConfigMap }] }],
-    controllers: [controllerFor({ name: 'providers', kind: ConfigMap, step })],
+    resources: [{ kind: ConfigMap, selectors: [{ name: providersConfigMap }] }, ...feeds.resources],
+    controllers: [controllerFor({ name: 'providers', kind: ConfigMap, step }), ...feeds.controllers],
     admission: [
       admissionRule({
         kind: ConfigMap,
@@ -25,6 +26,7 @@ export function sources({ providersConfigMap }: Config): Feature {
         step,
         preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
       }),
+      ...feeds.admission,
     ],
   };
 }
