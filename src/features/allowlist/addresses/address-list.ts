@@ -1,4 +1,4 @@
-import { ALL_ADDRESSES, toCidrs, type Cidr, type Span } from './cidr.ts';
+import { FAMILIES, familyOf, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
 
 /**
  * CIDRs in order, without duplicates. A list never changes and thousands of objects may share one, so each derived
@@ -6,6 +6,7 @@ import { ALL_ADDRESSES, toCidrs, type Cidr, type Span } from './cidr.ts';
  */
 export class AddressList {
   static readonly EMPTY = new AddressList([]);
+  static readonly EVERYONE = new AddressList(FAMILIES.flatMap(toCidrs));
 
   readonly entries: readonly Cidr[];
   #texts?: readonly string[];
@@ -19,6 +20,11 @@ export class AddressList {
 
   get isEmpty(): boolean {
     return this.entries.length === 0;
+  }
+
+  /** The number of entries. */
+  get size(): number {
+    return this.entries.length;
   }
 
   get texts(): readonly string[] {
@@ -36,7 +42,7 @@ export class AddressList {
   }
 
   get admitsEveryone(): boolean {
-    return ALL_ADDRESSES.every((family) => this.contains(family));
+    return FAMILIES.every((family) => this.contains(family));
   }
 
   contains({ first, last }: Span): boolean {
@@ -47,6 +53,20 @@ export class AddressList {
   overlaps({ first, last }: Span): boolean {
     const span = this.spans[this.firstReaching(first)];
     return span !== undefined && span.first <= last;
+  }
+
+  /** Whether every address of the other list is in this one. */
+  covers(other: AddressList): boolean {
+    return other.spans.every((span) => this.contains(span));
+  }
+
+  ofFamily(family: Family): AddressList {
+    return this.filter((entry) => familyOf(entry) === family);
+  }
+
+  /** The addresses that are in both lists, in this list's order. Returns this very list if the other covers it. */
+  intersect(other: AddressList): AddressList {
+    return other.covers(this) ? this : this.without(AddressList.EVERYONE.without(other));
   }
 
   concat(other: AddressList): AddressList {

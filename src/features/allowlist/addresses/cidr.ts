@@ -23,10 +23,19 @@ const V4 = new RegExp(`^${OCTET}(\\.${OCTET}){3}$`);
 const V6 = /^[0-9a-f]{0,4}(:[0-9a-f]{0,4}){2,8}$/i;
 const PREFIX_LENGTH = new RegExp(`^${OCTET}$`);
 
-export const ALL_ADDRESSES: readonly Span[] = [
-  { first: 0n, last: (1n << 32n) - 1n },
-  { first: V6_BASE, last: 2n * V6_BASE - 1n },
+export type Family = 'IPv4' | 'IPv6';
+
+/** Each address family, with its whole span. */
+export const FAMILIES: readonly (Span & { name: Family })[] = [
+  { name: 'IPv4', first: 0n, last: (1n << 32n) - 1n },
+  { name: 'IPv6', first: V6_BASE, last: 2n * V6_BASE - 1n },
 ];
+
+export const ALL_ADDRESSES: readonly Span[] = FAMILIES;
+
+export function familyOf({ first }: Span): Family {
+  return first < V6_BASE ? 'IPv4' : 'IPv6';
+}
 
 /** Reads an address, a CIDR or an IPv4 range `a-b`. Returns nothing for text that could be taken in two ways. */
 export function readEntry(text: string): Reading | undefined {

@@ -34,6 +34,8 @@ export interface Part {
 export interface Resolution {
   /** May be empty. */
   list: AddressList;
+  /** The list before `_revoked` is cut out. */
+  requested: AddressList;
   /** The request admits every address, so it needs no enforcement. */
   isPublic: boolean;
   parts: readonly Part[];
@@ -84,7 +86,7 @@ function lookUp(request: Request, providers: Providers, memo: Memo): Resolution 
   const isPublic = asked.admitsEveryone;
   const revoked = (isPublic ? undefined : readProvider(providers.cluster, REVOKED, memo)?.list) ?? AddressList.EMPTY;
   const problems = distinct(found.flatMap((each) => each.problems)).slice(0, 20);
-  return { list: asked.without(revoked), isPublic, parts, revoked, problems };
+  return { list: asked.without(revoked), requested: asked, isPublic, parts, revoked, problems };
 }
 
 function partFor(
