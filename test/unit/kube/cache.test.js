@@ -77,9 +77,9 @@ test('a write during a list outlasts that list', () => {
   expect(held()).toEqual(at(10));
 });
 
-test('being distrusted loses nothing, while a removed API loses everything', () => {
+test('being invalidated loses nothing, while a removed API loses everything', () => {
   const { cache, heard } = syncedAt(8, at(8));
-  cache.distrust();
+  cache.invalidate();
   expect(cache.state).toBe('unknown');
   cache.replace(snapshot(9, at(8)));
   cache.replace(undefined);

@@ -68,7 +68,7 @@ test('retries double from 5 ms to 30 s, and a success starts them afresh', async
   expect(started.at(-1)).toBe('a');
 });
 
-test('news does not wait for a long backoff, and cancels it', async () => {
+test('a key that is added again does not wait for a long backoff, and cancels it', async () => {
   const { started, add, finish } = manual(1);
   for (let failures = 0; failures < 15; failures++) await add('a').then(() => finish('a', false));
   await add('a');

@@ -10,51 +10,51 @@ const active = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-us
 const terminating = { ...active, metadata: { ...active.metadata, deletionTimestamp: '2026-01-01T00:00:00Z' } };
 
 /** Its caches know nothing, as when the watch of Namespaces is forbidden. */
-function gateWith(namespace, isLeading = () => true) {
+function guardWith(namespace, isLeading = () => true) {
   const api = new FakeApi(new Map(namespace && [[PATH, namespace]]));
-  return { api, gate: new WriteGuard('kube-usher', isLeading, new Caches(api, 30_000, quietTelemetry()), api) };
+  return { api, guard: new WriteGuard('kube-usher', isLeading, new Caches(api, 30_000, quietTelemetry()), api) };
 }
 
 test('many writes cost one read', async () => {
-  const { api, gate } = gateWith(active);
-  await Promise.all([gate.pass(), gate.pass()]);
-  gate.observe({ before: providers({}, 'shop') });
-  await gate.pass();
+  const { api, guard } = guardWith(active);
+  await Promise.all([guard.pass(), guard.pass()]);
+  guard.observe({ before: providers({}, 'shop') });
+  await guard.pass();
   expect(api.calls).toBe(1);
 });
 
 test('a term that begins during an uninstall writes nothing', async () => {
-  await expect(gateWith(terminating).gate.pass()).rejects.toThrow(WritesDisabled);
+  await expect(guardWith(terminating).guard.pass()).rejects.toThrow(WritesDisabled);
 });
 
 test('a replica that does not lead writes nothing', async () => {
-  await expect(gateWith(active, () => false).gate.pass()).rejects.toThrow(WritesDisabled);
+  await expect(guardWith(active, () => false).guard.pass()).rejects.toThrow(WritesDisabled);
 });
 
-test('a Namespace that never existed is no uninstall, but one that went is, until it is back', async () => {
-  const { api, gate } = gateWith(undefined);
-  await gate.pass();
-  gate.observe({ before: terminating });
-  await expect(gate.pass()).rejects.toThrow(WritesDisabled);
+test('a Namespace that never existed does not count as an uninstall, but a deleted one does until it is back', async () => {
+  const { api, guard } = guardWith(undefined);
+  await guard.pass();
+  guard.observe({ before: terminating });
+  await expect(guard.pass()).rejects.toThrow(WritesDisabled);
   api.objects.set(PATH, active);
-  gate.observe({ after: active });
-  await expect(gate.pass()).resolves.toBeUndefined();
+  guard.observe({ after: active });
+  await expect(guard.pass()).resolves.toBeUndefined();
 });
 
-test('an answer that was under way when the Namespace was deleted opens nothing', async () => {
-  const { api, gate } = gateWith(active);
-  const passing = gate.pass();
+test('an answer that was under way when the Namespace was deleted allows no write', async () => {
+  const { api, guard } = guardWith(active);
+  const passing = guard.pass();
   api.objects.set(PATH, terminating);
-  gate.observe({ before: active, after: terminating });
+  guard.observe({ before: active, after: terminating });
   await expect(passing).rejects.toThrow(WritesDisabled);
 });
 
 test('once the providers have gone, nothing is written until the API server has said why', async () => {
-  const { api, gate } = gateWith(active);
-  await gate.pass();
-  gate.observe({ before: providers({}) });
+  const { api, guard } = guardWith(active);
+  await guard.pass();
+  guard.observe({ before: providers({}) });
   api.fault = new ApiError(500, 'etcd is away');
-  await expect(gate.pass()).rejects.toThrow('etcd is away');
+  await expect(guard.pass()).rejects.toThrow('etcd is away');
   api.fault = undefined;
-  await expect(gate.pass()).resolves.toBeUndefined();
+  await expect(guard.pass()).resolves.toBeUndefined();
 });
