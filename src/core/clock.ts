@@ -1,6 +1,6 @@
 /**
- * The time as one decision sees it. It stands still, and records when the decision has to be made again, much as the
- * reconciler's view records what a plan read.
+ * The time as one decision sees it. It does not advance during the decision. It records when the decision has to be
+ * made again, like controller-runtime's `RequeueAfter`.
  */
 export class Clock {
   /** The earliest time at which the plan asked to run again. */

@@ -1,4 +1,4 @@
-// JSON merge patches (RFC 7386). fast-json-patch makes the other sort, whose paths fail on a field that a cache left out.
+// JSON merge patches (RFC 7386). fast-json-patch makes JSON Patches, whose paths fail on a field that a cache left out.
 import { isRecord } from './fields.ts';
 
 export type MergePatch = Record<string, unknown>;
@@ -26,7 +26,7 @@ export function mergePatch(before: object, after: object): MergePatch | undefine
   return patch;
 }
 
-/** Whether everything that the patch sets or removes is so in `stored`. */
+/** Whether `stored` has every value that the patch sets, and none that it removes. */
 export function satisfies(stored: unknown, patch: unknown): boolean {
   if (!isRecord(patch)) return same(stored, patch);
   const fields = isRecord(stored) ? stored : {};

@@ -17,7 +17,7 @@ export function isNewer(a: string | undefined, b: string | undefined): boolean {
   return x.length === y.length ? x > y : x.length > y.length;
 }
 
-/** The objects of one watch. It also takes in the results of Usher's own writes, which the watch brings only later. */
+/** The objects of one watch. It also stores the results of Usher's own writes, ahead of their watch events. */
 export class Cache {
   readonly store = new Store();
   state: 'unknown' | 'synced' | 'unserved' = 'unknown';
@@ -41,10 +41,10 @@ export class Cache {
     if (before && !isNewer(before.metadata.resourceVersion, object.metadata.resourceVersion)) this.delete(before);
   }
 
-  /** Takes in an object as a write stored it, so that the next plan does not make that write again. */
+  /** Stores the result of a write, so that the next plan does not make that write again. */
   written(object: KubeObject): void {
     this.writtenDuringList?.set(keyOf(refOf(object)), object);
-    // The watch has been past this version, and may have seen the object go since.
+    // If the watch is already past this version, it may have seen the object deleted since.
     if (this.state !== 'synced' || !isNewer(object.metadata.resourceVersion, this.version)) return;
     if (matches(object, this.selector)) this.put(object);
     else this.remove(object);
@@ -54,7 +54,7 @@ export class Cache {
     this.writtenDuringList = new Map();
   }
 
-  /** Takes the list's word for everything. No snapshot means that the cluster does not serve the kind. */
+  /** Replaces the contents with a fresh LIST result, which is undefined if the cluster does not serve the kind. */
   replace(snapshot: Snapshot | undefined): void {
     const listed = new Map(snapshot?.objects.map((object) => [keyOf(refOf(object)), object]));
     const [written, oldState] = [this.writtenDuringList, this.state];
@@ -69,7 +69,7 @@ export class Cache {
   }
 
   /** Until the next list succeeds, no plan may rely on this cache. */
-  distrust(): void {
+  invalidate(): void {
     this.state = 'unknown';
   }
 
@@ -78,7 +78,7 @@ export class Cache {
       before &&
       same(before, { ...after, metadata: { ...after.metadata, resourceVersion: before.metadata.resourceVersion } })
     ) {
-      // The old fields stay, so that what was worked out from them is still found by identity.
+      // Keep the old field objects, because memoized results are keyed by their identity.
       this.store.set({ ...before, metadata: after.metadata });
       return;
     }

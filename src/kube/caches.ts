@@ -23,7 +23,7 @@ export interface Announcement {
 }
 
 interface Informer {
-  /** Its description, which for a watch on demand is also its topic. */
+  /** Describes the watch. For an on-demand watch, this is also its topic. */
   name: string;
   kind: Kind;
   cache: Cache;
@@ -36,7 +36,7 @@ interface InformerListener extends CacheListener {
   failed(error: unknown): void;
 }
 
-/** All the watches: the standing ones that the features need, and those that a plan has asked for. */
+/** Owns all watches: the standing ones that features declare, and the on-demand ones that plans start with `select`. */
 export class Caches {
   readonly shared = new SharedValues();
   private readonly standing: Informer[] = [];
@@ -54,7 +54,7 @@ export class Caches {
   }
 
   /**
-   * Resolves once every standing cache is filled. Rejects if the API server turns Usher away before that.
+   * Resolves once every standing cache is filled. Rejects if the API server answers 401 or 403 before that.
    * An optional API that is broken, as by its conversion webhook, is not waited for: only the plans that read it wait.
    */
   async start(watches: readonly Watch[]): Promise<void> {
@@ -71,7 +71,7 @@ export class Caches {
     for (const { cache } of this.standing) yield* cache.store.values();
   }
 
-  /** The input kinds of each feature that has a watch among them which has lost the API server. */
+  /** Returns all the input kinds of each feature for which at least one of their watches is disconnected. */
   kindsBehind(features: readonly Pick<LiveReads, 'inputKinds'>[]): Kind[] {
     const isBehind = (kinds: readonly Kind[]): boolean =>
       this.standing.some(({ kind, reflector }) => !reflector.connected && kinds.includes(kind));
@@ -93,7 +93,7 @@ export class Caches {
     return informer;
   }
 
-  /** Ends the watches on demand whose topic nobody reads any more. */
+  /** Stops the on-demand watches whose topic nobody reads any more. */
   releaseUnless(isRead: (topic: string) => boolean): void {
     for (const [name, informer] of this.onDemand) {
       if (isRead(name)) continue;
@@ -102,7 +102,7 @@ export class Caches {
     }
   }
 
-  /** Takes in the API server's answer to a write, and returns the object as the caches hold it. */
+  /** Stores the API server's response to a write, and returns the object as the caches hold it. */
   written(kind: Kind, raw: object): KubeObject {
     const object = trim(kind, raw, this.shared);
     for (const cache of this.of(kind)) cache.written(object);
@@ -124,7 +124,7 @@ export class Caches {
         established: resolve,
         failed: (error) => {
           if (!this.started && hasCode(error, 401, 403)) {
-            reject(turnedAway(kind, error.code));
+            reject(accessError(kind, error.code));
             return;
           }
           this.warn(informer.name, error);
@@ -179,7 +179,7 @@ export class Caches {
     for (const listener of this.listeners) listener(announcement);
   }
 
-  /** The watches on demand are reported as one, by the longest silence among them. */
+  /** The on-demand watches share one series, which shows the one that has been silent for longest. */
   private sample(): void {
     const gauge = this.telemetry.metrics.watchContact;
     const demanded = [...this.onDemand.values()].map(({ reflector }) => reflector.lastContact).filter(Boolean);
@@ -189,7 +189,7 @@ export class Caches {
   }
 }
 
-function turnedAway(kind: Kind, code: number): Error {
+function accessError(kind: Kind, code: number): Error {
   if (code === 401)
     return new Error("the API server does not accept Usher's credentials; renew them in the kubeconfig");
   return new Error(

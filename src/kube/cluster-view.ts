@@ -11,9 +11,9 @@ import { topic } from './topics.ts';
 import { trim } from './trim.ts';
 
 export interface ViewOptions {
-  /** Told the topic of every read, misses too. */
+  /** Called with the topic of every read, including those that find nothing. */
   onRead?: (topic: string) => void;
-  /** Kinds to ask the API server for, whatever the caches hold. */
+  /** Kinds to read from the API server instead of the caches. */
   live?: readonly Kind[];
 }
 
@@ -21,7 +21,7 @@ export interface ViewOptions {
 const LIVE_TIMEOUT_MS = 3000;
 
 /** Interrupts a plan that needs an answer from the API server. */
-class Pending extends Error {
+class LiveReadPending extends Error {
   constructor(readonly answered: Promise<unknown>) {
     super('a live read is under way');
   }
@@ -43,7 +43,7 @@ export class ClusterView implements View {
       try {
         return plan();
       } catch (error) {
-        if (!(error instanceof Pending)) throw error;
+        if (!(error instanceof LiveReadPending)) throw error;
         await error.answered;
       }
     }
@@ -55,7 +55,7 @@ export class ClusterView implements View {
     this.options.onRead?.(topic.object(kind, key));
     // An object is in two caches for a moment when its labels move it from one watch to another.
     let newest: KubeObject | undefined;
-    for (const { store } of this.trusted(kind)) {
+    for (const { store } of this.syncedCaches(kind)) {
       const found = store.get(key);
       if (found && (!newest || isNewer(found.metadata.resourceVersion, newest.metadata.resourceVersion)))
         newest = found;
@@ -69,7 +69,7 @@ export class ClusterView implements View {
 
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[] {
     if (this.options.live?.includes(kind)) {
-      // No wider than the watches, which is also all that RBAC allows.
+      // List with the watches' own selectors, since RBAC allows nothing wider.
       const objects = this.caches.of(kind).flatMap(({ selector }) => {
         const ask = (): ReturnType<typeof listAll> =>
           listAll(this.client, kind, selector, {
@@ -81,7 +81,7 @@ export class ClusterView implements View {
       return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
     }
     this.options.onRead?.(topic.index(kind, index.name, key));
-    return this.trusted(kind).flatMap(({ store }) => store.list(index, key)) as T[];
+    return this.syncedCaches(kind).flatMap(({ store }) => store.list(index, key)) as T[];
   }
 
   select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[] {
@@ -93,14 +93,14 @@ export class ClusterView implements View {
 
   serves(kind: Kind): boolean {
     this.options.onRead?.(topic.kind(kind));
-    if (this.trusted(kind).some((cache) => cache.state === 'synced')) return true;
+    if (this.syncedCaches(kind).some((cache) => cache.state === 'synced')) return true;
     return (
       this.options.live !== undefined &&
       this.answer(`serves ${kind.id}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS))
     );
   }
 
-  private trusted(kind: Kind): readonly Cache[] {
+  private syncedCaches(kind: Kind): readonly Cache[] {
     const caches = this.caches.of(kind);
     if (caches.length > 0 && caches.every((cache) => cache.state !== 'unknown')) return caches;
     this.options.onRead?.(topic.kind(kind));
@@ -108,7 +108,7 @@ export class ClusterView implements View {
   }
 
   private getLive<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
-    // Users write some of these names, and no object has one that would change the path.
+    // Some of these names come from users. An invalid one could change the URL's path, and no object can have it.
     if (!/^[a-z0-9][-a-z0-9.]*$/.test(name) || !/^[-a-z0-9]*$/.test(namespace)) return undefined;
     const path = pathOf(kind, { namespace, name });
     return this.answer(path, async () => {
@@ -120,6 +120,6 @@ export class ClusterView implements View {
   private answer<T>(question: string, ask: () => Promise<T>): T {
     const answers = (this.answers ??= new Map<string, unknown>());
     if (answers.has(question)) return answers.get(question) as T;
-    throw new Pending(ask().then((answer) => answers.set(question, answer)));
+    throw new LiveReadPending(ask().then((answer) => answers.set(question, answer)));
   }
 }

@@ -43,7 +43,7 @@ export async function listAll(
       next = { continue: page.metadata.continue };
     }
   } catch (error) {
-    // RBAC answers first, so 403 may hide that there is nothing to be forbidden.
+    // Authorization runs before routing, so a 403 can also mean that the CRD is not installed.
     const isAbsent = kind.optional && (hasCode(error, 404) || (hasCode(error, 403) && !(await isServed(client, kind))));
     if (isAbsent) return undefined;
     throw error;

@@ -36,6 +36,6 @@ function selectorsOf({ name, labels }: Selector): Record<string, string> {
 
 /** Label selectors have no escapes, so a value that could be read as syntax is refused. */
 function literal(value: string): string {
-  if (!/^[-\w.]*$/.test(value)) throw new Error(`${JSON.stringify(value)} cannot stand in a selector`);
+  if (!/^[-\w.]*$/.test(value)) throw new Error(`${JSON.stringify(value)} is not a valid value for a selector`);
   return value;
 }

@@ -23,7 +23,7 @@ export interface ReflectorOptions {
   /** The server ends each watch after about this long, so a connection that stays silent for longer is dead. */
   timeoutMs: number;
   signal: AbortSignal;
-  /** The cache is filled and followed, or the cluster does not serve the kind. Called again for each renewal. */
+  /** Called each time a watch starts on a filled cache, or a list finds that the cluster does not serve the kind. */
   onEstablished(): void;
   onError(error: unknown): void;
 }
@@ -59,7 +59,7 @@ export class Reflector {
     const { client, kind, selector, cache, shared, signal } = this.options;
     cache.beginList();
     const snapshot = await listAll(client, kind, selector, { shared, signal });
-    this.heard();
+    this.recordContact();
     this.mustList = !snapshot;
     cache.replace(snapshot);
     if (snapshot) return;
@@ -76,12 +76,12 @@ export class Reflector {
       // Spread out, so that the watches do not all start again in one instant.
       timeoutSeconds: String(Math.ceil((timeoutMs / 1000) * (1 - Math.random() / 4))),
     });
-    // A server that does not take the watch may come back with other data, as after a restore. Only a list tells.
+    // If the watch cannot be opened, list again: the server may come back with other data, as after a restore of etcd.
     this.mustList = true;
     const started = performance.now();
     const response = await client.open({ path, timeoutMs: timeoutMs + Math.min(timeoutMs, 5000), signal });
     this.mustList = false;
-    this.heard();
+    this.recordContact();
     this.options.onEstablished();
 
     let partial = '';
@@ -90,7 +90,7 @@ export class Reflector {
       lines[0] = partial + (lines[0] ?? '');
       partial = lines.pop() ?? '';
       for (const line of lines) if (line) this.handle(line);
-      this.heard();
+      this.recordContact();
     }
     // A proxy that ends every watch at once must not cause a busy loop.
     if (performance.now() - started < 500) await pause(500, signal);
@@ -99,7 +99,7 @@ export class Reflector {
 
   private handle(line: string): void {
     const { kind, cache, shared } = this.options;
-    // If this event cannot be taken in, resuming would only bring it again.
+    // If this event cannot be processed, list again, because resuming the watch would deliver the same event.
     this.mustList = true;
     const { type, object } = JSON.parse(line) as WatchEvent;
     if (type === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
@@ -110,7 +110,7 @@ export class Reflector {
     this.failures = 0;
   }
 
-  private heard(): void {
+  private recordContact(): void {
     this.connected = true;
     this.lastContact = Date.now();
   }
@@ -118,10 +118,10 @@ export class Reflector {
   private async recover(error: unknown): Promise<void> {
     const { cache, signal } = this.options;
     this.connected = false;
-    if (hasCode(error, 403)) cache.distrust();
-    // An expired version, and a CRD that was removed, are routine: the next list settles both.
+    if (hasCode(error, 403)) cache.invalidate();
+    // An expired version, and a CRD that was removed, are routine: the next list handles both.
     if (!hasCode(error, 404, 410) || this.failures > 0) this.options.onError(error);
-    // The cap is low because a revocation waits for this.
+    // The longest backoff is short, because no revocation is seen until the watch is back.
     await pause(Math.max(backoffMs(++this.failures, 200, 8000), retryAfterMs(error)), signal);
   }
 }

@@ -1,4 +1,4 @@
-/** A timer counts elapsed time, and the wall clock can be set meanwhile. So a long wait is checked again this often. */
+/** Timers count elapsed time, but the wall clock can jump. A long wait therefore checks the clock again this often. */
 const LONGEST_WAIT_MS = 60_000;
 
 /** Wakes each subject at the time that its last plan asked for. Subjects that wait for the same time share one timer. */

@@ -1,10 +1,10 @@
 interface Topic {
   name: string;
-  /** Most topics have one reader, for which a set would be most of the memory. */
+  /** Most topics have a single reader. Storing that as a string, without a Set, saves most of the memory. */
   readers: string | Set<string>;
 }
 
-/** Who read what in their last plan. From this follows whom a change wakes, so no feature keeps such a map by hand. */
+/** Records which topics each subject read in its last plan, so that a change requeues exactly the subjects that read it. */
 export class Dependencies {
   private readonly topics = new Map<string, Topic>();
   private readonly reads = new Map<string, Topic[]>();

@@ -10,7 +10,7 @@ import type { Client } from '../kube/client.ts';
 import type { Logger } from '../telemetry/log.ts';
 
 const LEASE_SECONDS = 15;
-/** A leader that has not renewed for this long stops, well before anyone else may start. */
+/** A leader that has not renewed for this long stops writing, well before another replica may take the Lease. */
 const RENEW_DEADLINE_MS = 10_000;
 const RENEW_MS = 2000;
 const STANDBY_MS = 1000;
@@ -42,10 +42,10 @@ export class Election {
     this.collection = `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
   }
 
-  /** Reads the clock, so that a process which was frozen knows before its first write. */
+  /** Checks the clock on each call, so that a process that was paused notices the loss of the Lease before it writes. */
   readonly isLeading = (): boolean => performance.now() < this.leadsUntil;
 
-  /** The first try for the Lease. It throws where no later try could succeed either. */
+  /** Makes the first attempt to take the Lease. Throws if retrying cannot help: RBAC forbids it, or the Namespace is missing. */
   async enter(): Promise<void> {
     await this.claim().catch((error: unknown) => {
       if (!hasCode(error, 403, 404)) return;
@@ -95,7 +95,7 @@ export class Election {
   private async claim(): Promise<void> {
     const started = performance.now();
     const lease = await this.read();
-    // A Lease that someone has deleted still binds, since its holder does not know yet.
+    // A deleted Lease is honoured until it expires, because its holder may still believe that it leads.
     if (!this.seen || (lease && !same(lease.spec, this.seen.lease?.spec))) this.seen = { lease, at: performance.now() };
     const {
       holderIdentity,

@@ -1,4 +1,4 @@
-// Warning Events, kept alive for as long as their problem lasts.
+// Records Warning Events, and refreshes each for as long as its problem lasts.
 import { messageOf } from '../core/errors.ts';
 import { refOf } from '../core/metadata.ts';
 import { hash, suffixed } from '../core/names.ts';
@@ -14,12 +14,12 @@ import { timestamp } from './writer.ts';
 
 /** The API server drops an Event after an hour. */
 const REFRESH_MS = 20 * 60_000;
-// client-go's limits for one object's new Events: a burst, then one in each period.
+// These are client-go's rate limits for the new Events of one object: a burst, then one in each period.
 const BURST = 25;
 const PERIOD_MS = 5 * 60_000;
 
 interface Report {
-  /** The same for the same problem on the same object, also after a restart. */
+  /** Identifies one problem on one object, and is stable across restarts. */
   id: string;
   involvedObject: { apiVersion: string; kind: string; namespace?: string; name?: string; uid?: string };
   problem: Problem;
@@ -31,7 +31,7 @@ interface Report {
 export class Recorder {
   private readonly open = new Map<string, Report[]>();
   private readonly unsent = new Map<string, Report>();
-  /** By UID: how much of its burst an object has used. */
+  /** How much of its burst each object has used, by UID. */
   private readonly spent = new Map<string, number>();
   private readonly queue = new Queue({ workers: 2, work: (id) => this.deliver(id) });
   private readonly timer = setInterval(() => this.tick(), PERIOD_MS);
@@ -46,7 +46,7 @@ export class Recorder {
     this.stopSampling = telemetry.metrics.onScrape(() => this.sample());
   }
 
-  /** Replaces the problems that are open under `topic`. Those that are new get an Event on each of the eventTargets. */
+  /** Replaces the problems that are open under `topic`. Those that are new get an Event on each target. */
   report(topic: string, eventTargets: readonly KubeObject[], problems: readonly Problem[]): void {
     if (problems.length === 0) {
       this.open.delete(topic);
@@ -63,7 +63,7 @@ export class Recorder {
     for (const report of reports) if (!known.has(report.id)) this.sendNew(report);
   }
 
-  /** An Event for something that happened, and does not last. */
+  /** Records a one-off Event, which is not refreshed. */
   notice(object: KubeObject, problem: Problem): void {
     this.sendNew(reportOf(object, problem));
   }
@@ -77,7 +77,7 @@ export class Recorder {
     await this.queue.stop();
   }
 
-  /** A problem that is held back here goes out with the next tick, if it is still open then. */
+  /** A problem that is over the rate limit is sent at the next tick, if it is still open then. */
   private sendNew(report: Report): void {
     const { uid = '' } = report.involvedObject;
     const spent = this.spent.get(uid) ?? 0;
@@ -111,7 +111,7 @@ export class Recorder {
       // An API server that has just started forbids everything for a moment, so the next tick tries again.
       if (isForbidden && report) report.due = 0;
       if (retryAfterMs(error) > 0) await pause(retryAfterMs(error), this.stopping.signal);
-      // A Namespace that is terminating or gone takes no Event, now or later.
+      // These errors are permanent, as when the Namespace is terminating or gone. All others are retried.
       if (!hasCode(error, 400, 403, 404, 422)) return false;
     }
     this.unsent.delete(id);

@@ -23,8 +23,8 @@ import { WritesDisabled } from './write-guard.ts';
 import { PatchNotApplied, type Writer } from './writer.ts';
 
 const WORKERS = 32;
-/** After this many failures in a row, which take five seconds, an error no longer counts as passing. */
-const PATIENCE = 10;
+/** After this many failures in a row, which take five seconds, a server error is no longer treated as transient. */
+const TRANSIENT_FAILURES = 10;
 
 export interface LoopParts extends Telemetry {
   planner: Planner;
@@ -42,7 +42,7 @@ type Result = 'success' | 'requeue' | 'error';
 export class Loop {
   readonly queue: Queue;
   readonly dependencies = new Dependencies();
-  /** The subjects that someone else has written, until a plan for them raises no doubt. */
+  /** The subjects that someone else has written. Each stays here until a plan for it needs no live read. */
   private readonly edited = new Set<string>();
   private readonly alarms: Alarms;
 
@@ -55,7 +55,7 @@ export class Loop {
     this.alarms = new Alarms((key) => this.queue.add(key), parts.signal);
   }
 
-  /** Plans the subject that the object is, or was made for. */
+  /** Queues the object's subject: the object itself, or the one that it was generated for. */
   notice(object: KubeObject, urgent: boolean): void {
     const subject = this.controller.subjectOf(object);
     if (!subject) return;
@@ -65,7 +65,7 @@ export class Loop {
     this.queue.add(key, urgent);
   }
 
-  /** Plans every subject whose last plan read the topic. */
+  /** Queues every subject whose last plan read the topic. */
   wake(topic: string): void {
     for (const key of this.dependencies.readersOf(topic)) this.queue.add(key);
   }
@@ -88,7 +88,7 @@ export class Loop {
     const outcome = live.length > 0 ? await this.plan(key, reads, live) : cached;
     const { changes = [], eventTargets = [], problems = [], retry = false } = outcome ?? {};
     const rejections: Problem[] = [];
-    // No watch need ever announce what a live read saw, so the subject is not done until the caches agree.
+    // A watch may never report what a live read saw, so the subject is retried until the caches give the same plan.
     let result: Result = retry || live.length > 0 ? 'requeue' : 'success';
     // A write that fails holds up only those that depend on it.
     const succeeded = new Set<Change>();
@@ -98,7 +98,7 @@ export class Loop {
         await this.parts.writer.write(change);
         succeeded.add(change);
       } catch (error) {
-        if (isLasting(error, failures)) rejections.push(writeFailed(change, error));
+        if (shouldReport(error, failures)) rejections.push(writeFailed(change, error));
         const failure = await this.failed(key, error);
         if (result !== 'error') result = failure;
       }
@@ -127,7 +127,7 @@ export class Loop {
         if (!outcome) reads.clear();
         return outcome;
       } finally {
-        // In the same turn as the reads, so that no change slips between the two.
+        // This runs in the same turn of the event loop as the reads, so that no change is missed in between.
         this.dependencies.set(key, reads);
         this.alarms.set(key, context.clock.nextRun);
       }
@@ -142,23 +142,23 @@ export class Loop {
       { controller: this.controller.name, subject: key, error: messageOf(error) },
       'will try again',
     );
-    // The worker itself waits. If it took the next key, that would only meet the same answer.
+    // The worker itself waits, because the API server would throttle its next key too.
     if (retryAfterMs(error) > 0) await pause(retryAfterMs(error), signal);
     return isRoutine ? 'requeue' : 'error';
   }
 }
 
-/** The changes in the order in which to make them, less the creates in a terminating Namespace, which could only fail. */
+/** Orders the changes, and drops the creates in a terminating Namespace, which the API server would refuse. */
 function writable(changes: readonly Change[], view: View): Change[] {
   return inWriteOrder(changes).filter(
     (change) => change.action !== 'create' || !isDeleting(view.get(Namespace, '', refOf(change.after).namespace)),
   );
 }
 
-/** Whether the object's users should hear of a failed write. An API server that is busy is not theirs to mend. */
-function isLasting(error: unknown, failures: number): boolean {
+/** Whether a failed write gets an Event. Transient errors do not, since the object's owners cannot fix them. */
+function shouldReport(error: unknown, failures: number): boolean {
   if (error instanceof PatchNotApplied || hasCode(error, 400, 403, 413, 422)) return true;
-  return failures >= PATIENCE && error instanceof ApiError && error.code >= 500;
+  return failures >= TRANSIENT_FAILURES && error instanceof ApiError && error.code >= 500;
 }
 
 function writeFailed(change: Change, error: unknown): Problem {

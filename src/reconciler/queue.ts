@@ -13,8 +13,8 @@ export interface QueueOptions {
 const FIRST_RETRY_MS = 5;
 const LAST_RETRY_MS = 30_000;
 /** The longest that a key waits after a failure, if it was also added while it ran. */
-const NEWS_RETRY_MS = 1000;
-/** The longest that work without I/O may keep admission from the event loop. */
+const LAST_RETRY_IF_CHANGED_MS = 1000;
+/** How long the workers may hold the event loop before they yield it to admission requests. */
 const SLICE_MS = 4;
 
 export class Queue {
@@ -95,13 +95,13 @@ export class Queue {
       if (wasAdded) this.add(key);
       return;
     }
-    const delay = backoffMs(failures + 1, FIRST_RETRY_MS, wasAdded ? NEWS_RETRY_MS : LAST_RETRY_MS);
+    const delay = backoffMs(failures + 1, FIRST_RETRY_MS, wasAdded ? LAST_RETRY_IF_CHANGED_MS : LAST_RETRY_MS);
     this.failing.set(key, { failures: failures + 1, timer: setTimeout(() => this.add(key), delay) });
     this.options.onRetry?.();
   }
 }
 
-/** Distinct keys in order. */
+/** A first-in, first-out queue that holds each key at most once. */
 class Fifo {
   private readonly keys = new Set<string>();
   // A new iterator would step over every deleted entry at the front, each time.
@@ -125,7 +125,7 @@ class Fifo {
 
   shift(): string | undefined {
     if (this.keys.size === 0) {
-      // An iterator that is left behind keeps every table that the set has outgrown.
+      // An idle iterator would keep alive every hash table that the set has outgrown.
       this.cursor = this.keys.values();
       return undefined;
     }

@@ -13,15 +13,15 @@ import { Loop } from './loop.ts';
 import { WriteGuard } from './write-guard.ts';
 import { Writer } from './writer.ts';
 
-/** How long a watch on demand may outlive its last reader. */
+/** How long an on-demand watch may keep running after the last plan has stopped reading it. */
 const RELEASE_MS = 30_000;
 
 export interface ReconcilerOptions extends Telemetry {
   planner: Planner;
   client: Client;
-  /** Already synced. */
+  /** They must be synced already. */
   caches: Caches;
-  /** Asked before every write. */
+  /** Called before every write. */
   isLeading: () => boolean;
 }
 

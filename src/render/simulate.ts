@@ -15,7 +15,7 @@ import { ConfigMap } from '../kinds/index.ts';
 import type { Manifest } from './schema.ts';
 
 /** The longest chain, from a GameServer through its pod, Service and route and back, takes far fewer. */
-const MOST_PASSES = 50;
+const MAX_PASSES = 50;
 
 export interface Finding {
   /** Such as `Ingress shop/web`. */
@@ -67,16 +67,20 @@ function admitAll(features: FeatureSet, view: MemoryView, context: Context): Fin
     const refused = verdict.refusals.length > 0;
     if (refused) view.delete(object);
     else view.set(verdict.object);
-    // Warnings that last are found again below, once everything is there. These two are said only at the write.
-    const passing = verdict.warnings.filter(({ reason }) =>
+    // The controllers report lasting warnings again, once every object exists. These are given only at admission.
+    const admissionOnly = verdict.warnings.filter(({ reason }) =>
       ['EntriesReplaced', 'NowPublic', 'NothingToProtect'].includes(reason),
     );
-    return (refused ? verdict.refusals : passing).map((problem) => ({ subject: describe(object), problem, refused }));
+    return (refused ? verdict.refusals : admissionOnly).map((problem) => ({
+      subject: describe(object),
+      problem,
+      refused,
+    }));
   });
 }
 
 function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Context): Finding[] {
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
     const findings: Finding[] = [];
     let writes = 0;
     for (const controller of controllers) {
@@ -94,5 +98,5 @@ function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Co
     }
     if (writes === 0) return findings;
   }
-  throw new Error(`the plans did not settle in ${MOST_PASSES} passes; please report this with the manifests`);
+  throw new Error(`the plans did not settle in ${MAX_PASSES} passes; please report this with the manifests`);
 }

@@ -8,7 +8,7 @@ interface Page {
   type?: string;
 }
 
-/** `unready` says why the process should get no traffic, or nothing if it should. */
+/** `unready` returns the reason why the process is not ready, or undefined if it is ready. */
 export function probeServer(unready: () => string | undefined): Server {
   return serve({
     // Liveness does not look at the API server: a restart would not bring that back.
