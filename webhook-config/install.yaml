@@ -284,6 +284,7 @@ spec:
           args:
             - run
             - "--allowed-route-annotations=cert-manager.io/*,nginx.ingress.kubernetes.io/proxy-*-timeout"
+            - "--allowed-service-types=ClusterIP"
             - "--cluster-domain=cluster.local"
             - "--default-endpoint-name=kubernetes"
             - "--default-endpoint-namespace=default"

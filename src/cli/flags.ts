@@ -48,6 +48,7 @@ export function configFlags(): Option[] {
     flag('--default-route <kind>', "the kind of a pod's route", value.oneOf([...ROUTE_KINDS, 'none']), 'emissary'),
     flag('--default-gateway <name>', 'the gateway of istio and httproute routes', value.gateways),
     flag('--allowed-route-annotations <keys>', 'the keys that route-annotations may set', commaList, routeAnnotations),
+    flag('--allowed-service-types <list>', "the types that a pod's Service may have", value.serviceTypes, 'ClusterIP'),
     flag('--cluster-domain <domain>', "the cluster's DNS domain", value.dnsName, 'cluster.local'),
     flag('--ambassador-id <id>', 'the ambassador_id of Emissary Mappings'),
     toggle('--traefik-safe-naming', 'refer to Middlewares as Traefik does with safeNaming'),
@@ -58,6 +59,18 @@ export function configFlags(): Option[] {
     flag('--apiserver-port <port>', "ignored; accepted for endpoint-copier-operator's manifests"),
     flag('--apiserver-protocol <name>', 'ignored, likewise'),
   ];
+}
+
+/** The logging flags of controller-runtime, which endpoint-copier-operator's manifests may pass. */
+export function ignoredZapFlags(): Option[] {
+  const names = [
+    'devel [boolean]',
+    'encoder <name>',
+    'log-level <level>',
+    'stacktrace-level <level>',
+    'time-encoding <name>',
+  ];
+  return names.map((name) => flag(`--zap-${name}`, 'ignored; use --log-level').hideHelp());
 }
 
 export interface ConfigFlags extends Omit<Config, 'namespace' | 'providersConfigMap' | 'endpointPair'> {
@@ -79,6 +92,7 @@ export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Con
     defaultRoute: flags.defaultRoute,
     defaultGateway: flags.defaultGateway,
     allowedRouteAnnotations: flags.allowedRouteAnnotations,
+    allowedServiceTypes: flags.allowedServiceTypes,
     clusterDomain: flags.clusterDomain,
     ambassadorId: flags.ambassadorId,
     traefikSafeNaming: flags.traefikSafeNaming,

@@ -1,7 +1,7 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { clusterFlags, configFlags, flag, toggle } from './flags.ts';
+import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
 import * as value from './values.ts';
 
 /** Resolves to the exit status, or to nothing for 0. */
@@ -97,6 +97,7 @@ function runFlags(): Option[] {
       value.oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']),
       'info',
     ),
+    ...ignoredZapFlags(),
     ...configFlags(),
   ];
 }

@@ -80,6 +80,10 @@ export function dnsName(text: string): string {
   return text;
 }
 
+export function serviceTypes(text: string): string[] {
+  return commaList(text).map(oneOf(['ClusterIP', 'NodePort', 'LoadBalancer']));
+}
+
 export function gateways(text: string): string {
   expect(commaList(text).every(isGateway), 'name or namespace/name, separated by commas');
   return text;

@@ -15,6 +15,8 @@ export interface Config {
   defaultGateway?: string;
   /** Annotation keys, in which `*` stands for any text. */
   allowedRouteAnnotations: readonly string[];
+  /** The types that `kube-usher.io/service-type` may give a pod's Service. */
+  allowedServiceTypes: readonly string[];
   clusterDomain: string;
   ambassadorId?: string;
   traefikSafeNaming: boolean;

@@ -6,16 +6,21 @@ export const ANNOTATION = {
   allow: 'kube-usher.io/allow',
   dialect: 'kube-usher.io/dialect',
   targetPort: 'kube-usher.io/target-port',
+  ports: 'kube-usher.io/ports',
+  serviceType: 'kube-usher.io/service-type',
   route: 'kube-usher.io/route',
   host: 'kube-usher.io/host',
   path: 'kube-usher.io/path',
   stripPrefix: 'kube-usher.io/strip-prefix',
   gateway: 'kube-usher.io/gateway',
+  listener: 'kube-usher.io/listener',
+  timeout: 'kube-usher.io/timeout',
   port: 'kube-usher.io/port',
   split: 'kube-usher.io/split',
   ingressClass: 'kube-usher.io/ingress-class',
   tlsSecret: 'kube-usher.io/tls-secret',
   routeAnnotations: 'kube-usher.io/route-annotations',
+  reservedHosts: 'kube-usher.io/reserved-hosts',
   copyTo: 'kube-usher.io/copy-to',
 } as const;
 
@@ -34,6 +39,9 @@ export const RECORD = {
   /** The Service that an endpoint copy follows, as `namespace/name`. */
   copiedFrom: 'kube-usher.io/copied-from',
   url: 'kube-usher.io/url',
+  publicUrl: 'kube-usher.io/public-url',
+  /** The address of a pod's LoadBalancer. */
+  address: 'kube-usher.io/address',
 } as const;
 
 export const LABEL = {

@@ -29,7 +29,12 @@ export const routeFilter = object({
 });
 export type RouteFilter = ValueOf<typeof routeFilter>;
 
-export const routeRule = object({ matches: list(anything), filters: list(routeFilter), backendRefs: list(anything) });
+export const routeRule = object({
+  matches: list(anything),
+  filters: list(routeFilter),
+  backendRefs: list(anything),
+  timeouts: anything,
+});
 export type RouteRule = ValueOf<typeof routeRule>;
 
 /** The fields of a Gateway API route. */

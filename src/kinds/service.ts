@@ -1,4 +1,15 @@
-import { addresses, integer, integerOrText, list, map, object, required, text, type ValueOf } from '../core/fields.ts';
+import {
+  addresses,
+  integer,
+  integerOrText,
+  list,
+  map,
+  object,
+  readOnlyList,
+  required,
+  text,
+  type ValueOf,
+} from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 const port = object({
@@ -20,10 +31,12 @@ const spec = object({
 });
 export type ServiceSpec = ValueOf<typeof spec>;
 
+const status = object({ loadBalancer: object({ ingress: readOnlyList(object({ ip: text, hostname: text })) }) });
+
 export const Service = defineKind({
   apiVersion: 'v1',
   kind: 'Service',
   plural: 'services',
-  fields: { spec },
+  fields: { spec, status },
 });
 export type Service = ObjectOf<typeof Service>;

@@ -17,6 +17,7 @@ traefikSafeNaming: false
 defaultRoute: emissary
 defaultGateway: ''
 allowedRouteAnnotations: ['cert-manager.io/*', 'nginx.ingress.kubernetes.io/proxy-*-timeout']
+allowedServiceTypes: [ClusterIP]
 clusterDomain: cluster.local
 ambassadorId: ''
 defaultEndpointName: kubernetes

@@ -13,6 +13,7 @@ test('the defaults are the documented ones', () => {
     denyAllRange: '192.0.2.0/32',
     defaultRoute: 'emissary',
     allowedRouteAnnotations: ['cert-manager.io/*', 'nginx.ingress.kubernetes.io/proxy-*-timeout'],
+    allowedServiceTypes: ['ClusterIP'],
     clusterDomain: 'cluster.local',
     traefikSafeNaming: false,
     endpointPair: {

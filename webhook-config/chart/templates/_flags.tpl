@@ -5,6 +5,7 @@
   "metrics-bind-address" (printf ":%d" (int .Values.metrics.port))
   "health-probe-bind-address" (printf ":%d" (int .Values.health.port))
   "allowed-route-annotations" (join "," .Values.allowedRouteAnnotations)
+  "allowed-service-types" (join "," .Values.allowedServiceTypes)
 }}
 {{- if include "usher.hasWebhook" . }}
 {{- $_ := set $flags "webhook-bind-address" (printf ":%d" (int .Values.webhook.port)) }}
