@@ -13,6 +13,8 @@ export const chart = fileURLToPath(new URL('chart', folder));
 const header = '# Rendered from the chart by `npm run manifests`. Change the chart, not this file.\n';
 
 // Helm's own order differs between its versions. The webhooks come last, after everything that answers them.
+// `kubectl delete -f` keeps this order too, so the feeds' CRD follows even them: by the time that the feeds go, Usher may
+// no longer write and is no longer asked.
 const installOrder = [
   'Namespace',
   'ServiceAccount',
@@ -26,6 +28,7 @@ const installOrder = [
   'Deployment',
   'PodDisruptionBudget',
   'MutatingWebhookConfiguration',
+  'CustomResourceDefinition',
 ];
 
 /** The text of each object that the chart renders for these values. Throws with Helm's message if it refuses them. */
@@ -61,11 +64,12 @@ export async function renderTables() {
 /** The contents of the shipped manifests, by file name. */
 export function renderManifests(helm) {
   const kindOf = (text) => parse(text).kind;
-  const isCrd = (text) => kindOf(text) === 'CustomResourceDefinition';
+  // The app configs' CRD has a file of its own, because deleting it would delete every app's Services.
+  const isAppCrd = (text) => parse(text).spec?.group === 'appconfigmgr.cft.dev';
   const file = (texts) => `${header}${texts.join('\n---\n')}\n`;
   const texts = renderChart(helm, { createNamespace: true });
   texts.sort((a, b) => installOrder.indexOf(kindOf(a)) - installOrder.indexOf(kindOf(b)));
-  return { 'install.yaml': file(texts.filter((text) => !isCrd(text))), 'crd.yaml': file(texts.filter(isCrd)) };
+  return { 'install.yaml': file(texts.filter((text) => !isAppCrd(text))), 'crd.yaml': file(texts.filter(isAppCrd)) };
 }
 
 if (realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {

@@ -15,6 +15,9 @@ rules:
     resources: [ingresses, ingressclasses]
     verbs: [list]
   # The rest matter only where their CRDs are installed.
+  - apiGroups: [kube-usher.io]
+    resources: [addressfeeds]
+    verbs: [list]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, gateways, gatewayclasses]
     verbs: [list]

@@ -5,7 +5,7 @@ import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
 import { isolatedEnv } from '../../src/sandbox/daemon.ts';
 import { mustRun, packagePath } from '../../src/sandbox/index.ts';
-import { providers, useCluster } from '../support/index.js';
+import { eventually, providers, useCluster } from '../support/index.js';
 import { featureSets, helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 
 const cluster = useCluster({ usher: false, controllerManager: false, crds: ['cert-manager'] });
@@ -29,7 +29,7 @@ const dryRun = (items) =>
 
 beforeEach(skipWithoutHelm);
 
-test('helm installs, upgrades and uninstalls, and leaves the CRD and the providers', async () => {
+test("helm installs, upgrades and uninstalls, and leaves the app configs' CRD and the providers", async () => {
   const env = isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig });
   const run = (...args) => mustRun(helm, [...args, '--namespace=edge'], { env });
 
@@ -37,13 +37,13 @@ test('helm installs, upgrades and uninstalls, and leaves the CRD and the provide
   await run('install', 'any-name', chart);
   await run('upgrade', 'any-name', chart, '--set=features={endpoints}');
   expect(await names('mutatingwebhookconfigurations')).toEqual([]);
-  expect(await names('crd', OURS)).toEqual([CRD]);
+  await eventually(async () => expect(await names('crd', OURS)).toEqual([CRD]));
   await run('upgrade', 'any-name', chart, '--reset-values');
   expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(3);
   await run('uninstall', 'any-name');
 
   expect(await names(CLUSTER_WIDE, OURS)).toEqual([]);
-  expect(await names('crd', OURS)).toEqual([CRD]);
+  await eventually(async () => expect(await names('crd', OURS)).toEqual([CRD]));
   expect(await names('configmaps', '--namespace=edge')).toContain('configmap/dmz-controller');
 });
 

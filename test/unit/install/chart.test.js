@@ -22,7 +22,7 @@ test("the chart's tables are what the features declare (npm run manifests)", asy
 });
 
 test('install.yaml holds nothing whose deletion would destroy apps or revoke addresses', () => {
-  expect(read('webhook-config/install.yaml')).not.toMatch(/^kind: (CustomResourceDefinition|ConfigMap)$/m);
+  expect(read('webhook-config/install.yaml')).not.toMatch(/^kind: ConfigMap$|group: appconfigmgr/m);
 });
 
 test('helm lint passes', () => {
@@ -57,6 +57,8 @@ describe('features', () => {
     always: { namespaces: READ, services: READ, events: 'create patch' },
     allowlist: {
       'configmaps:dmz-controller': READ,
+      addressfeeds: READ,
+      'addressfeeds/status': 'patch',
       services: 'patch',
       ingresses: `${READ} patch`,
       httproutes: `${READ} patch`,
@@ -98,7 +100,10 @@ describe('features', () => {
     expect(new Set(entriesOf(objects).map(({ name }) => name))).toEqual(
       new Set(features.flatMap((feature) => entries[feature]).map((name) => `${name}.kube-usher.io`)),
     );
-    expect(ofKind(objects, 'CustomResourceDefinition')).toHaveLength(features.includes('apps') ? 1 : 0);
+    const crds = { allowlist: 'addressfeeds', apps: 'appenvconfigtemplatev2s' };
+    expect(new Set(ofKind(objects, 'CustomResourceDefinition').map(({ spec }) => spec.names.plural))).toEqual(
+      new Set(features.flatMap((feature) => crds[feature] ?? [])),
+    );
     expect(podOf(objects).containers[0].args).toContain(`--features=${features}`);
   });
 
