@@ -10,7 +10,7 @@ export function sourceFor(id: string): string {
   return SOURCE_PREFIX + id;
 }
 
-/** The id that Usher generated this Service for. */
+/** Returns the id that Usher generated this Service for, or undefined for any other object. */
 export function gameIdOf(object: KubeObject): string | undefined {
   const source = Service.is(object) ? sourceOf(object) : undefined;
   return source?.startsWith(SOURCE_PREFIX) ? source.slice(SOURCE_PREFIX.length) : undefined;

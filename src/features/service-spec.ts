@@ -2,7 +2,7 @@ import type { Strings } from '../core/objects.ts';
 import type { Service, ServicePort, ServiceSpec } from '../kinds/index.ts';
 
 export interface SinglePort {
-  /** Left out, the existing type stays. */
+  /** If this is undefined, the existing type stays. */
   type?: 'ClusterIP' | 'NodePort';
   selector: Strings;
   port: ServicePort;

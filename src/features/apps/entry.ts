@@ -1,4 +1,4 @@
-// One of an app config's `spec.services`, checked.
+// Reads and validates the entries of an app config's `spec.services`.
 import { refOf } from '../../core/metadata.ts';
 import { fitDnsName, fitServiceName, isDnsLabel, isLabelValue, isPort } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
@@ -6,11 +6,11 @@ import type { AppConfig, AppService } from '../../kinds/index.ts';
 
 export interface Entry {
   /** Such as `spec.services[web]`, for messages. */
-  place: string;
+  fieldPath: string;
   serviceName: string;
   policyName: string;
   source: AppService;
-  /** Nothing if the entry is invalid. Its Service and its rule then stay as they are. */
+  /** Undefined if the entry is invalid. Its Service and its Ingress rule then stay as they are. */
   backend?: Backend;
   problems: Problem[];
 }
@@ -33,7 +33,7 @@ export function readEntries(appConfig: AppConfig): Entry[] {
   for (const source of appConfig.spec?.services ?? []) {
     const { name = '' } = source;
     const first = entries.get(name);
-    if (first) first.problems.push(warning('InvalidApp', `${first.place}.name is used twice; rename one entry`));
+    if (first) first.problems.push(warning('InvalidApp', `${first.fieldPath}.name is used twice; rename one entry`));
     else entries.set(name, readEntry(refOf(appConfig).name, source));
   }
   return [...entries.values()];
@@ -41,19 +41,19 @@ export function readEntries(appConfig: AppConfig): Entry[] {
 
 function readEntry(configName: string, source: AppService): Entry {
   const { name = '' } = source;
-  const place = `spec.services[${quote(name)}]`;
+  const fieldPath = `spec.services[${quote(name)}]`;
   const backend = backendOf(source);
   return {
-    place,
+    fieldPath,
     serviceName: fitServiceName(`${configName}-${name}`),
     policyName: fitDnsName(`${configName}-service--${name}`),
     source,
     backend: typeof backend === 'string' ? undefined : backend,
-    problems: typeof backend === 'string' ? [warning('InvalidApp', `${place}.${backend}`)] : [],
+    problems: typeof backend === 'string' ? [warning('InvalidApp', `${fieldPath}.${backend}`)] : [],
   };
 }
 
-/** The backend, or what is wrong with it. */
+/** Returns the backend, or a message that says what is wrong with it. */
 function backendOf({
   name,
   deploymentApp: app,
@@ -65,11 +65,11 @@ function backendOf({
     deploymentPortProtocol === undefined || deploymentPortProtocol === '' ? 'TCP' : deploymentPortProtocol;
   if (!name) return 'name is not set; name the entry';
   if (!app || !isLabelValue(app))
-    return `deploymentApp: ${quote(app ?? '')} is no label value; write the pods' app label`;
-  if (!isPort(servicePort)) return `servicePort: ${String(servicePort)} is no port; write 1 to 65535`;
-  if (!isPort(deploymentPort)) return `deploymentPort: ${String(deploymentPort)} is no port; write 1 to 65535`;
+    return `deploymentApp: ${quote(app ?? '')} is not a valid label value; write the pods' app label`;
+  if (!isPort(servicePort)) return `servicePort: ${String(servicePort)} is not a valid port; write 1 to 65535`;
+  if (!isPort(deploymentPort)) return `deploymentPort: ${String(deploymentPort)} is not a valid port; write 1 to 65535`;
   if (!['TCP', 'UDP', 'SCTP'].includes(protocol))
-    return `deploymentPortProtocol: ${quote(protocol)} is no protocol; write TCP, UDP or SCTP`;
+    return `deploymentPortProtocol: ${quote(protocol)} is not a valid protocol; write TCP, UDP or SCTP`;
   return { app, protocol, port: servicePort, targetPort: deploymentPort };
 }
 

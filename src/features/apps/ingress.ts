@@ -22,8 +22,10 @@ export function ingressPart({ appConfig, owner, context }: App, entries: readonl
 
   const request = requestForRoute(appConfig, context);
   const metadata = { name, annotations: askingFor(request) };
-  const generate = (spec: Ingress['spec']): GeneratedRoute =>
-    generateRoute(owner, { ...Ingress.type, metadata, spec }, context);
+  const generate = (spec: Ingress['spec']): GeneratedRoute => {
+    const wanted: Ingress = { ...Ingress.type, metadata, spec };
+    return generateRoute(owner, wanted, context);
+  };
   const asked = generate({ ...settings.value, rules: rules.value });
   const closed = tightensList(stored, asked.route, context) ? generate(stored?.spec) : undefined;
   const generated = closed?.route ? { ...closed, problems: asked.problems } : asked;
@@ -34,7 +36,7 @@ export function ingressPart({ appConfig, owner, context }: App, entries: readonl
   return { object: generated.route, changes: generated.changes, problems: [...generated.problems, ...problems] };
 }
 
-/** Where what the config says is invalid, the value is what is stored for it. */
+/** A part of the Ingress. Where the config is invalid, `value` is taken from the stored Ingress. */
 interface Checked<T> {
   value: T;
   problems: Problem[];
@@ -45,7 +47,7 @@ function rulesFor(entries: readonly Entry[], stored: IngressSpec | undefined): C
   const value = entries.flatMap((entry) => {
     const rule = entry.backend && ruleFor(entry, entry.backend);
     if (typeof rule === 'object') return [rule];
-    if (rule) problems.push(warning('InvalidRoute', `${entry.place}.ingress${rule}`));
+    if (rule) problems.push(warning('InvalidRoute', `${entry.fieldPath}.ingress${rule}`));
     const leadsToEntry = ({ http }: IngressRule): boolean =>
       http?.paths.some(({ backend }) => backend.service?.name === entry.serviceName) ?? false;
     return stored?.rules?.filter(leadsToEntry) ?? [];
@@ -67,7 +69,7 @@ function settingsOf(appConfig: AppConfig, stored: IngressSpec | undefined): Chec
   return { value: { ingressClassName: classes[0], tls }, problems };
 }
 
-/** The rule, or what is wrong with it. */
+/** Returns the rule, or a message that says what is wrong with it. */
 function ruleFor({ serviceName, source: { ingress } }: Entry, backend: Backend): IngressRule | string {
   const { host: writtenHost = '', path: writtenPath = '' } = ingress ?? {};
   const host = readHost(writtenHost);

@@ -4,7 +4,7 @@ import { NetworkPolicy } from '../../kinds/index.ts';
 import { readClient, type AllowedClient, type Entry } from './entry.ts';
 import { keep, NO_PART, partFor, type App, type Part } from './part.ts';
 
-export function networkPolicyPart(app: App, { place, policyName: name, source }: Entry): Part {
+export function networkPolicyPart(app: App, { fieldPath, policyName: name, source }: Entry): Part {
   const written = source.allowedClients?.map((client) => client.name ?? '') ?? [];
   const { deploymentApp: pods = '' } = source;
   // A wrong port is no reason to leave the pods open, or to go on admitting a client that was struck off.
@@ -26,10 +26,10 @@ export function networkPolicyPart(app: App, { place, policyName: name, source }:
   const problems: Problem[] = written
     .filter((text) => !readClient(text))
     .map((text) =>
-      warning('InvalidApp', `${place}.allowedClients: ${quote(text)} is skipped; write app or namespace/app`),
+      warning('InvalidApp', `${fieldPath}.allowedClients: ${quote(text)} is skipped; write app or namespace/app`),
     );
   if (source.ingress) {
-    const message = `${place}.allowedClients also holds for the ingress controller; be sure to list it, as namespace/app`;
+    const message = `${fieldPath}.allowedClients also holds for the ingress controller; be sure to list it, as namespace/app`;
     problems.push(warning('CheckAllowedClients', message));
   }
   return { ...part, problems: [...part.problems, ...problems] };

@@ -18,11 +18,11 @@ export interface App {
 
 /** One generated object's share of an app's plan. */
 export interface Part {
-  /** The object that is to be there. Whatever no part names is deleted. */
+  /** The desired object. A child of the app that no part names is deleted. */
   object?: KubeObject;
   changes: readonly Change[];
   problems: readonly Problem[];
-  /** Something that it asked for by annotation is not stored yet. */
+  /** The route that the object asks for by annotation is not stored yet. */
   waiting?: boolean;
 }
 

@@ -1,4 +1,4 @@
-// The one decision about an app config.
+// Plans all the objects of an app config.
 import { childrenOf, ownerOf, prune } from '../../core/children.ts';
 import { withoutAdmission, type Context } from '../../core/context.ts';
 import type { Kind } from '../../core/kind.ts';
@@ -14,7 +14,7 @@ import type { App } from './part.ts';
 import { servicePart } from './service.ts';
 import { statusChange } from './status.ts';
 
-/** VirtualServices are among them only where the config's earlier operator made them. */
+/** VirtualServices are among them only because anthos-appconfig made some. */
 export const APP_CHILD_KINDS: readonly Kind[] = [Service, Ingress, NetworkPolicy, VirtualService];
 
 export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {

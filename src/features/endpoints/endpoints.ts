@@ -6,7 +6,7 @@ import { Endpoints, type EndpointSlice, type Service, type SliceEndpoint } from 
 import { familiesOf, hasAddresses, SLICE_MANAGER } from './slices.ts';
 
 const SKIP_MIRROR = 'endpointslice.kubernetes.io/skip-mirror';
-const MOST_ADDRESSES = 1000;
+const MAX_ADDRESSES = 1000;
 
 interface Member {
   ip: string;
@@ -22,7 +22,7 @@ export function endpointsFor(target: Service, source: Ref, slices: readonly Endp
   const family = familiesOf(target).find((each) => filled.some((slice) => slice.addressType === each));
   const members = membersOf(filled.filter((slice) => slice.addressType === family));
   const subsets = new Map<string, V1EndpointSubset>();
-  for (const member of members.slice(0, MOST_ADDRESSES)) {
+  for (const member of members.slice(0, MAX_ADDRESSES)) {
     const key = JSON.stringify(member.ports);
     const subset = subsets.get(key) ?? { ports: member.ports.length > 0 ? member.ports : undefined };
     (subset[member.ready ? 'addresses' : 'notReadyAddresses'] ??= []).push(addressOf(member));
@@ -35,7 +35,7 @@ export function endpointsFor(target: Service, source: Ref, slices: readonly Endp
       labels: { [SKIP_MIRROR]: 'true', [SLICE_MANAGER]: USHER },
       annotations: {
         [RECORD.copiedFrom]: keyOf(source),
-        ...(members.length > MOST_ADDRESSES && { 'endpoints.kubernetes.io/over-capacity': 'truncated' }),
+        ...(members.length > MAX_ADDRESSES && { 'endpoints.kubernetes.io/over-capacity': 'truncated' }),
       },
     },
     subsets: subsets.size > 0 ? [...subsets.values()] : undefined,

@@ -1,4 +1,4 @@
-// The one decision about a Service's endpoint copy.
+// Plans the copy of another Service's endpoints on a target Service.
 import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner } from '../../core/children.ts';
 import type { Context } from '../../core/context.ts';
 import { USHER } from '../../core/keys.ts';
@@ -9,20 +9,20 @@ import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Endpoints, EndpointSlice, type Service } from '../../kinds/index.ts';
 import { endpointsFor } from './endpoints.ts';
-import { isApiServer, objectionTo, sourceAskedBy } from './request.ts';
-import { followsAnother, hasAddresses, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
+import { isApiServer, copyProblem, requestedSource } from './request.ts';
+import { isFromOtherSource, hasAddresses, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
 
 export const COPY_KINDS: readonly Kind[] = [EndpointSlice, Endpoints];
 
-/** What admission can say of a copy without reading any endpoints. */
+/** Validates the request for a copy, without reading any endpoints. */
 export function checkCopy(target: Service, context: Context): Plan<Service> {
-  const source = sourceAskedBy(target, context.config);
-  const objection = source && objectionTo(target, source, context);
-  return objection ? unchanged(target, objection) : unchanged(target);
+  const source = requestedSource(target, context.config);
+  const problem = source && copyProblem(target, source, context);
+  return problem ? unchanged(target, problem) : unchanged(target);
 }
 
 export function planCopy(target: Service, context: Context): Plan<Service> {
-  const source = sourceAskedBy(target, context.config);
+  const source = requestedSource(target, context.config);
   const checked = checkCopy(target, context);
   if (source && checked.problems.length === 0) return copy(target, source, context.view);
   return { ...checked, children: prune(childrenOf(context.view, ownerOf(target), COPY_KINDS)) };
@@ -30,13 +30,13 @@ export function planCopy(target: Service, context: Context): Plan<Service> {
 
 function copy(target: Service, source: Ref, view: View): Plan<Service> {
   const owner = ownerOf(target);
-  const present = slicesAround(target, view);
+  const present = targetSlices(target, view);
   const stored = [...present.values()].filter((slice) => isOwn(slice, owner));
   const originals = slicesOf(source, view).filter((slice) => label(slice, SLICE_MANAGER) !== USHER);
   const wanted = wantedSlices({ target, source, originals, stored });
   if (isApiServer(source) && !wanted.some(hasAddresses)) {
     // Whatever serves the API servers' addresses now is better than a copy with none.
-    const outdated = childrenOf(view, owner, COPY_KINDS).filter((child) => followsAnother(child, source));
+    const outdated = childrenOf(view, owner, COPY_KINDS).filter((child) => isFromOtherSource(child, source));
     return { ...unchanged(target), children: prune(outdated) };
   }
 
@@ -82,7 +82,7 @@ function slicesOf({ namespace, name }: Ref, view: View): readonly EndpointSlice[
 }
 
 /** By name, the slices that serve the target or were made for it. Either list may lack one whose labels were edited. */
-function slicesAround(target: Service, view: View): Map<string, EndpointSlice> {
+function targetSlices(target: Service, view: View): Map<string, EndpointSlice> {
   const made = childrenOf(view, ownerOf(target), [EndpointSlice]);
   return new Map([...slicesOf(refOf(target), view), ...made].map((slice) => [refOf(slice).name, slice]));
 }

@@ -17,19 +17,19 @@ export function isApiServer(source: Ref): boolean {
 }
 
 /** The Service whose endpoints the target asks for, by annotation or by being the flags' target. */
-export function sourceAskedBy(target: Service, { endpointPair }: Config): Ref | undefined {
+export function requestedSource(target: Service, { endpointPair }: Config): Ref | undefined {
   const byFlags = keyOf(refOf(target)) === keyOf(endpointPair.target) ? endpointPair.source : undefined;
   const name = annotation(target, NAME)?.trim() ?? '';
-  // Half a request must not cost the flags' target its addresses.
+  // An incomplete request must not remove the addresses of the target that the flags name.
   if (!isTrue(annotation(target, ENABLED)) || (byFlags && name === '')) return byFlags;
   const namespace = annotation(target, NAMESPACE)?.trim() ?? '';
   return { namespace: namespace || refOf(target).namespace, name };
 }
 
-/** Why the target cannot have a copy of the source. */
-export function objectionTo(target: Service, source: Ref, { view, config }: Context): Problem | undefined {
-  const fault = faultIn(target, source);
-  if (fault) return warning('InvalidCopy', fault);
+/** Returns the reason why the target cannot have a copy of the source, if there is one. */
+export function copyProblem(target: Service, source: Ref, { view, config }: Context): Problem | undefined {
+  const mistake = mistakeIn(target, source);
+  if (mistake) return warning('InvalidCopy', mistake);
 
   const { namespace } = refOf(target);
   const named = quote(keyOf(source));
@@ -39,16 +39,16 @@ export function objectionTo(target: Service, source: Ref, { view, config }: Cont
     const remedy = `add ${namespace} to its ${ANNOTATION.copyTo}`;
     return warning('CopyNotAllowed', `${NAME}: Service ${named} has not agreed to a copy; ${remedy}`);
   }
-  // The API server makes its own Service again at once, and a copy must not blink meanwhile.
+  // The API server makes its own Service again at once, and a copy must keep its addresses meanwhile.
   if (isApiServer(source)) return undefined;
   if (!service) return warning('InvalidCopy', `${NAME}: there is no Service ${named}; create it, or correct the name`);
-  if (!hasSelector(service) && sourceAskedBy(service, config))
+  if (!hasSelector(service) && requestedSource(service, config))
     return warning('InvalidCopy', `${NAME}: Service ${named} is itself a copy; name its source`);
   return undefined;
 }
 
 /** What is wrong with the request, whatever else the cluster holds. */
-function faultIn(target: Service, source: Ref): string | undefined {
+function mistakeIn(target: Service, source: Ref): string | undefined {
   const named = quote(keyOf(source));
   if (hasSelector(target))
     return `spec.selector: a Service with a selector cannot be a copy of ${named}; remove the selector`;
@@ -58,7 +58,7 @@ function faultIn(target: Service, source: Ref): string | undefined {
     return `${ENABLED}: the API server's own Service cannot be a copy of ${named}; make another Service the target`;
   if (source.name === '') return `${NAME} is not set; name the Service to copy`;
   if (!isDnsLabel(source.name) || !isDnsLabel(source.namespace))
-    return `${NAME}: ${named} names no Service; correct it, or ${NAMESPACE}`;
+    return `${NAME}: ${named} is not a valid Service name; correct it, or ${NAMESPACE}`;
   return undefined;
 }
 

@@ -33,7 +33,7 @@ export function hasAddresses(slice: EndpointSlice): boolean {
 }
 
 /** Whether the object is left from a time when its target named another source. */
-export function followsAnother(object: KubeObject, source: Ref): boolean {
+export function isFromOtherSource(object: KubeObject, source: Ref): boolean {
   return (annotation(object, RECORD.copiedFrom) ?? keyOf(source)) !== keyOf(source);
 }
 
@@ -43,7 +43,7 @@ export function wantedSlices(copy: Copy): EndpointSlice[] {
   const fits = (slice: EndpointSlice): boolean => familiesOf(target).includes(slice.addressType);
   const originals = copy.originals.filter(fits);
   if (isApiServer(source) && !originals.some(hasAddresses)) {
-    const last = copy.stored.filter((slice) => fits(slice) && !followsAnother(slice, source));
+    const last = copy.stored.filter((slice) => fits(slice) && !isFromOtherSource(slice, source));
     return last.map((slice) => sliceLike(slice, refOf(slice).name, copy, (port) => port.name ?? ''));
   }
   // The family is in the name because a slice's cannot change.
@@ -84,7 +84,7 @@ function sliceLike(
   };
 }
 
-/** Hints stay behind: they were worked out for the source's own traffic policy. */
+/** Topology hints are not copied: they were worked out for the source's own traffic policy. */
 function copyOf({ addresses, conditions = {}, hostname, nodeName, zone, targetRef }: SliceEndpoint): SliceEndpoint {
   return { addresses, conditions, hostname, nodeName, zone, targetRef };
 }

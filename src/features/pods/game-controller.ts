@@ -8,7 +8,7 @@ import { changeTo, type Change } from '../../core/plan.ts';
 import type { Index } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
 import { gameIdOf, sourceFor } from '../game-source.ts';
-import { liveRoute, urlOf } from '../routes/index.ts';
+import { storedRoute, urlOf } from '../routes/index.ts';
 import { planGameService } from './game-service.ts';
 import { isUsableId, serviceNameFor } from './id.ts';
 import { withReadiness, type Readiness } from './readiness.ts';
@@ -26,7 +26,7 @@ const BY_GROUP: Index<Pod> = {
   },
 };
 
-/** Its subject is an id in a namespace: it keeps the Service, and tells the pods whether their route is there. */
+/** Its subject is an id in a namespace: it keeps the Service, and marks the pods once their route is ready. */
 export const gameController: Controller = { name: 'game', subjectOf: groupOf, plan: planGroup };
 
 function planGroup(group: Ref, context: Context): Outcome | undefined {
@@ -39,23 +39,27 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
   const [first, ...rest] = eventTargets;
   const plan = first && planGameService(group, [first, ...rest], context);
   if (!plan || 'reason' in plan) {
-    return { changes: [...prune(services), ...tell(pods, undefined)], eventTargets, problems: plan ? [plan] : [] };
+    return { changes: [...prune(services), ...markReady(pods, undefined)], eventTargets, problems: plan ? [plan] : [] };
   }
 
   const stored = view.get(Service, group.namespace, serviceNameFor(group.name));
   // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
   const writes = stored || !eventTargets.every(isDeleting) ? changeTo(stored, plan.object) : [];
-  const live = stored && liveRoute(stored, view);
-  // While the route is about to change, nobody is told anything new: a pod may just have asked to close it.
-  const isChanging = live && (writes.length > 0 || plan.children.length > 0 || !live.isCurrent);
-  const news = tell(isChanging ? pods.filter(hasFinished) : pods, live && { id: group.name, url: urlOf(live.claim) });
-  return { changes: [...writes, ...prune(services, [plan.object]), ...news], eventTargets, problems: plan.problems };
+  const route = stored && storedRoute(stored, view);
+  const live = route?.acceptance === 'pending' ? undefined : route;
+  // While the route is about to change, no pod is marked ready: one may just have asked for an allowlist.
+  const isChanging = live && (writes.length > 0 || plan.children.length > 0 || live.acceptance === 'outdated');
+  const marks = markReady(
+    isChanging ? pods.filter(hasFinished) : pods,
+    live && { id: group.name, url: urlOf(live.claim) },
+  );
+  return { changes: [...writes, ...prune(services, [plan.object]), ...marks], eventTargets, problems: plan.problems };
 }
 
 function hasFinished({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
-function tell(pods: readonly Pod[], readiness: Readiness | undefined): Change[] {
+function markReady(pods: readonly Pod[], readiness: Readiness | undefined): Change[] {
   return pods.flatMap((pod) => changeTo(pod, withReadiness(pod, hasFinished(pod) ? undefined : readiness)));
 }

@@ -34,7 +34,7 @@ import { planService } from '../service.ts';
 import { serviceNameFor } from './id.ts';
 import { targetPortOf } from './target-port.ts';
 
-const MOST_OWNERS = 5;
+const MAX_OWNERS = 5;
 const PASSED_ON = [
   ANNOTATION.host,
   ANNOTATION.path,
@@ -58,7 +58,7 @@ export function planGameService(group: Ref, pods: readonly [Pod, ...Pod[]], cont
   const owner: Owner = {
     namespace,
     source: sourceFor(id),
-    references: owners.slice(0, MOST_OWNERS).flatMap(referenceTo),
+    references: owners.slice(0, MAX_OWNERS).flatMap(referenceTo),
   };
 
   const existing = view.get(Service, namespace, serviceNameFor(id));

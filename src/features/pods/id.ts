@@ -51,5 +51,5 @@ function derivedId(pod: Pod, nonce = ''): string | undefined {
 
 function invalidId(id: string): Problem {
   const remedy = `use up to ${ID_LIMIT} lower-case letters, digits and dashes, ending in a letter or digit`;
-  return warning('InvalidId', `${SYNTH}: ${quote(id)} makes no Service name; ${remedy}`);
+  return warning('InvalidId', `${SYNTH}: ${quote(id)} does not give a valid Service name; ${remedy}`);
 }

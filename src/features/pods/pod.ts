@@ -1,4 +1,4 @@
-// What is decided about one pod by itself.
+// Plans one pod, apart from the Service that it shares with others.
 import type { Context } from '../../core/context.ts';
 import { SYNTH } from '../../core/keys.ts';
 import { annotation, ANNOTATION_LIMIT, annotationBytes, label, refOf } from '../../core/metadata.ts';
@@ -17,11 +17,11 @@ export function planPod(pod: Pod, context: Context): Plan<Pod> {
   return annotationBytes(plan.object) > ANNOTATION_LIMIT ? { ...plan, object: pod } : plan;
 }
 
-/** At admission: also what would keep this pod from its Service or route, were it the only one with its id. */
+/** Plans a pod at admission, and warns of the problems that its Service and route would have. */
 export function admitPod(pod: Pod, context: Context): Plan<Pod> {
   const plan = planPod(pod, context);
   try {
-    return chain(pod, context, [() => plan, foreseeService]);
+    return chain(pod, context, [() => plan, checkService]);
   } catch (error) {
     // Warnings can wait for the reconciler. The id cannot: a pod with the annotation alone is never seen again.
     if (error instanceof Unknown) return plan;
@@ -36,7 +36,7 @@ function dropStaleReadiness(pod: Pod): Plan<Pod> {
   );
 }
 
-function foreseeService(pod: Pod, context: Context): Plan<Pod> {
+function checkService(pod: Pod, context: Context): Plan<Pod> {
   const id = label(pod, SYNTH);
   if (id !== undefined && isUsableId(id)) {
     const service = planGameService({ namespace: refOf(pod).namespace, name: id }, [pod], context);

@@ -18,7 +18,7 @@ export function targetPortOf(pod: Pod): number | string | Problem {
     if (portsOf(containers).some((port) => port.name === asked)) return asked;
     return warning(
       'NoPort',
-      `${ANNOTATION.targetPort}: ${quote(asked)} is no port; write a number, or the name of a TCP port of the pod`,
+      `${ANNOTATION.targetPort}: ${quote(asked)} is not a valid port; write a number, or the name of a TCP port of the pod`,
     );
   }
   const game = containers.filter((container) => container.name === annotation(pod, 'agones.dev/container'));

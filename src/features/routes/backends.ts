@@ -7,11 +7,13 @@ import type { View } from '../../core/view.ts';
 import { Service, type ServicePort } from '../../kinds/index.ts';
 import { isTcp } from '../service-spec.ts';
 import { InvalidRoute } from './invalid-route.ts';
-import type { Route, RouteKind } from './route.ts';
+import type { RouteKind } from './route-kind.ts';
+import type { Route } from './route.ts';
+import { unsupportedSetting } from './settings.ts';
 
-// Gateway API's limits.
-const MOST_BACKENDS = 16;
-const MOST_WEIGHT = 1_000_000;
+// These are the Gateway API's limits.
+const MAX_BACKENDS = 16;
+const MAX_WEIGHT = 1_000_000;
 
 export function readBackends(service: Service, kind: RouteKind, view: View): Route['backends'] {
   const { namespace, name: own } = refOf(service);
@@ -58,12 +60,12 @@ function readSplit(service: Service, kind: RouteKind): { name: string; weight: n
       .filter((part) => part.trim()) ?? [];
   if (parts.length === 0) return [];
   const invalid = (remedy: string): InvalidRoute => InvalidRoute.on(service, ANNOTATION.split, remedy);
-  if (kind !== 'istio' && kind !== 'httproute') throw invalid('only istio and httproute routes can split traffic');
-  if (parts.length > MOST_BACKENDS) throw invalid(`name at most ${MOST_BACKENDS} Services`);
+  if (!kind.settings.includes('split')) throw unsupportedSetting(service, kind, 'split');
+  if (parts.length > MAX_BACKENDS) throw invalid(`name at most ${MAX_BACKENDS} Services`);
   const shares = parts.map((part) => {
     const [name = '', weight = '', ...extra] = part.split('=').map((each) => each.trim());
-    const isValid = extra.length === 0 && isServiceName(name) && /^\d+$/.test(weight) && Number(weight) <= MOST_WEIGHT;
-    if (!isValid) throw invalid(`write web-v1=90, web-v2=10, with whole weights from 0 to ${MOST_WEIGHT}`);
+    const isValid = extra.length === 0 && isServiceName(name) && /^\d+$/.test(weight) && Number(weight) <= MAX_WEIGHT;
+    if (!isValid) throw invalid(`write web-v1=90, web-v2=10, with whole weights from 0 to ${MAX_WEIGHT}`);
     return { name, weight: Number(weight) };
   });
   if (new Set(shares.map((share) => share.name)).size < shares.length) throw invalid('name each Service once');

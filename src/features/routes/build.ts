@@ -1,4 +1,4 @@
-// Makes one route for a Service, with its allowlist, whoever else may claim its place.
+// Builds one Service's route, with its allowlist. Conflicts with other routes are checked afterwards.
 import { isManagedByFlagger, ownerOf, sourceOf } from '../../core/children.ts';
 import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../core/keys.ts';
@@ -15,41 +15,47 @@ import { warning, type Problem } from '../../core/problem.ts';
 import { VirtualService, type Service } from '../../kinds/index.ts';
 import { askingFor, cannotCarry, requestForRoute } from '../allowlist/index.ts';
 import { claimOf, recordedClaim, waitingFor, type Claim } from './claim.ts';
+import { isMeshOnly } from './gateways.ts';
 import { generateRoute, type GeneratedRoute } from './generated-route.ts';
 import { noRoom } from './invalid-route.ts';
-import { mappings, storedMappings, withMappings } from './kinds/emissary.ts';
-import { httpRoute } from './kinds/httproute.ts';
-import { ingress } from './kinds/ingress.ts';
-import { virtualService } from './kinds/istio.ts';
+import { ROUTE_KINDS, routeKindNamed } from './kinds/index.ts';
 import { readRoute } from './read.ts';
-import { isMeshOnly, type RouteObject } from './route.ts';
+import type { InlineOutput } from './route-kind.ts';
+import type { RouteObject } from './route.ts';
 
-/** A route as an object of its own, as Mappings on the Service, or as neither where it cannot be made. */
-export interface Attempt extends GeneratedRoute {
-  documents?: readonly string[];
-  /** Only for a route that can be made. */
+/** A route as an object of its own, as documents on the Service, or as neither if it cannot be made. */
+export interface BuiltRoute extends GeneratedRoute {
+  inline?: InlineRoute;
+  /** Set only if the route can be made. */
   claim?: Claim;
-  /** The younger Service that has the place. */
+  /** The younger Service that won a conflict with this one. */
   waitsFor?: Service;
 }
 
-const BUILDERS = { istio: virtualService, httproute: httpRoute, ingress };
+interface InlineRoute {
+  output: InlineOutput;
+  documents: readonly string[];
+}
 
-export function noRoute(...problems: Problem[]): Attempt {
+const INLINE_OUTPUTS = ROUTE_KINDS.flatMap(({ output }) => (output.kind ? [] : [output]));
+
+export function noRoute(...problems: Problem[]): BuiltRoute {
   return { changes: [], problems };
 }
 
 /** The route that the annotations ask for. */
-export function askedRoute(service: Service, context: Context): Attempt {
+export function requestedRoute(service: Service, context: Context): BuiltRoute {
   const route = readRoute(service, context);
   if ('reason' in route) return noRoute(route);
   const claim = claimOf(route, context.view);
-  if (route.kind === 'emissary') return asMappings(service, mappings(route, service, context.config), claim, context);
-  return asObject(service, BUILDERS[route.kind](route, context.config), route.annotations, claim, context);
+  const { output } = route.kind;
+  return output.kind
+    ? asObject(service, output.build(route, context.config), route.annotations, claim, context)
+    : asInline(service, { output, documents: output.build(route, service, context.config) }, claim, context);
 }
 
-/** The route as it is stored, but with the allowlist that is asked for now. */
-export function keptRoute(service: Service, stored: RouteObject | undefined, context: Context): Attempt {
+/** The route as it is stored, but with the allowlist that the Service asks for now. */
+export function lastGoodRoute(service: Service, stored: RouteObject | undefined, context: Context): BuiltRoute {
   if (stored) {
     const keys = new Set(commaList(annotation(stored, RECORD.generatedKeys)));
     const annotations = Object.entries(stored.metadata.annotations ?? {}).filter(
@@ -57,19 +63,24 @@ export function keptRoute(service: Service, stored: RouteObject | undefined, con
     );
     return asObject(service, stored, Object.fromEntries(annotations), recordedClaim(stored), context);
   }
-  // `kubectl replace` drops the Mappings together with the last good annotations.
-  const carrier = previousOf(service, context) ?? service;
-  const claim = recordedClaim(carrier);
-  return claim ? asMappings(service, storedMappings(carrier), claim, context) : noRoute();
+  // `kubectl replace` drops an inline route together with the last valid annotations.
+  const previous = previousOf(service, context) ?? service;
+  const claim = recordedClaim(previous);
+  const output = routeKindNamed(claim?.kind)?.output;
+  if (!claim || !output || output.kind) return noRoute();
+  return asInline(service, { output, documents: output.read(previous) }, claim, context);
 }
 
-/** The Service with the attempt's Mappings and their claim, or with none of Usher's and a note of whom it waits for. */
-export function withInlineRoute(service: Service, { documents, claim, waitsFor }: Attempt): Service {
-  const inline = withMappings(service, documents ?? []);
-  const recording = (text?: string): Service => withAnnotations(inline, { [RECORD.claim]: text });
-  if (!waitsFor) return recording(documents && JSON.stringify(claim));
-  const waiting = recording(waitingFor(waitsFor));
-  return annotationBytes(waiting) > ANNOTATION_LIMIT ? recording() : waiting;
+/** Writes what belongs on the Service itself: an inline route and its claim, or the record of whom it waits for. */
+export function withInlineRoute(service: Service, { inline, claim, waitsFor }: BuiltRoute): Service {
+  const written = INLINE_OUTPUTS.reduce(
+    (current, output) => output.write(current, output === inline?.output ? inline.documents : []),
+    service,
+  );
+  const withClaim = (text?: string): Service => withAnnotations(written, { [RECORD.claim]: text });
+  if (!waitsFor) return withClaim(inline && JSON.stringify(claim));
+  const waiting = withClaim(waitingFor(waitsFor));
+  return annotationBytes(waiting) > ANNOTATION_LIMIT ? withClaim() : waiting;
 }
 
 function asObject(
@@ -78,10 +89,10 @@ function asObject(
   extra: Strings,
   claim: Claim | undefined,
   context: Context,
-): Attempt {
+): BuiltRoute {
   const request = requestForRoute(service, context, claim !== undefined && isMeshOnly(claim));
   const annotations = { ...extra, ...askingFor(request), ...(claim && { [RECORD.claim]: JSON.stringify(claim) }) };
-  // An app's earlier operator made its VirtualServices, and gave them to the config and not to the Service.
+  // anthos-appconfig made the app config, and not the Service, the owner of its VirtualServices.
   const isAppsOwn = (existing: KubeObject): boolean =>
     VirtualService.is(existing) && sourceOf(service) !== undefined && sourceOf(existing) === sourceOf(service);
   const wanted = { ...body, metadata: { name: refOf(service).name, annotations } };
@@ -89,16 +100,17 @@ function asObject(
   return { ...generated, claim: generated.route && claim };
 }
 
-function asMappings(service: Service, documents: readonly string[], claim: Claim, context: Context): Attempt {
+function asInline(service: Service, inline: InlineRoute, claim: Claim, context: Context): BuiltRoute {
   const { namespace, name } = refOf(service);
+  const { description } = inline.output;
   if (isManagedByFlagger(service)) {
-    const message = `the Service is Flagger's, so it gets no Mappings; set ${ANNOTATION.route} to another kind`;
+    const message = `Flagger manages the Service, so Usher cannot add ${description}; set ${ANNOTATION.route} to another kind`;
     return noRoute(warning('NameConflict', message));
   }
-  const problem = cannotCarry('an Emissary Mapping', requestForRoute(service, context), namespace, context);
+  const problem = cannotCarry(description, requestForRoute(service, context), namespace, context);
   if (problem) return noRoute(problem);
-  // With `generateName` there is no name to send traffic to yet. The reconciler adds the Mappings.
+  // With `generateName` there is no name to send traffic to yet. The reconciler adds the route.
   if (name === '') return noRoute();
-  const attempt = { ...noRoute(), documents, claim };
-  return annotationBytes(withInlineRoute(service, attempt)) > ANNOTATION_LIMIT ? noRoute(noRoom('Service')) : attempt;
+  const built = { ...noRoute(), inline, claim };
+  return annotationBytes(withInlineRoute(service, built)) > ANNOTATION_LIMIT ? noRoute(noRoom('Service')) : built;
 }

@@ -1,14 +1,16 @@
-// What a route occupies. A stored route records its claim, so that who holds what survives a restart.
+// A claim is the gateways, hosts and path that a route uses. A stored route records it, so that it survives a restart.
 import { RECORD } from '../../core/keys.ts';
 import { annotation, keyOf, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import type { Service } from '../../kinds/index.ts';
-import { defaultClassName } from '../ingress-class.ts';
-import { gatewayRef, isRouteKind, MESH, type Route, type RouteKind } from './route.ts';
+import { gatewayRef, MESH } from './gateways.ts';
+import { routeKindNamed } from './kinds/index.ts';
+import type { RouteMatch } from './route.ts';
 
 export interface Claim {
-  kind: RouteKind;
+  /** The name of the route's kind. */
+  kind: string;
   /** `namespace/name` or `mesh`; for an Ingress, its class; else one empty name. */
   gateways: string[];
   /** Empty for any host. */
@@ -16,30 +18,31 @@ export interface Claim {
   path: string;
 }
 
-export function claimOf({ kind, service, gateways, hosts, path, ingressClass }: Route, view: View): Claim {
+export function claimOf({ kind, service, gateways, hosts, path, ingressClass }: RouteMatch, view: View): Claim {
   const qualified = gateways.map((each) =>
     each === MESH || gatewayRef(each).namespace ? each : `${service.namespace}/${each}`,
   );
-  const entrance = kind === 'ingress' ? (ingressClass ?? defaultClassName(view) ?? '') : '';
-  return { kind, gateways: qualified.length > 0 ? qualified : [entrance], hosts, path };
+  const className = ingressClass ?? kind.defaultClass?.(view) ?? '';
+  return { kind: kind.name, gateways: qualified.length > 0 ? qualified : [className], hosts, path };
 }
 
-/** The claim on a generated route, or on a Service with Mappings. Nothing if there is none, or it is damaged. */
+/** Reads the claim of a generated route, or of a Service with an inline route. Returns undefined for a malformed one. */
 export function recordedClaim(object: KubeObject | undefined): Claim | undefined {
   const text = annotation(object, RECORD.claim);
   if (text === undefined) return undefined;
   try {
     const { kind, gateways, hosts, path } = JSON.parse(text) as Record<string, unknown>;
-    const isValid = isRouteKind(kind) && typeof path === 'string' && isNames(gateways) && isNames(hosts);
-    return isValid ? { kind, gateways, hosts, path } : undefined;
+    const name = routeKindNamed(kind)?.name;
+    const isValid = name !== undefined && typeof path === 'string' && isNames(gateways) && isNames(hosts);
+    return isValid ? { kind: name, gateways, hosts, path } : undefined;
   } catch {
     return undefined;
   }
 }
 
 /**
- * The record on a Service whose place a younger one holds. The holder's own claim is on its route, and would be lost
- * with a route that someone deletes.
+ * The record on a Service that lost a conflict to a younger one. The winner's claim is on its route, so without this
+ * record the older Service would take over whenever someone deleted that route.
  */
 export function waitingFor(holder: Service): string {
   return JSON.stringify({ waitsFor: keyOf(refOf(holder)) });

@@ -2,22 +2,14 @@
 import { sourceOf } from '../../core/children.ts';
 import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import type { Kind } from '../../core/kind.ts';
 import { byAge, describe, keyOf, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
-import { HTTPRoute, Ingress, Service, VirtualService } from '../../kinds/index.ts';
+import { Service } from '../../kinds/index.ts';
 import { isWaitingFor, overlap, placesOf, recordedClaim, type Claim } from './claim.ts';
-import { readAddress } from './read.ts';
-import type { RouteKind } from './route.ts';
-
-const CARRIERS: Readonly<Record<RouteKind, Kind>> = {
-  istio: VirtualService,
-  httproute: HTTPRoute,
-  ingress: Ingress,
-  emissary: Service,
-};
+import { readMatch } from './read.ts';
+import { routeKindNamed } from './kinds/index.ts';
 
 const BY_HELD_PLACE: Index = {
   name: 'held',
@@ -63,7 +55,13 @@ function nextInLine(
   viableClaim: ViableClaim,
   { view, config }: Context,
 ): Service | undefined {
-  const byWantedPlace: Index<Service> = { name: 'wanted', keysOf: (each) => placesOf(readAddress(each, config)) };
+  const byWantedPlace: Index<Service> = {
+    name: 'wanted',
+    keysOf(each) {
+      const match = readMatch(each, config);
+      return placesOf(match && { ...match, kind: match.kind.name });
+    },
+  };
   const rivalsAt = (place: Claim | undefined): Service[] =>
     placesOf(place).flatMap((key) => view.list(Service, byWantedPlace, key));
   const couldTake = (rival: Service, place: Claim | undefined): boolean => {
@@ -83,7 +81,7 @@ function nextInLine(
 }
 
 function holdersOf(claim: Claim, view: View): KubeObject[] {
-  const kind = CARRIERS[claim.kind];
+  const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
   const found = placesOf(claim).flatMap((place): readonly KubeObject[] => view.list(kind, BY_HELD_PLACE, place));
   return [...new Set(found)].filter((holder) => overlap(recordedClaim(holder), claim)).sort(byAge);
 }

@@ -1,19 +1,20 @@
 import { GENERATE, type Feature, type Resource } from '../../core/feature.ts';
-import { IngressClass, Service } from '../../kinds/index.ts';
-import { ROUTE_OBJECT_KINDS } from './route.ts';
+import { Service } from '../../kinds/index.ts';
+import { ROUTE_KINDS, ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 
 export { recordedClaim, urlOf } from './claim.ts';
 export { generateRoute, type GeneratedRoute } from './generated-route.ts';
 export { noRoom } from './invalid-route.ts';
 export { planRoute, routeIsWanted } from './plan.ts';
-export { isMeshOnly, MESH, ROUTE_KINDS, ROUTE_OBJECT_KINDS } from './route.ts';
-export { liveRoute } from './stored.ts';
-export { HOST_REMEDY, isGateway, PATH_REMEDY, readHost, readPath } from './syntax.ts';
+export { isGateway, isMeshOnly, MESH } from './gateways.ts';
+export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
+export { storedRoute } from './stored.ts';
+export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 
-/** What it takes to make routes. Pods and apps need this too, even where the feature `routes` is off. */
+/** The resources that routes read and write. Pods and apps need them too, even where the feature `routes` is off. */
 export const ROUTE_RESOURCES: readonly Resource[] = [
   { kind: Service, verbs: ['patch'] },
-  { kind: IngressClass },
+  ...ROUTE_KINDS.flatMap(({ reads = [] }) => reads.map((kind) => ({ kind }))),
   ...ROUTE_OBJECT_KINDS.map((kind) => ({ kind, verbs: GENERATE })),
 ];
 

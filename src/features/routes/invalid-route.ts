@@ -3,7 +3,7 @@ import { annotation } from '../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Service } from '../../kinds/index.ts';
 
-/** Ends the reading of a route at its first fault. It never leaves this folder: `caught` turns it into a problem. */
+/** Stops the reading of a route at its first mistake. It never leaves this folder: `caught` turns it into a problem. */
 export class InvalidRoute extends Error {
   constructor(key: string, value: string | undefined, remedy: string) {
     super(`${key}${value === undefined ? ' is not set' : `: ${quote(value)} cannot be used`}; ${remedy}`);
@@ -23,7 +23,7 @@ export class InvalidRoute extends Error {
   }
 }
 
-/** For a route that would take an object past the size that all its annotations share. */
+/** The problem of a route that would push an object's annotations past their size limit. */
 export function noRoom(kind: string): Problem {
   const message = `${ANNOTATION.route}: the route would take the ${kind}'s annotations past 256 KiB; shorten them`;
   return warning('InvalidRoute', message);

@@ -1,4 +1,4 @@
-// The annotations that a user may have put on a generated route.
+// Reads the annotations that a user asks to have on a generated route.
 import type { Config } from '../../core/config.ts';
 import { ANNOTATION, PREFIX } from '../../core/keys.ts';
 import { isAnnotationKey } from '../../core/names.ts';
@@ -7,7 +7,7 @@ import { quote } from '../../core/problem.ts';
 import { InvalidRoute } from './invalid-route.ts';
 
 /** Half of a surrogate pair. The API server would store another character, and the route would never compare equal. */
-const BROKEN_TEXT = /\p{Surrogate}/u;
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
 export function readRouteAnnotations(text: string | undefined, { allowedRouteAnnotations }: Config): Strings {
   if (!text?.trim()) return {};
@@ -27,7 +27,7 @@ function parseMap(text: string): Strings | undefined {
   try {
     const value: unknown = JSON.parse(text);
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return undefined;
-    const isText = (each: unknown): boolean => typeof each === 'string' && !BROKEN_TEXT.test(each);
+    const isText = (each: unknown): boolean => typeof each === 'string' && !LONE_SURROGATE.test(each);
     return Object.values(value).every(isText) ? (value as Strings) : undefined;
   } catch {
     return undefined;

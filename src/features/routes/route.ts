@@ -1,29 +1,28 @@
-import type { Kind } from '../../core/kind.ts';
 import type { Ref } from '../../core/metadata.ts';
-import type { Strings } from '../../core/objects.ts';
-import { HTTPRoute, Ingress, VirtualService } from '../../kinds/index.ts';
+import type { KubeObject, Strings } from '../../core/objects.ts';
+import type { RouteKind } from './route-kind.ts';
 
-export const ROUTE_KINDS = ['istio', 'httproute', 'ingress', 'emissary'] as const;
-export type RouteKind = (typeof ROUTE_KINDS)[number];
+export { ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 
-/** Istio's name for every sidecar, in place of a gateway. */
-export const MESH = 'mesh';
-
-/** A route that has been checked, in no kind's own terms. */
-export interface Route {
+/** Which requests a route takes. This much can be read from a Service alone, and so can be indexed. */
+export interface RouteMatch {
   kind: RouteKind;
-  /** The Service that asked for it. */
+  /** The Service that asked for the route. */
   service: Ref;
+  /** As written: `name`, `namespace/name` or `mesh`. */
+  gateways: string[];
+  ingressClass?: string;
   /** Empty for any host. */
   hosts: string[];
   /** `/`, or whole segments with no slash at the end. */
   path: string;
+}
+
+/** A validated route, in terms that all kinds share. */
+export interface Route extends RouteMatch {
   /** Never true for the path `/`. */
   stripPrefix: boolean;
-  /** As written: `name`, `namespace/name` or `mesh`. */
-  gateways: string[];
   backends: [Backend, ...Backend[]];
-  ingressClass?: string;
   tlsSecret?: string;
   annotations: Strings;
 }
@@ -35,23 +34,5 @@ export interface Backend {
   weight: number;
 }
 
-export type RouteObject = HTTPRoute | Ingress | VirtualService;
-
-export const ROUTE_OBJECT_KINDS: readonly Kind<RouteObject>[] = [HTTPRoute, Ingress, VirtualService];
-
-export function isRouteKind(value: unknown): value is RouteKind {
-  return ROUTE_KINDS.some((kind) => kind === value);
-}
-
-export function gatewayRef(gateway: string): { namespace?: string; name: string } {
-  const slash = gateway.indexOf('/');
-  return slash < 0 ? { name: gateway } : { namespace: gateway.slice(0, slash), name: gateway.slice(slash + 1) };
-}
-
-export function isMeshOnly({ gateways }: { gateways: readonly string[] }): boolean {
-  return gateways.length === 1 && gateways[0] === MESH;
-}
-
-export function qualifiedName({ namespace, name }: Ref, clusterDomain: string): string {
-  return `${name}.${namespace}.svc.${clusterDomain}`;
-}
+/** A generated route that is an object of its own, such as an Ingress. */
+export type RouteObject = KubeObject;

@@ -1,19 +1,21 @@
-// What every kind of route accepts as a host, a path and a gateway.
-import { isDnsLabel, isDnsName } from '../../core/names.ts';
-import { gatewayRef } from './route.ts';
+// What every kind of route accepts as a host and a path.
+import { isDnsName } from '../../core/names.ts';
+
+/** The most hosts, or gateways, that every kind accepts. */
+export const MAX_NAMES = 16;
 
 export const HOST_REMEDY = 'write a name such as shop.example.com or *.example.com, with no scheme or port';
 export const PATH_REMEDY = 'write a path such as /shop, with no query, space, // or dot segment';
 
-/** The host in lower case, or nothing if it is not one. */
+/** Returns the host in lower case, or undefined if it is not valid. */
 export function readHost(text: string): string | undefined {
   const host = text.trim().toLowerCase();
   const name = host.startsWith('*.') ? host.slice(2) : host;
-  // A last label of digits alone makes it an IP address, or something that is taken for one.
+  // A name whose last label is a number is an IP address, or would be read as one.
   return host.length <= 253 && isDnsName(name) && !/(^|\.)\d+$/.test(name) ? host : undefined;
 }
 
-/** The path with no slash at the end, or nothing if it is not one. */
+/** Returns the path with no slash at the end, or undefined if it is not valid. */
 export function readPath(text: string): string | undefined {
   // Google's and Amazon's load balancers spell a prefix `/api/*`.
   const path = text.trim().replace(/\/\*$/, '/');
@@ -28,7 +30,7 @@ function isSegment(segment: string): boolean {
   return /^([-\w.~!$&'()*+,;=:@]|%[0-9a-f]{2})+$/i.test(segment) && !/^\.\.?$|%2f/i.test(segment);
 }
 
-export function isGateway(text: string): boolean {
-  const { namespace, name } = gatewayRef(text);
-  return isDnsName(name) && (namespace === undefined || isDnsLabel(namespace));
+/** Whether `pattern` is a wildcard that covers the host, at any depth. The host may be a wildcard itself. */
+export function wildcardCovers(pattern: string, host: string): boolean {
+  return pattern.startsWith('*.') && host.endsWith(pattern.slice(1));
 }

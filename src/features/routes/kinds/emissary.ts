@@ -4,15 +4,22 @@ import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { Service } from '../../../kinds/index.ts';
 import { gameIdOf } from '../../game-source.ts';
+import type { RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';
 import { flatYaml } from './flat-yaml.ts';
 
-export const CONFIG = 'getambassador.io/config';
+const CONFIG = 'getambassador.io/config';
 /** The first line of each of Usher's documents. Clusters store it. */
 const MARK = '# Managed by kube-usher';
 
+export const emissary: RouteKind = {
+  name: 'emissary',
+  settings: ['stripPrefix'],
+  output: { description: 'an Emissary Mapping', build: mappings, read: storedMappings, write: withMappings },
+};
+
 /** The Mappings for a route, as YAML documents. */
-export function mappings(route: Route, service: Service, { ambassadorId }: Config): string[] {
+function mappings(route: Route, service: Service, { ambassadorId }: Config): string[] {
   const {
     path,
     backends: [backend],
@@ -38,18 +45,17 @@ export function mappings(route: Route, service: Service, { ambassadorId }: Confi
   });
 }
 
+/** The name of a game's first Mapping, which is the one that earlier game-server controllers used. */
 function firstName(service: Service): string | undefined {
   const id = gameIdOf(service);
   return id === undefined ? undefined : `game-mapping-${id}`;
 }
 
-/** The documents of Usher's that the Service has. */
-export function storedMappings(service: Service): string[] {
+function storedMappings(service: Service): string[] {
   return documentsOf(service).filter(isMarked);
 }
 
-/** Replaces Usher's documents. The others keep their text to the letter. */
-export function withMappings(service: Service, documents: readonly string[]): Service {
+function withMappings(service: Service, documents: readonly string[]): Service {
   const all = documentsOf(service);
   const first = firstName(service);
   // An adopted Service has an unmarked document of this name from its earlier controller.
@@ -61,7 +67,7 @@ export function withMappings(service: Service, documents: readonly string[]): Se
   return withAnnotations(service, { [CONFIG]: text.trim() === '' ? undefined : text });
 }
 
-/** Each with its own `---` line, so that joining them gives the annotation back. */
+/** Each document keeps its `---` line, so that joining them gives the annotation back. */
 function documentsOf(service: Service): string[] {
   return annotation(service, CONFIG)?.split(/^(?=---(?:\s|$))/m) ?? [];
 }
@@ -70,7 +76,7 @@ function isMarked(document: string): boolean {
   return document.split('\n', 2).some((line) => line.trimEnd() === MARK);
 }
 
-/** The first `name`, in YAML or JSON. A YAML parser would hold up admission for seconds on a large malformed text. */
+/** Finds the first `name`, in YAML or JSON. A YAML parser would hold up admission for seconds on a large malformed text. */
 function nameIn(document: string): string | undefined {
   return /(?:^|[\s{,])["']?name["']?: *["']?([-\w.]+)/.exec(document)?.[1];
 }

@@ -6,10 +6,10 @@ type Scalar = string | boolean;
 
 /** Starts with a letter or a slash, so that it is no number, date or indicator. */
 const PLAIN = /^[a-z/][-\w./]*(:\d+)?$/i;
-/** YAML 1.1, which Emissary reads, takes these for booleans and null. */
+/** YAML 1.1, which Emissary reads, reads these as booleans and null. */
 const KEYWORD = /^(y|n|yes|no|on|off|true|false|null|e[-+]?\d+)$/i;
 
-/** The keys are the caller's own words. A value that is absent is left out, and a list must not be empty. */
+/** The keys must be constants that need no quoting. A value that is absent is left out, and a list must not be empty. */
 export function flatYaml(fields: Readonly<Record<string, Scalar | Scalar[] | undefined>>): string {
   let text = '';
   for (const [key, value] of Object.entries(fields)) {

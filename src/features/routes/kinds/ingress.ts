@@ -1,9 +1,20 @@
-import { Ingress, type IngressPath } from '../../../kinds/index.ts';
+// An Ingress, for any controller.
+import { Ingress, IngressClass, type IngressPath } from '../../../kinds/index.ts';
+import { defaultClassName } from '../../ingress-class.ts';
+import type { RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';
 
-export function ingress({ service, hosts, path, backends: [{ name, port }], ingressClass, tlsSecret }: Route): Ingress {
+export const ingress: RouteKind = {
+  name: 'ingress',
+  settings: ['ingressClass', 'tlsSecret', 'routeAnnotations'],
+  output: { kind: Ingress, build },
+  reads: [IngressClass],
+  defaultClass: defaultClassName,
+};
+
+function build({ service, hosts, path, backends: [{ name, port }], ingressClass, tlsSecret }: Route): Ingress {
   const backend = { service: { name, port: { number: port } } };
-  // `Prefix` should match whole segments, but Traefik by default takes it for a plain string. Two paths suit both.
+  // `Prefix` should match whole segments, but Traefik by default compares it as a string. Two paths suit both.
   const paths: IngressPath[] =
     path === '/'
       ? [{ path, pathType: 'Prefix', backend }]
