@@ -3,7 +3,7 @@ import { FEATURE_NAMES } from '../src/core/config.ts';
 import { ANNOTATION, RECORD } from '../src/core/keys.ts';
 import { DIALECT_NAMES, REQUEST_KEYS } from '../src/features/allowlist/index.ts';
 import { FEATURES, sharedPart } from '../src/features/index.ts';
-import { ROUTE_KINDS } from '../src/features/routes/index.ts';
+import { ROUTE_KIND_NAMES } from '../src/features/routes/index.ts';
 
 const READ = ['get', 'list', 'watch'];
 
@@ -31,7 +31,7 @@ export function withEnums(schema) {
   const properties = structuredClone(schema.properties);
   properties.features.items.enum = [...FEATURE_NAMES];
   properties.defaultDialect.enum = ['', ...DIALECT_NAMES];
-  properties.defaultRoute.enum = [...ROUTE_KINDS, 'none'];
+  properties.defaultRoute.enum = [...ROUTE_KIND_NAMES, 'none'];
   return { ...schema, properties };
 }
 

@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { FEATURE_NAMES, type Config } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
 import { DIALECT_NAMES } from '../features/allowlist/index.ts';
-import { ROUTE_KINDS } from '../features/routes/index.ts';
+import { ROUTE_KIND_NAMES } from '../features/routes/index.ts';
 import * as value from './values.ts';
 
 /** A flag that is also read from the environment: `--log-level` from `USHER_LOG_LEVEL`. */
@@ -45,7 +45,7 @@ export function configFlags(): Option[] {
     ),
     flag('--default-dialect <name>', 'the dialect of an Ingress without a class', value.oneOf(DIALECT_NAMES)),
     flag('--deny-all-range <cidr>', 'the list that admits nobody', value.denyAllRange, '192.0.2.0/32'),
-    flag('--default-route <kind>', "the kind of a pod's route", value.oneOf([...ROUTE_KINDS, 'none']), 'emissary'),
+    flag('--default-route <kind>', "the kind of a pod's route", value.oneOf([...ROUTE_KIND_NAMES, 'none']), 'emissary'),
     flag('--default-gateway <name>', 'the gateway of istio and httproute routes', value.gateways),
     flag('--allowed-route-annotations <keys>', 'the keys that route-annotations may set', commaList, routeAnnotations),
     flag('--allowed-service-types <list>', "the types that a pod's Service may have", value.serviceTypes, 'ClusterIP'),
