@@ -25,10 +25,13 @@ export class Cache {
   version = '';
   /** What was written while a list was under way. The list may be older than that. */
   private writtenDuringList?: Map<string, KubeObject>;
+  /** The deleted objects that are still in their grace period, each with the timer that ends it. */
+  private readonly pendingDeletions = new Map<string, NodeJS.Timeout>();
 
   constructor(
     readonly selector: Selector,
     private readonly listener: CacheListener,
+    private readonly deletionGraceMs = 0,
   ) {}
 
   put(object: KubeObject): void {
@@ -48,6 +51,27 @@ export class Cache {
     if (this.state !== 'synced' || !isNewer(object.metadata.resourceVersion, this.version)) return;
     if (matches(object, this.selector)) this.put(object);
     else this.remove(object);
+  }
+
+  /**
+   * Returns the result of a live read as plans should see it, which includes the objects in their grace period.
+   * `expected` are the objects that the cache held for the same query when the read began.
+   */
+  withLiveResult(expected: readonly KubeObject[], found: readonly KubeObject[]): KubeObject[] {
+    const cached = (object: KubeObject): KubeObject | undefined => this.store.get(keyOf(refOf(object)));
+    const foundKeys = new Set(found.map((object) => keyOf(refOf(object))));
+    const deleted = this.deletionGraceMs > 0 ? expected.filter((each) => !foundKeys.has(keyOf(refOf(each)))) : [];
+    if (this.deletionGraceMs > 0) {
+      // The watch may be disconnected, so the grace period has to start here, and from the latest version.
+      for (const object of found) this.written(object);
+      for (const object of deleted) this.remove(object);
+    }
+    // Prefer the cached copy of the same version, because memoized results are keyed by its identity.
+    const preferCached = (object: KubeObject): KubeObject => {
+      const copy = cached(object);
+      return copy && same(copy, object) ? copy : object;
+    };
+    return [...found.map(preferCached), ...deleted.flatMap((object) => cached(object) ?? [])];
   }
 
   beginList(): void {
@@ -74,6 +98,7 @@ export class Cache {
   }
 
   private set(before: KubeObject | undefined, after: KubeObject): void {
+    if (this.pendingDeletions.size > 0) this.cancelDeletion(keyOf(refOf(after)));
     if (
       before &&
       same(before, { ...after, metadata: { ...after.metadata, resourceVersion: before.metadata.resourceVersion } })
@@ -87,7 +112,19 @@ export class Cache {
   }
 
   private delete(object: KubeObject): void {
-    this.store.delete(keyOf(refOf(object)));
-    this.listener.changed(object, undefined);
+    const key = keyOf(refOf(object));
+    const deleteNow = (): void => {
+      this.cancelDeletion(key);
+      this.store.delete(key);
+      this.listener.changed(object, undefined);
+    };
+    if (this.deletionGraceMs === 0) deleteNow();
+    else if (!this.pendingDeletions.has(key))
+      this.pendingDeletions.set(key, setTimeout(deleteNow, this.deletionGraceMs));
+  }
+
+  private cancelDeletion(key: string): void {
+    clearTimeout(this.pendingDeletions.get(key));
+    this.pendingDeletions.delete(key);
   }
 }

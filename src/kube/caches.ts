@@ -58,7 +58,7 @@ export class Caches {
    * An optional API that is broken, as by its conversion webhook, is not waited for: only the plans that read it wait.
    */
   async start(watches: readonly Watch[]): Promise<void> {
-    await Promise.all(watches.map(({ kind, selector }) => this.openStanding(kind, selector)));
+    await Promise.all(watches.map((watch) => this.openStanding(watch)));
     this.started = true;
   }
 
@@ -84,11 +84,14 @@ export class Caches {
     const announce = (): void => this.announce({ topics: [name] });
     const informer =
       this.onDemand.get(name) ??
-      this.open(kind, selector, {
-        changed: announce,
-        stateChanged: announce,
-        failed: (error) => this.warn(name, error),
-      });
+      this.open(
+        { kind, selector },
+        {
+          changed: announce,
+          stateChanged: announce,
+          failed: (error) => this.warn(name, error),
+        },
+      );
     this.onDemand.set(name, informer);
     return informer;
   }
@@ -116,9 +119,10 @@ export class Caches {
     return () => this.listeners.delete(listener);
   }
 
-  private openStanding(kind: Kind, selector: Selector): Promise<void> {
+  private openStanding(watch: Watch): Promise<void> {
+    const { kind } = watch;
     return new Promise((resolve, reject) => {
-      const informer: Informer = this.open(kind, selector, {
+      const informer: Informer = this.open(watch, {
         changed: (before, after) => this.announceChange(informer, before, after),
         stateChanged: () => this.announce({ topics: [topic.kind(kind)] }),
         established: resolve,
@@ -140,9 +144,9 @@ export class Caches {
     this.telemetry.log.warn({ watch, error: messageOf(error) }, 'watch failed; trying again');
   }
 
-  private open(kind: Kind, selector: Selector, listener: InformerListener): Informer {
+  private open({ kind, selector, deletionGraceMs }: Watch, listener: InformerListener): Informer {
     const name = describeWatch(kind, selector);
-    const cache = new Cache(selector, listener);
+    const cache = new Cache(selector, listener, deletionGraceMs);
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
     const reflector = new Reflector({

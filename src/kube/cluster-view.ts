@@ -70,14 +70,7 @@ export class ClusterView implements View {
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[] {
     if (this.options.live?.includes(kind)) {
       // List with the watches' own selectors, since RBAC allows nothing wider.
-      const objects = this.caches.of(kind).flatMap(({ selector }) => {
-        const ask = (): ReturnType<typeof listAll> =>
-          listAll(this.client, kind, selector, {
-            shared: this.caches.shared,
-            signal: AbortSignal.timeout(LIVE_TIMEOUT_MS),
-          });
-        return this.answer(describeWatch(kind, selector), ask)?.objects ?? [];
-      });
+      const objects = this.caches.of(kind).flatMap((cache) => this.listLive(kind, cache));
       return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
     }
     this.options.onRead?.(topic.index(kind, index.name, key));
@@ -112,8 +105,22 @@ export class ClusterView implements View {
     if (!/^[a-z0-9][-a-z0-9.]*$/.test(name) || !/^[-a-z0-9]*$/.test(namespace)) return undefined;
     const path = pathOf(kind, { namespace, name });
     return this.answer(path, async () => {
+      const key = keyOf({ namespace, name });
+      const cache = this.caches.of(kind).find(({ store }) => store.get(key));
+      const expected = cache?.store.get(key);
       const raw = await this.client.find<object>({ path, timeoutMs: LIVE_TIMEOUT_MS });
-      return raw && trim(kind, raw, this.caches.shared);
+      const found = raw && trim(kind, raw, this.caches.shared);
+      if (!cache || !expected) return found;
+      return cache.withLiveResult([expected], found ? [found] : [])[0] as T | undefined;
+    });
+  }
+
+  private listLive(kind: Kind, cache: Cache): KubeObject[] {
+    return this.answer(describeWatch(kind, cache.selector), async () => {
+      const expected = [...cache.store.values()];
+      const options = { shared: this.caches.shared, signal: AbortSignal.timeout(LIVE_TIMEOUT_MS) };
+      const snapshot = await listAll(this.client, kind, cache.selector, options);
+      return cache.withLiveResult(expected, snapshot?.objects ?? []);
     });
   }
 
