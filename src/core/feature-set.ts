@@ -10,6 +10,7 @@ import type { Selector } from './view.ts';
 export interface Watch {
   kind: Kind;
   selector: Selector;
+  deletionGraceMs?: number;
 }
 
 /** The enabled features as one. The webhook, the reconciler and the commands all decide through this. */
@@ -78,8 +79,10 @@ export class FeatureSet {
 function watchesOf(resources: readonly Resource[]): Watch[] {
   const whole = new Set(resources.filter(({ selectors }) => !selectors).map(({ kind }) => kind));
   const narrowed = resources.filter(({ kind }) => !whole.has(kind));
+  const graceOf = (kind: Kind): number =>
+    Math.max(...resources.map((each) => (each.kind === kind ? (each.deletionGraceMs ?? 0) : 0)));
   return [
     ...[...whole].map((kind) => ({ kind, selector: {} })),
     ...narrowed.flatMap(({ kind, selectors = [] }) => selectors.map((selector) => ({ kind, selector }))),
-  ];
+  ].map((watch) => ({ ...watch, deletionGraceMs: graceOf(watch.kind) }));
 }

@@ -30,6 +30,11 @@ export interface Resource {
   /** What Usher may do besides reading. */
   verbs?: readonly WriteVerb[];
   writesStatus?: boolean;
+  /**
+   * Plans go on seeing a deleted object for this long, in live reads too. So deleting it and creating it again, as
+   * `kubectl replace --force` does, causes no write.
+   */
+  deletionGraceMs?: number;
 }
 
 /** The entries of the chart's MutatingWebhookConfiguration, each of which has its own condition and failure policy. */

@@ -17,7 +17,10 @@ export function sources({ providersConfigMap }: Config): Feature {
   const step: Step<ConfigMap> = (configMap, context) =>
     holdsProviders(configMap) ? checkProviders(configMap, context) : unchanged(configMap);
   return {
-    resources: [{ kind: ConfigMap, selectors: [{ name: providersConfigMap }] }, ...feeds.resources],
+    resources: [
+      { kind: ConfigMap, selectors: [{ name: providersConfigMap }], deletionGraceMs: 5000 },
+      ...feeds.resources,
+    ],
     controllers: [controllerFor({ name: 'providers', kind: ConfigMap, step }), ...feeds.controllers],
     admission: [
       admissionRule({
