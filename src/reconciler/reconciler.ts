@@ -23,6 +23,8 @@ export interface ReconcilerOptions extends Telemetry {
   caches: Caches;
   /** Called before every write. */
   isLeading: () => boolean;
+  /** Other work that only the leader does. It must end once the signal is aborted. */
+  alongside?: (writer: Writer, until: AbortSignal) => Promise<void>;
 }
 
 /** One term of reconciling: from the moment a replica leads until it stops. */
@@ -30,6 +32,7 @@ export class Reconciler {
   private readonly abort = new AbortController();
   private readonly writeGuard: WriteGuard;
   private readonly recorder: Recorder;
+  private readonly writer: Writer;
   private readonly loops: Loop[];
 
   constructor(private readonly options: ReconcilerOptions) {
@@ -39,8 +42,8 @@ export class Reconciler {
     setMaxListeners(0, signal);
     this.writeGuard = new WriteGuard(config.namespace, () => !signal.aborted && isLeading(), caches, client);
     this.recorder = new Recorder(client, this.writeGuard, options);
-    const writer = new Writer(client, caches, features.scheme, this.writeGuard, log);
-    const parts = { ...options, writer, recorder: this.recorder, signal };
+    this.writer = new Writer(client, caches, features.scheme, this.writeGuard, log);
+    const parts = { ...options, writer: this.writer, recorder: this.recorder, signal };
     this.loops = features.controllers.map((controller) => new Loop(controller, parts));
   }
 
@@ -52,13 +55,14 @@ export class Reconciler {
     const isRead = (topic: string): boolean => this.loops.some((loop) => loop.dependencies.isRead(topic));
     const releasing = setInterval(() => caches.releaseUnless(isRead), RELEASE_MS);
     for (const object of caches.objects()) for (const loop of this.loops) loop.notice(object, false);
+    const alongside = this.options.alongside?.(this.writer, this.abort.signal);
 
     if (!until.aborted) await new Promise((resolve) => until.addEventListener('abort', resolve, { once: true }));
     this.abort.abort();
     unsubscribe();
     stopSampling();
     clearInterval(releasing);
-    await Promise.all([this.recorder.stop(), ...this.loops.map((loop) => loop.queue.stop())]);
+    await Promise.all([alongside, this.recorder.stop(), ...this.loops.map((loop) => loop.queue.stop())]);
     caches.releaseUnless(() => false);
     metrics.queueDepth.reset();
     metrics.activeWorkers.reset();
