@@ -1,122 +1,223 @@
-import { FAMILIES, familyOf, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
+import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
+import { FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
+import { MOST_CIDRS, Segment } from './segment.ts';
+import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
+
+/** A segment with fewer CIDRs is copied, which is cheaper than to share it. */
+const WORTH_SHARING = 64;
+const MOST_SEGMENTS = 8;
+
+const CUT_SEGMENTS: MemoTable<Segment> = { name: 'cut', bytesOf: () => 0, sharedBy: (segment) => [segment] };
 
 /**
- * CIDRs in order, without duplicates. A list never changes and thousands of objects may share one, so each derived
- * form is worked out once.
+ * CIDRs in order, without duplicates. A list never changes. It is made of segments, so that thousands of lists, each
+ * with one large provider and an address of its own, hold one copy of that provider.
  */
-export class AddressList {
+export class AddressList implements Shared {
   static readonly EMPTY = new AddressList([]);
-  static readonly EVERYONE = new AddressList(FAMILIES.flatMap(toCidrs));
+  static readonly EVERYONE = new AddressList(FAMILIES);
 
-  readonly entries: readonly Cidr[];
-  #texts?: readonly string[];
-  #text?: string;
-  #spans?: readonly Span[];
-  #merged?: AddressList;
+  readonly bytes = 150;
+  private readonly segments: readonly Segment[];
+  /** The number of entries. */
+  readonly size: number;
 
-  constructor(entries: readonly Cidr[]) {
-    this.entries = [...new Map(entries.map((entry) => [entry.text, entry])).values()];
+  /** Takes spans in order, or segments that have no entry in common. */
+  constructor(content: readonly Span[] | { segments: readonly Segment[] }) {
+    const segments = 'segments' in content ? content.segments : [Segment.of(content)];
+    this.segments = segments.filter((segment) => segment.size > 0);
+    this.size = this.segments.reduce((sum, segment) => sum + segment.size, 0);
+  }
+
+  /** The entries of all the lists, in order. Of several equal entries the first stays. */
+  static union(lists: readonly AddressList[]): AddressList {
+    const filled = lists.filter((list) => !list.isEmpty);
+    if (filled.length < 2) return filled[0] ?? AddressList.EMPTY;
+    return new AddressList({ segments: joined(filled.flatMap((list) => list.segments)) });
+  }
+
+  get holds(): readonly Shared[] {
+    return this.segments;
   }
 
   get isEmpty(): boolean {
-    return this.entries.length === 0;
+    return this.size === 0;
   }
 
-  /** The number of entries. */
-  get size(): number {
-    return this.entries.length;
+  /**
+   * Whether the list has more entries than any object can hold, even merged. Its `entries`, `texts` and `text` then stop
+   * short, and are slow. All other members cover every address.
+   */
+  get isOversized(): boolean {
+    return this.size > MOST_CIDRS;
+  }
+
+  /** How many steps it takes to go through the list. */
+  get weight(): number {
+    return this.segments.reduce((sum, segment) => sum + segment.weight, 0);
+  }
+
+  get entries(): readonly Cidr[] {
+    return concatenated(this.segments.map((segment) => segment.entries));
   }
 
   get texts(): readonly string[] {
-    return (this.#texts ??= this.entries.map((entry) => entry.text));
+    return concatenated(this.segments.map((segment) => segment.texts));
   }
 
   /** As an annotation holds it. */
   get text(): string {
-    return (this.#text ??= this.texts.join(','));
+    return this.segments.map((segment) => segment.text).join(',');
+  }
+
+  /** The length of `text`, which this does not build. It is infinite for an oversized list. */
+  get textLength(): number {
+    if (this.isOversized) return Infinity;
+    return this.segments.reduce((sum, segment, i) => sum + segment.text.length + Math.sign(i), 0);
   }
 
   /** The same addresses in the fewest entries. */
   get merged(): AddressList {
-    return (this.#merged ??= new AddressList(this.spans.flatMap(toCidrs)));
+    const [first, second] = this.segments;
+    return new AddressList({ segments: [first && !second ? first.merged : Segment.ofSet(this.spans)] });
   }
 
   get admitsEveryone(): boolean {
     return FAMILIES.every((family) => this.contains(family));
   }
 
-  contains({ first, last }: Span): boolean {
-    const span = this.spans[this.firstReaching(first)];
-    return span !== undefined && span.first <= first && last <= span.last;
+  /** The texts of the first few entries, however long the list is. */
+  firstTexts(count: number): string[] {
+    const spans = this.segments.flatMap((each) => (each.isOversized ? each.spans : each.entries).slice(0, count));
+    return spans
+      .flatMap(toCidrs)
+      .slice(0, count)
+      .map((entry) => entry.text);
   }
 
-  overlaps({ first, last }: Span): boolean {
-    const span = this.spans[this.firstReaching(first)];
-    return span !== undefined && span.first <= last;
+  /** The first entry that has an address of the span. */
+  entryFor(span: Span): Cidr | undefined {
+    const segment = this.segments.find(({ spans }) => overlapsSet(spans, span));
+    const candidates = segment?.isOversized
+      ? toCidrs(spanReaching(segment.spans, span.first) ?? span)
+      : segment?.entries;
+    return candidates?.find(({ first, last }) => first <= span.last && span.first <= last);
+  }
+
+  contains({ first, last }: Span): boolean {
+    // The span may reach from one segment's entries into another's.
+    for (let next = first, from; next !== from;) {
+      from = next;
+      for (const { spans } of this.segments) {
+        const span = spanReaching(spans, next);
+        if (!span || span.first > next) continue;
+        if (span.last >= last) return true;
+        next = span.last + 1n;
+      }
+    }
+    return false;
+  }
+
+  overlaps(span: Span): boolean {
+    return this.segments.some(({ spans }) => overlapsSet(spans, span));
   }
 
   /** Whether every address of the other list is in this one. */
   covers(other: AddressList): boolean {
-    return other.spans.every((span) => this.contains(span));
-  }
-
-  ofFamily(family: Family): AddressList {
-    return this.filter((entry) => familyOf(entry) === family);
-  }
-
-  /** The addresses that are in both lists, in this list's order. Returns this very list if the other covers it. */
-  intersect(other: AddressList): AddressList {
-    return other.covers(this) ? this : this.without(AddressList.EVERYONE.without(other));
-  }
-
-  concat(other: AddressList): AddressList {
-    return other.isEmpty ? this : new AddressList(this.entries.concat(other.entries));
-  }
-
-  filter(keep: (entry: Cidr) => boolean): AddressList {
-    return new AddressList(this.entries.filter(keep));
-  }
-
-  /** This list less the other's addresses. An entry that loses a part is replaced, in place, by what is left of it. */
-  without(other: AddressList): AddressList {
-    if (other.isEmpty) return this;
-    return new AddressList(
-      this.entries.flatMap((entry) => (other.overlaps(entry) ? other.gapsIn(entry).flatMap(toCidrs) : entry)),
+    return other.segments.every(
+      (segment) => this.segments.includes(segment) || segment.spans.every((span) => this.contains(span)),
     );
   }
 
-  private gapsIn({ first, last }: Span): Span[] {
-    const gaps: Span[] = [];
-    let next = first;
-    for (let i = this.firstReaching(first), span; (span = this.spans[i]) && span.first <= last; i++) {
-      if (span.first > next) gaps.push({ first: next, last: span.first - 1n });
-      next = span.last + 1n;
-    }
-    return next <= last ? [...gaps, { first: next, last }] : gaps;
+  /** Whether the two have the same entries in the same order. */
+  equals(other: AddressList): boolean {
+    if (this.size !== other.size) return false;
+    if (this.segments.every((segment, i) => segment === other.segments[i])) return true;
+    return this.isOversized ? this.covers(other) && other.covers(this) : this.text === other.text;
   }
 
-  /** The addresses as sorted spans that neither overlap nor touch. */
+  concat(other: AddressList): AddressList {
+    return AddressList.union([this, other]);
+  }
+
+  /** Returns this very list if every entry is kept. */
+  filter(keep: (entry: Cidr) => boolean): AddressList {
+    const kept = this.entries.filter(keep);
+    return kept.length === this.size ? this : new AddressList(kept);
+  }
+
+  ofFamily(family: Family, memo?: Memo): AddressList {
+    return this.without(family === 'IPv4' ? IPV6 : IPV4, memo);
+  }
+
+  /**
+   * This list less the other's addresses. An entry that loses a part is replaced, in place, by what is left of it.
+   * Returns this very list if it loses nothing. With a memo, lists that share a segment share what is left of it too.
+   */
+  without(other: AddressList, memo?: Memo): AddressList {
+    return other.segments.reduce<AddressList>(
+      (list, cut) => list.cutEach((segment) => segment.without(cut.spans), memo && `without ${memo.idOf(cut)}`, memo),
+      this,
+    );
+  }
+
+  /** The addresses that are in both lists, in this list's order. In all else it is like `without`. */
+  intersect(other: AddressList, memo?: Memo): AddressList {
+    let outside: readonly Span[] | undefined;
+    const key = memo && `within ${other.segments.map((segment) => memo.idOf(segment)).join()}`;
+    const cut = (segment: Segment): Segment =>
+      other.segments.includes(segment) ? segment : segment.without((outside ??= subtract(FAMILIES, other.spans)));
+    return this.cutEach(cut, key, memo);
+  }
+
+  private cutEach(cut: (segment: Segment) => Segment, key?: string, memo?: Memo): AddressList {
+    const left = this.segments.map(
+      (segment) => memo?.get(CUT_SEGMENTS, `${memo.idOf(segment)} ${key ?? ''}`, () => cut(segment)) ?? cut(segment),
+    );
+    return left.every((segment, i) => segment === this.segments[i])
+      ? this
+      : new AddressList({ segments: joined(left) });
+  }
+
   private get spans(): readonly Span[] {
-    if (this.#spans) return this.#spans;
-    const spans: Span[] = [];
-    for (const { first, last } of this.entries.toSorted(
-      (a, b) => Number(a.first > b.first) - Number(a.first < b.first),
-    )) {
-      const open = spans.at(-1);
-      if (!open || first > open.last + 1n) spans.push({ first, last });
-      else if (last > open.last) open.last = last;
-    }
-    return (this.#spans = spans);
+    return setOfAll(this.segments);
   }
+}
 
-  /** The position of the first span that ends at or after the address. */
-  private firstReaching(address: bigint): number {
-    let [low, high] = [0, this.spans.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.spans[middle]?.last ?? address) < address) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+const IPV4 = new AddressList(FAMILIES.slice(0, 1));
+const IPV6 = new AddressList(FAMILIES.slice(1));
+
+/** The same entries in a few segments that have no entry in common. Large segments are shared where they can be. */
+function joined(all: readonly Segment[]): Segment[] {
+  const segments = [...new Set(all)].filter((segment) => segment.size > 0);
+  if (segments.length < 2) return segments;
+  const size = segments.reduce((sum, segment) => sum + segment.size, 0);
+  if (size > MOST_CIDRS) return [Segment.ofSet(setOfAll(segments))];
+
+  const runs: Segment[][] = [];
+  let small: Segment[] | undefined;
+  for (const segment of segments) {
+    if (segment.size < WORTH_SHARING && small) small.push(segment);
+    else runs.push([segment]);
+    small = segment.size < WORTH_SHARING ? runs.at(-1) : undefined;
   }
+  const result: Segment[] = [];
+  for (const run of runs.length > MOST_SEGMENTS ? [segments] : runs) {
+    const whole = run.length === 1 && run[0] ? run[0] : Segment.of(concatenated(run.map((each) => each.entries)));
+    result.push(result.reduce((rest, earlier) => rest.withoutEntriesOf(earlier), whole));
+  }
+  return result;
+}
+
+function setOfAll(segments: readonly Segment[]): readonly Span[] {
+  const spans = concatenated(segments.map((segment) => segment.spans));
+  return segments.length < 2 ? spans : setOf(spans);
+}
+
+/** Many times as fast as `flat`. A single array is returned as it is. */
+function concatenated<T>(arrays: readonly (readonly T[])[]): readonly T[] {
+  if (arrays.length === 1 && arrays[0]) return arrays[0];
+  const all: T[] = [];
+  for (const array of arrays) for (const item of array) all.push(item);
+  return all;
 }

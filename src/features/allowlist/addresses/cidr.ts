@@ -1,29 +1,37 @@
-// Addresses as numbers. ipaddr.js reads and prints them, but takes forms that are ambiguous, so a pattern goes first.
-import ipaddr from 'ipaddr.js';
+// Addresses as numbers. They are read and printed by hand, because ipaddr.js takes forms that are ambiguous, and needs
+// about a second for a ConfigMap that is full of IPv6 ranges.
+import { isIPv6 } from 'node:net';
 
 /** Both ends are included. IPv4 and IPv6 lie on one line, far enough apart that no two of their spans touch. */
 export interface Span {
-  first: bigint;
-  last: bigint;
+  readonly first: bigint;
+  readonly last: bigint;
 }
 
 export interface Cidr extends Span {
   /** The canonical form. */
-  text: string;
+  readonly text: string;
 }
 
+/** What an entry of a list stands for. A range is one span, however many CIDRs it takes to write. */
 export interface Reading {
-  cidrs: Cidr[];
-  hostBitsSet?: boolean;
+  spans: Span[];
+  hostBitsSet: boolean;
 }
-
-const V6_BASE = 1n << 128n;
-const OCTET = '(0|[1-9]\\d{0,2})';
-const V4 = new RegExp(`^${OCTET}(\\.${OCTET}){3}$`);
-const V6 = /^[0-9a-f]{0,4}(:[0-9a-f]{0,4}){2,8}$/i;
-const PREFIX_LENGTH = new RegExp(`^${OCTET}$`);
 
 export type Family = 'IPv4' | 'IPv6';
+
+const V6_BASE = 1n << 128n;
+const V4 = /^(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
+const V6_CHARACTERS = /^[0-9a-f:]+$/i;
+const PREFIX_LENGTH = /^(0|[1-9]\d{0,2})$/;
+const LONGEST_ENTRY = 49;
+
+/** By the number of host bits. */
+const HOST_MASKS = Array.from({ length: 129 }, (_, bits) => (1n << BigInt(bits)) - 1n);
+
+/** IPv4-mapped IPv6 addresses, which some proxies match against IPv4 clients and others never do. */
+const MAPPED: Span = { first: V6_BASE + 0xffff_0000_0000n, last: V6_BASE + 0xffff_ffff_ffffn };
 
 /** Each address family, with its whole span. */
 export const FAMILIES: readonly (Span & { name: Family })[] = [
@@ -37,66 +45,142 @@ export function familyOf({ first }: Span): Family {
   return first < V6_BASE ? 'IPv4' : 'IPv6';
 }
 
-/** Reads an address, a CIDR or an IPv4 range `a-b`. Returns nothing for text that could be taken in two ways. */
-export function readEntry(text: string): Reading | undefined {
-  if (text.length > 49) return undefined;
-  if (text.includes('-')) return readRange(text);
-  const [host = '', length, ...extra] = text.split('/');
-  const address = readAddress(host);
-  if (address === undefined || extra.length > 0) return undefined;
-  const width = widthAt(address);
-  if (length !== undefined && (!PREFIX_LENGTH.test(length) || Number(length) > width)) return undefined;
-  const hostBits = length === undefined ? 0 : width - Number(length);
-  const first = (address >> BigInt(hostBits)) << BigInt(hostBits);
-  return { cidrs: [cidrAt(first, hostBits)], hostBitsSet: first !== address };
-}
+/** Its text is not kept, because that would double the memory of a list. */
+class Network implements Cidr {
+  constructor(
+    readonly first: bigint,
+    readonly last: bigint,
+  ) {}
 
-function readRange(text: string): Reading | undefined {
-  const ends = text.split('-');
-  const [first, last] = ends.map((end) => (V4.test(end) ? readAddress(end) : undefined));
-  if (ends.length !== 2 || first === undefined || last === undefined || first > last) return undefined;
-  return { cidrs: toCidrs({ first, last }) };
-}
-
-function readAddress(text: string): bigint | undefined {
-  if (V4.test(text)) {
-    const octets = text.split('.').map(Number);
-    return octets.every((octet) => octet < 256) ? BigInt(octets.reduce((sum, octet) => sum * 256 + octet)) : undefined;
+  get text(): string {
+    const hostBits = bitLength(this.last - this.first);
+    return this.first < V6_BASE
+      ? `${printV4(Number(this.first))}/${32 - hostBits}`
+      : `${printV6(this.first)}/${128 - hostBits}`;
   }
-  if (!V6.test(text) || !ipaddr.IPv6.isValid(text)) return undefined;
-  const address = ipaddr.IPv6.parse(text).parts.reduce((sum, part) => (sum << 16n) | BigInt(part), 1n);
+}
+
+/** Reads an address, a CIDR or an IPv4 range `a-b`. Returns undefined for text that could be taken in two ways. */
+export function readEntry(text: string): (Reading & { cidrs: Cidr[] }) | undefined {
+  const reading = readSpan(text);
+  return reading && { ...reading, cidrs: reading.spans.flatMap(toCidrs) };
+}
+
+/** As `readEntry`, but leaves a range whole. */
+export function readSpan(text: string): Reading | undefined {
+  if (text.length > LONGEST_ENTRY) return undefined;
+  const dash = text.indexOf('-');
+  if (dash >= 0) return readRange(text.slice(0, dash), text.slice(dash + 1));
+  const slash = text.indexOf('/');
+  const host = slash < 0 ? text : text.slice(0, slash);
+  const address = readV4(host) ?? readV6(host);
+  if (address === undefined) return undefined;
+  const width = address < V6_BASE ? 32 : 128;
+  const length = slash < 0 ? width : readPrefixLength(text.slice(slash + 1));
+  if (length === width) return { spans: [new Network(address, address)], hostBitsSet: false };
+  const mask = HOST_MASKS[width - length];
+  if (mask === undefined) return undefined;
+  const last = address | mask;
+  const first = last - mask;
+  return { spans: [new Network(first, last)], hostBitsSet: first !== address };
+}
+
+function readPrefixLength(text: string): number {
+  return PREFIX_LENGTH.test(text) ? Number(text) : Infinity;
+}
+
+function readRange(from: string, to: string): Reading | undefined {
+  const [first, last] = [readV4(from), readV4(to)];
+  if (first === undefined || last === undefined || first > last) return undefined;
+  return { spans: [{ first, last }], hostBitsSet: false };
+}
+
+export function readV4(text: string): bigint | undefined {
+  const match = V4.exec(text);
+  if (!match) return undefined;
+  let address = 0;
+  for (let i = 1; i <= 4; i++) {
+    const octet = Number(match[i]);
+    if (octet > 255) return undefined;
+    address = address * 256 + octet;
+  }
+  return BigInt(address);
+}
+
+function readV6(text: string): bigint | undefined {
+  if (!V6_CHARACTERS.test(text) || !isIPv6(text)) return undefined;
+  const gap = text.indexOf('::');
+  const [head, tail] = gap < 0 ? [hexOf(text), ''] : [hexOf(text.slice(0, gap)), hexOf(text.slice(gap + 2))];
+  const address = BigInt(`0x1${head.padEnd(32 - tail.length, '0')}${tail}`);
   return isMapped(address) ? undefined : address;
 }
 
-/** IPv4 in IPv6's clothing, which some proxies match against IPv4 clients and others never do. */
+function hexOf(groups: string): string {
+  let hex = '';
+  if (groups) for (const group of groups.split(':')) hex += group.padStart(4, '0');
+  return hex;
+}
+
 function isMapped(address: bigint): boolean {
-  return (address - V6_BASE) >> 32n === 0xffffn;
+  return MAPPED.first <= address && address <= MAPPED.last;
 }
 
-function widthAt(address: bigint): number {
-  return address < V6_BASE ? 32 : 128;
+function printV4(address: number): string {
+  return `${address >>> 24}.${(address >>> 16) & 255}.${(address >>> 8) & 255}.${address & 255}`;
 }
 
-function cidrAt(first: bigint, hostBits: number): Cidr {
-  const width = widthAt(first);
-  const piece = (bits: number) => (_: unknown, i: number) =>
-    Number(BigInt.asUintN(bits, first >> BigInt(width - bits * (i + 1))));
-  const host =
-    width === 32
-      ? Array.from({ length: 4 }, piece(8)).join('.')
-      : new ipaddr.IPv6(Array.from({ length: 8 }, piece(16))).toRFC5952String();
-  return { first, last: first + (1n << BigInt(hostBits)) - 1n, text: `${host}/${width - hostBits}` };
+/** RFC 5952: `::` stands for the first of the longest runs of two or more zero groups. */
+function printV6(address: bigint): string {
+  const hex = address.toString(16);
+  const groups: string[] = [];
+  let [start, longest, run] = [0, 0, 0];
+  for (let i = 0; i < 8; i++) {
+    let from = 1 + 4 * i;
+    while (from < 4 + 4 * i && hex[from] === '0') from++;
+    const group = hex.slice(from, 5 + 4 * i);
+    groups.push(group);
+    run = group === '0' ? run + 1 : 0;
+    if (run > longest) [start, longest] = [i + 1 - run, run];
+  }
+  if (longest < 2) return groups.join(':');
+  return `${groups.slice(0, start).join(':')}::${groups.slice(start + longest).join(':')}`;
 }
 
 /** The fewest CIDRs that cover the span exactly, less any that could only be written as IPv4-mapped. */
-export function toCidrs({ first, last }: Span): Cidr[] {
-  const highestBit = (value: bigint): number => value.toString(2).length - 1;
+export function toCidrs(span: Span): Cidr[] {
+  if (span instanceof Network) return [span];
   const cidrs: Cidr[] = [];
-  for (let next = first; next <= last;) {
-    const alignment = next === 0n ? 32 : highestBit(next & -next);
-    const cidr = cidrAt(next, Math.min(alignment, highestBit(last - next + 1n)));
-    if (!isMapped(next)) cidrs.push(cidr);
-    next = cidr.last + 1n;
+  const end = span.last + 1n;
+  for (let next = span.first; next < end;) {
+    const alignment = next & -next;
+    const room = end - next;
+    const size = alignment !== 0n && alignment <= room ? alignment : (HOST_MASKS[bitLength(room) - 1] ?? 0n) + 1n;
+    const after = next + size;
+    if (!isMapped(next)) cidrs.push(new Network(next, after - 1n));
+    next = after;
   }
   return cidrs;
+}
+
+/** How many CIDRs `toCidrs` gives, without making them. */
+export function countCidrs(span: Span): number {
+  if (span instanceof Network) return 1;
+  const { first, last } = span;
+  if (first <= MAPPED.last && MAPPED.first <= last) return toCidrs(span).length;
+  const differing = bitLength(first ^ last);
+  if (last - first === HOST_MASKS[differing]) return 1;
+  // The CIDRs grow up to the address at which the highest differing bit flips, and shrink after it.
+  const pivot = (first | (HOST_MASKS[differing - 1] ?? 0n)) + 1n;
+  return countOnes(pivot - first) + countOnes(last + 1n - pivot);
+}
+
+function bitLength(value: bigint): number {
+  return value <= 0xffff_ffffn ? 32 - Math.clz32(Number(value)) : 32 + bitLength(value >> 32n);
+}
+
+function countOnes(value: bigint): number {
+  let ones = 0;
+  for (let rest = value; rest > 0n; rest >>= 32n)
+    for (let word = Number(rest & 0xffff_ffffn); word !== 0; word &= word - 1) ones++;
+  return ones;
 }

@@ -1,7 +1,16 @@
 // Reads lists as people type them. No reading may admit an address that the writer did not mean.
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from './address-list.ts';
-import { readEntry, type Cidr, type Reading } from './cidr.ts';
+import { readSpan, type Span } from './cidr.ts';
+import {
+  addressesIn,
+  causeOf,
+  governsRestOfLine,
+  MOST_ENTRIES,
+  NEGATION,
+  readAddresses,
+  unwrap,
+} from './entry-reader.ts';
 
 export interface ParsedList {
   list: AddressList;
@@ -9,70 +18,120 @@ export interface ParsedList {
   hostBitsSet: readonly string[];
 }
 
-// `\s` includes the byte-order mark.
-const WRAPPING = /[\s"'`\u2018\u2019\u201c\u201d[\]]/;
+/** A list is read only up to this many invalid entries. */
+export const MOST_INVALID = 1000;
+
+/** The lines of a list, without comments or bullets. */
+export function linesOf(text: string): string[] {
+  const lines: string[] = [];
+  let closing: string | undefined;
+  for (const whole of text.split(/[\r\n\u0085\u2028\u2029]+/)) {
+    // The line that opens another language's block comment is reported as invalid. Those after it are skipped.
+    if (closing !== undefined) {
+      if (whole.includes(closing)) closing = undefined;
+      continue;
+    }
+    const hash = whole.indexOf('#');
+    const line = (hash < 0 ? whole : whole.slice(0, hash)).trim().replace(/^(-\s+|-$|---$)/, '');
+    if (line === '' || line.startsWith(';')) continue;
+    closing = openComment(line);
+    lines.push(line);
+  }
+  return lines;
+}
+
+/** The mark that will close a block comment that the line leaves open. */
+function openComment(line: string): string | undefined {
+  if (line.lastIndexOf('<!--') > line.lastIndexOf('-->')) return '-->';
+  return /(^|\s)\/\*/.test(line) && line.lastIndexOf('/*') > line.lastIndexOf('*/') ? '*/' : undefined;
+}
+
+/** Takes the entries of a list as `readLine` finds them. */
+export interface EntrySink {
+  /** Returns false if the entry is invalid. */
+  take(entry: string): boolean;
+  /** `negated` is the part that takes back something that is earlier on the same line, as in `a, not b`. */
+  reject(entry: string, negated?: string): void;
+  /** Whether it takes no more. */
+  isFull(): boolean;
+}
+
+/** A line of a batch file, of Visual Basic or of Vim that is commented out. It would otherwise pass for addresses. */
+const COMMENTED_OUT = /^::\s|^'\s[^']*$|^"\s[^"]*$/;
+
+/** An invalid entry that may negate those after it on the line is rejected together with them. */
+export function readLine(line: string, sink: EntrySink): void {
+  if (COMMENTED_OUT.test(line)) {
+    sink.reject(line);
+    return;
+  }
+  let start = 0;
+  for (const piece of line.split(/[,;]/)) {
+    const entry = unwrap(piece);
+    if (entry !== '' && sink.isFull()) return;
+    if (entry !== '' && !sink.take(entry)) {
+      if (governsRestOfLine(entry)) {
+        const [rest, negation] = [unwrap(line.slice(start)), entry.search(NEGATION)];
+        sink.reject(rest, start > 0 && negation >= 0 ? rest.slice(negation) : undefined);
+        return;
+      }
+      sink.reject(entry);
+    }
+    start += piece.length + 1;
+  }
+}
+
+/** Reads a list of addresses alone. If it goes past the limits, it admits nobody: the rest could have negated any of it. */
+export function readList(text: string): ParsedList {
+  const [spans, negatedSpans]: [Span[], Span[]] = [[], []];
+  const [invalid, hostBitsSet] = [new Set<string>(), new Set<string>()];
+  let rejected = 0;
+  const sink: EntrySink = {
+    take(entry) {
+      const reading = readAddresses(entry);
+      for (const span of reading?.spans ?? []) spans.push(span);
+      if (reading?.hostBitsSet) hostBitsSet.add(entry);
+      return reading !== undefined;
+    },
+    reject(entry, negated) {
+      rejected++;
+      invalid.add(entry);
+      for (const span of addressesIn(negated ?? '')) negatedSpans.push(span);
+    },
+    isFull: () => spans.length > MOST_ENTRIES || rejected > MOST_INVALID,
+  };
+  for (const line of linesOf(text)) if (!sink.isFull()) readLine(line, sink);
+  if (spans.length > MOST_ENTRIES) invalid.add(`more than ${MOST_ENTRIES} entries`);
+  const list = sink.isFull() ? AddressList.EMPTY : new AddressList(spans).without(new AddressList(negatedSpans));
+  return { list, invalid: [...invalid], hostBitsSet: [...hostBitsSet] };
+}
 
 /** The entries of a list, without comments, quotes, brackets or bullets. */
 export function splitEntries(text: string): string[] {
-  return text
-    .split(/[\r\n\u0085\u2028\u2029]+/)
-    .flatMap((line) => (line.split('#', 1)[0] ?? '').replace(/^\s*(-\s|-$|---\s*$)/, '').split(/[,;]/))
-    .map(unwrap)
-    .filter(Boolean);
-}
-
-// A loop, because a pattern anchored at the end takes quadratic time on a long run of quotes.
-function unwrap(entry: string): string {
-  let [start, end] = [0, entry.length];
-  while (start < end && WRAPPING.test(entry.charAt(start))) start++;
-  while (end > start && WRAPPING.test(entry.charAt(end - 1))) end--;
-  return entry.slice(start, end);
-}
-
-/** Spaces separate addresses only where every part is one: `deny 192.0.2.1` must not admit 192.0.2.1. */
-export function readAddresses(entry: string): Reading | undefined {
-  if (!/\s/.test(entry)) return readEntry(entry);
-  const parts = entry.split(/\s+/).map((part) => readEntry(unwrap(part)));
-  if (!parts.every((part) => part !== undefined)) return undefined;
-  return { cidrs: parts.flatMap((part) => part.cidrs), hostBitsSet: parts.some((part) => part.hostBitsSet) };
-}
-
-export function readList(text: string): ParsedList {
-  const cidrs: Cidr[][] = [];
-  const [invalid, hostBitsSet] = [new Set<string>(), new Set<string>()];
-  for (const entry of splitEntries(text)) {
-    const reading = readAddresses(entry);
-    if (reading) cidrs.push(reading.cidrs);
-    else invalid.add(entry);
-    if (reading?.hostBitsSet) hostBitsSet.add(entry);
-  }
-  return { list: new AddressList(cidrs.flat()), invalid: [...invalid], hostBitsSet: [...hostBitsSet] };
+  return linesOf(text).flatMap((line) => line.split(/[,;]/).map(unwrap).filter(Boolean));
 }
 
 /** Whether an ingress controller is sure to read the value as a list. Most take anything else for "no list". */
 export function isStrictList(text: string, cidrsOnly = false): boolean {
   const isStrict = (entry: string): boolean =>
-    (!cidrsOnly || entry.includes('/')) && readEntry(entry.trim()) !== undefined;
+    (!cidrsOnly || entry.includes('/')) && readSpan(entry.trim()) !== undefined;
   // No ranges, and no byte-order mark, which `trim` would drop and a controller would not.
   return /^[\da-f.:/, \t\r\n]+$/i.test(text) && text.split(',').every(isStrict);
 }
 
 export function invalidRange(place: string, entry: string): Problem {
-  return warning('InvalidRange', `${place}: ${quote(entry)} is no address, CIDR or range; correct or remove it`);
+  return warning('InvalidRange', `${place}: ${quote(entry)} ${causeOf(entry)}`);
 }
 
 export function maskedRange(place: string, entry: string): Problem {
-  const meant =
-    readAddresses(entry)
-      ?.cidrs.slice(0, 3)
-      .map((cidr) => cidr.text) ?? [];
+  const meant = new AddressList(readAddresses(entry)?.spans.slice(0, 3) ?? []).firstTexts(3);
   return warning(
     'HostBitsSet',
     `${place}: ${quote(entry)} is read as ${meant.join(' ')}; write that, or a single address`,
   );
 }
 
-const MOST_REPORTED = 5;
+export const MOST_REPORTED = 5;
 
 /** The first few problems of each sort, so that a file pasted by mistake does not become a thousand Events. */
 export function problemsOf(place: string, { invalid, hostBitsSet }: Omit<ParsedList, 'list'>): Problem[] {
@@ -81,3 +140,5 @@ export function problemsOf(place: string, { invalid, hostBitsSet }: Omit<ParsedL
     ...hostBitsSet.slice(0, MOST_REPORTED).map((entry) => maskedRange(place, entry)),
   ];
 }
+
+export { readAddresses };

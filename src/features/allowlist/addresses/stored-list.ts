@@ -6,9 +6,18 @@ export interface StoredList extends ParsedList {
   isStrict: boolean;
 }
 
-const STORED_LISTS: MemoTable<StoredList> = { name: 'stored-list', bytesOf: ({ list }) => 200 * list.size };
+const STORED_LISTS: MemoTable<StoredList & { bytes: number }> = {
+  name: 'stored-list',
+  bytesOf: ({ bytes }) => bytes,
+  sharedBy: ({ list }) => [list],
+};
 
 /** Reads a list that an object holds. Thousands of objects may hold one long list, which is then read once. */
 export function storedList(text: string, memo: Memo): StoredList {
-  return memo.get(STORED_LISTS, text, () => ({ ...readList(text), isStrict: isStrictList(text) }));
+  return memo.get(STORED_LISTS, text, () => {
+    const parsed = readList(text);
+    // Each entry that is kept as text is a slice, which keeps the whole text alive.
+    const slices = parsed.invalid.length + parsed.hostBitsSet.length;
+    return { ...parsed, isStrict: isStrictList(text), bytes: slices > 0 ? 2 * text.length + 40 * slices : 0 };
+  });
 }

@@ -98,7 +98,7 @@ function partFor(
   const literal = readAddresses(name);
   if (literal) {
     const problems = problemsOf(key, { invalid: [], hostBitsSet: literal.hostBitsSet ? [name] : [] });
-    return { part: { name, list: new AddressList(literal.cidrs) }, problems };
+    return { part: { name, list: new AddressList(literal.spans) }, problems };
   }
   for (const configMap of name === REVOKED ? [] : [local, cluster]) {
     const provider = readProvider(configMap, name, memo);

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Memo } from '../../../../../src/core/memo.ts';
+import { AddressList } from '../../../../../src/features/allowlist/addresses/address-list.ts';
 import { readList } from '../../../../../src/features/allowlist/addresses/list-reader.ts';
+import { manyAddresses, tenDot } from '../../../../support/allowlist.js';
 
 const RUNS = { seed: 2, numRuns: 300 };
 const listOf = (text) => readList(text).list;
@@ -35,6 +38,33 @@ describe.each([
     fc.assert(property, RUNS);
   });
 
+  // Lists this long are shared as segments, and not copied.
+  const long = fc.array(entry, { minLength: 100, maxLength: 200 }).map((entries) => listOf(entries.join()));
+
+  test('a list of segments behaves like one that was read whole', () => {
+    const property = fc.property(fc.array(fc.oneof(list, long), { maxLength: 12 }), list, (lists, other) => {
+      const union = AddressList.union(lists);
+      const whole = listOf(lists.map(({ text }) => text).join());
+      const describe = (each) => [
+        [each.text, each.texts, each.size, each.textLength, each.merged.text],
+        [each.without(other, new Memo()).text, each.intersect(other, new Memo()).text, other.without(each).text],
+        [each.covers(other), other.covers(each), each.equals(whole)],
+      ];
+      expect(describe(union)).toEqual(describe(whole));
+      expect(union.textLength).toBe(union.text.length);
+    });
+    fc.assert(property, { ...RUNS, numRuns: 60 });
+  });
+
+  test('intersecting keeps the addresses that are in both', () => {
+    const property = fc.property(list, list, (a, b) => {
+      const inside = members(b);
+      expect(members(a.intersect(b))).toEqual(new Set([...members(a)].filter((n) => inside.has(n))));
+      expect(b.covers(a)).toBe([...members(a)].every((n) => inside.has(n)));
+    });
+    fc.assert(property, RUNS);
+  });
+
   test('a list contains an entry when it has all its addresses, and overlaps it when it has one', () => {
     const property = fc.property(list, entry.map(listOf), (a, b) => {
       const inside = members(a);
@@ -59,4 +89,29 @@ test.each([
 
 test('subtracting leaves no IPv4-mapped entry', () => {
   expect(readList(listOf('::/64').without(listOf('::fffe:0:0/96')).text).invalid).toEqual([]);
+});
+
+test('a family is picked out in order', () => {
+  const list = listOf('10.0.0.2, 2001:db8::1, 10.0.0.1');
+  expect([list.ofFamily('IPv4').text, list.ofFamily('IPv6').text]).toEqual([
+    '10.0.0.2/32,10.0.0.1/32',
+    '2001:db8::1/128',
+  ]);
+});
+
+test('lists share a large provider, and what a revocation leaves of it', () => {
+  const [provider, revoked, memo] = [listOf(`10.9.0.0/16\n${manyAddresses(500, 2)}`), listOf('10.9.0.1'), new Memo()];
+  const [a, b] = ['192.0.2.1', '192.0.2.2'].map((own) => provider.concat(listOf(own)));
+  expect(a.holds[0]).toBe(b.holds[0]);
+  expect(a.without(revoked, memo).holds[0]).toBe(b.without(revoked, memo).holds[0]);
+});
+
+test('ranges that come to more CIDRs than any object holds are never written out, and lose no address', () => {
+  const list = listOf(
+    Array.from({ length: 10_000 }, (_, i) => `${tenDot(256 * i + 1)}-${tenDot(256 * i + 254)}`).join(),
+  );
+  expect([list.size, list.weight, list.isOversized, list.textLength]).toEqual([140_000, 10_000, true, Infinity]);
+  const last = listOf(tenDot(256 * 9999 + 254));
+  expect([list.covers(last), list.without(last).covers(last), last.without(list).isEmpty]).toEqual([true, false, true]);
+  expect(list.concat(listOf('10.0.0.0/8')).text).toBe('10.0.0.0/8');
 });

@@ -5,7 +5,7 @@ import { ingress, providers } from '../../../../support/objects.js';
 
 test('an invalid entry is refused, with its key, its value and the remedy', () => {
   expect(new MemoryCluster().write(providers({ office: `${OFFICE}, 10.1` })).refused).toBe(
-    'InvalidRange: office in ConfigMap kube-usher/dmz-controller: "10.1" is no address, CIDR or range; correct or remove it',
+    'InvalidRange: office in ConfigMap kube-usher/dmz-controller: "10.1" is not a valid address, CIDR or range; correct or remove it',
   );
 });
 

@@ -1,0 +1,117 @@
+// Reads one entry of a list: the text between two commas or line ends.
+import { readSpan, readV4, type Reading, type Span } from './cidr.ts';
+
+/** A list is read only up to this many entries. */
+export const MOST_ENTRIES = 100_000;
+
+// `\s` includes the byte-order mark.
+const WRAPPING = /[\s"'`\u2018\u2019\u201c\u201d[\]]/;
+
+/** An IPv4 netmask, one that is malformed, or a wildcard mask. No client has such an address. */
+const LOOKS_LIKE_MASK = /^(0|255)\.\d+\.\d+\.\d+$|^(128|192|224|240|248|252|254)\.0\.0\.0$/;
+
+const NEGATING_WORDS =
+  'no|not|never|without|minus|but|except|exclud(?:e|ed|ing)|den(?:y|ied)|block(?:ed)?|drop|reject|refuse|forbid(?:den)?|' +
+  'disallow|ban(?:ned)?|blacklist|blocklist|denylist|revoked?|removed?|deleted?|disabled?|ignore|skip';
+
+/** A word or mark that says that what follows is to be kept out. */
+export const NEGATION = new RegExp(`(?:^|\\s)(?:(?:${NEGATING_WORDS})(?:[\\s:=(]|$)|[!~^\u00ac]|-\\d)`, 'i');
+
+/** The marks that begin a comment in other languages. */
+export const FOREIGN_COMMENT = /\/\/|\/\*|<!--|(?:^|\s)(?:--|%|rem\s|dnl\s)/i;
+
+/** Without the spaces, quotes and brackets around it. */
+export function unwrap(entry: string): string {
+  // A loop, because a pattern anchored at the end takes quadratic time on a long run of quotes.
+  let [start, end] = [0, entry.length];
+  while (start < end && WRAPPING.test(entry.charAt(start))) start++;
+  while (end > start && WRAPPING.test(entry.charAt(end - 1))) end--;
+  return entry.slice(start, end);
+}
+
+/**
+ * Reads addresses, CIDRs, ranges and networks with a netmask. Spaces separate them only where every part is one:
+ * `deny 192.0.2.1` must not admit 192.0.2.1.
+ */
+export function readAddresses(entry: string): Reading | undefined {
+  const plain = readSpan(entry);
+  if (plain || !/^[\da-f:]/i.test(entry)) return plain;
+  const words = entry.split(/\s+/, MOST_ENTRIES + 1).map(unwrap);
+  if (words.length > MOST_ENTRIES) return undefined;
+  const all: Reading = { spans: [], hostBitsSet: false };
+  for (let i = 0; i < words.length;) {
+    const [reading, length] = readWords(words[i] ?? '', words[i + 1], words[i + 2]);
+    if (!reading) return undefined;
+    all.spans.push(...reading.spans);
+    all.hostBitsSet ||= reading.hostBitsSet;
+    i += length;
+  }
+  return all;
+}
+
+/** Reads what begins with the first word, and says how many words that takes. */
+function readWords(word: string, next = '', afterNext = ''): [Reading | undefined, number] {
+  if (next === '-') return [readSpan(`${word}-${afterNext}`), 3];
+  // `192.0.0.0` could be a netmask or an address, so only what begins with 255 is read as a netmask.
+  if (LOOKS_LIKE_MASK.test(next)) return [next.startsWith('255.') ? readNetwork(word, next) : undefined, 2];
+  const slash = word.indexOf('/');
+  return [readSpan(word) ?? readNetwork(word.slice(0, Math.max(slash, 0)), word.slice(slash + 1)), 1];
+}
+
+function readNetwork(address: string, netmask: string): Reading | undefined {
+  if (readV4(address) === undefined) return undefined;
+  const bits = readV4(netmask)?.toString(2) ?? '';
+  // `0.0.0.0` is left out: as a netmask it means every address, and as a wildcard mask just one.
+  return bits.length === 32 && /^1+0*$/.test(bits) ? readSpan(`${address}/${bits.lastIndexOf('1') + 1}`) : undefined;
+}
+
+/** Every address that can be made out in an invalid entry. It is safe only to keep these out, never to admit them. */
+export function addressesIn(text: string): Span[] {
+  return (text.match(/[\da-f:][\da-f:./-]+/gi) ?? [])
+    .slice(0, MOST_ENTRIES)
+    .flatMap((word) => (readAddresses(word) ?? readSpan(word.replace(/^[a-f]*:/i, '')))?.spans ?? []);
+}
+
+/**
+ * Whether an invalid entry may say something about those after it on its line, as `deny a` does in `deny a, b`. It need
+ * not be understood: any word or mark before an address may negate it.
+ */
+export function governsRestOfLine(entry: string): boolean {
+  if (NEGATION.test(entry) || FOREIGN_COMMENT.test(entry) || /^[^\w:]/.test(entry)) return true;
+  const isMalformedAddress = /^[\d./*x-]+(:\d+)?$|^[\da-f]*:[\da-f]*:\S*$/i.test(entry.split(/\s/, 1)[0] ?? '');
+  const rest = isMalformedAddress ? entry.replace(/^\S+/, '') : entry;
+  return /\d\.\d+\.\d+\.\d|[\da-f]::|::[\da-f]|(:[\da-f]{1,4}){7}/i.test(rest);
+}
+
+const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string])[] = [
+  [FOREIGN_COMMENT, 'has a comment in a form that Usher does not read; begin it with #'],
+  [/^(::|['"])\s/, 'looks like a comment in a form that Usher does not read; begin it with #'],
+  [/^except\b/i, 'is not a valid exception; write "except" and then providers or addresses'],
+  [
+    /(^|\s)until(\s|$)/i,
+    'has no valid end; write "until 2027-01-31", or a time with its zone, as in 2027-01-31T18:00Z',
+  ],
+  [NEGATION, 'looks negated, so none of it is admitted; remove it, or write "except" before addresses to keep out'],
+  [/^[\d.]+[\s/]+0\.\d+\.\d+\.\d+$/, 'seems to have a wildcard mask; write a prefix length, such as /24'],
+  [/^[\d.]+(\/|\s+)\d+\.\d+\.\d+\.\d+$/, 'has an invalid or ambiguous netmask; write a prefix length, such as /24'],
+  [/^[\d./]+\s*[-\u2013\u2014]\s*[\d./]*$/, 'is not a valid range; write two whole IPv4 addresses, the lower first'],
+  [{ test: hasDescription }, 'has a description beside the address; put # before it, after the address'],
+  [/^(\d+\.){0,3}0\d[\d./]*$/, 'has a leading zero, which some programs read as octal; remove the zero'],
+  [/^[\d.]+:\d+$/, 'has a port; write the address alone'],
+  [/^::ffff:/i, 'is an IPv4-mapped address; write it as IPv4'],
+  [/^[\da-f:]+%/i, 'has a zone; write the address alone'],
+  [/^[\d.]+\*[\d.*]*$/, 'has a wildcard; write a prefix length, such as /24'],
+  [/^([a-z][\w-]*\.)+[a-z]{2,}$/i, 'is a host name, which Usher does not look up; write its addresses'],
+];
+
+function hasDescription(entry: string): boolean {
+  const words = entry.split(/\s+/).map(unwrap);
+  return words.some((word) => readAddresses(word)) && words.some((word) => /^\W?\p{L}/u.test(word) && !readSpan(word));
+}
+
+/** What is wrong with an invalid entry, and the remedy. It completes a sentence that begins with the entry. */
+export function causeOf(entry: string): string {
+  const start = entry.slice(0, 200);
+  const [, cause] = CAUSES.find(([pattern]) => pattern.test(start)) ?? [];
+  return cause ?? 'is not a valid address, CIDR or range; correct or remove it';
+}

@@ -1,0 +1,131 @@
+import type { Shared } from '../../../core/memo.ts';
+import { countCidrs, toCidrs, type Cidr, type Span } from './cidr.ts';
+import { appendOutside, compareSpans, setOf, setOfSorted, setsOverlap, subtract } from './spans.ts';
+
+/** More CIDRs than this fit into no Kubernetes object, so they are never written out. */
+export const MOST_CIDRS = 100_000;
+
+/** This covers the derived forms too, whether or not they have been asked for. */
+const BYTES_PER_CIDR = 200;
+const BYTES_PER_SPAN = 100;
+
+/**
+ * A stretch of a list: CIDRs in order, without duplicates. It never changes, and many lists may share it, so each
+ * derived form is worked out once.
+ */
+export class Segment implements Shared {
+  #entries?: readonly Cidr[];
+  #sorted?: readonly Cidr[];
+  #texts?: readonly string[];
+  #text?: string;
+  #merged?: Segment;
+
+  private constructor(
+    /** The addresses as a set; see spans.ts. */
+    readonly spans: readonly Span[],
+    /** The number of CIDRs. */
+    readonly size: number,
+  ) {}
+
+  /** Keeps the order of the spans, unless they come to more than `MOST_CIDRS`. They are then merged. */
+  static of(spans: readonly Span[]): Segment {
+    if (countUpTo(MOST_CIDRS + 1, spans) > MOST_CIDRS) return Segment.ofSet(setOf(spans));
+    const cidrs = expand(spans);
+    const sorted = cidrs
+      .toSorted(compareSpans)
+      .filter((cidr, i, all) => i === 0 || compareSpans(cidr, all[i - 1] ?? cidr) !== 0);
+    const segment = new Segment(setOfSorted(sorted), sorted.length);
+    // The sort is stable, so it is the first of several equal entries that is left.
+    const left = sorted.length < cidrs.length ? new Set(sorted) : undefined;
+    segment.#entries = left ? cidrs.filter((cidr) => left.delete(cidr)) : cidrs;
+    segment.#sorted = sorted;
+    return segment;
+  }
+
+  /** The fewest CIDRs that cover a set, in ascending order. */
+  static ofSet(set: readonly Span[]): Segment {
+    const segment = new Segment(set, countUpTo(Infinity, set));
+    segment.#merged = segment;
+    return segment;
+  }
+
+  /** If so, `entries`, `texts` and `text` end a little after `MOST_CIDRS`. All else covers every address. */
+  get isOversized(): boolean {
+    return this.size > MOST_CIDRS;
+  }
+
+  /** How many steps it takes to go through the segment. */
+  get weight(): number {
+    return this.isOversized ? this.spans.length : this.size;
+  }
+
+  get bytes(): number {
+    return 400 + this.weight * (this.isOversized ? BYTES_PER_SPAN : BYTES_PER_CIDR);
+  }
+
+  get entries(): readonly Cidr[] {
+    return this.isOversized ? expand(this.spans) : (this.#entries ??= expand(this.spans));
+  }
+
+  get texts(): readonly string[] {
+    if (this.isOversized) return this.entries.map((entry) => entry.text);
+    // The pieces of a split share the memory of the whole text.
+    return (this.#texts ??= this.text.split(','));
+  }
+
+  get text(): string {
+    if (this.isOversized) return this.texts.join(',');
+    return (this.#text ??= this.entries.map((entry) => entry.text).join(','));
+  }
+
+  get merged(): Segment {
+    return (this.#merged ??= Segment.ofSet(this.spans));
+  }
+
+  /** Less the addresses of a set. An entry that loses a part is replaced, in place, by what is left of it. */
+  without(set: readonly Span[]): Segment {
+    if (!setsOverlap(this.spans, set)) return this;
+    const rest: Span[] = [];
+    const keepsOrder =
+      !this.isOversized &&
+      this.entries.every((entry) => {
+        appendOutside(rest, entry, set);
+        return rest.length <= MOST_CIDRS;
+      });
+    return keepsOrder ? Segment.of(rest) : Segment.ofSet(subtract(this.spans, set));
+  }
+
+  /** Less the very entries that another segment has too. */
+  withoutEntriesOf(other: Segment): Segment {
+    const [few, many] = this.size < other.size ? [this, other] : [other, this];
+    if (!few.entries.some((entry) => many.has(entry))) return this;
+    return Segment.of(this.entries.filter((entry) => !other.has(entry)));
+  }
+
+  private has(entry: Cidr): boolean {
+    const sorted = this.#sorted ?? this.entries;
+    for (let low = 0, high = sorted.length; low < high;) {
+      const middle = (low + high) >>> 1;
+      const order = compareSpans(sorted[middle] ?? entry, entry);
+      if (order === 0) return true;
+      if (order < 0) low = middle + 1;
+      else high = middle;
+    }
+    return false;
+  }
+}
+
+function countUpTo(most: number, spans: readonly Span[]): number {
+  let count = 0;
+  for (const span of spans) if ((count += countCidrs(span)) >= most) break;
+  return count;
+}
+
+function expand(spans: readonly Span[]): Cidr[] {
+  const cidrs: Cidr[] = [];
+  for (const span of spans) {
+    for (const cidr of toCidrs(span)) cidrs.push(cidr);
+    if (cidrs.length > MOST_CIDRS) break;
+  }
+  return cidrs;
+}

@@ -1,0 +1,64 @@
+// Arithmetic on sets of addresses. A set is an array of spans in ascending order, which neither overlap nor touch.
+import type { Span } from './cidr.ts';
+
+/** By first address, and the wider span first. */
+export function compareSpans(a: Span, b: Span): number {
+  if (a.first !== b.first) return a.first < b.first ? -1 : 1;
+  return a.last === b.last ? 0 : a.last > b.last ? -1 : 1;
+}
+
+/** The set of spans that are already in the order of `compareSpans`. It shares those that it need not join. */
+export function setOfSorted(sorted: readonly Span[]): Span[] {
+  const set: Span[] = [];
+  let open: Span | undefined;
+  for (const span of sorted) {
+    if (!open || span.first - 1n > open.last) set.push((open = span));
+    else if (span.last > open.last) set[set.length - 1] = open = { first: open.first, last: span.last };
+  }
+  return set;
+}
+
+export function setOf(spans: readonly Span[]): Span[] {
+  return setOfSorted(spans.toSorted(compareSpans));
+}
+
+/** The first span of the set that ends at or after the address. */
+export function spanReaching(set: readonly Span[], address: bigint): Span | undefined {
+  return set[positionReaching(set, address)];
+}
+
+export function overlapsSet(set: readonly Span[], { first, last }: Span): boolean {
+  const span = spanReaching(set, first);
+  return span !== undefined && span.first <= last;
+}
+
+export function setsOverlap(a: readonly Span[], b: readonly Span[]): boolean {
+  return a.length > b.length ? setsOverlap(b, a) : a.some((span) => overlapsSet(b, span));
+}
+
+/** Appends the parts of the span that are outside the set. A span that is wholly outside is appended as it is. */
+export function appendOutside(target: Span[], span: Span, set: readonly Span[]): void {
+  let next = span.first;
+  for (let i = positionReaching(set, next), cut; (cut = set[i]) && cut.first <= span.last; i++) {
+    if (cut.first > next) target.push({ first: next, last: cut.first - 1n });
+    next = cut.last + 1n;
+  }
+  if (next <= span.last) target.push(next === span.first ? span : { first: next, last: span.last });
+}
+
+export function subtract(from: readonly Span[], set: readonly Span[]): Span[] {
+  const rest: Span[] = [];
+  for (const span of from) appendOutside(rest, span, set);
+  return rest;
+}
+
+function positionReaching(set: readonly Span[], address: bigint): number {
+  let low = 0;
+  let high = set.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((set[middle]?.last ?? address) < address) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
