@@ -1,6 +1,5 @@
 // Addresses as numbers. They are read and printed by hand, because ipaddr.js takes forms that are ambiguous, and needs
 // about a second for a ConfigMap that is full of IPv6 ranges.
-import { isIPv6 } from 'node:net';
 
 /** Both ends are included. IPv4 and IPv6 lie on one line, far enough apart that no two of their spans touch. */
 export interface Span {
@@ -23,7 +22,7 @@ export type Family = 'IPv4' | 'IPv6';
 
 const V6_BASE = 1n << 128n;
 const V4 = /^(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
-const V6_CHARACTERS = /^[0-9a-f:]+$/i;
+const V6_GROUPS = /^([0-9a-f]{1,4}(:[0-9a-f]{1,4})*)?$/i;
 const PREFIX_LENGTH = /^(0|[1-9]\d{0,2})$/;
 const LONGEST_ENTRY = 49;
 
@@ -108,9 +107,11 @@ export function readV4(text: string): bigint | undefined {
 }
 
 function readV6(text: string): bigint | undefined {
-  if (!V6_CHARACTERS.test(text) || !isIPv6(text)) return undefined;
   const gap = text.indexOf('::');
-  const [head, tail] = gap < 0 ? [hexOf(text), ''] : [hexOf(text.slice(0, gap)), hexOf(text.slice(gap + 2))];
+  const [before, after] = gap < 0 ? [text, ''] : [text.slice(0, gap), text.slice(gap + 2)];
+  if (!V6_GROUPS.test(before) || !V6_GROUPS.test(after)) return undefined;
+  const [head, tail] = [hexOf(before), hexOf(after)];
+  if (gap < 0 ? head.length !== 32 : head.length + tail.length >= 32) return undefined;
   const address = BigInt(`0x1${head.padEnd(32 - tail.length, '0')}${tail}`);
   return isMapped(address) ? undefined : address;
 }

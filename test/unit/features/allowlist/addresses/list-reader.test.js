@@ -85,14 +85,14 @@ describe("against Node's own address parser", () => {
     fc.assert(property, RUNS);
   });
 
-  test('nothing is an address that it rejects', () => {
+  test('the two agree on what is an address', () => {
     const joined = (parts, separator, most) =>
       fc.array(fc.constantFrom(...parts), { maxLength: most, size: 'max' }).map((each) => each.join(separator));
     const almost = fc.oneof(
       joined(['', '0', '1', 'ab', '00001'], ':', 10),
       joined(['', '0', '01', '255', '256'], '.', 5),
     );
-    const property = fc.property(almost, (text) => !readEntry(text) || isIPv4(text) || isIPv6(text));
+    const property = fc.property(almost, (text) => Boolean(readEntry(text)) === (isIPv4(text) || isIPv6(text)));
     fc.assert(property, { ...RUNS, numRuns: 20_000 });
   });
 });
