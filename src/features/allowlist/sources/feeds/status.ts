@@ -1,0 +1,67 @@
+// What a feed's status should say, and what it tells others.
+import type { Context } from '../../../../core/context.ts';
+import { same } from '../../../../core/diff.ts';
+import { unchanged, type Change, type Plan } from '../../../../core/plan.ts';
+import { warning } from '../../../../core/problem.ts';
+import type { AddressFeed, Condition } from '../../../../kinds/index.ts';
+
+/** What the fetches for one version of a feed's spec have come to. */
+export interface FetchResult {
+  /** From the last fetch that succeeded, if any did. */
+  addresses?: readonly string[];
+  /** Set if the latest fetch failed. */
+  failure?: string;
+}
+
+/** A first fetch takes no longer than this, unless no replica is fetching. */
+const FIRST_FETCH_MS = 60_000;
+
+/** The write that brings the status up to date: none if it would say the same. `now` is a timestamp of the API. */
+export function statusChange(feed: AddressFeed, { addresses: fetched, failure }: FetchResult, now: string): Change[] {
+  const observedGeneration = feed.metadata.generation;
+  const addresses = fetched ?? feed.status?.addresses;
+  const conditions = feed.status?.conditions ?? [];
+  const old = readyOf(feed);
+  const consequence = addresses ? 'The last good list stays' : 'The feed has no list yet';
+  const verdict =
+    failure === undefined
+      ? { status: 'True', reason: 'Fetched', message: 'the list is current' }
+      : { status: 'False', reason: 'FeedFailed', message: `${failure}. ${consequence}` };
+  const lastTransitionTime = old?.status === verdict.status ? old.lastTransitionTime : now;
+  const ready = { type: 'Ready', ...verdict, observedGeneration, lastTransitionTime };
+  const status = {
+    ...feed.status,
+    addresses,
+    count: addresses?.length,
+    lastChangeTime: same(addresses, feed.status?.addresses) ? feed.status?.lastChangeTime : now,
+    observedGeneration,
+    conditions: old ? conditions.map((each) => (each === old ? ready : each)) : [...conditions, ready],
+  };
+  const after: AddressFeed = { ...feed, status };
+  return same(feed.status, status) ? [] : [{ action: 'status', before: feed, after }];
+}
+
+/**
+ * When the list was last known to be current, as far as the stored object tells, or 0 if it never was. A fetch that
+ * changes nothing is not recorded, so this is all that a new leader has until its own first success.
+ */
+export function lastKnownCurrent(feed: AddressFeed, now: number): number {
+  const ready = readyOf(feed);
+  if (!feed.status?.addresses) return 0;
+  return ready?.status === 'False' ? Date.parse(ready.lastTransitionTime ?? '') || 0 : now;
+}
+
+/** Reports a feed that fails, or that has never been fetched. */
+export function checkFeed(feed: AddressFeed, { clock }: Context): Plan<AddressFeed> {
+  const ready = readyOf(feed);
+  if (ready?.status === 'False')
+    return unchanged(feed, warning('FeedFailed', ready.message ?? 'the last fetch failed'));
+  const created = Date.parse(feed.metadata.creationTimestamp ?? '') || 0;
+  if (feed.status?.addresses || !clock.hasReached(created + FIRST_FETCH_MS)) return unchanged(feed);
+  const remedy = 'wait for Usher to fetch it, or give `usher render` the feed with its status';
+  return unchanged(feed, warning('FeedFailed', `the feed has no status.addresses, so it admits nobody; ${remedy}`));
+}
+
+function readyOf(feed: AddressFeed): Condition | undefined {
+  return feed.status?.conditions?.find(({ type }) => type === 'Ready');
+}
