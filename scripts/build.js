@@ -50,13 +50,10 @@ const requireBuiltins = {
   },
 };
 
-await rm(`${root}/dist`, { recursive: true, force: true });
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: { usher: 'src/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -69,4 +66,11 @@ await build({
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
   logLevel: 'warning',
-});
+};
+
+await rm(`${root}/dist`, { recursive: true, force: true });
+await Promise.all([
+  build({ ...options, entryPoints: { usher: 'src/cli/main.ts' }, splitting: true }),
+  // `usher run` starts this as a process of its own.
+  build({ ...options, entryPoints: { 'feed-reader': 'src/feeds/reader-main.ts' } }),
+]);

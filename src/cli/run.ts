@@ -7,12 +7,13 @@ import { webhookServer } from '../admission/server.ts';
 import { USHER } from '../core/keys.ts';
 import type { Planner } from '../core/planner.ts';
 import { plannerFor } from '../features/index.ts';
+import { Fetcher } from '../feeds/fetcher.ts';
 import { Caches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
 import { loadKubeConfig, podNamespace, type ClusterFlags } from '../kube/kubeconfig.ts';
 import { Election } from '../reconciler/election.ts';
-import { Reconciler } from '../reconciler/reconciler.ts';
+import { Reconciler, type ReconcilerOptions } from '../reconciler/reconciler.ts';
 import { createLogger } from '../telemetry/log.ts';
 import { Metrics } from '../telemetry/metrics.ts';
 import { metricsServer, probeServer } from '../telemetry/servers.ts';
@@ -104,7 +105,8 @@ async function serveWebhook(
 async function reconcile(parts: Parts, election: Election | undefined, stopping: AbortSignal): Promise<void> {
   const isLeading = election?.isLeading ?? (() => true);
   parts.metrics.onScrape(() => parts.metrics.leader.set({ name: USHER }, Number(isLeading())));
-  const lead = (until: AbortSignal): Promise<void> => new Reconciler({ ...parts, isLeading }).run(until);
+  const alongside: ReconcilerOptions['alongside'] = (writer, until) => new Fetcher({ ...parts, writer }).run(until);
+  const lead = (until: AbortSignal): Promise<void> => new Reconciler({ ...parts, isLeading, alongside }).run(until);
   await (election ? election.run(lead, stopping) : lead(stopping));
 }
 

@@ -1,5 +1,5 @@
 // Every metric. The names without `usher_` are controller-runtime's and client-go's, which dashboards already know.
-// No label may grow with the number of objects.
+// No label may grow with the number of objects, but for `feed`: only a cluster's administrators add feeds.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
@@ -42,6 +42,12 @@ export class Metrics {
     'When a watch last heard from the API server.',
     'watch',
   );
+  readonly feedSuccess = this.gauge(
+    'usher_feed_last_success_timestamp_seconds',
+    "When a feed's stored list was last known to be current.",
+    'feed',
+  );
+  readonly feedInterval = this.gauge('usher_feed_interval_seconds', 'The time between two fetches of a feed.', 'feed');
   readonly certificateExpiry = this.gauge(
     'usher_certificate_expiry_timestamp_seconds',
     'When the served certificate expires.',

@@ -206,3 +206,29 @@ tests:
         exp_samples:
           - { labels: '{alertname="UsherCertificateExpiring"}', value: 1 }
           - { labels: '{alertname="UsherCertificateReloadFailed"}', value: 1 }
+
+  - name: a feed is stale after three of its own intervals
+    interval: 1m
+    input_series:
+      - series: up{job="kube-usher", instance="a"}
+        values: 1x120
+      - series: usher_feed_last_success_timestamp_seconds{job="kube-usher", instance="a", feed="healthy"}
+        values: 0+60x120
+      - series: usher_feed_interval_seconds{job="kube-usher", instance="a", feed="healthy"}
+        values: 60x120
+      - series: usher_feed_last_success_timestamp_seconds{job="kube-usher", instance="a", feed="daily"}
+        values: 60x120
+      - series: usher_feed_interval_seconds{job="kube-usher", instance="a", feed="daily"}
+        values: 86400x120
+      - series: usher_feed_last_success_timestamp_seconds{job="kube-usher", instance="a", feed="broken"}
+        values: 60x120
+      - series: usher_feed_interval_seconds{job="kube-usher", instance="a", feed="broken"}
+        values: 600x120
+    promql_expr_test:
+      - expr: count by (alertname, feed) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples: []
+      - expr: count by (alertname, feed) (ALERTS{alertstate="firing"})
+        eval_time: 50m
+        exp_samples:
+          - { labels: '{alertname="UsherFeedStale", feed="broken"}', value: 1 }

@@ -71,6 +71,16 @@ groups:
         annotations:
           summary: Objects do not have the allowlist that their owners meant.
           description: Find them with `kubectl get events -A --field-selector reason={{ $labels.reason }}`.
+      - alert: UsherFeedStale
+        # Without the instance, so that a change of leader does not start the wait again.
+        expr: >-
+          time() - max by (feed) (usher_feed_last_success_timestamp_seconds{job="kube-usher"})
+          > 3 * max by (feed) (usher_feed_interval_seconds{job="kube-usher"})
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: An AddressFeed has not been fetched for three of its intervals.
+          description: Lists that name it are out of date. `kubectl get addressfeed {{ $labels.feed }} -o wide` says why.
       - alert: UsherCertificateExpiring
         expr: (usher_certificate_expiry_timestamp_seconds{job="kube-usher"} > 0) - time() < 14 * 86400
         for: 10m
