@@ -28,6 +28,7 @@ export {
 export { inspect, type Inspection, type State } from './inspect.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
+export * from './sources/feeds/index.ts';
 export { REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 
