@@ -3,6 +3,7 @@ import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
 import { hasCode } from './api-error.ts';
 import type { Client } from './client.ts';
+import { ListParser } from './list-parser.ts';
 import { discoveryPathOf, queryPathOf } from './paths.ts';
 import { SharedValues } from './shared-values.ts';
 import { trim } from './trim.ts';
@@ -14,7 +15,6 @@ export interface Snapshot {
 
 interface Page {
   metadata: { resourceVersion: string; continue?: string };
-  items: object[] | null;
 }
 
 export interface ListOptions {
@@ -33,12 +33,11 @@ export async function listAll(
   const objects: KubeObject[] = [];
   try {
     for (let next: Record<string, string> = {}; ;) {
-      const page = await client.call<Page>({
-        path: queryPathOf(kind, selector, { limit: '500', ...next }),
-        timeoutMs: 60_000,
-        signal,
-      });
-      for (const item of page.items ?? []) objects.push(trim(kind, item, shared));
+      const path = queryPathOf(kind, selector, { limit: '500', ...next });
+      const response = await client.open({ path, timeoutMs: 60_000, signal });
+      const parser = new ListParser((item) => objects.push(trim(kind, item, shared)));
+      for await (const chunk of response as AsyncIterable<Buffer>) parser.write(chunk);
+      const page = parser.end() as Page;
       if (!page.metadata.continue) return { objects, resourceVersion: page.metadata.resourceVersion };
       next = { continue: page.metadata.continue };
     }

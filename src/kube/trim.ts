@@ -11,18 +11,24 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The result reuses parts of `raw`, so the caller must not use that again. An item of a list has no `kind` of its own. */
 export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: SharedValues): T {
-  const object = { ...kind.type, metadata: trimMetadata((raw as KubeObject).metadata, shared) };
+  // Cluster-scoped objects are few, and many plans read each, so their values stay whole.
+  const values = kind.clusterScoped ? undefined : shared;
+  const object = { ...kind.type, metadata: trimMetadata((raw as KubeObject).metadata, values) };
   const generated = label(object, MANAGED_BY) === USHER || sourceOf(object) !== undefined;
-  return { ...object, ...kind.fields.trim(raw, { generated, share: (list) => shared.list(list) }) } as T;
+  const fields = kind.fields.trim(raw, { generated, share: (list) => shared.list(list) });
+  // A top-level field is copied whenever its object is, so only the lists below it are kept in chunks.
+  for (const field of Object.values(fields)) values?.chunkLongLists(field);
+  return { ...object, ...fields } as T;
 }
 
-function trimMetadata(metadata: Metadata, shared: SharedValues): Metadata {
+function trimMetadata(metadata: Metadata, shared: SharedValues | undefined): Metadata {
   let annotations: Record<string, string> | undefined;
   let omittedAnnotationBytes: number | undefined;
   for (const [key, value] of Object.entries(metadata.annotations ?? {})) {
     annotations ??= {};
     if (key === LAST_APPLIED) omittedAnnotationBytes = key.length + Buffer.byteLength(value);
-    else annotations[key] = shared.text(value);
+    else if (shared) shared.setText(annotations, key, value);
+    else annotations[key] = value;
   }
   return {
     name: metadata.name,
