@@ -16,7 +16,8 @@ COPY --from=build /src/package.json ./
 COPY --from=build /src/dist dist/
 ENV NODE_ENV=production
 # Node 24 lets its young generation grow to 128 MiB, more than the caches of 20,000 Ingresses. This is Node 20's size.
-ENV NODE_OPTIONS=--max-semi-space-size=16
+# The old generation gets 60 % of the container's memory limit. The rest is for the young one, Node itself and buffers.
+ENV NODE_OPTIONS="--max-semi-space-size=16 --max-old-space-size-percentage=60"
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
 EXPOSE 8080 8081 9443
