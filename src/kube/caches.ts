@@ -171,7 +171,7 @@ export class Caches {
   ): void {
     const object = after ?? before;
     if (!object || this.listeners.size === 0) return;
-    const topics = [topic.object(kind, keyOf(refOf(object)))];
+    const topics = [topic.anyObject(kind), topic.object(kind, keyOf(refOf(object)))];
     for (const index of cache.store.indexes()) {
       const keys = new Set([...(before ? index.keysOf(before) : []), ...(after ? index.keysOf(after) : [])]);
       for (const key of keys) topics.push(topic.index(kind, index.name, key));

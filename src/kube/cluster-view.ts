@@ -11,14 +11,17 @@ import { topic } from './topics.ts';
 import { trim } from './trim.ts';
 
 export interface ViewOptions {
-  /** Called with the topic of every read, including those that find nothing. */
-  onRead?: (topic: string) => void;
+  /** Collects the topic of every read, including those that find nothing. */
+  reads?: Set<string>;
   /** Kinds to read from the API server instead of the caches. */
   live?: readonly Kind[];
 }
 
 /** A write waits for a live read at admission, and the API server gives a webhook ten seconds in all. */
 const LIVE_TIMEOUT_MS = 3000;
+
+/** A plan that reads more topics than this depends on whole kinds instead, which bounds the memory for each subject. */
+const MAX_TOPICS = 200;
 
 /** Interrupts a plan that needs an answer from the API server. */
 class LiveReadPending extends Error {
@@ -38,10 +41,10 @@ export class ClusterView implements View {
   ) {}
 
   /** Runs a plan that reads this view, and runs it again after each live read that it turns out to need. */
-  async settle<T>(plan: () => T): Promise<T> {
+  async settle<T>(plan: () => T | Promise<T>): Promise<T> {
     for (;;) {
       try {
-        return plan();
+        return await plan();
       } catch (error) {
         if (!(error instanceof LiveReadPending)) throw error;
         await error.answered;
@@ -52,7 +55,7 @@ export class ClusterView implements View {
   get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     if (this.options.live?.includes(kind)) return this.getLive(kind, namespace, name);
     const key = keyOf({ namespace, name });
-    this.options.onRead?.(topic.object(kind, key));
+    this.recordRead(kind, topic.object(kind, key));
     // An object is in two caches for a moment when its labels move it from one watch to another.
     let newest: KubeObject | undefined;
     for (const { store } of this.syncedCaches(kind)) {
@@ -73,19 +76,19 @@ export class ClusterView implements View {
       const objects = this.caches.of(kind).flatMap((cache) => this.listLive(kind, cache));
       return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
     }
-    this.options.onRead?.(topic.index(kind, index.name, key));
+    this.recordRead(kind, topic.index(kind, index.name, key));
     return this.syncedCaches(kind).flatMap(({ store }) => store.list(index, key)) as T[];
   }
 
   select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[] {
     const { name, cache } = this.caches.demand(kind, selector);
-    this.options.onRead?.(name);
+    this.options.reads?.add(name);
     if (cache.state === 'unknown') throw new Unknown(`the watch of ${name} is not synced`);
     return [...cache.store.values()] as T[];
   }
 
   serves(kind: Kind): boolean {
-    this.options.onRead?.(topic.kind(kind));
+    this.options.reads?.add(topic.kind(kind));
     if (this.syncedCaches(kind).some((cache) => cache.state === 'synced')) return true;
     return (
       this.options.live !== undefined &&
@@ -93,10 +96,15 @@ export class ClusterView implements View {
     );
   }
 
+  private recordRead(kind: Kind, name: string): void {
+    const { reads } = this.options;
+    if (reads && !reads.has(name)) reads.add(reads.size < MAX_TOPICS ? name : topic.anyObject(kind));
+  }
+
   private syncedCaches(kind: Kind): readonly Cache[] {
     const caches = this.caches.of(kind);
     if (caches.length > 0 && caches.every((cache) => cache.state !== 'unknown')) return caches;
-    this.options.onRead?.(topic.kind(kind));
+    this.options.reads?.add(topic.kind(kind));
     throw new Unknown(`Usher cannot see the cluster's ${kind.kind} objects now; check its logs and its RBAC`);
   }
 

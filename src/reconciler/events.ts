@@ -3,11 +3,13 @@ import { messageOf } from '../core/errors.ts';
 import { refOf } from '../core/metadata.ts';
 import { hash, suffixed } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { format, REASONS, type Problem } from '../core/problem.ts';
+import { format, REASONS, warning, type Problem } from '../core/problem.ts';
 import { hasCode, retryAfterMs } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
+import { TimeSlicer } from '../kube/time-slicer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
+import { Overflow } from './fair-scheduler.ts';
 import { Queue } from './queue.ts';
 import type { WriteGuard } from './write-guard.ts';
 import { timestamp } from './writer.ts';
@@ -17,9 +19,12 @@ const REFRESH_MS = 20 * 60_000;
 // These are client-go's rate limits for the new Events of one object: a burst, then one in each period.
 const BURST = 25;
 const PERIOD_MS = 5 * 60_000;
+const MAX_MESSAGE_LENGTH = 1000;
+/** Beyond this many undelivered Events, a problem waits for a later tick, and a one-off Event is dropped. */
+const MAX_UNSENT = 10_000;
 
 interface Report {
-  /** Identifies one problem on one object, and is stable across restarts. */
+  /** The Event's `namespace/name`. It identifies one problem on one object, and is stable across restarts. */
   id: string;
   involvedObject: { apiVersion: string; kind: string; namespace?: string; name?: string; uid?: string };
   problem: Problem;
@@ -33,7 +38,12 @@ export class Recorder {
   private readonly unsent = new Map<string, Report>();
   /** How much of its burst each object has used, by UID. */
   private readonly spent = new Map<string, number>();
-  private readonly queue = new Queue({ workers: 2, work: (id) => this.deliver(id) });
+  private readonly queue = new Queue({
+    workers: 2,
+    overflow: new Overflow(8),
+    slicer: new TimeSlicer(),
+    work: (id) => this.deliver(id),
+  });
   private readonly timer = setInterval(() => this.tick(), PERIOD_MS);
   private readonly stopping = new AbortController();
   private readonly stopSampling: () => void;
@@ -53,14 +63,20 @@ export class Recorder {
       return;
     }
     const known = new Map(this.open.get(topic)?.map((report) => [report.id, report]));
-    const reports = eventTargets.flatMap((object) =>
-      problems.slice(0, BURST).map((problem) => reportOf(object, problem)),
-    );
+    const reports = reportsOf(eventTargets, problems);
     this.open.set(
       topic,
       reports.map((report) => known.get(report.id) ?? report),
     );
     for (const report of reports) if (!known.has(report.id)) this.sendNew(report);
+  }
+
+  /** Like `report`, but the problems that are open under `topic` stay open. */
+  add(topic: string, eventTargets: readonly KubeObject[], problems: readonly Problem[]): void {
+    const open = this.open.get(topic) ?? [];
+    const added = reportsOf(eventTargets, problems).filter(({ id }) => !open.some((report) => report.id === id));
+    this.open.set(topic, [...open, ...added]);
+    for (const report of added) this.sendNew(report);
   }
 
   /** Records a one-off Event, which is not refreshed. */
@@ -87,6 +103,7 @@ export class Recorder {
   }
 
   private send(report: Report): void {
+    if (this.unsent.size >= MAX_UNSENT) return;
     report.due = performance.now() + REFRESH_MS;
     this.unsent.set(report.id, report);
     this.queue.add(report.id);
@@ -110,7 +127,10 @@ export class Recorder {
       this.telemetry.log[isForbidden ? 'warn' : 'debug']({ error: messageOf(error) }, 'could not store an Event');
       // An API server that has just started forbids everything for a moment, so the next tick tries again.
       if (isForbidden && report) report.due = 0;
-      if (retryAfterMs(error) > 0) await pause(retryAfterMs(error), this.stopping.signal);
+      if (retryAfterMs(error) > 0) {
+        this.queue.pauseNamespace(id, retryAfterMs(error));
+        await pause(retryAfterMs(error), this.stopping.signal);
+      }
       // These errors are permanent, as when the Namespace is terminating or gone. All others are retried.
       if (!hasCode(error, 400, 403, 404, 422)) return false;
     }
@@ -120,15 +140,15 @@ export class Recorder {
 
   private async store(report: Report): Promise<void> {
     const { id, involvedObject, problem } = report;
-    const name = suffixed(involvedObject.name ?? '', hash(id));
-    const path = `/api/v1/namespaces/${involvedObject.namespace ?? 'default'}/events`;
+    const [namespace = '', name = ''] = id.split('/');
+    const path = `/api/v1/namespaces/${namespace}/events`;
     const now = timestamp();
     const event = {
       metadata: { name },
       involvedObject,
       type: 'Warning',
       reason: problem.reason,
-      message: problem.message.slice(0, 1000),
+      message: problem.message,
       source: { component: 'kube-usher' },
       reportingComponent: 'kube-usher',
       firstTimestamp: now,
@@ -157,6 +177,10 @@ export class Recorder {
   }
 }
 
+function reportsOf(eventTargets: readonly KubeObject[], problems: readonly Problem[]): Report[] {
+  return eventTargets.flatMap((object) => problems.slice(0, BURST).map((problem) => reportOf(object, problem)));
+}
+
 function reportOf(object: KubeObject, problem: Problem): Report {
   const {
     apiVersion,
@@ -164,5 +188,8 @@ function reportOf(object: KubeObject, problem: Problem): Report {
     metadata: { namespace, uid },
   } = object;
   const involvedObject = { apiVersion, kind, namespace, name: refOf(object).name, uid };
-  return { id: `${uid ?? ''} ${format(problem)}`, involvedObject, problem, count: 0, due: 0 };
+  const name = suffixed(involvedObject.name, hash(`${uid ?? ''} ${format(problem)}`));
+  // A message may quote a refusal of any length, and a substring would keep all of that alive, so store a copy.
+  const kept = warning(problem.reason, structuredClone(problem.message.slice(0, MAX_MESSAGE_LENGTH)));
+  return { id: `${namespace ?? 'default'}/${name}`, involvedObject, problem: kept, count: 0, due: 0 };
 }

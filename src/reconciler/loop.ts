@@ -14,17 +14,20 @@ import { pause } from '../kube/backoff.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import type { TimeSlicer } from '../kube/time-slicer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
+import { watchPlan } from '../telemetry/watchdog.ts';
 import { Alarms } from './alarms.ts';
 import { Dependencies } from './dependencies.ts';
 import type { Recorder } from './events.ts';
+import type { Overflow } from './fair-scheduler.ts';
 import { Queue } from './queue.ts';
 import { WritesDisabled } from './write-guard.ts';
 import { PatchNotApplied, type Writer } from './writer.ts';
 
 const WORKERS = 32;
-/** After this many failures in a row, which take five seconds, a server error is no longer treated as transient. */
-const TRANSIENT_FAILURES = 10;
+/** A server error or a time-out is treated as transient until it has lasted this long. */
+const TRANSIENT_MS = 5000;
 
 export interface LoopParts extends Telemetry {
   planner: Planner;
@@ -32,6 +35,9 @@ export interface LoopParts extends Telemetry {
   caches: Caches;
   writer: Writer;
   recorder: Recorder;
+  /** All loops share these two. */
+  slicer: TimeSlicer;
+  overflow: Overflow;
   /** Aborted when the reconciler stops. */
   signal: AbortSignal;
 }
@@ -51,7 +57,8 @@ export class Loop {
     private readonly parts: LoopParts,
   ) {
     const onRetry = (): void => parts.metrics.queueRetries.inc({ name: controller.name });
-    this.queue = new Queue({ workers: WORKERS, work: (key, failures) => this.work(key, failures), onRetry });
+    const { slicer, overflow } = parts;
+    this.queue = new Queue({ workers: WORKERS, slicer, overflow, work: this.work.bind(this), onRetry });
     this.alarms = new Alarms((key) => this.queue.add(key), parts.signal);
   }
 
@@ -70,23 +77,24 @@ export class Loop {
     for (const key of this.dependencies.readersOf(topic)) this.queue.add(key);
   }
 
-  private async work(key: string, failures: number): Promise<boolean> {
+  private async work(key: string, firstAttempt: number): Promise<boolean> {
     const { metrics } = this.parts;
     const controller = this.controller.name;
     const started = performance.now();
-    const result = await this.reconcile(key, failures).catch((error: unknown) => this.failed(key, error));
+    const result = await this.reconcile(key, firstAttempt).catch((error: unknown) => this.failed(key, error));
     metrics.reconciles.inc({ controller, result });
     metrics.reconcileTime.observe({ controller }, (performance.now() - started) / 1000);
     return result === 'success';
   }
 
-  private async reconcile(key: string, failures: number): Promise<Result> {
+  private async reconcile(key: string, firstAttempt: number): Promise<Result> {
     const reads = new Set<string>();
     const cached = await this.plan(key, reads);
     const live = cached ? this.kindsToReadLive(key, cached) : [];
     if (live.length === 0) this.edited.delete(key);
     const outcome = live.length > 0 ? await this.plan(key, reads, live) : cached;
     const { changes = [], eventTargets = [], problems = [], retry = false } = outcome ?? {};
+    const topic = `${this.controller.name} ${key}`;
     const rejections: Problem[] = [];
     // A watch may never report what a live read saw, so the subject is retried until the caches give the same plan.
     let result: Result = retry || live.length > 0 ? 'requeue' : 'success';
@@ -94,16 +102,21 @@ export class Loop {
     const succeeded = new Set<Change>();
     for (const change of changes) {
       if (!isUnblocked(change, succeeded)) continue;
+      const started = performance.now();
       try {
         await this.parts.writer.write(change);
         succeeded.add(change);
       } catch (error) {
-        if (shouldReport(error, failures)) rejections.push(writeFailed(change, error));
+        if (shouldReport(error, started, firstAttempt)) {
+          rejections.push(writeFailed(change, error));
+          // The next write may hang as long as this one, so do not wait for it.
+          this.parts.recorder.add(topic, eventTargets, rejections.slice(-1));
+        }
         const failure = await this.failed(key, error);
         if (result !== 'error') result = failure;
       }
     }
-    this.parts.recorder.report(`${this.controller.name} ${key}`, eventTargets, problems.concat(rejections));
+    this.parts.recorder.report(topic, eventTargets, problems.concat(rejections));
     return result;
   }
 
@@ -116,22 +129,28 @@ export class Loop {
   }
 
   private plan(key: string, reads: Set<string>, live?: readonly Kind[]): Promise<Outcome | undefined> {
-    const { caches, client, planner } = this.parts;
+    const { caches, client, log, slicer } = this.parts;
+    const view = new ClusterView(caches, client, { live, reads });
+    const subject = { controller: this.controller.name, subject: key };
+    const plan = (): Outcome | undefined => watchPlan(log, subject, () => this.planOnce(key, view, reads));
+    // The queue started the first plan in a time slice. Each later one has to wait for a slice of its own.
+    let plans = live ? 1 : 0;
+    return view.settle(() => (plans++ === 0 ? plan() : slicer.run(plan)));
+  }
+
+  private planOnce(key: string, view: View, reads: Set<string>): Outcome | undefined {
     const [namespace = '', name = ''] = key.split('/');
-    const view = new ClusterView(caches, client, { live, onRead: (topic) => reads.add(topic) });
-    return view.settle(() => {
-      const context = contextFor(planner, view, Date.now());
-      try {
-        const outcome = this.controller.plan({ namespace, name }, context);
-        if (outcome?.changes.length) return { ...outcome, changes: writable(outcome.changes, view) };
-        if (!outcome) reads.clear();
-        return outcome;
-      } finally {
-        // This runs in the same turn of the event loop as the reads, so that no change is missed in between.
-        this.dependencies.set(key, reads);
-        this.alarms.set(key, context.clock.nextRun);
-      }
-    });
+    const context = contextFor(this.parts.planner, view, Date.now());
+    try {
+      const outcome = this.controller.plan({ namespace, name }, context);
+      if (outcome?.changes.length) return { ...outcome, changes: writable(outcome.changes, view) };
+      if (!outcome) reads.clear();
+      return outcome;
+    } finally {
+      // This runs in the same turn of the event loop as the reads, so that no change is missed in between.
+      this.dependencies.set(key, reads);
+      this.alarms.set(key, context.clock.nextRun);
+    }
   }
 
   private async failed(key: string, error: unknown): Promise<Result> {
@@ -142,8 +161,11 @@ export class Loop {
       { controller: this.controller.name, subject: key, error: messageOf(error) },
       'will try again',
     );
-    // The worker itself waits, because the API server would throttle its next key too.
-    if (retryAfterMs(error) > 0) await pause(retryAfterMs(error), signal);
+    // Only this namespace is paused, because a webhook of its own can make the API server send a Retry-After.
+    if (retryAfterMs(error) > 0) {
+      this.queue.pauseNamespace(key, retryAfterMs(error));
+      await pause(retryAfterMs(error), signal);
+    }
     return isRoutine ? 'requeue' : 'error';
   }
 }
@@ -156,9 +178,11 @@ function writable(changes: readonly Change[], view: View): Change[] {
 }
 
 /** Whether a failed write gets an Event. Transient errors do not, since the object's owners cannot fix them. */
-function shouldReport(error: unknown, failures: number): boolean {
+function shouldReport(error: unknown, writeStarted: number, firstAttempt: number): boolean {
   if (error instanceof PatchNotApplied || hasCode(error, 400, 403, 413, 422)) return true;
-  return failures >= TRANSIENT_FAILURES && error instanceof ApiError && error.code >= 500;
+  if (error instanceof ApiError) return error.code >= 500 && performance.now() - firstAttempt >= TRANSIENT_MS;
+  // There was no response. A refused connection fails at once, while a webhook that hangs makes the request time out.
+  return !(error instanceof WritesDisabled) && performance.now() - writeStarted >= TRANSIENT_MS;
 }
 
 function writeFailed(change: Change, error: unknown): Problem {

@@ -1,12 +1,19 @@
 // A work queue after client-go's. No npm package has its rules: a key that waits is not added twice, never runs twice
 // at once, and runs once more if it was added while it ran.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { backoffMs } from '../kube/backoff.ts';
+import type { TimeSlicer } from '../kube/time-slicer.ts';
+import { FairScheduler, SLOW_MS, type Overflow } from './fair-scheduler.ts';
 
 export interface QueueOptions {
   workers: number;
-  /** Resolves to whether the key is done. If not, it is tried again later. Must not reject. */
-  work(key: string, failuresInARow: number): Promise<boolean>;
+  overflow: Overflow;
+  /** Runs the synchronous start of each `work`. */
+  slicer: TimeSlicer;
+  /**
+   * Resolves to whether the key is done. If not, it is tried again later. Must not reject. `firstAttempt` is when the
+   * first of this key's attempts since its last success began, by `performance.now()`.
+   */
+  work(key: string, firstAttempt: number): Promise<boolean>;
   onRetry?(): void;
 }
 
@@ -14,24 +21,25 @@ const FIRST_RETRY_MS = 5;
 const LAST_RETRY_MS = 30_000;
 /** The longest that a key waits after a failure, if it was also added while it ran. */
 const LAST_RETRY_IF_CHANGED_MS = 1000;
-/** How long the workers may hold the event loop before they yield it to admission requests. */
-const SLICE_MS = 4;
+const REASSESS_MS = SLOW_MS / 5;
 
+/** Keys have the form `namespace/name`. */
 export class Queue {
-  private readonly urgent = new Fifo();
-  private readonly bulk = new Fifo();
+  private readonly scheduler: FairScheduler;
   /** The keys that are running, and whether each was added meanwhile. */
   private readonly running = new Map<string, boolean>();
-  private readonly failing = new Map<string, { failures: number; timer?: NodeJS.Timeout }>();
-  private readonly workers = new Set<Promise<void>>();
-  private workerCount = 0;
-  private sliceEnds = 0;
+  private readonly failing = new Map<string, { failures: number; firstAttempt: number; timer: NodeJS.Timeout }>();
+  private readonly attempts = new Set<Promise<void>>();
+  private reassessTimer?: NodeJS.Timeout;
+  private isDispatching = false;
   private stopped = false;
 
-  constructor(private readonly options: QueueOptions) {}
+  constructor(private readonly options: QueueOptions) {
+    this.scheduler = new FairScheduler(options.workers, options.overflow);
+  }
 
   get depth(): number {
-    return this.urgent.size + this.bulk.size;
+    return this.scheduler.depth;
   }
 
   get active(): number {
@@ -42,95 +50,73 @@ export class Queue {
     return this.running.has(key);
   }
 
-  /** An urgent key goes ahead of all others, so that one new object does not wait behind a fan-out. */
+  /** An urgent key goes ahead of the others, so that one new object does not wait behind a fan-out. */
   add(key: string, urgent = false): void {
-    if (this.stopped || this.urgent.has(key)) return;
+    if (this.stopped) return;
     if (this.running.has(key)) {
       this.running.set(key, true);
       return;
     }
-    if (urgent) this.bulk.delete(key);
-    (urgent ? this.urgent : this.bulk).push(key);
-    if (this.workerCount < this.options.workers) this.startWorker();
+    this.scheduler.add(key, urgent);
+    this.dispatch();
+  }
+
+  /** For a running key that waits out a Retry-After: no other key of its namespace starts meanwhile. */
+  pauseNamespace(key: string, ms: number): void {
+    this.scheduler.pauseNamespace(key, ms);
   }
 
   /** Drops what waits, and resolves when what runs has finished. */
   async stop(): Promise<void> {
     this.stopped = true;
+    clearTimeout(this.reassessTimer);
     for (const { timer } of this.failing.values()) clearTimeout(timer);
-    await Promise.all(this.workers);
+    await Promise.all(this.attempts);
   }
 
-  private startWorker(): void {
-    this.workerCount++;
-    const worker = this.drain().finally(() => this.workers.delete(worker));
-    this.workers.add(worker);
+  /** Starts keys, one in each task of the slicer. So a plan never sees half of a batch of changes, and queues take turns. */
+  private dispatch(): void {
+    if (this.isDispatching) return;
+    this.isDispatching = true;
+    this.options.slicer.schedule(() => {
+      this.isDispatching = false;
+      const key = this.stopped ? undefined : this.scheduler.start();
+      if (key === undefined) return;
+      const attempt = this.attempt(key).finally(() => this.attempts.delete(attempt));
+      this.attempts.add(attempt);
+      this.reassessWhileRunning();
+      this.dispatch();
+    });
   }
 
-  private async drain(): Promise<void> {
-    // Whoever added the key finishes first, so that a plan never sees half of a batch of changes.
-    await this.yieldToIo();
-    for (let key; !this.stopped && (key = this.urgent.shift() ?? this.bulk.shift()) !== undefined;) {
-      this.running.set(key, false);
-      this.finish(key, await this.options.work(key, this.failing.get(key)?.failures ?? 0));
-      if (performance.now() > this.sliceEnds) await this.yieldToIo();
-    }
-    this.workerCount--;
+  private reassessWhileRunning(): void {
+    if (this.reassessTimer || this.running.size === 0) return;
+    this.reassessTimer = setTimeout(() => {
+      this.reassessTimer = undefined;
+      this.scheduler.reassess();
+      this.reassessWhileRunning();
+      this.dispatch();
+    }, REASSESS_MS);
   }
 
-  private async yieldToIo(): Promise<void> {
-    await nextTurn();
-    // The workers share one slice for each turn of the event loop, however many of them wake in it.
-    if (performance.now() > this.sliceEnds + SLICE_MS) this.sliceEnds = performance.now() + SLICE_MS;
-  }
-
-  private finish(key: string, done: boolean): void {
-    const wasAdded = this.running.get(key) === true;
-    const { failures = 0, timer } = this.failing.get(key) ?? {};
-    this.running.delete(key);
+  private async attempt(key: string): Promise<void> {
+    const started = performance.now();
+    const { failures = 0, firstAttempt = started, timer } = this.failing.get(key) ?? {};
     this.failing.delete(key);
     clearTimeout(timer);
+    this.running.set(key, false);
+    const done = await this.options.work(key, firstAttempt);
+    const wasAdded = this.running.get(key) === true;
+    this.running.delete(key);
+    this.scheduler.finish(key);
     if (this.stopped) return;
+    this.dispatch();
     if (done) {
       if (wasAdded) this.add(key);
       return;
     }
     const delay = backoffMs(failures + 1, FIRST_RETRY_MS, wasAdded ? LAST_RETRY_IF_CHANGED_MS : LAST_RETRY_MS);
-    this.failing.set(key, { failures: failures + 1, timer: setTimeout(() => this.add(key), delay) });
+    this.failing.set(key, { failures: failures + 1, firstAttempt, timer: setTimeout(() => this.add(key), delay) });
     this.options.onRetry?.();
-  }
-}
-
-/** A first-in, first-out queue that holds each key at most once. */
-class Fifo {
-  private readonly keys = new Set<string>();
-  // A new iterator would step over every deleted entry at the front, each time.
-  private cursor = this.keys.values();
-
-  get size(): number {
-    return this.keys.size;
-  }
-
-  has(key: string): boolean {
-    return this.keys.has(key);
-  }
-
-  push(key: string): void {
-    this.keys.add(key);
-  }
-
-  delete(key: string): void {
-    this.keys.delete(key);
-  }
-
-  shift(): string | undefined {
-    if (this.keys.size === 0) {
-      // An idle iterator would keep alive every hash table that the set has outgrown.
-      this.cursor = this.keys.values();
-      return undefined;
-    }
-    const key = this.cursor.next().value as string;
-    this.keys.delete(key);
-    return key;
   }
 }

@@ -7,14 +7,18 @@ import { contextFor, type Planner } from '../core/planner.ts';
 import type { Announcement, Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import { TimeSlicer } from '../kube/time-slicer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Recorder } from './events.ts';
+import { Overflow } from './fair-scheduler.ts';
 import { Loop } from './loop.ts';
 import { WriteGuard } from './write-guard.ts';
 import { Writer } from './writer.ts';
 
 /** How long an on-demand watch may keep running after the last plan has stopped reading it. */
 const RELEASE_MS = 30_000;
+/** About half of the seats that the API server's flow control gives to service accounts by default. */
+const MAX_SLOW_KEYS = 128;
 
 export interface ReconcilerOptions extends Telemetry {
   planner: Planner;
@@ -33,6 +37,7 @@ export class Reconciler {
   private readonly writeGuard: WriteGuard;
   private readonly recorder: Recorder;
   private readonly writer: Writer;
+  private readonly slicer = new TimeSlicer();
   private readonly loops: Loop[];
 
   constructor(private readonly options: ReconcilerOptions) {
@@ -43,7 +48,8 @@ export class Reconciler {
     this.writeGuard = new WriteGuard(config.namespace, () => !signal.aborted && isLeading(), caches, client);
     this.recorder = new Recorder(client, this.writeGuard, options);
     this.writer = new Writer(client, caches, features.scheme, this.writeGuard, log);
-    const parts = { ...options, writer: this.writer, recorder: this.recorder, signal };
+    const { writer, recorder, slicer } = this;
+    const parts = { ...options, writer, recorder, slicer, overflow: new Overflow(MAX_SLOW_KEYS), signal };
     this.loops = features.controllers.map((controller) => new Loop(controller, parts));
   }
 
@@ -86,7 +92,7 @@ export class Reconciler {
     const view = new ClusterView(caches, client);
     try {
       const problems = await view.settle(() =>
-        observer.problemsOf(before, after, contextFor(planner, view, Date.now())),
+        this.slicer.run(() => observer.problemsOf(before, after, contextFor(planner, view, Date.now()))),
       );
       for (const problem of problems) this.recorder.notice(after, problem);
     } catch (error) {

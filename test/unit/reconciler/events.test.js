@@ -22,7 +22,7 @@ afterEach(() => recorder.stop().then(() => vi.useRealTimers()));
 async function eventsAfter(minutes) {
   for (let minute = 0; minute <= minutes; minute++) {
     if (minute > 0) vi.advanceTimersByTime(60_000);
-    for (let turn = 0; turn < 4; turn++) await nextTurn();
+    for (let turn = 0; turn < 20; turn++) await nextTurn();
   }
   return [...api.objects.values()];
 }
@@ -76,4 +76,27 @@ test.each([
   await eventsAfter(0);
   api.fault = undefined;
   expect(await eventsAfter(5)).toHaveLength(count);
+});
+
+test('a problem that is added leaves the others open, and is not sent again by the next report', async () => {
+  const [first, second] = problems(2);
+  recorder.report('web', [web], [first]);
+  recorder.add('web', [web], [second]);
+  await eventsAfter(0);
+  recorder.report('web', [web], [first, second]);
+  expect([(await eventsAfter(0)).length, api.calls]).toEqual([2, 2]);
+});
+
+test('a long message is cut', async () => {
+  recorder.report('web', [web], [warning('WriteFailed', 'x'.repeat(1_000_000))]);
+  expect((await eventsAfter(0))[0].message).toHaveLength(1000);
+});
+
+test("one namespace's Events do not wait for another's, and only so many wait at all", async () => {
+  const noisy = (i) => ingress({ namespace: 'noisy', name: `web-${i}`, uid: `uid-${i}` });
+  recorder.report('first', [noisy('first')], problems(25));
+  recorder.report('web', [web], problems(1));
+  for (let i = 0; i < 500; i++) recorder.report(`noisy ${i}`, [noisy(i)], problems(25));
+  expect(total(await telemetry.metrics.scrape(), 'workqueue_depth')).toBe(10_000);
+  expect((await eventsAfter(0)).slice(0, 2).map(({ involvedObject }) => involvedObject.namespace)).toContain('shop');
 });

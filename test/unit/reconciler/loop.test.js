@@ -6,9 +6,11 @@ import { Memo } from '../../../src/core/memo.ts';
 import { refOf } from '../../../src/core/metadata.ts';
 import { targetOf, waitingOn } from '../../../src/core/plan.ts';
 import { warning } from '../../../src/core/problem.ts';
+import { TimeSlicer } from '../../../src/kube/time-slicer.ts';
 import { ConfigMap, Ingress, Namespace } from '../../../src/kinds/index.ts';
 import { ApiError } from '../../../src/kube/api-error.ts';
 import { Caches } from '../../../src/kube/caches.ts';
+import { Overflow } from '../../../src/reconciler/fair-scheduler.ts';
 import { Loop } from '../../../src/reconciler/loop.ts';
 import { quietTelemetry } from '../../support/fake-api.js';
 import { ingress, providers } from '../../support/objects.js';
@@ -21,6 +23,7 @@ beforeEach(() => {
 });
 afterEach(() => vi.useRealTimers());
 
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const web = ingress({ namespace: 'shop' });
 const create = (name, namespace = 'shop') => ({ action: 'create', after: ingress({ namespace, name }) });
 const office = (view) => view.get(ConfigMap, 'kube-usher', 'dmz-controller')?.data.office;
@@ -51,6 +54,8 @@ async function start({ plan, write = () => undefined, liveReads, subjects = [web
     client: api,
     caches,
     signal: abort.signal,
+    slicer: new TimeSlicer(),
+    overflow: new Overflow(128),
     writer: {
       async write(change) {
         const { name, namespace } = targetOf(change).metadata;
@@ -58,7 +63,10 @@ async function start({ plan, write = () => undefined, liveReads, subjects = [web
         written.push(name);
       },
     },
-    recorder: { report: (topic, _, open) => problems.set(topic, open) },
+    recorder: {
+      report: (topic, _, open) => problems.set(topic, open),
+      add: (topic, _, added) => problems.set(topic, [...(problems.get(topic) ?? []), ...added]),
+    },
   });
   onTestFinished(() => (abort.abort(), void loop.queue.stop()));
   caches.subscribe(({ topics }) => topics.forEach((topic) => loop.wake(topic)));
@@ -81,6 +89,15 @@ describe('dependencies', () => {
     api.put(ConfigMap, providers({ office: 'new' }));
     await settle();
     expect(seen).toEqual([undefined, 'new']);
+  });
+
+  test('a plan that reads very many objects keeps few topics, and still follows all of them', async () => {
+    const plan = ({ view }) => (times(5000, (i) => view.get(ConfigMap, `team-${i}`, 'dmz-controller')), {});
+    const { loop, plans } = await start({ plan });
+    expect(loop.dependencies.isRead('configmaps team-1000/dmz-controller')).toBe(false);
+    api.put(ConfigMap, providers({}, 'team-4999'));
+    await settle();
+    expect(plans).toHaveLength(2);
   });
 
   test('a subject that needs no attention depends on nothing', async () => {
@@ -213,5 +230,78 @@ describe('live reads', () => {
       await settle();
     }
     expect(told).toEqual([false, true, false]);
+  });
+});
+
+describe('slow writes', () => {
+  const plan = (_, { namespace, name }) => ({ changes: [create(name, namespace)] });
+  const many = (namespace, count) => times(count, (i) => ingress({ namespace, name: `${namespace}-${i}` }));
+  const takes = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const webhookTimeout = () => takes(10_000).then(() => fail(new ApiError(500, 'failed calling webhook')));
+
+  /** Keeps count of the writes that are in flight at once. */
+  function counted(write) {
+    const flight = { now: 0, most: 0 };
+    const counting = async (...args) => {
+      flight.most = Math.max(flight.most, ++flight.now);
+      await write(...args).finally(() => flight.now--);
+    };
+    return { flight, write: counting };
+  }
+
+  async function run(ms) {
+    for (let passed = 0; passed < ms; passed += 50) await elapse(50);
+  }
+
+  test.each([1, 5, 40])('with %i namespaces hanging, the others are done in 2 s, then and later', async (count) => {
+    const { flight, write } = counted((_, namespace) => (namespace === 'shop' ? takes(10) : webhookTimeout()));
+    const hanging = times(count, (i) => many(`hung-${i}`, 100)).flat();
+    const { loop, written } = await start({ plan, write, subjects: [...hanging, ...many('shop', 200)] });
+    for (let edit = 0; edit < 7; edit++) {
+      await run(1900);
+      expect(written.splice(0), `edit ${edit}`).toHaveLength(200);
+      for (const subject of many('shop', 200)) loop.notice(subject, false);
+    }
+    expect(flight.most).toBeLessThan(245);
+  });
+
+  test.each([
+    ['the API server gives up on the webhook', webhookTimeout],
+    ['the request times out first', () => takes(15_000).then(() => fail(new Error('the API server sent nothing')))],
+  ])('all 100 objects behind a hanging webhook are reported within 20 s if %s', async (_, write) => {
+    const twoWrites = (_context, { name }) => ({ changes: [create(name), create('second')] });
+    const { reported } = await start({ plan: twoWrites, write, subjects: many('shop', 100) });
+    await run(19_000);
+    expect(times(100, (i) => reported(`shop/shop-${i}`).length)).toEqual(times(100, () => 1));
+  });
+
+  test('objects that hang do not hold up the rest of their own namespace', async () => {
+    const write = (name) => (Number(name.split('-')[1]) < 100 ? webhookTimeout() : takes(10));
+    const { written } = await start({ plan, write, subjects: many('shop', 200) });
+    await run(1900);
+    expect(written).toHaveLength(100);
+  });
+
+  test('an API server that is merely slow does not get more writes at once', async () => {
+    const { flight, write } = counted(() => takes(700));
+    const { written } = await start({ plan, write, subjects: many('shop', 200) });
+    await run(5000);
+    expect(written.length).toBeGreaterThan(0);
+    expect(flight.most).toBeLessThanOrEqual(32);
+  });
+
+  test('quick writes of one namespace use all 32 workers', async () => {
+    const { flight, write } = counted(() => takes(50));
+    await start({ plan, write, subjects: many('shop', 500) });
+    await run(500);
+    expect(flight.most).toBe(32);
+  });
+
+  test('a Retry-After pauses its own namespace, and no other', async () => {
+    let throttled = 0;
+    const write = (_, namespace) => namespace !== 'shop' && ++throttled && fail(new ApiError(429, 'slow down', 5000));
+    const { written } = await start({ plan, write, subjects: [...many('busy', 100), ...many('shop', 100)] });
+    await run(4900);
+    expect([written.length, throttled]).toEqual([100, 2]);
   });
 });

@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { TimeSlicer } from '../../../src/kube/time-slicer.ts';
+import { Overflow } from '../../../src/reconciler/fair-scheduler.ts';
 import { Queue } from '../../../src/reconciler/queue.ts';
 
 beforeEach(() => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] }));
@@ -9,15 +11,18 @@ async function settle() {
   for (let turn = 0; turn < 4; turn++) await nextTurn();
 }
 
+const queueOf = (workers, work, slicer = new TimeSlicer()) =>
+  new Queue({ workers, work, slicer, overflow: new Overflow(128) });
+
 /** A queue whose work ends only when the test says so. */
 function manual(workers) {
   const [started, running] = [[], new Map()];
-  const work = (key, failures) =>
+  const work = (key) =>
     new Promise((resolve) => {
-      started.push(failures ? `${key} after ${failures}` : key);
+      started.push(key);
       running.set(key, resolve);
     });
-  const queue = new Queue({ workers, work });
+  const queue = queueOf(workers, work);
   const add = (...keys) => (keys.forEach((key) => queue.add(key)), settle());
   const finish = (key, done = true) => (running.get(key)(done), settle());
   return { queue, started, add, finish };
@@ -61,11 +66,13 @@ test('retries double from 5 ms to 30 s, and a success starts them afresh', async
     await pass(delay - 1);
     expect(started).toHaveLength(failures);
     await pass(delay / 10 + 2);
-    expect(started.at(-1)).toBe(`a after ${failures}`);
+    expect(started).toHaveLength(failures + 1);
   }
   await finish('a');
   await add('a');
-  expect(started.at(-1)).toBe('a');
+  await finish('a', false);
+  await pass(6);
+  expect(started).toHaveLength(19);
 });
 
 test('a key that is added again does not wait for a long backoff, and cancels it', async () => {
@@ -92,15 +99,32 @@ test('stopping drops what waits, and waits for what runs', async () => {
   expect([started, stopped.mock.calls.length]).toEqual([['a'], 1]);
 });
 
-test('work without I/O leaves turns of the event loop to admission', async () => {
+test('however many workers and queues have heavy work, one turn of the event loop runs only one piece of it', async () => {
   let done = 0;
   const work = async () => {
-    for (const end = performance.now() + 1; performance.now() < end;);
+    for (const end = performance.now() + 5; performance.now() < end;);
     return ++done > 0;
   };
-  const queue = new Queue({ workers: 4, work });
-  for (let key = 0; key < 200; key++) queue.add(String(key));
-  while (done === 0) await nextTurn();
-  expect(done).toBeLessThan(100);
-  await queue.stop();
+  const slicer = new TimeSlicer();
+  const queues = [queueOf(32, work, slicer), queueOf(32, work, slicer)];
+  for (const queue of queues) for (let key = 0; key < 20; key++) queue.add(`team-${key}/web`);
+  const perTurn = new Set();
+  for (let before = 0; done < 40; before = done) perTurn.add(await nextTurn().then(() => done - before));
+  expect(Math.max(...perTurn)).toBe(1);
+  await Promise.all(queues.map((queue) => queue.stop()));
+});
+
+test('a flood of urgent keys does not starve the others', async () => {
+  const { queue, started, add, finish } = manual(1);
+  await add('shop/first', 'shop/bulk');
+  for (const key of ['shop/a', 'shop/b']) queue.add(key, true);
+  for (const key of ['shop/first', 'shop/a']) await finish(key);
+  expect(started).toEqual(['shop/first', 'shop/a', 'shop/bulk']);
+});
+
+test('namespaces take turns', async () => {
+  const { started, add, finish } = manual(1);
+  await add('a/1', 'a/2', 'a/3', 'b/1', 'b/2');
+  for (let key = 0; key < 4; key++) await finish(started.at(-1));
+  expect(started).toEqual(['a/1', 'b/1', 'a/2', 'b/2', 'a/3']);
 });
