@@ -7,9 +7,7 @@ import { format, REASONS, warning, type Problem } from '../core/problem.ts';
 import { hasCode, retryAfterMs } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
-import { TimeSlicer } from '../kube/time-slicer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import { Overflow } from './fair-scheduler.ts';
 import { Queue } from './queue.ts';
 import type { WriteGuard } from './write-guard.ts';
 import { timestamp } from './writer.ts';
@@ -38,12 +36,7 @@ export class Recorder {
   private readonly unsent = new Map<string, Report>();
   /** How much of its burst each object has used, by UID. */
   private readonly spent = new Map<string, number>();
-  private readonly queue = new Queue({
-    workers: 2,
-    overflow: new Overflow(8),
-    slicer: new TimeSlicer(),
-    work: (id) => this.deliver(id),
-  });
+  private readonly queue = new Queue({ workers: 2, work: (id) => this.deliver(id) });
   private readonly timer = setInterval(() => this.tick(), PERIOD_MS);
   private readonly stopping = new AbortController();
   private readonly stopSampling: () => void;

@@ -1,14 +1,15 @@
 // A work queue after client-go's. No npm package has its rules: a key that waits is not added twice, never runs twice
 // at once, and runs once more if it was added while it ran.
 import { backoffMs } from '../kube/backoff.ts';
-import type { TimeSlicer } from '../kube/time-slicer.ts';
-import { FairScheduler, SLOW_MS, type Overflow } from './fair-scheduler.ts';
+import { TimeSlicer } from '../kube/time-slicer.ts';
+import { FairScheduler, Overflow, SLOW_MS } from './fair-scheduler.ts';
 
 export interface QueueOptions {
   workers: number;
-  overflow: Overflow;
-  /** Runs the synchronous start of each `work`. */
-  slicer: TimeSlicer;
+  /** Default: a small one of its own. */
+  overflow?: Overflow;
+  /** Runs the synchronous start of each `work`. Default: one of its own. */
+  slicer?: TimeSlicer;
   /**
    * Resolves to whether the key is done. If not, it is tried again later. Must not reject. `firstAttempt` is when the
    * first of this key's attempts since its last success began, by `performance.now()`.
@@ -26,6 +27,7 @@ const REASSESS_MS = SLOW_MS / 5;
 /** Keys have the form `namespace/name`. */
 export class Queue {
   private readonly scheduler: FairScheduler;
+  private readonly slicer: TimeSlicer;
   /** The keys that are running, and whether each was added meanwhile. */
   private readonly running = new Map<string, boolean>();
   private readonly failing = new Map<string, { failures: number; firstAttempt: number; timer: NodeJS.Timeout }>();
@@ -35,7 +37,8 @@ export class Queue {
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {
-    this.scheduler = new FairScheduler(options.workers, options.overflow);
+    this.scheduler = new FairScheduler(options.workers, options.overflow ?? new Overflow(4 * options.workers));
+    this.slicer = options.slicer ?? new TimeSlicer();
   }
 
   get depth(): number {
@@ -78,7 +81,7 @@ export class Queue {
   private dispatch(): void {
     if (this.isDispatching) return;
     this.isDispatching = true;
-    this.options.slicer.schedule(() => {
+    this.slicer.schedule(() => {
       this.isDispatching = false;
       const key = this.stopped ? undefined : this.scheduler.start();
       if (key === undefined) return;
