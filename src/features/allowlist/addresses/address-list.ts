@@ -88,7 +88,7 @@ export class AddressList implements Shared {
 
   /** The texts of the first few entries, however long the list is. */
   firstTexts(count: number): string[] {
-    const spans = this.segments.flatMap((each) => (each.isOversized ? each.spans : each.entries).slice(0, count));
+    const spans = this.segments.flatMap((each) => each.inOrder.slice(0, count));
     return spans
       .flatMap(toCidrs)
       .slice(0, count)
@@ -159,6 +159,13 @@ export class AddressList implements Shared {
       (list, cut) => list.cutEach((segment) => segment.without(cut.spans), memo && `without ${memo.idOf(cut)}`, memo),
       this,
     );
+  }
+
+  /** The addresses of `without`, but merged, which is much quicker for long lists. */
+  outside(other: AddressList): AddressList {
+    const own = setOfAll(this.segments.filter((segment) => !other.segments.includes(segment)));
+    const rest = other.segments.reduce((left, { spans }) => subtract(left, spans), own);
+    return new AddressList({ segments: [Segment.ofSet(rest)] });
   }
 
   /** The addresses that are in both lists, in this list's order. In all else it is like `without`. */

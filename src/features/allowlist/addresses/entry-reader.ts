@@ -83,6 +83,8 @@ export function governsRestOfLine(entry: string): boolean {
   return /\d\.\d+\.\d+\.\d|[\da-f]::|::[\da-f]|(:[\da-f]{1,4}){7}/i.test(rest);
 }
 
+export const DEFAULT_CAUSE = 'is not a valid address, CIDR or range; correct or remove it';
+
 const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string])[] = [
   [FOREIGN_COMMENT, 'has a comment in a form that Usher does not read; begin it with #'],
   [/^(::|['"])\s/, 'looks like a comment in a form that Usher does not read; begin it with #'],
@@ -113,5 +115,5 @@ function hasDescription(entry: string): boolean {
 export function causeOf(entry: string): string {
   const start = entry.slice(0, 200);
   const [, cause] = CAUSES.find(([pattern]) => pattern.test(start)) ?? [];
-  return cause ?? 'is not a valid address, CIDR or range; correct or remove it';
+  return cause ?? DEFAULT_CAUSE;
 }

@@ -106,11 +106,6 @@ export function readList(text: string): ParsedList {
   return { list, invalid: [...invalid], hostBitsSet: [...hostBitsSet] };
 }
 
-/** The entries of a list, without comments, quotes, brackets or bullets. */
-export function splitEntries(text: string): string[] {
-  return linesOf(text).flatMap((line) => line.split(/[,;]/).map(unwrap).filter(Boolean));
-}
-
 /** Whether an ingress controller is sure to read the value as a list. Most take anything else for "no list". */
 export function isStrictList(text: string, cidrsOnly = false): boolean {
   const isStrict = (entry: string): boolean =>
@@ -140,5 +135,3 @@ export function problemsOf(place: string, { invalid, hostBitsSet }: Omit<ParsedL
     ...hostBitsSet.slice(0, MOST_REPORTED).map((entry) => maskedRange(place, entry)),
   ];
 }
-
-export { readAddresses };

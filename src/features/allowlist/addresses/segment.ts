@@ -63,6 +63,11 @@ export class Segment implements Shared {
     return 400 + this.weight * (this.isOversized ? BYTES_PER_SPAN : BYTES_PER_CIDR);
   }
 
+  /** Spans that come to `entries`. They are at hand, where `entries` may first have to be made. */
+  get inOrder(): readonly Span[] {
+    return this.#entries ?? this.spans;
+  }
+
   get entries(): readonly Cidr[] {
     return this.isOversized ? expand(this.spans) : (this.#entries ??= expand(this.spans));
   }

@@ -4,13 +4,13 @@ import { controllerFor } from '../../../core/controller.ts';
 import { admissionRule, type Feature } from '../../../core/feature.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
-import { ConfigMap } from '../../../kinds/index.ts';
+import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { previewEdit } from '../preview.ts';
 import { feeds } from './feeds/index.ts';
 import { checkProviders } from './provider-check.ts';
 
 /** The kinds that hold addresses. */
-export const SOURCE_KINDS: readonly Kind[] = [ConfigMap];
+export const SOURCE_KINDS: readonly Kind[] = [ConfigMap, AddressFeed];
 
 export function sources({ providersConfigMap }: Config): Feature {
   const holdsProviders = (configMap: ConfigMap | undefined): boolean => configMap?.metadata.name === providersConfigMap;

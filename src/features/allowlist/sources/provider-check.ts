@@ -1,41 +1,69 @@
 // The check of a providers ConfigMap.
 import { previousOf, type Context } from '../../../core/context.ts';
-import { refOf } from '../../../core/metadata.ts';
+import { describe, refOf } from '../../../core/metadata.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { blocker, sample, warning, type Problem } from '../../../core/problem.ts';
-import { EVERYTHING } from '../../../core/view.ts';
+import type { Index } from '../../../core/view.ts';
 import { ConfigMap } from '../../../kinds/index.ts';
-import { invalidRange, problemsOf, readList } from '../addresses/list-reader.ts';
-import { placeOf, providersFor, readProvider, REVOKED } from './providers.ts';
+import { MOST_REPORTED } from '../addresses/list-reader.ts';
+import { evaluateProvider, MOST_WORK, type Evaluation } from './evaluate.ts';
+import { invalidEntry, problemsOfValidEntries } from './list-problems.ts';
+import { findFeed, findProvider, hasProvider, placeOf, providersFor, REVOKED, providersWith } from './lookup.ts';
+
+/** Keys past these limits go on working if they are stored all the same, but are not checked. */
+export const MOST_PROVIDERS = 2000;
+export const MOST_WORK_IN_ALL = 2 * MOST_WORK;
+const MOST_PROBLEMS = 50;
 
 export function checkProviders(configMap: ConfigMap, context: Context): Plan<ConfigMap> {
-  const problems = [
-    ...Object.keys(configMap.data ?? {}).flatMap((name) => [
-      ...faultsOf(configMap, name, context),
-      ...misplaced(configMap, name, context),
-    ]),
-    ...Object.keys(configMap.binaryData ?? {}).map((name) =>
+  const previous = previousOf(configMap, context);
+  const providers = providersWith(configMap, context);
+  const names = Object.keys(configMap.data ?? {});
+  const problems = Object.keys(configMap.binaryData ?? {})
+    .slice(0, MOST_REPORTED)
+    .map((name) =>
       blocker(
         'InvalidRange',
         `${placeOf(configMap, name)} is binary data, which Usher does not read; save the file as UTF-8`,
       ),
-    ),
-  ];
-  return { object: configMap, children: [], problems };
+    );
+  if (names.length > MOST_PROVIDERS) problems.push(tooLarge(configMap, `${MOST_PROVIDERS} providers`));
+
+  let work = 0;
+  for (const name of names.slice(0, MOST_PROVIDERS)) {
+    if (work > MOST_WORK_IN_ALL) {
+      problems.push(tooLarge(configMap, `${MOST_WORK_IN_ALL} entries, with all that its providers include`));
+      break;
+    }
+    problems.push(...misplaced(configMap, name, context));
+    const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers, context.memo);
+    if (!source) continue;
+    const evaluated = evaluateProvider(source, context);
+    work += evaluated.work + 100 * source.definition.invalid.length;
+    problems.push(...faultsOf(evaluated.evaluation, previous, context));
+  }
+  const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
+  return { object: configMap, children: [], problems: blockersFirst.slice(0, MOST_PROBLEMS) };
 }
 
-function faultsOf(configMap: ConfigMap, name: string, context: Context): Problem[] {
-  const place = placeOf(configMap, name);
-  const { invalid = [], hostBitsSet = [] } = readProvider(configMap, name, context.memo) ?? {};
-  const before = invalid.length > 0 ? previousOf(configMap, context)?.data?.[name] : undefined;
-  const known = new Set(typeof before === 'string' ? readList(before).invalid : []);
+function tooLarge(configMap: ConfigMap, limit: string): Problem {
+  return blocker('ListTooLarge', `${describe(configMap)} has more than ${limit}; remove some`);
+}
+
+function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined, { memo }: Context): Problem[] {
+  const { origin, definition } = evaluation;
+  const { invalid, invalidExceptions } = definition;
+  const before = invalid.length > 0 ? findProvider(origin.name, { cluster: previous }, memo)?.definition : undefined;
+  const [known, knownExceptions] = [new Set(before?.invalid), new Set(before?.invalidExceptions)];
+  const isNew = (entry: string): boolean =>
+    !known.has(entry) || (!knownExceptions.has(entry) && invalidExceptions.includes(entry));
   // Only a few are reported, so the new ones must not get lost among the old.
-  const introduced = invalid.filter((entry) => !known.has(entry)).slice(0, 5);
+  const introduced = invalid.filter(isNew).slice(0, MOST_REPORTED);
+  const old = invalid.filter((entry) => !isNew(entry)).slice(0, MOST_REPORTED);
   return [
-    ...introduced.map((entry) =>
-      blocker('InvalidRange', invalidRange(place, entry).message, JSON.stringify([name, entry])),
-    ),
-    ...problemsOf(place, { invalid: invalid.filter((entry) => known.has(entry)), hostBitsSet }),
+    ...introduced.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
+    ...old.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
+    ...problemsOfValidEntries(evaluation),
   ];
 }
 
@@ -43,22 +71,32 @@ function misplaced(configMap: ConfigMap, name: string, context: Context): Proble
   const { namespace } = refOf(configMap);
   const home = context.config.namespace;
   const place = placeOf(configMap, name);
+  const hides = (what: string): Problem =>
+    warning('ProviderShadowed', `${place} hides ${what} of that name; rename it to use both`);
   if (name !== REVOKED && /^[-_.]*revoked?$/i.test(name))
     return [warning('UnknownKey', `${place} is a provider, and revokes nothing; did you mean ${REVOKED}?`)];
-  if (namespace === home) return hiddenByOthers(configMap, name, context);
-  if (name === REVOKED) return [warning('UnknownKey', `${place} has no effect; move it to the ConfigMap in ${home}`)];
-  if (!Object.hasOwn(providersFor(namespace, context).cluster?.data ?? {}, name)) return [];
-  return [warning('ProviderShadowed', `${place} hides the cluster-wide provider of that name; rename it to use both`)];
+  if (name === REVOKED)
+    return namespace === home
+      ? []
+      : [warning('UnknownKey', `${place} has no effect; move it to the ConfigMap in ${home}`)];
+  if (namespace !== home && hasProvider(providersFor('', context).cluster, name))
+    return [hides('the cluster-wide provider')];
+  if (findFeed(name, context)) return [hides('the AddressFeed')];
+  return namespace === home ? hiddenByOthers(configMap, name, context) : [];
 }
+
+const BY_KEY: Index<ConfigMap> = {
+  name: 'data-key',
+  keysOf: ({ data }) => Object.keys(data ?? {}).slice(0, MOST_PROVIDERS),
+};
 
 /** Tells whoever edits a cluster-wide provider where the edit will not reach. */
 function hiddenByOthers(configMap: ConfigMap, name: string, context: Context): Problem[] {
   const { view, admission } = context;
-  const isEdited = admission && previousOf(configMap, context)?.data?.[name] !== configMap.data?.[name];
-  if (name === REVOKED || !isEdited) return [];
+  if (!admission || previousOf(configMap, context)?.data?.[name] === configMap.data?.[name]) return [];
   const namespaces = view
-    .list(ConfigMap, EVERYTHING, '')
-    .filter((other) => other.metadata.name === configMap.metadata.name && Object.hasOwn(other.data ?? {}, name))
+    .list(ConfigMap, BY_KEY, name)
+    .filter((other) => other.metadata.name === configMap.metadata.name)
     .map((other) => refOf(other).namespace)
     .filter((namespace) => namespace !== refOf(configMap).namespace);
   if (namespaces.length === 0) return [];

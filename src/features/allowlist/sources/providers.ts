@@ -1,127 +1,128 @@
 // Turns a request into addresses. A provider is read once for each edit, and a request resolved once for all its objects.
 import type { Context } from '../../../core/context.ts';
-import type { Memo, MemoTable } from '../../../core/memo.ts';
-import { keyOf, refOf } from '../../../core/metadata.ts';
-import { distinct, quote, warning, type Problem } from '../../../core/problem.ts';
-import { ConfigMap } from '../../../kinds/index.ts';
+import type { MemoTable } from '../../../core/memo.ts';
+import { distinct, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import {
-  invalidRange,
-  problemsOf,
-  readAddresses,
-  readList,
-  splitEntries,
-  type ParsedList,
-} from '../addresses/list-reader.ts';
+import { readList } from '../addresses/list-reader.ts';
 import type { Request } from '../request/request.ts';
+import { evaluateProvider, evaluateRequest, type Evaluation } from './evaluate.ts';
+import type { Inputs } from './inputs.ts';
+import { definitionOf } from './language.ts';
+import { asWarning, problemsThrough } from './list-problems.ts';
+import { findProvider, providersFor, REVOKED, type Providers } from './lookup.ts';
 
-export const REVOKED = '_revoked';
+export { REVOKED };
 
-/** The two ConfigMaps that a name is looked up in. */
-export interface Providers {
-  local?: ConfigMap;
-  cluster?: ConfigMap;
-}
-
-/** One name or literal address of a request, before `_revoked` is taken out. */
+/** One name or literal address that a request asks for, before its exceptions and `_revoked` are taken out. */
 export interface Part {
   name: string;
-  /** The ConfigMap, as `namespace/name`. Absent for a literal address. */
+  /** The ConfigMap, as `namespace/name`, or else `AddressFeed NAME`. Absent for a literal address. */
   provider?: string;
-  list: AddressList;
+  readonly list: AddressList;
 }
 
 export interface Resolution {
-  /** May be empty. */
+  /** The addresses that the request is certain to admit. May be empty. */
   list: AddressList;
+  /**
+   * Set while an exception cannot be read: the list as it would be without that exception. An object keeps those of
+   * these addresses that it has already, and gains none of them.
+   */
+  ceiling?: AddressList;
   /** The list before `_revoked` is cut out. */
   requested: AddressList;
-  /** The request admits every address, so it needs no enforcement. */
+  /** The request's own literals admit every address for good, so it is exempt from `_revoked` and needs no enforcement. */
   isPublic: boolean;
   parts: readonly Part[];
   revoked: AddressList;
   problems: readonly Problem[];
+  /** How the request was worked out, for `explainAddress`. */
+  evaluation: Evaluation;
+  /** The same for `_revoked`. Absent if there is none, or the request is exempt from it. */
+  revokedBy?: Evaluation;
 }
 
-export function providersFor(namespace: string, { view, config }: Context): Providers {
-  if (!config.features.has('allowlist')) return {};
-  return {
-    local: view.get(ConfigMap, namespace, config.providersConfigMap),
-    cluster: view.get(ConfigMap, config.namespace, config.providersConfigMap),
-  };
+interface Resolved {
+  resolution: Resolution;
+  inputs: Inputs;
 }
 
-const BYTES_PER_ENTRY = 200;
-const PARSED: MemoTable<ParsedList> = {
-  name: 'provider',
-  bytesOf: ({ list }) => list.entries.length * BYTES_PER_ENTRY,
-};
-const RESOLVED: MemoTable<Resolution> = {
+const RESOLVED: MemoTable<Resolved> = {
   name: 'request',
-  bytesOf: ({ list }) => list.entries.length * BYTES_PER_ENTRY,
+  bytesOf: ({ resolution: { parts, problems }, inputs }) =>
+    600 + 60 * parts.length + 500 * problems.length + inputs.bytes,
+  sharedBy: ({ resolution: { list, ceiling, evaluation, revokedBy } }) =>
+    [list, ceiling, evaluation, revokedBy].filter((each) => each !== undefined),
 };
 
-export function readProvider(configMap: ConfigMap | undefined, name: string, memo: Memo): ParsedList | undefined {
-  const data = configMap?.data;
-  if (!data || !Object.hasOwn(data, name)) return undefined;
-  return memo.get(PARSED, `${memo.idOf(data)} ${name}`, () => readList(data[name] ?? ''));
-}
-
-export function placeOf(configMap: ConfigMap, name: string): string {
-  return `${name} in ConfigMap ${keyOf(refOf(configMap))}`;
-}
-
-/** The addresses that a request comes to, for an object in this namespace. */
+/** The addresses that a request comes to, for an object in this namespace. With `''`, only cluster-wide names count. */
 export function resolve(request: Request, namespace: string, context: Context): Resolution {
   const { memo } = context;
   const providers = providersFor(namespace, context);
   const key = `${memo.idOf(providers.cluster?.data)} ${memo.idOf(providers.local?.data)} ${request.key}\n${request.text}`;
-  return memo.get(RESOLVED, key, () => lookUp(request, providers, memo));
+  const compute = (): Resolved => resolveAnew(request, providers, context);
+  return memo.get(RESOLVED, key, compute, ({ inputs }) => inputs.areCurrent(context)).resolution;
 }
 
-function lookUp(request: Request, providers: Providers, memo: Memo): Resolution {
-  const found = [...new Set(splitEntries(request.text))].map((name) => partFor(name, request.key, providers, memo));
-  const parts = found.flatMap(({ part }) => part ?? []);
-  const asked = new AddressList(parts.flatMap((part) => part.list.entries));
-  const isPublic = asked.admitsEveryone;
-  const revoked = (isPublic ? undefined : readProvider(providers.cluster, REVOKED, memo)?.list) ?? AddressList.EMPTY;
-  const problems = distinct(found.flatMap((each) => each.problems)).slice(0, 20);
-  return { list: asked.without(revoked), requested: asked, isPublic, parts, revoked, problems };
-}
+function resolveAnew({ key, text }: Request, providers: Providers, context: Context): Resolved {
+  const { memo } = context;
+  const origin = { kind: 'request', name: '', place: key } as const;
+  const definition = definitionOf(text, 'request', memo);
+  const { evaluation, inputs } = evaluateRequest({ origin, definition, providers }, context);
+  const isPublic = asksForEveryone(evaluation);
 
-function partFor(
-  name: string,
-  key: string,
-  { local, cluster }: Providers,
-  memo: Memo,
-): { part?: Part; problems: Problem[] } {
-  const literal = readAddresses(name);
-  if (literal) {
-    const problems = problemsOf(key, { invalid: [], hostBitsSet: literal.hostBitsSet ? [name] : [] });
-    return { part: { name, list: new AddressList(literal.spans) }, problems };
-  }
-  for (const configMap of name === REVOKED ? [] : [local, cluster]) {
-    const provider = readProvider(configMap, name, memo);
-    if (!configMap || !provider) continue;
-    const part = { name, provider: keyOf(refOf(configMap)), list: provider.list };
-    return { part, problems: problemsOf(placeOf(configMap, name), provider) };
-  }
-  const couldBeAName = /^[-.\w]+$/.test(name) && !/^[-.\d]+$/.test(name);
-  if (!couldBeAName) return { problems: [unreadable(name, key, { local, cluster })] };
-  return {
-    problems: [
-      warning(
-        'UnknownProvider',
-        `${key}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap`,
-      ),
-    ],
+  const source = isPublic ? undefined : findProvider(REVOKED, providers, memo);
+  const revocations = source && evaluateProvider(source, context);
+  if (revocations) inputs.add(revocations.inputs);
+  const revokedBy = revocations?.evaluation;
+  const revoked = revokedBy?.list ?? AddressList.EMPTY;
+  // What is wrong with `_revoked` is reported on its ConfigMap, and on other objects only while it holds them back.
+  const holdsBack = revokedBy?.isIncomplete ? problemsThrough(revokedBy).filter(({ blocks }) => blocks) : [];
+  const problems = [...problemsThrough(evaluation), ...holdsBack.map(asWarning)];
+
+  const widest = evaluation.list.without(revoked, memo);
+  const certain = revokedBy?.isIncomplete ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
+  const resolution: Resolution = {
+    list: certain?.without(revoked, memo) ?? widest,
+    ceiling: certain && widest,
+    requested: evaluation.list,
+    isPublic,
+    parts: partsOf(evaluation),
+    revoked,
+    problems: distinct(problems),
+    evaluation,
+    revokedBy,
   };
+  return { resolution, inputs };
 }
 
-function unreadable(entry: string, key: string, { local, cluster }: Providers): Problem {
-  const namesProvider = entry
-    .split(/\s+/)
-    .some((word) => [local, cluster].some((each) => Object.hasOwn(each?.data ?? {}, word)));
-  if (!namesProvider) return invalidRange(key, entry);
-  return warning('InvalidRange', `${key}: ${quote(entry)} is no provider or address; put commas between entries`);
+/** A provider can be edited and an entry can expire, so neither makes a request public. */
+function asksForEveryone({ steps, definition, list }: Evaluation): boolean {
+  if (definition.exceeded !== undefined || definition.invalidExceptions.length > 0 || !list.admitsEveryone)
+    return false;
+  if (steps.some(({ term, isExpired }) => term.isException && !isExpired)) return false;
+  return AddressList.union(steps.flatMap(({ term }) => (term.until === undefined ? term.list : []))).admitsEveryone;
+}
+
+function partsOf({ steps }: Evaluation): Part[] {
+  const parts = new Map<string, Part>();
+  for (const { term, named, isExpired } of steps) {
+    if (isExpired || term.isException) continue;
+    if (named) {
+      const { name, configMap, place } = named.origin;
+      parts.set(name, { name, provider: configMap ?? place, list: named.list });
+    } else if (term.name === undefined) {
+      for (const entry of term.written) parts.set(entry, new Literal(entry));
+    }
+  }
+  return [...parts.values()];
+}
+
+/** A pasted list has thousands of these, so each is read again when it is asked for. */
+class Literal implements Part {
+  constructor(readonly name: string) {}
+
+  get list(): AddressList {
+    return readList(this.name.replace(/\suntil\s.*/i, '')).list;
+  }
 }

@@ -1,0 +1,162 @@
+// Works out the addresses of a provider or a request, through its includes, exceptions and ends.
+import type { Context } from '../../../core/context.ts';
+import type { MemoTable, Shared } from '../../../core/memo.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { Inputs } from './inputs.ts';
+import type { Definition, Term } from './language.ts';
+import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from './lookup.ts';
+
+/** How many includes may lie between a provider and an address. */
+export const MOST_DEPTH = 8;
+
+/** How many entries a list may take in, counting a provider each time that it is named. */
+export const MOST_WORK = 300_000;
+/** What a term and a provider cost, as a number of entries. */
+const WORK_PER_TERM = 5;
+const WORK_PER_SOURCE = 50;
+
+/** Why a name gives no addresses. */
+export type Fault = 'unknown' | 'not-fetched' | 'cycle' | 'too-deep' | 'too-large';
+
+/** What became of one term. */
+export interface Step {
+  term: Term;
+  isExpired: boolean;
+  /** What its name stands for. */
+  named?: Evaluation;
+  fault?: Fault;
+}
+
+export interface Evaluation extends Shared {
+  origin: Origin;
+  definition: Definition;
+  steps: readonly Step[];
+  /** The addresses, as far as the entries can be read. */
+  list: AddressList;
+  /** Set if an exception cannot be read, here or in an include: the part of `list` that it cannot be meant to take out. */
+  certain?: AddressList;
+  /** Some entry could not be read, so `list` may lack addresses. It then cannot serve as an exception. */
+  isIncomplete: boolean;
+}
+
+/** An evaluation that depends on nothing that named it. */
+export interface Evaluated {
+  evaluation: Evaluation;
+  inputs: Inputs;
+  work: number;
+}
+
+const PROVIDERS: MemoTable<Evaluated> = {
+  name: 'provider',
+  bytesOf: ({ inputs }) => inputs.bytes,
+  sharedBy: ({ evaluation }) => [evaluation],
+};
+
+export function evaluateProvider(source: Source, context: Context): Evaluated {
+  const { memo } = context;
+  const { origin, definition, providers } = source;
+  const namesOthers = definition.terms.some(({ name }) => name !== undefined);
+  const scope = namesOthers ? `${memo.idOf(providers.cluster?.data)} ${memo.idOf(providers.local?.data)}` : '';
+  return memo.get(
+    PROVIDERS,
+    `${origin.place} ${memo.idOf(definition)} ${scope}`,
+    () => new Walk(context).start(source),
+    ({ inputs }) => inputs.areCurrent(context),
+  );
+}
+
+export function evaluateRequest(source: Source, context: Context): Evaluated {
+  return new Walk(context).start(source);
+}
+
+/** Whether a step leaves out addresses that it was meant to give. */
+export function fallsShort({ fault, named }: Step): boolean {
+  return fault !== undefined || named?.isIncomplete === true;
+}
+
+/** A fault that voids every include from the list at this depth of the path downward. */
+interface Failure {
+  fault: Fault;
+  depth: number;
+}
+
+class Walk {
+  private readonly inputs = new Inputs();
+  private work = 0;
+  /** The places of the lists that are being worked out, outermost first. */
+  private readonly path: string[] = [];
+
+  constructor(private readonly context: Context) {}
+
+  start(source: Source): Evaluated {
+    const evaluation = this.evaluate(source);
+    if ('fault' in evaluation) throw new Error('no failure reaches past the outermost list');
+    return { evaluation, inputs: this.inputs, work: this.work };
+  }
+
+  private evaluate(source: Source): Evaluation | Failure {
+    const depth = this.path.length;
+    const steps: Step[] = [];
+    this.work += WORK_PER_SOURCE;
+    for (const term of source.definition.terms) {
+      this.work += WORK_PER_TERM + term.list.weight;
+      const isExpired = term.until !== undefined && this.inputs.hasReached(term.until, this.context);
+      if (isExpired || term.name === undefined) {
+        steps.push({ term, isExpired });
+        continue;
+      }
+      this.path.push(source.origin.place);
+      const found = this.follow(term.name, source, depth);
+      this.path.pop();
+      if ('fault' in found && found.depth < depth) return found;
+      steps.push('fault' in found ? { term, isExpired, fault: found.fault } : { term, isExpired, named: found });
+    }
+    return this.combine(source, steps);
+  }
+
+  private follow(name: string, from: Source, depth: number): Evaluation | Failure {
+    if (this.work > MOST_WORK) return { fault: 'too-large', depth: 0 };
+    if (name === REVOKED) return { fault: 'unknown', depth };
+    const { context } = this;
+    let source = findProvider(name, from.providers, context.memo);
+    if (!source) {
+      const feed = this.inputs.feed(name, context);
+      source = feed && sourceOfFeed(feed, context.memo);
+      if (!source) return { fault: feed ? 'not-fetched' : 'unknown', depth };
+    }
+    if (from.origin.kind === 'request') {
+      const { evaluation, inputs, work } = evaluateProvider(source, context);
+      this.inputs.add(inputs);
+      this.work += work;
+      return evaluation;
+    }
+    const start = this.path.indexOf(source.origin.place);
+    if (start >= 0) return { fault: 'cycle', depth: start };
+    return depth < MOST_DEPTH ? this.evaluate(source) : { fault: 'too-deep', depth: 0 };
+  }
+
+  private combine({ origin, definition }: Source, steps: readonly Step[]): Evaluation {
+    const active = steps.filter(({ isExpired }) => !isExpired);
+    const included = active.filter(({ term }) => !term.isException);
+    const excepted = active.filter(({ term }) => term.isException);
+    const unionOf = (some: readonly Step[], part: 'list' | 'certain'): AddressList =>
+      AddressList.union(some.map(({ term, named }) => named?.[part] ?? named?.list ?? term.list));
+    const isDoubtful = ({ named }: Step): boolean => named?.certain !== undefined;
+
+    const exceptions = unionOf(excepted, 'list');
+    const list = unionOf(included, 'list').without(exceptions, this.context.memo);
+    const isCutShort = definition.exceeded !== undefined;
+    const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(fallsShort);
+    let certain: AddressList | undefined;
+    if (lacksExceptions) certain = AddressList.EMPTY;
+    else if (included.some(isDoubtful)) certain = unionOf(included, 'certain').without(exceptions, this.context.memo);
+
+    // In `_revoked`, the addresses in an invalid entry count all the same.
+    const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;
+    const isIncomplete = isCutShort || unread.length > 0 || included.some(fallsShort) || excepted.some(isDoubtful);
+    // A list that is only passed on costs nothing more.
+    if (active.length > 1 && origin.kind !== 'request') this.work += list.weight;
+    const holds = [definition, list, certain ?? list, ...steps.flatMap(({ named }) => named ?? [])];
+    return { origin, definition, steps, list, certain, isIncomplete, bytes: 500 + 80 * steps.length, holds };
+  }
+}

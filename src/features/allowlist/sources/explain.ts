@@ -1,0 +1,87 @@
+// Says why a list admits an address or does not, through includes, exceptions, ends and feeds.
+import type { Span } from '../addresses/cidr.ts';
+import type { Evaluation, Step } from './evaluate.ts';
+import { printTime } from './expiry.ts';
+import { REVOKED, type Resolution } from './providers.ts';
+
+export interface Explanation {
+  /** Whether the request admits the address, or some address of the range. It says nothing of what is stored. */
+  admits: boolean;
+  /**
+   * The entries that ask for it, even if `_revoked` then takes it out. Such as `literal 192.0.2.1/32`,
+   * `provider office (198.51.100.0/24, in kube-usher/dmz-controller) through staff` or `AddressFeed hooks (203.0.113.0/24)`.
+   */
+  sources: string[];
+  /** What keeps it out although an entry has it. Such as `in _revoked`, `excepted by literal …` or `… expired at …`. */
+  exclusions: string[];
+  /** One line: the sources if it is admitted, else the exclusions, else `not in the list`. */
+  why: string;
+}
+
+const MOST_REASONS = 5;
+
+export function explainAddress(resolution: Resolution, address: Span): Explanation {
+  const { evaluation: request, revokedBy: revoked } = resolution;
+  const sources = sourcesOf(request, address, []);
+  const isRevoked = revoked?.list.contains(address) === true;
+  const admits = sources.length > 0 && !isRevoked;
+  const exclusions = exclusionsOf(request, address, []);
+  if (isRevoked && sources.length > 0) exclusions.unshift(revocationOf(revoked, address));
+  const why = (admits ? sources : exclusions).join(', ') || 'not in the list';
+  return { admits, sources, exclusions, why };
+}
+
+/** `path` holds the names and terms that led here, outermost first. */
+type Path = readonly { evaluation: Evaluation; step: Step }[];
+
+function sourcesOf(evaluation: Evaluation, address: Span, path: Path): string[] {
+  if (!evaluation.list.overlaps(address)) return [];
+  const steps = evaluation.steps.filter(({ term, isExpired }) => !isExpired && !term.isException);
+  return firstFew(steps, (step) => entriesOf(evaluation, step, address, path));
+}
+
+function entriesOf(evaluation: Evaluation, step: Step, address: Span, path: Path): string[] {
+  if (step.named) return sourcesOf(step.named, address, [...path, { evaluation, step }]);
+  const entry = step.term.list.entryFor(address)?.text;
+  if (entry === undefined) return [];
+  const { kind, name, configMap } = evaluation.origin;
+  const subject =
+    kind === 'request' ? `literal ${entry}` : `${kind} ${name} (${entry}${configMap ? `, in ${configMap}` : ''})`;
+  const ends = [step, ...path.map((each) => each.step)].flatMap(({ term }) => term.until ?? []);
+  const until = ends.length > 0 && !step.isExpired ? ` until ${printTime(Math.min(...ends))}` : '';
+  return [subject + through(path) + until];
+}
+
+function exclusionsOf(evaluation: Evaluation, address: Span, path: Path): string[] {
+  if (evaluation.list.contains(address)) return [];
+  const included = evaluation.steps.filter(({ term }) => !term.isException);
+  const isAskedFor = included.some(({ term, named }) => (named?.list ?? term.list).overlaps(address));
+  const excepted = evaluation.steps.filter(({ term, isExpired }) => isAskedFor && term.isException && !isExpired);
+  return [
+    ...firstFew(excepted, (step) => entriesOf(evaluation, step, address, path)).map((entry) => `excepted by ${entry}`),
+    ...firstFew(included, (step) => {
+      if (step.named) return exclusionsOf(step.named, address, [...path, { evaluation, step }]);
+      const entries = step.isExpired ? entriesOf(evaluation, step, address, path) : [];
+      return entries.map((entry) => `${entry} expired at ${printTime(step.term.until ?? 0)}`);
+    }),
+  ];
+}
+
+function revocationOf(revoked: Evaluation, address: Span): string {
+  const step = revoked.steps.find(
+    ({ term, named, isExpired }) => !isExpired && (named?.list ?? term.list).overlaps(address),
+  );
+  const from = step?.named ? ` by ${sourcesOf(step.named, address, []).join(', ')}` : '';
+  return `in ${REVOKED}${from}${step?.term.until === undefined ? '' : ` until ${printTime(step.term.until)}`}`;
+}
+
+function through(path: Path): string {
+  const names = path.flatMap(({ evaluation: { origin } }) => (origin.kind === 'request' ? [] : origin.name));
+  return names.length > 0 ? ` through ${names.join(' > ')}` : '';
+}
+
+function firstFew(steps: readonly Step[], reasonsOf: (step: Step) => string[]): string[] {
+  const reasons = new Set<string>();
+  for (const step of steps) if (reasons.size < MOST_REASONS) for (const reason of reasonsOf(step)) reasons.add(reason);
+  return [...reasons].slice(0, MOST_REASONS);
+}

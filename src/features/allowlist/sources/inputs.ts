@@ -1,0 +1,46 @@
+import type { Context } from '../../../core/context.ts';
+import type { AddressFeed } from '../../../kinds/index.ts';
+import { findFeed } from './lookup.ts';
+
+/**
+ * What a list depends on besides the ConfigMaps: the time, and the feeds that were looked for. Only working the list out
+ * shows which they are, so a memoized list is checked against them. The check also tells the reconciler what to watch.
+ */
+export class Inputs {
+  private readonly feeds = new Map<string, number>();
+  private validFrom = -Infinity;
+  private validUntil = Infinity;
+
+  get bytes(): number {
+    return 250 + 60 * this.feeds.size;
+  }
+
+  hasReached(time: number, { clock }: Context): boolean {
+    const isReached = clock.hasReached(time);
+    if (isReached) this.validFrom = Math.max(this.validFrom, time);
+    else this.validUntil = Math.min(this.validUntil, time);
+    return isReached;
+  }
+
+  feed(name: string, context: Context): AddressFeed | undefined {
+    const feed = findFeed(name, context);
+    this.feeds.set(name, versionOf(feed, context));
+    return feed;
+  }
+
+  add(other: Inputs): void {
+    for (const [name, version] of other.feeds) this.feeds.set(name, version);
+    this.validFrom = Math.max(this.validFrom, other.validFrom);
+    this.validUntil = Math.min(this.validUntil, other.validUntil);
+  }
+
+  areCurrent(context: Context): boolean {
+    if (context.clock.now < this.validFrom || context.clock.hasReached(this.validUntil)) return false;
+    for (const [name, version] of this.feeds) if (versionOf(findFeed(name, context), context) !== version) return false;
+    return true;
+  }
+}
+
+function versionOf(feed: AddressFeed | undefined, { memo }: Context): number {
+  return feed ? memo.idOf(feed.status?.addresses) : -1;
+}

@@ -1,0 +1,173 @@
+// Parses the list language: addresses, names, `include`, `except`, `!` and `until`. It looks no name up.
+import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import type { Span } from '../addresses/cidr.ts';
+import { addressesIn, FOREIGN_COMMENT, MOST_ENTRIES, readAddresses, unwrap } from '../addresses/entry-reader.ts';
+import { linesOf, MOST_INVALID, readLine, type EntrySink } from '../addresses/list-reader.ts';
+import { readExpiry } from './expiry.ts';
+
+/** A request takes a bare name for an include. `_revoked` takes no exceptions. */
+export type Syntax = 'request' | 'provider' | 'revoked';
+
+/** A name, or a run of addresses that are all exceptions or all not, and that end together. */
+export interface Term {
+  isException: boolean;
+  until?: number;
+  name?: string;
+  /** Empty for a name. */
+  list: AddressList;
+  /** The entries as they were written. They are left out for a provider's addresses that have no end. */
+  written: readonly string[];
+}
+
+/** The text of a provider or a request, parsed. */
+export interface Definition extends Shared {
+  terms: readonly Term[];
+  invalid: readonly string[];
+  /** Those of the invalid entries that were meant to keep someone out. */
+  invalidExceptions: readonly string[];
+  hostBitsSet: readonly string[];
+  /** The limit at which reading stopped, such as `1000 names`. */
+  exceeded?: string;
+}
+
+const MOST_NAMES = 1000;
+const MOST_TERMS = 10_000;
+
+export const NAME = /^[-.\w]+$/;
+const EXCEPT = /(?<=^|[\s,;"'[])except(?=[\s,;:"']|$)/i;
+const MISSPELLED_EXCEPT = /^(ex[cept]{3,6}s?|ecxept|excepting)\s/i;
+const INCLUDE = /^include\s+/i;
+const UNTIL = /\suntil\s/i;
+
+const DEFINITIONS: MemoTable<Definition> = { name: 'definition', bytesOf: () => 0, sharedBy: (each) => [each] };
+
+/** Equal texts give the very same lists, so an edit of one key leaves a ConfigMap's other providers as they are. */
+export function definitionOf(text: string, syntax: Syntax, memo: Memo): Definition {
+  return memo.get(DEFINITIONS, `${syntax} ${text}`, () => new Parser(syntax).parse(text));
+}
+
+/** The definition of a list that holds addresses alone. */
+export function definitionOfList(list: AddressList, invalid: readonly string[]): Definition {
+  const terms = [{ isException: false, list, written: [] }];
+  return { terms, invalid, invalidExceptions: [], hostBitsSet: [], bytes: 300, holds: [list] };
+}
+
+type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] };
+
+class Parser implements EntrySink {
+  private readonly runs: Run[] = [];
+  private readonly names = new Set<string>();
+  private readonly invalid = new Set<string>();
+  private readonly invalidExceptions = new Set<string>();
+  private readonly hostBitsSet = new Set<string>();
+  private entries = 0;
+  private rejected = 0;
+  private isAfterExcept = false;
+
+  constructor(private readonly syntax: Syntax) {}
+
+  parse(text: string): Definition {
+    for (const line of linesOf(text)) if (!this.isFull()) this.parseLine(line);
+    const terms = this.runs.map(({ spans, ...term }) => ({
+      ...term,
+      list: spans.length > 0 ? new AddressList(spans) : AddressList.EMPTY,
+    }));
+    // Each entry that is kept as text is a slice, which keeps the whole text alive.
+    const slices = terms.reduce((sum, { written }) => sum + written.length, this.invalid.size + this.hostBitsSet.size);
+    return {
+      terms,
+      invalid: [...this.invalid],
+      invalidExceptions: [...this.invalidExceptions],
+      hostBitsSet: [...this.hostBitsSet],
+      exceeded: this.exceeded(),
+      bytes: 300 + 250 * terms.length + (slices > 0 ? 2 * text.length + 40 * slices : 0),
+      holds: terms.map(({ list }) => list),
+    };
+  }
+
+  take(entry: string): boolean {
+    // Nearly every entry is a plain address.
+    if (this.takeAddresses(entry, entry, this.isAfterExcept, undefined)) return true;
+
+    const end = entry.search(UNTIL);
+    const until = end < 0 ? undefined : readExpiry(unwrap(entry.slice(end + ' until '.length)));
+    if (end >= 0 && until === undefined) return false;
+    let body = end < 0 ? entry : unwrap(entry.slice(0, end));
+    const isNegated = !this.isAfterExcept && this.syntax !== 'revoked' && /^!\S/.test(body);
+    if (isNegated) body = body.slice(1);
+    else if (this.isAfterExcept) body = body.replace(/^except\s+/i, '');
+    const isException = isNegated || this.isAfterExcept;
+    if (this.takeAddresses(body, entry, isException, until)) return true;
+
+    const name = body.replace(INCLUDE, '');
+    const mayBeBare = isException || this.syntax === 'request';
+    if (!NAME.test(name) || /^-[\d.]+$/.test(name) || (name === body && !mayBeBare)) return false;
+    // An address after `include` is a mistake, even if some provider has that name.
+    if (readAddresses(name)) return false;
+    const key = `${String(isException)} ${String(until)} ${name}`;
+    if (!this.names.has(key)) this.runs.push({ isException, until, name, spans: [], written: [entry] });
+    this.names.add(key);
+    this.entries++;
+    return true;
+  }
+
+  reject(entry: string, negated?: string): void {
+    this.rejected++;
+    this.invalid.add(entry);
+    if (this.syntax === 'revoked') {
+      // Whoever wrote an address here wants it kept out, whatever else is wrong with the entry.
+      if (!/^except\b/i.test(entry) && entry.search(FOREIGN_COMMENT) !== 0) this.add(addressesIn(entry), false);
+      if (/^in[clud]{3,5}e?\s/i.test(entry)) this.invalidExceptions.add(entry);
+      return;
+    }
+    const keptOut = addressesIn(negated ?? '');
+    this.add(keptOut, true);
+    const negatesAName = negated !== undefined && keptOut.length === 0 && this.syntax === 'request';
+    const isException = entry.startsWith('!') || MISSPELLED_EXCEPT.test(entry);
+    if (this.isAfterExcept || isException || negatesAName) this.invalidExceptions.add(entry);
+  }
+
+  isFull(): boolean {
+    return this.exceeded() !== undefined;
+  }
+
+  private exceeded(): string | undefined {
+    if (this.entries > MOST_ENTRIES) return `${MOST_ENTRIES} entries`;
+    if (this.rejected > MOST_INVALID) return `${MOST_INVALID} invalid entries`;
+    if (this.names.size > MOST_NAMES) return `${MOST_NAMES} names`;
+    return this.runs.length > MOST_TERMS ? `${MOST_TERMS} exceptions and entries with an end` : undefined;
+  }
+
+  private parseLine(line: string): void {
+    const start = this.syntax === 'revoked' ? -1 : line.search(EXCEPT);
+    if (start < 0 || FOREIGN_COMMENT.test(line.slice(0, start))) {
+      readLine(line, this);
+      return;
+    }
+    readLine(line.slice(0, start), this);
+    const exceptions = line.slice(start + 'except'.length);
+    this.isAfterExcept = true;
+    if (/^[\s,;:"'\]]*$/.test(exceptions)) this.reject(unwrap(line.slice(start)));
+    else readLine(exceptions.trim(), this);
+    this.isAfterExcept = false;
+  }
+
+  private takeAddresses(body: string, entry: string, isException: boolean, until: number | undefined): boolean {
+    const reading = readAddresses(body);
+    if (!reading) return false;
+    if (reading.hostBitsSet) this.hostBitsSet.add(body);
+    this.add(reading.spans, isException, until, until !== undefined || this.syntax === 'request' ? entry : undefined);
+    return true;
+  }
+
+  private add(spans: readonly Span[], isException: boolean, until?: number, written?: string): void {
+    if (spans.length === 0) return;
+    let run = this.runs.at(-1);
+    if (!run || run.name !== undefined || run.isException !== isException || run.until !== until)
+      this.runs.push((run = { isException, until, spans: [], written: [] }));
+    for (const span of spans) run.spans.push(span);
+    if (written !== undefined) run.written.push(written);
+    this.entries += spans.length;
+  }
+}

@@ -1,0 +1,130 @@
+// The messages about a provider's or a request's entries.
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
+import { causeOf, DEFAULT_CAUSE, readAddresses } from '../addresses/entry-reader.ts';
+import { maskedRange, MOST_REPORTED } from '../addresses/list-reader.ts';
+import { fallsShort, MOST_DEPTH, MOST_WORK, type Evaluation, type Step } from './evaluate.ts';
+import { printTime } from './expiry.ts';
+import { NAME } from './language.ts';
+import { REVOKED, type Origin } from './lookup.ts';
+
+const MOST_PROBLEMS = 20;
+const CONSEQUENCE = 'until then, no list that depends on it gains an address';
+
+/** The problems of a list itself, and as warnings those of the lists that it names. */
+export function problemsThrough(evaluation: Evaluation): Problem[] {
+  const problems = ownProblems(evaluation);
+  const seen = new Set<string>();
+  const visit = ({ steps }: Evaluation): void => {
+    for (const { named } of steps) {
+      if (!named || seen.has(named.origin.place) || problems.length >= MOST_PROBLEMS) continue;
+      seen.add(named.origin.place);
+      problems.push(...ownProblems(named).map(asWarning));
+      visit(named);
+    }
+  };
+  visit(evaluation);
+  return problems.slice(0, MOST_PROBLEMS);
+}
+
+export function asWarning({ reason, message }: Problem): Problem {
+  return warning(reason, message);
+}
+
+function ownProblems(evaluation: Evaluation): Problem[] {
+  const { invalid, invalidExceptions } = evaluation.definition;
+  const exceptions = invalidExceptions.slice(0, MOST_REPORTED);
+  const others = invalid.slice(0, MOST_REPORTED).filter((entry) => !invalidExceptions.includes(entry));
+  return [
+    ...exceptions.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
+    ...others.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
+    ...problemsOfValidEntries(evaluation),
+  ].sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
+}
+
+export function invalidEntry({ origin, definition }: Evaluation, entry: string): string {
+  const message = `${origin.place}: ${quote(entry)} ${causeIn(origin, entry)}`;
+  return definition.invalidExceptions.includes(entry) ? `${message}; ${CONSEQUENCE}` : message;
+}
+
+function causeIn({ kind, name }: Origin, entry: string): string {
+  if (name === REVOKED && /^(except\b|!)/i.test(entry))
+    return `is an exception, which ${REVOKED} does not take; remove it`;
+  const words = entry.split(/\s+/, 20);
+  const isNames = words.some(couldBeAName) && words.every((word) => couldBeAName(word) || readAddresses(word));
+  const cause = causeOf(entry);
+  if (/^include\b/i.test(entry) && !/\suntil\b/i.test(entry))
+    return 'is not a valid include; write "include" and one name';
+  if (kind === 'request' && isNames && (cause === DEFAULT_CAUSE || cause.includes('description')))
+    return 'is not a provider or an address; put commas between entries, and # before a description';
+  if (kind === 'provider' && isNames && cause === DEFAULT_CAUSE)
+    return 'is not a valid address; put # before a description, or "include" before a provider\'s name';
+  return cause;
+}
+
+function couldBeAName(word: string): boolean {
+  return NAME.test(word) && !/^[-.\d]+$/.test(word);
+}
+
+/** The first few problems of each sort, apart from invalid entries. */
+export function problemsOfValidEntries({ origin, definition, steps }: Evaluation): Problem[] {
+  const { place } = origin;
+  const { exceeded, hostBitsSet } = definition;
+  const first = (test: (step: Step) => boolean): Step[] => steps.filter(test).slice(0, MOST_REPORTED);
+  const keepsOut = ({ term }: Step): boolean => term.isException || origin.name === REVOKED;
+  return [
+    ...(exceeded ? [blocker('ListTooLarge', `${place}: has more than ${exceeded}; shorten it; ${CONSEQUENCE}`)] : []),
+    ...first((step) => keepsOut(step) && fallsShort(step)).map((step) => {
+      const { reason, message } = nameProblem(place, step);
+      return blocker(reason, `${message}; ${CONSEQUENCE}`);
+    }),
+    ...first((step) => !keepsOut(step) && step.fault !== undefined).map((step) => nameProblem(place, step)),
+    ...hostBitsSet.slice(0, MOST_REPORTED).map((entry) => maskedRange(place, entry)),
+    // The latest first, so that an entry that has just expired is reported however many old ones there are.
+    ...steps
+      .filter(({ isExpired }) => isExpired)
+      .sort((a, b) => (b.term.until ?? 0) - (a.term.until ?? 0))
+      .slice(0, MOST_REPORTED)
+      .map((step) => expired(place, step)),
+  ];
+}
+
+function nameProblem(place: string, { term: { name = '' }, fault }: Step): Problem {
+  const subject = `${place}: ${quote(name)}`;
+  switch (fault) {
+    case 'unknown':
+      return couldBeAName(name)
+        ? warning(
+            'UnknownProvider',
+            `${place}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap`,
+          )
+        : warning('InvalidRange', `${subject} ${causeOf(name)}`);
+    case 'not-fetched':
+      return warning(
+        'UnknownProvider',
+        `${place}: AddressFeed ${quote(name)} has no addresses in its status yet; wait until it is Ready`,
+      );
+    case 'cycle':
+      return blocker(
+        'InvalidRange',
+        `${subject} leads back to this list, which is a cycle; remove one of the includes`,
+      );
+    case 'too-deep':
+      return blocker('InvalidRange', `${subject} goes more than ${MOST_DEPTH} includes deep; include it more directly`);
+    case 'too-large':
+      return blocker(
+        'ListTooLarge',
+        `${subject} takes the list past ${MOST_WORK} entries in all; name fewer providers`,
+      );
+    case undefined:
+      return warning(
+        'InvalidRange',
+        `${subject} is to be kept out, but not all of it can be read; correct that provider`,
+      );
+  }
+}
+
+function expired(place: string, { term: { written, until = 0 } }: Step): Problem {
+  const others = written.length > 1 ? ` and ${written.length - 1} more` : '';
+  const message = `${place}: ${quote(written[0] ?? '')}${others} expired at ${printTime(until)}; remove it, or give it a later end`;
+  return warning('EntryExpired', message);
+}

@@ -1,0 +1,91 @@
+// Finds what a name stands for: a key of the namespace's ConfigMap, a key of the cluster-wide one, or an AddressFeed.
+import type { Context } from '../../../core/context.ts';
+import type { Memo, MemoTable } from '../../../core/memo.ts';
+import { keyOf, refOf } from '../../../core/metadata.ts';
+import type { Index } from '../../../core/view.ts';
+import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
+import { storedList } from '../addresses/stored-list.ts';
+import { definitionOf, definitionOfList, type Definition } from './language.ts';
+
+export const REVOKED = '_revoked';
+
+/** The two ConfigMaps that a name is looked up in. */
+export interface Providers {
+  local?: ConfigMap;
+  cluster?: ConfigMap;
+}
+
+/** Where a list was written. */
+export interface Origin {
+  kind: 'request' | 'provider' | 'AddressFeed';
+  name: string;
+  /** For messages, such as `office in ConfigMap kube-usher/dmz-controller`. */
+  place: string;
+  /** For a provider: its ConfigMap, as `namespace/name`. */
+  configMap?: string;
+}
+
+export interface Source {
+  origin: Origin;
+  definition: Definition;
+  /** Where its own names are looked up. */
+  providers: Providers;
+}
+
+export function providersFor(namespace: string, { view, config }: Context): Providers {
+  if (!config.features.has('allowlist')) return {};
+  const cluster = view.get(ConfigMap, config.namespace, config.providersConfigMap);
+  if (namespace === config.namespace || namespace === '') return { cluster };
+  return { local: view.get(ConfigMap, namespace, config.providersConfigMap), cluster };
+}
+
+/** The ConfigMaps that this one's names are looked up in. The view may still have an older version of it. */
+export function providersWith(configMap: ConfigMap, context: Context): Providers {
+  const isClusterWide = refOf(configMap).namespace === context.config.namespace;
+  return isClusterWide ? { cluster: configMap } : { ...providersFor('', context), local: configMap };
+}
+
+export function placeOf(configMap: ConfigMap, name: string): string {
+  return `${name} in ConfigMap ${keyOf(refOf(configMap))}`;
+}
+
+export function hasProvider(configMap: ConfigMap | undefined, name: string): configMap is ConfigMap {
+  return configMap?.data !== undefined && Object.hasOwn(configMap.data, name);
+}
+
+/** Keyed by an object's identity, which is cheaper than a digest of its text. */
+const BY_IDENTITY: MemoTable<Definition> = { name: 'source', bytesOf: () => 0, sharedBy: (each) => [each] };
+
+/** A cluster-wide provider sees only cluster-wide names, so that no namespace can change what it means. */
+export function findProvider(name: string, { local, cluster }: Providers, memo: Memo): Source | undefined {
+  const isLocal = name !== REVOKED && hasProvider(local, name);
+  const configMap = isLocal ? local : cluster;
+  if (!hasProvider(configMap, name)) return undefined;
+  const definition = memo.get(BY_IDENTITY, `${memo.idOf(configMap.data)} ${name}`, () =>
+    definitionOf(configMap.data?.[name] ?? '', name === REVOKED ? 'revoked' : 'provider', memo),
+  );
+  return {
+    origin: { kind: 'provider', name, place: placeOf(configMap, name), configMap: keyOf(refOf(configMap)) },
+    definition,
+    providers: isLocal ? { local, cluster } : { cluster },
+  };
+}
+
+const FEEDS_BY_NAME: Index<AddressFeed> = { name: 'name', keysOf: (feed) => [refOf(feed).name] };
+
+/** It lists, so that a live read is one call however many names are unknown. */
+export function findFeed(name: string, { view, config }: Context): AddressFeed | undefined {
+  return config.features.has('allowlist') ? view.list(AddressFeed, FEEDS_BY_NAME, name)[0] : undefined;
+}
+
+/** Returns undefined for a feed that has never been fetched. Its status is read as addresses alone. */
+export function sourceOfFeed(feed: AddressFeed, memo: Memo): Source | undefined {
+  const addresses = feed.status?.addresses;
+  if (!addresses) return undefined;
+  const { name } = refOf(feed);
+  const definition = memo.get(BY_IDENTITY, String(memo.idOf(addresses)), () => {
+    const { list, invalid } = storedList(addresses.join(','), memo);
+    return definitionOfList(list, invalid.length > 0 ? ['status.addresses'] : []);
+  });
+  return { origin: { kind: 'AddressFeed', name, place: `AddressFeed ${name}` }, definition, providers: {} };
+}
