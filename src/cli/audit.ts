@@ -17,12 +17,13 @@ import { configFrom, type ConfigFlags } from './flags.ts';
 export interface AuditFlags extends ClusterFlags, ConfigFlags {
   ip?: Cidr;
   output: 'table' | 'json';
+  now?: number;
 }
 
 export async function audit(flags: AuditFlags): Promise<number> {
   const config = configFrom(flags);
   const view = await snapshot(new Client(new Credentials(() => loadKubeConfig(flags))), config);
-  const rows = auditRows(view.all(), contextFor(plannerFor(config), view, Date.now()), flags.ip);
+  const rows = auditRows(view.all(), contextFor(plannerFor(config), view, flags.now ?? Date.now()), flags.ip);
 
   if (flags.output === 'json') {
     process.stdout.write(`${JSON.stringify({ ip: flags.ip?.text.split('/')[0], objects: rows }, undefined, 2)}\n`);

@@ -106,6 +106,7 @@ function renderFlags(): Option[] {
   return [
     new Option('-f, --filename <file...>', 'a file, a folder, or - for standard input').makeOptionMandatory(),
     new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
+    nowFlag(),
     ...configFlags(),
   ];
 }
@@ -114,9 +115,14 @@ function auditFlags(): Option[] {
   return [
     new Option('--ip <address>', 'show which objects admit this address, and why').argParser(value.address),
     new Option('-o, --output <format>', 'the output format').choices(['table', 'json']).default('table'),
+    nowFlag(),
     ...clusterFlags(),
     ...configFlags(),
   ];
+}
+
+function nowFlag(): Option {
+  return new Option('--now <time>', 'the time by which to judge entries with until').argParser(value.time);
 }
 
 function certsFlags(): Option[] {

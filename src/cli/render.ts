@@ -7,13 +7,14 @@ import { configFrom, type ConfigFlags } from './flags.ts';
 export interface RenderFlags extends ConfigFlags {
   filename: string[];
   output: 'yaml' | 'json';
+  now?: number;
 }
 
 export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
   for (const warning of warnings) process.stderr.write(`Warning: ${warning}\n`);
 
-  const { objects, findings } = simulate(manifests, configFrom(flags));
+  const { objects, findings } = simulate(manifests, configFrom(flags), flags.now);
   for (const { subject, problem, refused } of findings) {
     process.stderr.write(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}\n`);
   }

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { FEATURE_NAMES, type FeatureName } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
 import { isDnsLabel, isDnsName } from '../core/names.ts';
-import { readEntry, type Cidr } from '../features/allowlist/index.ts';
+import { readEntry, readExpiry, type Cidr } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
 
 export interface BindAddress {
@@ -102,4 +102,11 @@ export function address(text: string): Cidr {
   const [cidr] = (/[-/]/.test(text) ? undefined : readEntry(text.trim())?.cidrs) ?? [];
   expect(cidr, 'one IPv4 or IPv6 address');
   return cidr;
+}
+
+/** Milliseconds since 1970. A bare date is the start of that day in UTC. */
+export function time(text: string): number {
+  const moment = readExpiry(text.includes('T') ? text : `${text}T00:00Z`);
+  expect(moment !== undefined, 'a date, or a time with its zone, such as 2027-01-31T18:00Z');
+  return moment;
 }

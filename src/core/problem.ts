@@ -5,6 +5,7 @@ export const REASONS = [
   'CheckAllowedClients',
   'CopyNotAllowed',
   'EntriesReplaced',
+  'EntryExpired',
   'FeedFailed',
   'HostBitsSet',
   'HostNotAllowed',

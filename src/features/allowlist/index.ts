@@ -29,6 +29,9 @@ export { inspect, type Inspection, type State } from './inspect.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export * from './sources/feeds/index.ts';
+export { readExpiry } from './sources/expiry.ts';
+export { explainAddress, type Explanation } from './sources/explain.ts';
+export { describeChanges, providerChanges, type ProviderChange } from './sources/provider-changes.ts';
 export { REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 
