@@ -8,10 +8,11 @@ import { contextFor } from '../core/planner.ts';
 import type { Cidr } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { hasCode } from '../kube/api-error.ts';
-import { Client } from '../kube/client.ts';
+import type { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
 import { loadKubeConfig, type ClusterFlags } from '../kube/kubeconfig.ts';
 import { listAll } from '../kube/list.ts';
+import { RetryingClient } from '../kube/retrying-client.ts';
 import { configFrom, type ConfigFlags } from './flags.ts';
 
 export interface AuditFlags extends ClusterFlags, ConfigFlags {
@@ -22,7 +23,7 @@ export interface AuditFlags extends ClusterFlags, ConfigFlags {
 
 export async function audit(flags: AuditFlags): Promise<number> {
   const config = configFrom(flags);
-  const view = await snapshot(new Client(new Credentials(() => loadKubeConfig(flags))), config);
+  const view = await snapshot(new RetryingClient(new Credentials(() => loadKubeConfig(flags))), config);
   const rows = auditRows(view.all(), contextFor(plannerFor(config), view, flags.now ?? Date.now()), flags.ip);
 
   if (flags.output === 'json') {

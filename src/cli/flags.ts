@@ -2,9 +2,12 @@
 import { Option } from 'commander';
 import { FEATURE_NAMES, type Config } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
+import type { Strings } from '../core/objects.ts';
 import { DIALECT_NAMES } from '../features/allowlist/index.ts';
 import { ROUTE_KIND_NAMES } from '../features/routes/index.ts';
 import * as value from './values.ts';
+
+const DENY_ALL_RANGES = { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' };
 
 /** A flag that is also read from the environment: `--log-level` from `USHER_LOG_LEVEL`. */
 export function flag(
@@ -44,7 +47,13 @@ export function configFlags(): Option[] {
       'dmz-controller',
     ),
     flag('--default-dialect <name>', 'the dialect of an Ingress without a class', value.oneOf(DIALECT_NAMES)),
-    flag('--deny-all-range <cidr>', 'the list that admits nobody', value.denyAllRange, '192.0.2.0/32'),
+    flag(
+      '--deny-all-range <cidrs>',
+      `the range that admits nobody, one for each address family; IPv6's is ${DENY_ALL_RANGES.IPv6} unless given`,
+      value.denyAllRanges,
+      DENY_ALL_RANGES.IPv4,
+    ),
+    flag('--generated-labels <labels>', 'labels for every generated object, as key=value,key=value', value.labels),
     flag('--default-route <kind>', "the kind of a pod's route", value.oneOf([...ROUTE_KIND_NAMES, 'none']), 'emissary'),
     flag('--default-gateway <name>', 'the gateway of istio and httproute routes', value.gateways),
     flag('--allowed-route-annotations <keys>', 'the keys that route-annotations may set', commaList, routeAnnotations),
@@ -73,7 +82,12 @@ export function ignoredZapFlags(): Option[] {
   return names.map((name) => flag(`--zap-${name}`, 'ignored; use --log-level').hideHelp());
 }
 
-export interface ConfigFlags extends Omit<Config, 'namespace' | 'providersConfigMap' | 'endpointPair'> {
+export interface ConfigFlags extends Omit<
+  Config,
+  'namespace' | 'providersConfigMap' | 'endpointPair' | 'denyAllRange' | 'denyAllRanges' | 'generatedLabels'
+> {
+  denyAllRange: Partial<Config['denyAllRanges']>;
+  generatedLabels?: Strings;
   namespace?: string;
   providersConfigmap: string;
   defaultEndpointName: string;
@@ -88,7 +102,9 @@ export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Con
     namespace: flags.namespace ?? ownNamespace,
     providersConfigMap: flags.providersConfigmap,
     defaultDialect: flags.defaultDialect,
-    denyAllRange: flags.denyAllRange,
+    denyAllRange: Object.values(flags.denyAllRange)[0] ?? DENY_ALL_RANGES.IPv4,
+    denyAllRanges: { ...DENY_ALL_RANGES, ...flags.denyAllRange },
+    generatedLabels: flags.generatedLabels ?? {},
     defaultRoute: flags.defaultRoute,
     defaultGateway: flags.defaultGateway,
     allowedRouteAnnotations: flags.allowedRouteAnnotations,

@@ -1,8 +1,9 @@
 // Readers for the values of flags. Each throws an error that says what would be right.
 import { InvalidArgumentError } from 'commander';
-import { FEATURE_NAMES, type FeatureName } from '../core/config.ts';
+import { FEATURE_NAMES, type Config, type FeatureName } from '../core/config.ts';
 import { commaList } from '../core/metadata.ts';
-import { isDnsLabel, isDnsName } from '../core/names.ts';
+import { isAnnotationKey, isDnsLabel, isDnsName, isLabelValue } from '../core/names.ts';
+import type { Strings } from '../core/objects.ts';
 import { readEntry, readExpiry, type Cidr } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
 
@@ -89,7 +90,35 @@ export function gateways(text: string): string {
   return text;
 }
 
-export function denyAllRange(text: string): string {
+/** By address family, in the order given. */
+export function denyAllRanges(text: string): Partial<Config['denyAllRanges']> {
+  const ranges = commaList(text).map(denyAllRange);
+  const byFamily = Object.fromEntries(ranges.map((range) => [range.includes(':') ? 'IPv6' : 'IPv4', range]));
+  expect(
+    ranges.length > 0 && Object.keys(byFamily).length === ranges.length,
+    'one CIDR, or one for each address family',
+  );
+  return byFamily;
+}
+
+/** Usher tells its objects by these labels, and Kubernetes a Service's slices. */
+const RESERVED_LABELS =
+  /^(kube-usher\.io\/|endpointslice\.kubernetes\.io\/|(synth|app\.kubernetes\.io\/managed-by|kubernetes\.io\/service-name)$)/;
+
+export function labels(text: string): Strings {
+  const pairs = commaList(text).map((pair) => {
+    const [key = '', value, ...extra] = pair.split('=').map((part) => part.trim());
+    expect(
+      value !== undefined && extra.length === 0 && isAnnotationKey(key) && isLabelValue(value),
+      'valid labels, such as team=platform,tier=edge',
+    );
+    expect(!RESERVED_LABELS.test(key), `another key than ${key}, which Usher sets itself`);
+    return [key, value] as const;
+  });
+  return Object.fromEntries(pairs);
+}
+
+function denyAllRange(text: string): string {
   const { cidrs: [cidr, ...more] = [], hostBitsSet } = readEntry(text) ?? {};
   expect(
     cidr && more.length === 0 && !hostBitsSet && !cidr.text.endsWith('/0'),

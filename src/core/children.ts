@@ -1,5 +1,6 @@
 // Generated objects: whose they are, what they look like, and when they go.
 import type { V1OwnerReference } from '@kubernetes/client-node';
+import type { Config } from './config.ts';
 import { MANAGED_BY, RECORD, USHER } from './keys.ts';
 import type { Kind } from './kind.ts';
 import {
@@ -18,7 +19,7 @@ import type { Change } from './plan.ts';
 import { warning, type Problem } from './problem.ts';
 import type { Index, View } from './view.ts';
 
-/** What objects are generated for. Owner and child are always in one namespace. */
+/** What objects are generated for. A child is in its owner's namespace, unless it names another. */
 export interface Owner {
   namespace: string;
   /** `Kind/name`. It holds no UID, so it outlasts a restore. */
@@ -44,7 +45,10 @@ export function isManagedByFlagger(object: KubeObject): boolean {
   );
 }
 
-/** What Usher generated the object for. Returns undefined for an object that Usher did not generate. */
+/**
+ * What Usher generated the object for: `Kind/name`, or `Kind/namespace/name` for an owner in another namespace. Returns
+ * undefined for an object that Usher did not generate.
+ */
 export function sourceOf(object: KubeObject): string | undefined {
   const recorded = annotation(object, RECORD.source);
   const controller = controllerOf(object);
@@ -59,9 +63,22 @@ export function sourceOf(object: KubeObject): string | undefined {
   return controller?.kind === 'AppEnvConfigTemplateV2' ? controlledBy : undefined;
 }
 
+/** The owner that Usher generated the object for, as `childrenOf` takes it. */
+export function recordedOwnerOf(object: KubeObject): Omit<Owner, 'references'> | undefined {
+  const source = sourceOf(object);
+  if (source === undefined) return undefined;
+  const [kind = '', namespace = '', name] = source.split('/');
+  return name === undefined ? { namespace: refOf(object).namespace, source } : { namespace, source: `${kind}/${name}` };
+}
+
+/** The value of `kube-usher.io/source` on a child of the owner in this namespace. */
+function sourceIn(namespace: string, owner: Owner): string {
+  return namespace === owner.namespace ? owner.source : owner.source.replace('/', `/${owner.namespace}/`);
+}
+
 /** Whether an object that has the name of one of the owner's children is that child, even if its label or annotation was removed. */
 export function belongsTo(existing: KubeObject, owner: Owner): boolean {
-  if (sourceOf(existing) === owner.source) return true;
+  if (sourceOf(existing) === sourceIn(existing.metadata.namespace ?? owner.namespace, owner)) return true;
   const controller = controllerOf(existing);
   const controlled = controller !== undefined && `${controller.kind}/${controller.name}` === owner.source;
   return controlled && label(existing, MANAGED_BY) === USHER && !isManagedByFlagger(existing);
@@ -78,23 +95,27 @@ export function nameConflict(existing: KubeObject): Problem {
  * The child as it should be stored. Each top-level field of `wanted`, such as `spec`, replaces the existing one whole.
  * Labels, annotations and owners that others added stay.
  */
-export function draft<T extends KubeObject>(owner: Owner, wanted: T, existing: T | undefined): T {
-  const { name, labels, annotations = {} } = wanted.metadata;
+export function draft<T extends KubeObject>(owner: Owner, wanted: T, existing: T | undefined, config: Config): T {
+  const { name, namespace = owner.namespace, labels, annotations = {} } = wanted.metadata;
   const ownerKind = owner.source.slice(0, owner.source.indexOf('/'));
   const others = existing?.metadata.ownerReferences?.filter((other) => other.kind !== ownerKind && !other.controller);
-  const references = [...owner.references, ...(others ?? [])];
+  // An owner reference cannot cross namespaces.
+  const references = [...(namespace === owner.namespace ? owner.references : []), ...(others ?? [])];
   const metadata = {
     ...existing?.metadata,
     name,
-    namespace: owner.namespace,
+    namespace,
     ownerReferences: references.length > 0 ? references : undefined,
   };
   const outdated = commaList(annotation(existing, RECORD.generatedKeys));
-  const child = withLabels<T>({ ...existing, ...wanted, metadata }, { ...labels, [MANAGED_BY]: USHER });
+  const child = withLabels<T>(
+    { ...existing, ...wanted, metadata },
+    { ...config.generatedLabels, ...labels, [MANAGED_BY]: USHER },
+  );
   return withAnnotations(child, {
     ...Object.fromEntries(outdated.map((key) => [key, undefined])),
     ...annotations,
-    [RECORD.source]: owner.source,
+    [RECORD.source]: sourceIn(namespace, owner),
     [RECORD.generatedKeys]: Object.keys(annotations).sort().join(',') || undefined,
   });
 }
@@ -102,8 +123,8 @@ export function draft<T extends KubeObject>(owner: Owner, wanted: T, existing: T
 const BY_SOURCE: Index = {
   name: 'source',
   keysOf(object) {
-    const source = sourceOf(object);
-    return source === undefined ? [] : [`${refOf(object).namespace}/${source}`];
+    const owner = recordedOwnerOf(object);
+    return owner ? [`${owner.namespace}/${owner.source}`] : [];
   },
 };
 
@@ -115,11 +136,15 @@ export function childrenOf<T extends KubeObject>(
   return kinds.flatMap((kind) => view.list(kind, BY_SOURCE, `${owner.namespace}/${owner.source}`));
 }
 
-/** Deletes each of `children` unless `kept` has an object of its kind and name. */
+/** Deletes each of `children` that is not among `kept`. One of `kept` that names no namespace is in the child's. */
 export function prune(children: readonly KubeObject[], kept: readonly KubeObject[] = []): Change[] {
   if (children.length === 0) return [];
-  const names = new Set(kept.map(({ kind, metadata }) => `${kind}/${metadata.name ?? ''}`));
+  const identify = ({ kind, metadata }: KubeObject, namespace = ''): string =>
+    `${kind}/${namespace}/${metadata.name ?? ''}`;
+  const names = new Set(kept.map((each) => identify(each, each.metadata.namespace)));
+  const isKept = (child: KubeObject): boolean =>
+    names.has(identify(child, child.metadata.namespace)) || names.has(identify(child));
   return children
-    .filter((child) => !isDeleting(child) && !names.has(`${child.kind}/${refOf(child).name}`))
+    .filter((child) => !isDeleting(child) && !isKept(child))
     .map((before) => ({ action: 'delete', before }));
 }

@@ -1,4 +1,5 @@
 import type { Ref } from './metadata.ts';
+import type { Strings } from './objects.ts';
 
 export const FEATURE_NAMES = ['allowlist', 'pods', 'routes', 'apps', 'endpoints'] as const;
 export type FeatureName = (typeof FEATURE_NAMES)[number];
@@ -10,7 +11,12 @@ export interface Config {
   namespace: string;
   providersConfigMap: string;
   defaultDialect?: string;
+  /** Written in place of an empty list. It is the first of `denyAllRanges` that was given. */
   denyAllRange: string;
+  /** For each address family, a range that no client has. */
+  denyAllRanges: Readonly<Record<'IPv4' | 'IPv6', string>>;
+  /** Added to every object that Usher generates. */
+  generatedLabels: Strings;
   defaultRoute: string;
   defaultGateway?: string;
   /** Annotation keys, in which `*` stands for any text. */

@@ -1,4 +1,4 @@
-import { childrenOf, prune, sourceOf } from './children.ts';
+import { childrenOf, prune, recordedOwnerOf } from './children.ts';
 import type { Context } from './context.ts';
 import { same } from './diff.ts';
 import type { Kind } from './kind.ts';
@@ -42,9 +42,9 @@ export function controllerFor<T extends KubeObject>(spec: ObjectController<T>): 
     name,
     subjectOf(object) {
       if (kind.is(object)) return refOf(object);
-      const source = childKinds.some((childKind) => childKind.is(object)) ? sourceOf(object) : undefined;
-      if (!source?.startsWith(`${kind.kind}/`)) return undefined;
-      return { namespace: refOf(object).namespace, name: source.slice(kind.kind.length + 1) };
+      const owner = childKinds.some((childKind) => childKind.is(object)) ? recordedOwnerOf(object) : undefined;
+      if (!owner?.source.startsWith(`${kind.kind}/`)) return undefined;
+      return { namespace: owner.namespace, name: owner.source.slice(kind.kind.length + 1) };
     },
     plan(subject, context) {
       const object = context.view.get(kind, subject.namespace, subject.name);

@@ -4,6 +4,7 @@ export const PREFIX = 'kube-usher.io/';
 /** Annotations that users write. */
 export const ANNOTATION = {
   allow: 'kube-usher.io/allow',
+  allowAtMost: 'kube-usher.io/allow-at-most',
   dialect: 'kube-usher.io/dialect',
   targetPort: 'kube-usher.io/target-port',
   ports: 'kube-usher.io/ports',
@@ -28,7 +29,11 @@ export const ANNOTATION = {
 export const RECORD = {
   /** The outputs that hold an allowlist of Usher's, separated by commas. */
   managedKeys: 'kube-usher.io/managed-keys',
-  /** What a generated object was made for: `Kind/name`, in the object's own namespace. */
+  /** The object had a hand-written list when Usher took it over. */
+  adopted: 'kube-usher.io/adopted',
+  /** As JSON, on a policy object: it was narrowed for a write that is not stored yet. */
+  pendingWrite: 'kube-usher.io/pending-write',
+  /** What a generated object was made for: `Kind/name` in the object's own namespace, or `Kind/namespace/name`. */
   source: 'kube-usher.io/source',
   /** The annotations that a generated object has from its source, separated by commas. */
   generatedKeys: 'kube-usher.io/generated-keys',

@@ -244,3 +244,15 @@ describe('an exec plugin', () => {
     });
   });
 });
+
+test('an audit that gets a 429 waits as long as Retry-After says', async () => {
+  const requests = [];
+  const cluster = await tlsCluster(serving, root, ({ url }, response) => {
+    if (requests.push({ url, at: performance.now() }) === 1) response.writeHead(429, { 'retry-after': '1' });
+    response.end('{"metadata": {}, "items": []}');
+  });
+  const { code, stderr } = await usher(['audit', '--kubeconfig', write('config', configOf(cluster))]);
+  expect(code, stderr).toBe(0);
+  expect(requests[1].url).toBe(requests[0].url);
+  expect(requests[1].at - requests[0].at).toBeGreaterThan(990);
+});

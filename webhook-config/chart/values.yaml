@@ -12,7 +12,8 @@ imagePullSecrets: []
 # Each of these sets the flag of `usher run` with the same name. An empty string leaves the flag out.
 providersConfigmap: dmz-controller
 defaultDialect: ''
-denyAllRange: 192.0.2.0/32
+denyAllRange: 192.0.2.0/32 # One range, or one for each address family with a comma between them.
+generatedLabels: {}
 traefikSafeNaming: false
 defaultRoute: emissary
 defaultGateway: ''

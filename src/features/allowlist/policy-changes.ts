@@ -26,7 +26,7 @@ export function policyChanges<T extends KubeObject>(
   const writes = wanted.flatMap(({ kind, body }) => {
     if (policyObstacles(kind, object, view).length > 0) return [];
     const existing = view.get(kind, owner.namespace, refOf(body).name);
-    return changeTo(existing, draft(owner, body, existing));
+    return changeTo(existing, draft(owner, body, existing, context.config));
   });
   const kept = wanted.map(({ body }) => body);
   return [...writes, ...prune(childrenOf(view, owner, policyKindsOf(target)), kept)];

@@ -29,12 +29,12 @@ export interface Part {
 export const NO_PART: Part = { changes: [], problems: [] };
 
 export function partFor<T extends KubeObject>(
-  { owner }: App,
+  { owner, context }: App,
   wanted: T,
   existing: T | undefined,
 ): Part & { object?: T } {
   if (existing && !belongsTo(existing, owner)) return { changes: [], problems: [nameConflict(existing)] };
-  const object = draft(owner, wanted, existing);
+  const object = draft(owner, wanted, existing, context.config);
   return { object, changes: changeTo(existing, object), problems: [] };
 }
 

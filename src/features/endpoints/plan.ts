@@ -24,11 +24,11 @@ export function checkCopy(target: Service, context: Context): Plan<Service> {
 export function planCopy(target: Service, context: Context): Plan<Service> {
   const source = requestedSource(target, context.config);
   const checked = checkCopy(target, context);
-  if (source && checked.problems.length === 0) return copy(target, source, context.view);
+  if (source && checked.problems.length === 0) return copy(target, source, context);
   return { ...checked, children: prune(childrenOf(context.view, ownerOf(target), COPY_KINDS)) };
 }
 
-function copy(target: Service, source: Ref, view: View): Plan<Service> {
+function copy(target: Service, source: Ref, { view, config }: Context): Plan<Service> {
   const owner = ownerOf(target);
   const present = targetSlices(target, view);
   const stored = [...present.values()].filter((slice) => isOwn(slice, owner));
@@ -43,7 +43,7 @@ function copy(target: Service, source: Ref, view: View): Plan<Service> {
   const problems: Problem[] = [];
   const put = <T extends EndpointSlice | Endpoints>(object: T, existing: T | undefined): Change[] => {
     if (!existing || isOwn(existing, owner) || isLeftOver(existing))
-      return changeTo(existing, draft(owner, object, existing));
+      return changeTo(existing, draft(owner, object, existing, config));
     problems.push(nameConflict(existing));
     return [];
   };

@@ -75,7 +75,7 @@ export function planGameService(group: Ref, pods: readonly [Pod, ...Pod[]], cont
       spec,
     };
     // Usher's own writes skip admission, so the Service gets here what admission would give it.
-    return planService(draft<Service>(owner, wanted, existing), withoutAdmission(context));
+    return planService(draft<Service>(owner, wanted, existing, config), withoutAdmission(context));
   };
   const plan = planWith(routeRequestOf(lead, id, config));
   if (annotationBytes(plan.object) <= ANNOTATION_LIMIT) return plan;

@@ -34,7 +34,7 @@ export function generateRoute(
   const existing = view.get(kind, owner.namespace, refOf(wanted).name);
   if (existing && !belongsTo(existing, owner) && !adopts?.(existing))
     return { changes: [], problems: [nameConflict(existing)] };
-  const drafted = draft(owner, wanted, existing);
+  const drafted = draft(owner, wanted, existing, context.config);
   const { route, problems } = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, context);
   if (route && annotationBytes(route) > ANNOTATION_LIMIT) return { changes: [], problems: [noRoom(route.kind)] };
   return { route, changes: route ? changeTo(existing, route) : [], problems };

@@ -11,6 +11,8 @@ test('the defaults are the documented ones', () => {
     namespace: 'kube-usher',
     providersConfigMap: 'dmz-controller',
     denyAllRange: '192.0.2.0/32',
+    denyAllRanges: { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' },
+    generatedLabels: {},
     defaultRoute: 'emissary',
     allowedRouteAnnotations: ['cert-manager.io/*', 'nginx.ingress.kubernetes.io/proxy-*-timeout'],
     allowedServiceTypes: ['ClusterIP'],
@@ -57,7 +59,9 @@ test.each([
   ['bindAddress', ':9443', { port: 9443 }],
   ['bindAddress', '[::1]:80', { host: '::1', port: 80 }],
   ['optionalBindAddress', '0', false],
-  ['denyAllRange', '198.51.100.1', '198.51.100.1/32'],
+  ['denyAllRanges', '198.51.100.1', { IPv4: '198.51.100.1/32' }],
+  ['denyAllRanges', '100::1, 198.51.100.1', { IPv6: '100::1/128', IPv4: '198.51.100.1/32' }],
+  ['labels', 'team=edge, example.com/empty=', { team: 'edge', 'example.com/empty': '' }],
 ])('%s reads %s', (reader, text, result) => {
   expect(value[reader](text)).toEqual(result);
 });
@@ -66,6 +70,9 @@ test.each([
   [['run', '--features', 'allowlist,podz'], /one or more of allowlist, pods/],
   [['run', '--shutdown-delay', '5'], /a duration such as/],
   [['run', '--webhook-bind-address', '9443'], /host:port or :port/],
+  [['run', '--deny-all-range', '192.0.2.1,192.0.2.2'], /one for each address family/],
+  [['run', '--generated-labels', 'team'], /valid labels/],
+  [['run', '--generated-labels', 'app.kubernetes.io/managed-by=me'], /which Usher sets itself/],
   [['run', '--deny-all-range', '0.0.0.0/0'], /one CIDR that no client has/],
   [['run', '--default-dialect', 'nginx'], /one of ingress-nginx, traefik/],
   [['run', '--leader-elect=maybe'], /true or false/],

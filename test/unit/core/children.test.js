@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { belongsTo, draft, ownerOf } from '../../../src/core/children.ts';
+import { configWith } from '../../support/config.js';
 import { service } from '../../support/objects.js';
 
 const owner = ownerOf(service({ namespace: 'shop', uid: 'new' }));
@@ -27,7 +28,12 @@ test.each([
 });
 
 test("a draft repairs the owner, drops what its source no longer gives, and keeps others' additions", () => {
-  const first = draft(owner, { ...child({ annotations: { gone: '1', kept: '1' } }), spec: { tls: [] } }, undefined);
+  const first = draft(
+    owner,
+    { ...child({ annotations: { gone: '1', kept: '1' } }), spec: { tls: [] } },
+    undefined,
+    configWith(),
+  );
   const other = { apiVersion: 'v1', kind: 'ConfigMap', name: 'tracker', uid: 'x' };
   const stored = {
     ...first,
@@ -38,7 +44,12 @@ test("a draft repairs the owner, drops what its source no longer gives, and keep
       ownerReferences: [...ownerReferences, other],
     },
   };
-  const { metadata, spec } = draft(owner, { ...child({ annotations: { kept: '2' } }), spec: { rules: [] } }, stored);
+  const { metadata, spec } = draft(
+    owner,
+    { ...child({ annotations: { kept: '2' } }), spec: { rules: [] } },
+    stored,
+    configWith(),
+  );
   expect(spec).toEqual({ rules: [] });
   expect(metadata.labels).toEqual({ ...labels, team: 'a' });
   expect(metadata.annotations).toEqual({

@@ -149,6 +149,8 @@ describe('flags', () => {
   test.each([
     [{ providersConfigmap: 'ranges' }, '--providers-configmap=ranges'],
     [{ defaultDialect: 'traefik' }, '--default-dialect=traefik'],
+    [{ denyAllRange: '192.0.2.9/32,100::1/128' }, '--deny-all-range=192.0.2.9/32,100::1/128'],
+    [{ generatedLabels: { team: 'edge', 'example.com/tier': '1' } }, '--generated-labels=example.com/tier=1,team=edge'],
     [{ defaultGateway: 'edge/public, mesh' }, '--default-gateway=edge/public, mesh'],
     [{ ambassadorId: 'a: "b" #c' }, '--ambassador-id=a: "b" #c'],
     [{ allowedRouteAnnotations: [] }, '--allowed-route-annotations='],

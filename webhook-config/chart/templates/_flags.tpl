@@ -11,6 +11,11 @@
 {{- $_ := set $flags "webhook-bind-address" (printf ":%d" (int .Values.webhook.port)) }}
 {{- $_ := set $flags "webhook-cert-path" .Values.webhook.certPath }}
 {{- end }}
+{{- with .Values.generatedLabels }}
+{{- $pairs := list }}
+{{- range $key, $value := . }}{{ $pairs = append $pairs (printf "%s=%s" $key $value) }}{{ end }}
+{{- $_ := set $flags "generated-labels" (join "," $pairs) }}
+{{- end }}
 {{- range $name := list
   "providersConfigmap" "defaultDialect" "denyAllRange" "defaultRoute" "defaultGateway" "clusterDomain" "ambassadorId"
   "defaultEndpointName" "defaultEndpointNamespace" "managedEndpointName" "managedEndpointNamespace"
