@@ -1,7 +1,7 @@
 // The parts of the chart that follow from what the features declare.
 import { FEATURE_NAMES } from '../src/core/config.ts';
 import { ANNOTATION, RECORD } from '../src/core/keys.ts';
-import { DIALECT_NAMES, REQUEST_KEYS } from '../src/features/allowlist/index.ts';
+import { ACME_CHALLENGE_PATH, DIALECT_NAMES, REQUEST_KEYS } from '../src/features/allowlist/index.ts';
 import { FEATURES, sharedPart } from '../src/features/index.ts';
 import { ROUTE_KIND_NAMES } from '../src/features/routes/index.ts';
 
@@ -17,8 +17,10 @@ export function chartTables() {
   return {
     keys: {
       asksForList: [ANNOTATION.allow, RECORD.managedKeys, ...REQUEST_KEYS.filter((key) => key !== ANNOTATION.allow)],
+      acmeChallengePath: ACME_CHALLENGE_PATH,
       withoutRequest: [ANNOTATION.dialect, RECORD.source, RECORD.generatedKeys, RECORD.claim],
     },
+    policyObjects: policyObjects(features.allowlist.resources),
     features: mapValues(features, ({ resources, admission }) => ({
       rbac: rbacRules(resources),
       webhooks: webhookRules(admission),
@@ -50,17 +52,32 @@ function rbacRules(resources) {
   return [...rules.values()];
 }
 
+/** The generated objects that nobody else may change or delete. */
+function policyObjects(resources) {
+  const locked = resources.filter((resource) => resource.locked);
+  return {
+    rules: [...new Set(locked.map(({ kind }) => kind))].map((kind) => ruleFor(kind, ['UPDATE', 'DELETE'])),
+    annotations: [
+      ...new Set([RECORD.source, RECORD.pendingWrite, ...locked.flatMap((each) => each.locked.annotations)]),
+    ],
+  };
+}
+
+/** A CRD may serve none but other versions than the one that Usher watches, and its objects must not pass unseen then. */
+function ruleFor({ group, apiVersion, plural, optional }, operations) {
+  return {
+    apiGroups: [group],
+    apiVersions: [optional ? '*' : apiVersion.split('/').at(-1)],
+    resources: [plural],
+    operations,
+  };
+}
+
 function webhookRules(admission) {
   const byEntry = {};
   for (const { kind, webhooks, preview } of admission) {
-    for (const entry of webhooks) {
-      (byEntry[entry] ??= []).push({
-        apiGroups: [kind.group],
-        apiVersions: [kind.apiVersion.split('/').at(-1)],
-        resources: [kind.plural],
-        operations: ['CREATE', 'UPDATE', ...(preview ? ['DELETE'] : [])],
-      });
-    }
+    const operations = ['CREATE', 'UPDATE', ...(preview ? ['DELETE'] : [])];
+    for (const entry of webhooks) (byEntry[entry] ??= []).push(ruleFor(kind, operations));
   }
   return byEntry;
 }

@@ -27,6 +27,8 @@ const installOrder = [
   'Service',
   'Deployment',
   'PodDisruptionBudget',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
   'MutatingWebhookConfiguration',
   'CustomResourceDefinition',
 ];

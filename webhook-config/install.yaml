@@ -50,6 +50,9 @@ rules:
   - apiGroups: ["agones.dev"]
     resources: ["gameservers"]
     verbs: ["get","list","watch","patch"]
+  - apiGroups: ["apisix.apache.org"]
+    resources: ["apisixroutes"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["appconfigmgr.cft.dev"]
     resources: ["appenvconfigtemplatev2s/status"]
     verbs: ["patch"]
@@ -69,13 +72,37 @@ rules:
     resources: ["gateways"]
     verbs: ["get","list","watch"]
   - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["grpcroutes"]
+    verbs: ["get","list","watch","patch"]
+  - apiGroups: ["gateway.networking.k8s.io"]
     resources: ["httproutes"]
     verbs: ["get","list","watch","patch","create","delete"]
+  - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["tcproutes"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["tlsroutes"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["udproutes"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["getambassador.io"]
+    resources: ["mappings"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["k8s.nginx.org"]
+    resources: ["transportservers"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["k8s.nginx.org"]
+    resources: ["virtualservers"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["kube-usher.io"]
     resources: ["addressfeeds/status"]
     verbs: ["patch"]
   - apiGroups: ["kube-usher.io"]
     resources: ["addressfeeds"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["networking.istio.io"]
+    resources: ["gateways"]
     verbs: ["get","list","watch"]
   - apiGroups: ["networking.istio.io"]
     resources: ["virtualservices"]
@@ -89,6 +116,21 @@ rules:
   - apiGroups: ["networking.k8s.io"]
     resources: ["networkpolicies"]
     verbs: ["get","list","watch","create","patch","delete"]
+  - apiGroups: ["projectcontour.io"]
+    resources: ["httpproxies"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["route.openshift.io"]
+    resources: ["routes"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["traefik.io"]
+    resources: ["ingressroutes"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["traefik.io"]
+    resources: ["ingressroutetcps"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["traefik.io"]
+    resources: ["ingressrouteudps"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["traefik.io"]
     resources: ["middlewares"]
     verbs: ["get","list","watch","create","patch","delete"]
@@ -362,6 +404,179 @@ spec:
     matchLabels:
       app.kubernetes.io/name: kube-usher
 ---
+# A route whose policy object is missing or edited is open. That goes for the garbage collector too, which can delete a
+# policy object before its route. Usher deletes each one once its route has gone.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-policy-objects
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchLabels:
+        app.kubernetes.io/managed-by: kube-usher
+    resourceRules:
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - middlewares
+  matchConditions:
+    - name: generated-by-usher
+      expression: |-
+        request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher' &&
+        oldObject.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        oldObject.metadata.?annotations[?'kube-usher.io/source'].hasValue()
+  validations:
+    - expression: |-
+        has(namespaceObject.metadata.deletionTimestamp) ||
+        object != null && object.?spec == oldObject.?spec &&
+        object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        ['kube-usher.io/source', 'kube-usher.io/pending-write'].all(key,
+          object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
+      reason: Forbidden
+      messageExpression: |-
+        'Usher keeps the allowlist of ' + oldObject.metadata.annotations['kube-usher.io/source'] +
+        ' here; change its kube-usher.io/allow, or delete it, and Usher will follow'
+---
+# The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
+# be refused in any case. What an object had before the write stays allowed.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-limits
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kube-usher.io/private
+          operator: In
+          # Selectors cannot ignore letter case.
+          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
+    resourceRules:
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+  matchConditions:
+    - name: not-the-endpoint-pair
+      expression: |-
+        request.kind.kind != 'Service' || !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+          'default/kubernetes', 'default/kubernetes-vip'])
+  variables:
+    - name: limit
+      expression: |-
+        has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations
+    - name: servesOnlyMesh
+      expression: |-
+        object.?spec.?parentRefs.orValue([]).size() > 0 &&
+        object.spec.parentRefs.all(parent, parent.?kind.orValue('') in ['Service', 'ServiceEntry'])
+  validations:
+    - expression: |-
+        !variables.limit || (request.kind.kind == 'Service'
+          ? (object.spec.type != 'NodePort' || oldObject != null && oldObject.spec.type == 'NodePort') &&
+            object.spec.?externalIPs.orValue([]).all(ip, oldObject != null && ip in oldObject.spec.?externalIPs.orValue([]))
+          : variables.servesOnlyMesh || oldObject != null && object.?spec == oldObject.?spec)
+      reason: Forbidden
+      messageExpression: |-
+        "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes " +
+        (request.kind.kind == 'Service' ? 'a NodePort or externalIPs' : 'the kind ' + request.kind.kind)
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-policy-objects
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: kube-usher-policy-objects
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-limits
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: kube-usher-limits
+  validationActions: [Deny]
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
@@ -372,10 +587,10 @@ metadata:
   annotations:
     cert-manager.io/inject-ca-from: kube-usher/kube-usher
 webhooks:
-  # Objects that ask for an allowlist, before or after the change.
+  # Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.
   - name: allowlist.kube-usher.io
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     matchPolicy: Equivalent
     failurePolicy: Fail
@@ -405,7 +620,8 @@ webhooks:
             has(object.metadata.annotations) && object.metadata.annotations != null &&
               object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/') && !(k in [
                 'kube-usher.io/dialect', 'kube-usher.io/source', 'kube-usher.io/generated-keys', 'kube-usher.io/claim'])))) &&
-          (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
       - apiGroups: ["networking.k8s.io"]
@@ -413,17 +629,17 @@ webhooks:
         resources: ["ingresses"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["gateway.networking.k8s.io"]
-        apiVersions: ["v1"]
+        apiVersions: ["*"]
         resources: ["httproutes"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["services"]
         operations: ["CREATE","UPDATE"]
-  # Objects that take their list from a private Namespace.
+  # Those that take their list from a private Namespace.
   - name: private.kube-usher.io
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     matchPolicy: Equivalent
     failurePolicy: Fail
@@ -434,13 +650,217 @@ webhooks:
         namespace: "kube-usher"
         port: 443
         path: /guard
+    namespaceSelector:
+      matchExpressions:
+        - key: kube-usher.io/private
+          operator: In
+          # Selectors cannot ignore letter case.
+          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          (request.kind.kind == 'Service'
+            ? has(object.spec.type) && object.spec.type == 'LoadBalancer' && !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+            'default/kubernetes', 'default/kubernetes-vip'])
+            : !(has(object.metadata.labels) && object.metadata.labels != null &&
+            object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+            has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
+            object.spec.rules.all(rule, request.kind.kind == 'Ingress'
+              ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))
+              : size(rule.?matches.orValue([])) > 0 && rule.matches.all(each,
+                  each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))))) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingresses"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["httproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+  # Objects of the other kinds that ask for an allowlist.
+  - name: allowlist-other.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /protect
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          (has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+  # Those that take their list from a private Namespace.
+  - name: private-other.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /protect
+    namespaceSelector:
+      matchExpressions:
+        - key: kube-usher.io/private
+          operator: In
+          # Selectors cannot ignore letter case.
+          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+  # Warns about the ways into a private Namespace that no list closes.
+  - name: private-advice.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /assist
+    namespaceSelector:
+      matchExpressions:
+        - key: kube-usher.io/private
+          operator: In
+          # Selectors cannot ignore letter case.
+          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
     matchConditions:
       - name: concerns-usher
         expression: |-
           (request.kind.kind != 'Service' ||
-            has(object.spec.type) && object.spec.type == 'LoadBalancer' &&
-            !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
-              'default/kubernetes', 'default/kubernetes-vip'])) &&
+            object.spec.?type.orValue('') != 'LoadBalancer' && (
+              object.spec.?type.orValue('') == 'NodePort' || has(object.spec.externalIPs) ||
+              has(object.metadata.annotations) && object.metadata.annotations != null && 'getambassador.io/config' in object.metadata.annotations)) &&
           !(has(object.metadata.annotations) && object.metadata.annotations != null && (
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
@@ -454,30 +874,70 @@ webhooks:
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
-      - apiGroups: ["networking.k8s.io"]
-        apiVersions: ["v1"]
-        resources: ["ingresses"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
         operations: ["CREATE","UPDATE"]
-      - apiGroups: ["gateway.networking.k8s.io"]
-        apiVersions: ["v1"]
-        resources: ["httproutes"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["services"]
         operations: ["CREATE","UPDATE"]
-    namespaceSelector:
-      matchExpressions:
-        - key: kube-usher.io/private
-          operator: In
-          # Selectors cannot ignore letter case.
-          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
-                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
-    objectSelector:
-      matchExpressions:
-        - key: acme.cert-manager.io/http01-solver
-          operator: NotIn
-          values: ["true"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
   # Checks and previews edits to the providers.
   - name: providers.kube-usher.io
     admissionReviewVersions: [v1]
@@ -586,12 +1046,76 @@ webhooks:
         apiVersions: ["v1"]
         resources: ["services"]
         operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["namespaces"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["appconfigmgr.cft.dev"]
-        apiVersions: ["v1alpha1"]
+        apiVersions: ["*"]
         resources: ["appenvconfigtemplatev2s"]
         operations: ["CREATE","UPDATE"]
 ---

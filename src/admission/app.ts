@@ -6,8 +6,12 @@ import { API_VERSION, BadRequest, readReview, type Review, type ReviewResponse }
 /** A review holds two objects of up to 3 MiB each. */
 const BODY_LIMIT = 7 * 1024 * 1024;
 
-/** Both paths make the same decision. They differ in what a fault of Usher's own means: refused, or allowed. */
-export const WEBHOOKS = { '/guard': true, '/assist': false } as const;
+/**
+ * Whether each path fails closed. All make the same decision, and differ in what a fault of Usher's own means: refused, or
+ * allowed. `/protect` is `/guard` for the kinds that 0.1.0 does not know: during an upgrade an old replica answers it with
+ * 404, and the write is refused instead of being stored without its list.
+ */
+export const WEBHOOKS = { '/guard': true, '/protect': true, '/assist': false } as const;
 
 export interface AppOptions {
   review(review: Review, failsClosed: boolean): Promise<ReviewResponse>;
@@ -38,7 +42,7 @@ export function createApp(options: AppOptions): Express {
     });
   }
   app.use((_request, response) =>
-    send(response, 404, { error: `POST an AdmissionReview to ${Object.keys(WEBHOOKS).join(' or ')}` }),
+    send(response, 404, { error: `POST an AdmissionReview to ${Object.keys(WEBHOOKS).join(', ')}` }),
   );
   app.use((error: unknown, _request: Request, response: Response, next: NextFunction) => {
     if (response.headersSent) next(error);

@@ -14,6 +14,8 @@ export interface Review {
   /** Absent for a deletion. */
   object?: KubeObject;
   previous?: KubeObject;
+  /** The write will not be stored, so answering it must store nothing either. */
+  dryRun?: boolean;
 }
 
 export interface ReviewResponse {
@@ -25,7 +27,7 @@ export interface ReviewResponse {
   warnings?: string[];
 }
 
-/** A request that is no AdmissionReview. */
+/** A request that is not a valid AdmissionReview. */
 export class BadRequest extends Error {
   constructor(
     message: string,
@@ -45,13 +47,14 @@ export function readReview(body: string): Review {
   if (body === '') throw new BadRequest('the body is empty; send an AdmissionReview');
   const { apiVersion, kind, request } = fieldsOf(parse(body)) ?? {};
   if (apiVersion !== API_VERSION || kind !== 'AdmissionReview')
-    throw new BadRequest(`the body is no AdmissionReview of ${API_VERSION}`);
-  const { uid, namespace, object, oldObject } = fieldsOf(request) ?? {};
+    throw new BadRequest(`the body is not an AdmissionReview of ${API_VERSION}`);
+  const { uid, namespace, object, oldObject, dryRun } = fieldsOf(request) ?? {};
   if (typeof uid !== 'string' || uid === '') throw new BadRequest('the AdmissionReview has no request.uid');
   return {
     uid,
     object: readObject(object, namespace, 'object'),
     previous: readObject(oldObject, namespace, 'oldObject'),
+    dryRun: dryRun === true,
   };
 }
 

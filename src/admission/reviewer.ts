@@ -1,16 +1,24 @@
 import { messageOf } from '../core/errors.ts';
 import type { Verdict } from '../core/feature.ts';
 import type { Kind } from '../core/kind.ts';
+import { describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
+import { targetOf, type Change } from '../core/plan.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
+import { blocker } from '../core/problem.ts';
+import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import { Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
 
 /** What admission decides about one review. A deletion has no object. */
 type Answer = Omit<Verdict, 'object'> & { object?: KubeObject };
+
+/** How often to decide again because a prerequisite's object has changed since the cache saw it. */
+const MAX_ATTEMPTS = 5;
 
 const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
 
@@ -29,7 +37,7 @@ export class Reviewer {
     const subject = review.object ?? review.previous;
     const kind = (subject && this.planner.features.scheme.kindOf(subject)?.kind) ?? 'other';
     try {
-      const response = respond(review, await this.decide(review, failsClosed));
+      const response = respond(review, await this.decideAndPrepare(review, failsClosed));
       metrics.admissions.inc({
         kind,
         outcome: !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged',
@@ -42,28 +50,62 @@ export class Reviewer {
     }
   }
 
-  private async decide(review: Review, failsClosed: boolean): Promise<Answer> {
+  /** Decides, and makes the writes that the object must not be stored without. If one fails, the write is refused. */
+  private async decideAndPrepare(review: Review, failsClosed: boolean): Promise<Answer> {
+    let live: Kind[] = [];
+    for (let attempt = 1; ; attempt++) {
+      const answer = await this.decide(review, failsClosed, live);
+      const failure = answer.refusals.length > 0 ? undefined : await this.write(answer.prerequisites, review);
+      if (!failure) return answer;
+      const { object, error } = failure;
+      if (!hasCode(error, 404, 409) || attempt === MAX_ATTEMPTS) {
+        const message = `cannot store ${describe(object)}, which has to come first: ${messageOf(error)}`;
+        return { ...answer, refusals: [blocker('CannotProtect', message)] };
+      }
+      live = live.concat(this.planner.features.scheme.kindOf(object) ?? []);
+    }
+  }
+
+  /** Returns the first failure, or undefined if every write succeeds. */
+  private async write(
+    changes: readonly Change[],
+    { dryRun }: Review,
+  ): Promise<{ object: KubeObject; error: unknown } | undefined> {
+    if (changes.length === 0) return undefined;
+    const writer = new Writer(this.client, this.caches, this.planner.features.scheme, this.telemetry.log, { dryRun });
+    for (const change of changes) {
+      try {
+        await writer.write(change);
+      } catch (error) {
+        return { object: targetOf(change), error };
+      }
+    }
+    return undefined;
+  }
+
+  /** `live` names kinds that are known to be behind in the caches. */
+  private async decide(review: Review, failsClosed: boolean, live: readonly Kind[]): Promise<Answer> {
     const { liveReads } = this.planner.features;
     const { object } = review;
     if (failsClosed) {
       const behind = this.caches.kindsBehind(liveReads);
       // If the API server is out of reach altogether, the last known list is still better than a refusal.
-      const answer = behind.length > 0 && (await this.answer(review, behind).catch(() => undefined));
+      const answer = behind.length > 0 && (await this.answer(review, [...live, ...behind]).catch(() => undefined));
       if (answer) return answer;
 
       const view = new ClusterView(this.caches, this.client);
       const context = contextFor(this.planner, view, Date.now());
       const required = object ? liveReads.flatMap((each) => each.beforeAdmitting(object, context)) : [];
-      if (required.length > 0) return this.answer(review, required);
+      if (required.length > 0) return this.answer(review, [...live, ...required]);
     }
-    const answer = await this.answer(review);
+    const answer = await this.answer(review, live);
     const recheck = liveReads.flatMap((each) => each.afterVerdict(answer));
-    return recheck.length > 0 ? this.answer(review, recheck).catch(() => answer) : answer;
+    return recheck.length > 0 ? this.answer(review, [...live, ...recheck]).catch(() => answer) : answer;
   }
 
-  private answer({ uid: nonce, object, previous }: Review, live?: readonly Kind[]): Promise<Answer> {
+  private answer({ uid: nonce, object, previous }: Review, live: readonly Kind[]): Promise<Answer> {
     const { features } = this.planner;
-    const view = new ClusterView(this.caches, this.client, { live });
+    const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
     return view.settle(() => {
       const answer = object ? features.admit(object, context) : NO_OBJECTION;

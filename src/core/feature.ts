@@ -30,6 +30,8 @@ export interface Resource {
   /** What Usher may do besides reading. */
   verbs?: readonly WriteVerb[];
   writesStatus?: boolean;
+  /** Nobody else may delete those that Usher generates, or change their `spec` or these annotations. */
+  locked?: { annotations: readonly string[] };
   /**
    * Plans go on seeing a deleted object for this long, in live reads too. So deleting it and creating it again, as
    * `kubectl replace --force` does, causes no write.
@@ -38,7 +40,8 @@ export interface Resource {
 }
 
 /** The entries of the chart's MutatingWebhookConfiguration, each of which has its own condition and failure policy. */
-export type WebhookEntry = 'allowlist' | 'private' | 'providers' | 'pods' | 'advice';
+export type WebhookEntry =
+  'allowlist' | 'private' | 'allowlist-other' | 'private-other' | 'private-advice' | 'providers' | 'pods' | 'advice';
 
 export interface AdmissionRule<T extends KubeObject = KubeObject> {
   kind: Kind<T>;

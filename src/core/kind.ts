@@ -21,6 +21,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends TypeMeta {
   type: { apiVersion: string; kind: T['kind'] };
   /** All fields other than `apiVersion`, `kind` and `metadata`. */
   fields: Field<object>;
+  /** Paths that Usher fills in although users' manifests often name them too, if only with an empty value. */
+  filledFields: readonly string[];
   /** Whether the object is of this kind, in any version. */
   is(object: TypeMeta | undefined): object is T;
 }
@@ -36,6 +38,7 @@ export interface KindSpec<Name extends string, S extends Shape> {
   clusterScoped?: boolean;
   optional?: boolean;
   fields: S;
+  filledFields?: readonly string[];
 }
 
 export function defineKind<Name extends string, S extends Shape>(
@@ -55,6 +58,7 @@ export function defineKind<Name extends string, S extends Shape>(
     optional,
     type: { apiVersion, kind: kind as Described['kind'] },
     fields: object(spec.fields),
+    filledFields: spec.filledFields ?? [],
     is: (other): other is Described => other?.kind === kind && groupOf(other.apiVersion) === group,
   };
 }

@@ -30,6 +30,10 @@ export class MemoryView implements View {
     return this.get(kind, namespace, name);
   }
 
+  getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
+    return this.get(kind, namespace, name);
+  }
+
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): T[] {
     return this.read(kind).list(index, key) as T[];
   }

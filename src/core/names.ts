@@ -36,6 +36,15 @@ export function hash(...parts: readonly string[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
 }
 
+/** A name such as the API server makes from `generateName`. The seed stands in for its randomness. */
+export function generatedName(prefix: string, seed: string): string {
+  const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
+  const bytes = createHash('sha256').update(prefix).update(seed).digest().subarray(0, 5);
+  return (
+    prefix.slice(0, NAME_LIMIT - bytes.length) + [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('')
+  );
+}
+
 /** A DNS label of at most `limit` characters: as much of `text` as fits, then the suffix. */
 export function suffixed(text: string, suffix: string, limit = NAME_LIMIT): string {
   const words = text

@@ -1,5 +1,5 @@
 // What all Kubernetes objects have in common. The kinds themselves are described in `kinds/`.
-import type { V1OwnerReference } from '@kubernetes/client-node';
+import type { V1ManagedFieldsEntry, V1OwnerReference } from '@kubernetes/client-node';
 
 export type Strings = Readonly<Record<string, string>>;
 
@@ -16,6 +16,8 @@ export interface Metadata {
   labels?: Strings;
   annotations?: Strings;
   ownerReferences?: V1OwnerReference[];
+  /** A cache keeps these only where someone applies a field that Usher writes too. */
+  managedFields?: V1ManagedFieldsEntry[];
   /** Not an API field: the size of the annotations that a cache left out. They still count towards the limit. */
   omittedAnnotationBytes?: number;
 }

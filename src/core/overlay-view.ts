@@ -18,6 +18,7 @@ export function withWrite(view: View, subject: KubeObject, after: KubeObject | u
       isSubject(kind, { namespace, name }) ? written(kind) : view.get(kind, namespace, name),
     fetch: (kind, namespace, name) =>
       isSubject(kind, { namespace, name }) ? written(kind) : view.fetch(kind, namespace, name),
+    getLatest: (kind, namespace, name) => view.getLatest(kind, namespace, name),
     list: (kind, index, indexKey) =>
       overlaid(kind, view.list(kind, index, indexKey), (each) => index.keysOf(each).includes(indexKey)),
     select: (kind, selector) => overlaid(kind, view.select(kind, selector), (each) => matches(each, selector)),

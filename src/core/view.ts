@@ -10,6 +10,8 @@ export interface View {
   get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
   /** Like `get`, but asks the API server before it answers "absent". */
   fetch<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
+  /** Always asks the API server. It is for the rare plan that must know whether a cache is behind. */
+  getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
   /** The watched objects that have this key in the index, in no particular order. */
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[];
   /** Every object that matches. It is watched for as long as some plan goes on reading it. */

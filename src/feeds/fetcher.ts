@@ -7,7 +7,7 @@ import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import { Queue } from '../reconciler/queue.ts';
 import { WritesDisabled } from '../reconciler/write-guard.ts';
-import { timestamp, type Writer } from '../reconciler/writer.ts';
+import { timestamp, type Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Poller } from './poller.ts';
 import type { FeedSource } from './source.ts';

@@ -29,8 +29,10 @@ export const routeFilter = object({
 });
 export type RouteFilter = ValueOf<typeof routeFilter>;
 
+const routeMatch = object({ path: object({ type: text, value: text }) });
+
 export const routeRule = object({
-  matches: list(anything),
+  matches: list(routeMatch),
   filters: list(routeFilter),
   backendRefs: list(anything),
   timeouts: anything,

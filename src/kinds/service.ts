@@ -26,7 +26,12 @@ const spec = object({
   type: text,
   selector: map(text),
   ports: list(port),
+  clusterIP: text,
+  clusterIPs: list(text),
+  externalIPs: list(text),
   ipFamilies: list(text),
+  ipFamilyPolicy: text,
+  loadBalancerClass: text,
   loadBalancerSourceRanges: addresses,
 });
 export type ServiceSpec = ValueOf<typeof spec>;
@@ -38,5 +43,6 @@ export const Service = defineKind({
   kind: 'Service',
   plural: 'services',
   fields: { spec, status },
+  filledFields: ['spec.loadBalancerSourceRanges'],
 });
 export type Service = ObjectOf<typeof Service>;

@@ -1,4 +1,4 @@
-import { wholeIfGenerated } from '../core/fields.ts';
+import { anything, list, text, wholeIfGenerated } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 /** Every Istio release serves v1beta1, while v1 needs 1.22. */
@@ -7,6 +7,8 @@ export const VirtualService = defineKind({
   kind: 'VirtualService',
   plural: 'virtualservices',
   optional: true,
-  fields: { spec: wholeIfGenerated({}) },
+  fields: {
+    spec: wholeIfGenerated({ hosts: list(text), gateways: list(text), http: list(anything), tcp: list(anything) }),
+  },
 });
 export type VirtualService = ObjectOf<typeof VirtualService>;

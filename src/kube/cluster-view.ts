@@ -53,7 +53,7 @@ export class ClusterView implements View {
   }
 
   get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
-    if (this.options.live?.includes(kind)) return this.getLive(kind, namespace, name);
+    if (this.options.live?.includes(kind)) return this.getLatest(kind, namespace, name);
     const key = keyOf({ namespace, name });
     this.recordRead(kind, topic.object(kind, key));
     // An object is in two caches for a moment when its labels move it from one watch to another.
@@ -67,7 +67,7 @@ export class ClusterView implements View {
   }
 
   fetch<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
-    return this.get(kind, namespace, name) ?? this.getLive(kind, namespace, name);
+    return this.get(kind, namespace, name) ?? this.getLatest(kind, namespace, name);
   }
 
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[] {
@@ -108,7 +108,7 @@ export class ClusterView implements View {
     throw new Unknown(`Usher cannot see the cluster's ${kind.kind} objects now; check its logs and its RBAC`);
   }
 
-  private getLive<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
+  getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     // Some of these names come from users. An invalid one could change the URL's path, and no object can have it.
     if (!/^[a-z0-9][-a-z0-9.]*$/.test(name) || !/^[-a-z0-9]*$/.test(namespace)) return undefined;
     const path = pathOf(kind, { namespace, name });

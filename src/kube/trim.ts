@@ -5,6 +5,7 @@ import { MANAGED_BY, USHER } from '../core/keys.ts';
 import type { Kind } from '../core/kind.ts';
 import { label } from '../core/metadata.ts';
 import type { KubeObject, Metadata } from '../core/objects.ts';
+import { contestedManagers } from './managed-fields.ts';
 import type { SharedValues } from './shared-values.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -13,7 +14,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: SharedValues): T {
   // Cluster-scoped objects are few, and many plans read each, so their values stay whole.
   const values = kind.clusterScoped ? undefined : shared;
-  const object = { ...kind.type, metadata: trimMetadata((raw as KubeObject).metadata, values) };
+  const object = { ...kind.type, metadata: trimMetadata(kind, (raw as KubeObject).metadata, values) };
   const generated = label(object, MANAGED_BY) === USHER || sourceOf(object) !== undefined;
   const fields = kind.fields.trim(raw, { generated, share: (list) => shared.list(list) });
   // A top-level field is copied whenever its object is, so only the lists below it are kept in chunks.
@@ -21,7 +22,7 @@ export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: S
   return { ...object, ...fields } as T;
 }
 
-function trimMetadata(metadata: Metadata, shared: SharedValues | undefined): Metadata {
+function trimMetadata(kind: Kind, metadata: Metadata, shared: SharedValues | undefined): Metadata {
   let annotations: Record<string, string> | undefined;
   let omittedAnnotationBytes: number | undefined;
   for (const [key, value] of Object.entries(metadata.annotations ?? {})) {
@@ -41,6 +42,7 @@ function trimMetadata(metadata: Metadata, shared: SharedValues | undefined): Met
     labels: metadata.labels,
     annotations,
     ownerReferences: metadata.ownerReferences,
+    managedFields: contestedManagers(kind, metadata),
     omittedAnnotationBytes,
   };
 }

@@ -7,10 +7,10 @@ import { format, REASONS, warning, type Problem } from '../core/problem.ts';
 import { hasCode, retryAfterMs } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
+import { timestamp } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Queue } from './queue.ts';
 import type { WriteGuard } from './write-guard.ts';
-import { timestamp } from './writer.ts';
 
 /** The API server drops an Event after an hour. */
 const REFRESH_MS = 20 * 60_000;

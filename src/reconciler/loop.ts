@@ -15,6 +15,7 @@ import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
 import type { TimeSlicer } from '../kube/time-slicer.ts';
+import { PatchNotApplied, type Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { watchPlan } from '../telemetry/watchdog.ts';
 import { Alarms } from './alarms.ts';
@@ -23,7 +24,6 @@ import type { Recorder } from './events.ts';
 import type { Overflow } from './fair-scheduler.ts';
 import { Queue } from './queue.ts';
 import { WritesDisabled } from './write-guard.ts';
-import { PatchNotApplied, type Writer } from './writer.ts';
 
 const WORKERS = 32;
 /** A server error or a time-out is treated as transient until it has lasted this long. */

@@ -8,12 +8,12 @@ import type { Announcement, Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
+import { Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Recorder } from './events.ts';
 import { Overflow } from './fair-scheduler.ts';
 import { Loop } from './loop.ts';
 import { WriteGuard } from './write-guard.ts';
-import { Writer } from './writer.ts';
 
 /** How long an on-demand watch may keep running after the last plan has stopped reading it. */
 const RELEASE_MS = 30_000;
@@ -47,7 +47,7 @@ export class Reconciler {
     setMaxListeners(0, signal);
     this.writeGuard = new WriteGuard(config.namespace, () => !signal.aborted && isLeading(), caches, client);
     this.recorder = new Recorder(client, this.writeGuard, options);
-    this.writer = new Writer(client, caches, features.scheme, this.writeGuard, log);
+    this.writer = new Writer(client, caches, features.scheme, log, { guard: this.writeGuard });
     const { writer, recorder, slicer } = this;
     const parts = { ...options, writer, recorder, slicer, overflow: new Overflow(MAX_SLOW_KEYS), signal };
     this.loops = features.controllers.map((controller) => new Loop(controller, parts));

@@ -5,7 +5,7 @@ import type { FeatureSet } from '../core/feature-set.ts';
 import type { Kind } from '../core/kind.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { describe, keyOf, type Ref } from '../core/metadata.ts';
-import { hash } from '../core/names.ts';
+import { generatedName } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import { format, type Problem } from '../core/problem.ts';
@@ -41,9 +41,19 @@ export function simulate(manifests: readonly Manifest[], config: Config, now = D
   });
   const view = new MemoryView(inputs.filter(isKnown), { watched: features.watches.map(({ kind }) => kind) });
   const context = contextFor(planner, view, now);
-  const findings = [...admitAll(features, view, context), ...reconcileAll(features, view, context)];
+  const others = new Map(
+    inputs.filter((input) => !isKnown(input)).map((input) => [input, checkOtherKind(features, input, context)]),
+  );
+  const findings = [
+    ...admitAll(features, view, context),
+    ...[...others.values()].flat(),
+    ...reconcileAll(features, view, context),
+  ];
 
-  const stored = inputs.flatMap((input) => (isKnown(input) ? (view.current(input) ?? []) : input));
+  const stored = inputs.flatMap((input) => {
+    if (isKnown(input)) return view.current(input) ?? [];
+    return others.get(input)?.some(({ refused }) => refused) ? [] : input;
+  });
   const unique = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
   return { objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
 }
@@ -53,7 +63,7 @@ function withDefaults(kind: Kind, object: KubeObject, position: number): KubeObj
   const { name, generateName = '', namespace } = object.metadata;
   const metadata = {
     ...object.metadata,
-    name: name ?? generateName.slice(0, 58) + hash(generateName, String(position)).slice(0, 5),
+    name: name ?? generatedName(generateName, String(position)),
     namespace: kind.clusterScoped ? undefined : namespace === undefined || namespace === '' ? 'default' : namespace,
   };
   return { ...object, metadata };
@@ -77,6 +87,18 @@ function admitAll(features: FeatureSet, view: MemoryView, context: Context): Fin
       refused,
     }));
   });
+}
+
+/** No controller plans such an object, and no webhook sees it in a cluster. A request on it would be ignored there. */
+function checkOtherKind(features: FeatureSet, manifest: Manifest, context: Context): Finding[] {
+  // A document of a kind that Usher does not know may lack even its metadata.
+  const object = { ...manifest, metadata: { ...manifest.metadata } };
+  const { refusals, warnings } = features.admit(object, context);
+  return [...refusals, ...warnings].map((problem) => ({
+    subject: describe(object),
+    problem,
+    refused: refusals.includes(problem),
+  }));
 }
 
 function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Context): Finding[] {

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { applyAll, packagePath } from '../../src/sandbox/index.ts';
 import { ALLOW, asking, CLASSES, DMZ, DMZ_BOOK, EVERYONE, ingressClasses, LEGACY } from '../support/allowlist.js';
 import { loadBalancer, MANAGED_KEYS, manyAddresses, NGINX, NOBODY, PRIVATE } from '../support/allowlist.js';
-import { reasonsIn, SOLVER, TRAEFIK, gateway, httpRoute, middlewareFilter } from '../support/allowlist.js';
+import { reasonsIn, solver, TRAEFIK, gateway, httpRoute, middlewareFilter } from '../support/allowlist.js';
 import { eventually, ingress, ingressClass, providers, ref, service, useCluster } from '../support/index.js';
 
 const [OFFICE, VPN] = ['198.51.100.0/24', '203.0.113.0/24'];
@@ -66,7 +66,11 @@ describe('the first stored version has the list', () => {
       expect(object.metadata.annotations[NGINX]).toBe(OFFICE);
       await kubectl(['apply', '--dry-run=server'], asking('office', { namespace, className: 'traefik' }));
     });
-    expect([await cluster.api.list('Ingress', { namespace }), writes]).toEqual([[], []]);
+    expect([await cluster.api.list('Ingress', { namespace }), await middlewaresIn(namespace), writes]).toEqual([
+      [],
+      [],
+      [],
+    ]);
   });
 });
 
@@ -145,7 +149,7 @@ describe('a list follows', () => {
   });
 });
 
-test("a Middleware is marked as Usher's, and restored after an edit or a deletion", async () => {
+test("a Middleware is marked as Usher's, and restored after an edit or a deletion that gets past the lock", async () => {
   const namespace = await cluster.namespace();
   const { object } = await cluster.api.create(asking('office', { namespace, className: 'traefik' }));
   const restored = () =>
@@ -154,15 +158,16 @@ test("a Middleware is marked as Usher's, and restored after an edit or a deletio
       expect(middleware.spec).toEqual({ ipAllowList: { sourceRange: [OFFICE] } });
       return middleware;
     });
+  await cluster.idle();
   const middleware = await restored();
   expect(middleware.metadata).toMatchObject({
     labels: { 'app.kubernetes.io/managed-by': 'kube-usher' },
-    annotations: { 'kube-usher.io/source': 'Ingress/web' },
     ownerReferences: [{ uid: object.metadata.uid }],
   });
-  await cluster.api.patch(middleware, { spec: { ipAllowList: { sourceRange: [VPN], ipStrategy: { depth: 1 } } } });
+  expect(middleware.metadata.annotations).toEqual({ 'kube-usher.io/source': 'Ingress/web' });
+  await cluster.asUsher.patch(middleware, { spec: { ipAllowList: { sourceRange: [VPN], ipStrategy: { depth: 1 } } } });
   await restored();
-  await cluster.api.delete(middleware);
+  await cluster.asUsher.delete(middleware);
   await restored();
 });
 
@@ -313,7 +318,7 @@ describe('a private Namespace', () => {
     await holds(witness, OFFICE);
     const exempt = [
       ingress({ namespace, name: 'by-hand', annotations: { [NGINX]: '10.0.0.0/8' } }),
-      ingress({ namespace, name: 'solver', labels: SOLVER }),
+      solver({ namespace, name: 'solver' }),
       loadBalancer({ namespace, name: 'kubernetes-vip' }),
     ];
     await applyAll(cluster.api, exempt);

@@ -37,6 +37,14 @@ export function asking(request, { annotations, ...rest } = {}) {
   return ingress({ ...rest, annotations: { [ALLOW]: request, ...annotations } });
 }
 
+/** cert-manager's Ingress for one HTTP-01 challenge. With other `paths` it only has the label. */
+export function solver({ paths = ['/.well-known/acme-challenge/Xk3-_9'], ...rest } = {}) {
+  const object = ingress({ labels: SOLVER, ...rest });
+  const { http } = object.spec.rules[0];
+  http.paths = paths.map((path) => ({ ...http.paths[0], path, pathType: 'ImplementationSpecific' }));
+  return object;
+}
+
 export function loadBalancer({ spec, ...metadata } = {}) {
   return service({ ...metadata, spec: { type: 'LoadBalancer', ...spec } });
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, inject } from 'vitest';
-import { installUsher, startSandbox, startTraefik } from '../../src/sandbox/index.ts';
+import { Api, Connection, installUsher, startSandbox, startTraefik } from '../../src/sandbox/index.ts';
 import { lastLines } from '../../src/sandbox/run.ts';
 import { crdsOf, installCrds, removeCrds } from './crds.js';
 import { untilIdle, writesIn } from './idle.js';
@@ -33,8 +33,16 @@ class Cluster {
 
   async installUsher(options) {
     this.installation = await installUsher(this.sandbox, options);
+    this.asUsher = this.apiFor(this.installation.credentials);
     this.usher = this.installation.usher;
     this.replicas = this.installation.replicas;
+  }
+
+  /** A client that acts as someone else, and is closed with the sandbox. */
+  apiFor(credentials) {
+    const api = new Api(new Connection(credentials));
+    this.sandbox.workspace.defer(() => api.connection.close());
+    return api;
   }
 
   /** Creates a Namespace that no other test uses, and returns its name. */

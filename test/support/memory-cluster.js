@@ -4,6 +4,7 @@ import { MemoryView } from '../../src/core/memory-view.ts';
 import { withAnnotations } from '../../src/core/metadata.ts';
 import { contextFor } from '../../src/core/planner.ts';
 import { inWriteOrder } from '../../src/core/write-order.ts';
+import { inspect } from '../../src/features/allowlist/index.ts';
 import { plannerFor } from '../../src/features/index.ts';
 import { Middleware } from '../../src/kinds/index.ts';
 import { ingressClasses } from './allowlist.js';
@@ -48,6 +49,7 @@ export class MemoryCluster {
     const refused = verdict.refusals.map(({ reason, message }) => `${reason}: ${message}`).join('; ') || undefined;
     if (!refused) {
       expect(features.admit(verdict.object, context).object, 'a second call of the webhook').toEqual(verdict.object);
+      for (const { after } of verdict.prerequisites) this.view.set(after);
       this.view.set(verdict.object);
     }
     return {
@@ -76,6 +78,12 @@ export class MemoryCluster {
   provide(data, namespace) {
     this.view.set(providers(data, namespace));
     return this.reconcile();
+  }
+
+  /** What an audit says of the stored object. `addresses` is the list in force. */
+  inspect(object) {
+    const inspection = inspect(this.get(object), this.context);
+    return inspection && { ...inspection, addresses: inspection.enforced?.text };
   }
 
   annotation(object, key) {

@@ -6,6 +6,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import { AddressList } from './addresses/address-list.ts';
 import { readList } from './addresses/list-reader.ts';
 import { withDmzRecord } from './compat/dmz-controller.ts';
+import { listFor } from './outputs/deny-all.ts';
 import type { Output } from './outputs/output.ts';
 
 /** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
@@ -59,7 +60,7 @@ function fill<T extends KubeObject>(request: FillRequest<T>, managed: AddressLis
   const filled: Filled<T> = { object: request.object, placements: [], admitsNobody: false, tooLarge: false };
   for (const output of request.outputs) {
     const entries = managed.concat(request.keptIn(output));
-    const list = entries.isEmpty ? readList(context.config.denyAllRange).list : entries;
+    const list = listFor(output, entries, request.object, context);
     filled.object = output.write(filled.object, list, context);
     filled.placements.push({ output, list });
     filled.admitsNobody ||= entries.isEmpty;

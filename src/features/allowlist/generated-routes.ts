@@ -1,10 +1,14 @@
 // Allowlists for generated routes.
 import { withoutAdmission, type Context } from '../../core/context.ts';
+import { same } from '../../core/diff.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { refOf } from '../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../core/objects.ts';
+import { changesFor, changeTo, type Change } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import { stagePolicies } from './policy-changes.ts';
 import { protect } from './protect.ts';
+import { resolveWithinLimit } from './request/limit.ts';
 import { namespaceRequest, ownRequest, type Request } from './request/request.ts';
 import { resolve } from './sources/providers.ts';
 import { targetFor } from './targets/index.ts';
@@ -23,20 +27,32 @@ export function askingFor(request: Request | undefined): Strings {
 export interface ProtectedRoute<T> {
   /** The route with its list. Absent if it cannot carry that list, and so must not exist. */
   route?: T;
+  /** The writes that store it, after its policy objects. */
+  changes: readonly Change[];
   problems: readonly Problem[];
 }
 
 /** Runs a generated route through the same decision that admission makes for users' own. */
-export function protectGenerated<T extends KubeObject>(route: T, context: Context): ProtectedRoute<T> {
+export function protectGenerated<T extends KubeObject>(
+  route: T,
+  stored: T | undefined,
+  context: Context,
+): ProtectedRoute<T> {
   const target = targetFor(route);
-  if (!target || !context.config.features.has('allowlist')) {
+  if (!target?.outputs.length || !context.config.features.has('allowlist')) {
     const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
-    return problem ? { problems: [problem] } : { route, problems: [] };
+    return problem ? { changes: [], problems: [problem] } : { route, changes: changeTo(stored, route), problems: [] };
   }
-  const { object, problems } = protect(target, route, withoutAdmission(context));
+  const { object, placements, problems } = protect(target, route, withoutAdmission(context));
   const fatal = problems.find((problem) => problem.blocks);
-  if (fatal) return { problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
-  return { route: object, problems: problems.filter((problem) => problem.reason !== 'EntriesReplaced') };
+  if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
+  // Once the route is stored, its own controller keeps its policy objects current.
+  const children = same(stored, object) ? [] : stagePolicies(stored, object, placements, context);
+  return {
+    route: object,
+    changes: changesFor(stored, { object, children, problems }),
+    problems: problems.filter((problem) => problem.reason !== 'EntriesReplaced'),
+  };
 }
 
 /** Why a route of a kind that has no place for a list must not be made, if the request needs one. */
@@ -58,7 +74,7 @@ export function cannotCarry(
 
 /** False for a request that admits everyone. */
 export function needsEnforcing(request: Request, namespace: string, context: Context): boolean {
-  return !resolve(request, namespace, context).isPublic;
+  return !resolveWithinLimit(request, namespace, context).isPublic;
 }
 
 /** Whether the next version of a route asks for a list that shuts out someone whom the stored one admits. */

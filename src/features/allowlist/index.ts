@@ -1,19 +1,30 @@
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { controllerFor } from '../../core/controller.ts';
-import { GENERATE, type Feature, type Resource } from '../../core/feature.ts';
+import { GENERATE, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { chain, type Plan, type Step } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
-import { Gateway, GatewayClass, IngressClass, Namespace, Service } from '../../kinds/index.ts';
+import {
+  ConfigMap,
+  Gateway,
+  GatewayClass,
+  HTTPRoute,
+  Ingress,
+  IngressClass,
+  Namespace,
+  Service,
+} from '../../kinds/index.ts';
 import { listRemoved } from './list-removed.ts';
 import { liveReads } from './live-reads.ts';
+import { refuseRequest } from './other-kinds.ts';
 import { VENDORS } from './outputs/index.ts';
 import { loadBalancerTarget } from './outputs/load-balancer.ts';
 import type { Target } from './outputs/output.ts';
+import { awaitsWrite } from './pending-write.ts';
 import { protect } from './protect.ts';
 import { sources } from './sources/index.ts';
-import { policyKindsOf, TARGETS } from './targets/index.ts';
+import { policyTypesOf, TARGETS } from './targets/index.ts';
 
 export { AddressList } from './addresses/address-list.ts';
 export { readEntry, type Cidr } from './addresses/cidr.ts';
@@ -27,6 +38,7 @@ export {
 } from './generated-routes.ts';
 export { inspect, type Inspection, type State } from './inspect.ts';
 export { checkNamespace } from './request/namespace-check.ts';
+export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export * from './sources/feeds/index.ts';
 export { readExpiry } from './sources/expiry.ts';
@@ -42,7 +54,12 @@ export function allowlist(config: Config): Feature {
   return {
     resources: [...parts.flatMap((part) => part.resources), ...reads.map((kind) => ({ kind }))],
     controllers: parts.flatMap((part) => part.controllers),
-    admission: [...parts.flatMap((part) => part.admission), { kind: Namespace, webhooks: ['advice'] }],
+    admission: [
+      ...parts.flatMap((part) => part.admission),
+      { kind: Namespace, webhooks: ['advice'] },
+      { kind: ConfigMap, webhooks: [], step: refuseRequest },
+    ],
+    admitOtherKinds: refuseRequest,
     liveReads,
     observers: [listRemoved],
   };
@@ -55,19 +72,41 @@ export function protectService(service: Service, context: Context): Plan<Service
 
 function partFor(target: Target): Feature {
   const { kind } = target;
-  const childKinds = policyKindsOf(target);
+  const policyTypes = policyTypesOf(target);
+  const childKinds = policyTypes.map((type) => type.kind);
   const resources: Resource[] = [
-    { kind, verbs: ['patch'] },
-    ...childKinds.map((each) => ({ kind: each, verbs: GENERATE })),
+    { kind, verbs: target.outputs.length > 0 ? ['patch'] : [] },
+    ...policyTypes.map((type) => ({
+      kind: type.kind,
+      verbs: GENERATE,
+      locked: { annotations: type.lockedAnnotations ?? [] },
+    })),
   ];
-  const webhooks = ['allowlist', 'private'] as const;
+  const webhooks = webhooksFor(target);
   if (kind === Service) return { resources, controllers: [], admission: [{ kind, webhooks }] };
 
+  const name = kind.resourceName === kind.plural ? kind.kind : kind.id;
   const steps: Step<KubeObject>[] = [checkKeys, (object, context) => protect(target, object, context)];
   const step: Step<KubeObject> = (object, context) => chain(object, context, steps);
   return {
     resources,
-    controllers: [controllerFor({ name: kind.kind.toLowerCase(), kind, childKinds, step })],
+    controllers: [controllerFor({ name: name.toLowerCase(), kind, childKinds, step, isGarbage })],
     admission: [{ kind, webhooks, step }],
   };
+}
+
+/** Nobody else may delete a policy object, so Usher deletes it with its owner, unless that is about to be created. */
+function isGarbage(policy: KubeObject, { clock }: Context): boolean {
+  return !awaitsWrite(policy, undefined, clock);
+}
+
+/**
+ * The three kinds that every release protects have entries of their own. That keeps the conditions of the other kinds off
+ * their writes, and the other kinds away from an older replica, which would admit them without a list.
+ */
+function webhooksFor({ kind, outputs, fillsInPlace }: Target): WebhookEntry[] {
+  if (fillsInPlace) return ['allowlist-other', 'advice'];
+  if (kind === Service) return ['allowlist', 'private', 'private-advice'];
+  if (kind === Ingress || kind === HTTPRoute) return ['allowlist', 'private'];
+  return ['allowlist-other', outputs.length > 0 ? 'private-other' : 'private-advice', 'advice'];
 }

@@ -1,11 +1,14 @@
 import { previousOf, type Context } from '../../core/context.ts';
 import { RECORD } from '../../core/keys.ts';
-import { annotation, commaList } from '../../core/metadata.ts';
+import { annotation, commaList, isTrue } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { AddressList } from './addresses/address-list.ts';
-import { isStrictList, readList, type ParsedList } from './addresses/list-reader.ts';
+import type { ParsedList } from './addresses/list-reader.ts';
+import { storedList } from './addresses/stored-list.ts';
 import { dmzRecord } from './compat/dmz-controller.ts';
-import type { Enforcement, Output, Target } from './outputs/output.ts';
+import { listFor } from './outputs/deny-all.ts';
+import { addressesStoredIn, anyOf } from './outputs/list-in-force.ts';
+import type { Enforcement, Output, StoredAddresses, Target } from './outputs/output.ts';
 import { ownRequest } from './request/request.ts';
 import { outputFor } from './targets/index.ts';
 
@@ -18,6 +21,8 @@ const NO_ENTRIES: ParsedList = { list: AddressList.EMPTY, invalid: [], hostBitsS
 export class OutputOwnership<T extends KubeObject> {
   /** The outputs that Usher, or dmz-controller before it, has written. */
   readonly outputs: readonly Output<T>[];
+  /** The object had a hand-written list when Usher took it over. */
+  readonly isAdopted: boolean;
   private readonly previous: T | undefined;
   /** The entries that dmz-controller's bookkeeping records as managed. */
   private readonly managedLists: readonly string[];
@@ -32,6 +37,7 @@ export class OutputOwnership<T extends KubeObject> {
     const { managedLists, outputKeys } = dmzRecord(versions);
     const keys = new Set([...versions.flatMap(managedKeysOf), ...outputKeys]);
     this.managedLists = managedLists;
+    this.isAdopted = versions.some((each) => isTrue(annotation(each, RECORD.adopted)));
     this.outputs = [...keys].flatMap((key) => outputFor(target, key) ?? []);
   }
 
@@ -41,15 +47,14 @@ export class OutputOwnership<T extends KubeObject> {
     return output.policy !== undefined || !this.previous || this.read(output, this.previous) === this.read(output);
   }
 
-  /** Whether the object's controller finds a valid list that the user wrote. `inherited` is the Namespace's list. */
-  hasHandWrittenList({ inForce, usersList, cidrsOnly }: Enforcement<T>, inherited: () => AddressList): boolean {
-    if (usersList !== undefined) return true;
-    const isHandWritten = (output: Output<T>): boolean =>
-      !output.policy &&
-      !this.owns(output) &&
-      !this.isInherited(output, inherited) &&
-      isStrictList(this.read(output) ?? '', cidrsOnly);
-    return inForce.length > 0 && inForce.every(isHandWritten);
+  /** The valid list that the user wrote, where the object's controller finds one. `inherited` is the Namespace's list. */
+  handWrittenList(enforcement: Enforcement<T>, inherited: () => AddressList): StoredAddresses | undefined {
+    const isUsers = (output: Output<T>): boolean =>
+      !output.policy && !this.owns(output) && !this.isInherited(output, inherited);
+    const lists = enforcement.inForce.map((output) =>
+      isUsers(output) ? addressesStoredIn(output, this.object, this.context) : undefined,
+    );
+    return anyOf(lists) ?? enforcement.usersList?.();
   }
 
   /** The entries of an output that Usher did not put there. */
@@ -57,8 +62,10 @@ export class OutputOwnership<T extends KubeObject> {
     const stored = output.policy ? undefined : this.read(output);
     const managed = this.managedEntries(output);
     if (!stored || managed.includes(stored)) return NO_ENTRIES;
-    const taken = new Set([this.context.config.denyAllRange, ...managed.flatMap((text) => readList(text).list.texts)]);
-    const parsed = readList(stored);
+    const { config, memo } = this.context;
+    const managedTexts = managed.flatMap((text) => storedList(text, memo).list.texts);
+    const taken = new Set([...Object.values(config.denyAllRanges), ...managedTexts]);
+    const parsed = storedList(stored, memo);
     return { ...parsed, list: parsed.list.filter((entry) => !taken.has(entry.text)) };
   }
 
@@ -71,7 +78,7 @@ export class OutputOwnership<T extends KubeObject> {
     if (!managedKeysOf(this.object).includes(output.key)) return false;
     if (!ownRequest(this.previous)) return true;
     const list = inherited();
-    const forms = list.isEmpty ? [this.context.config.denyAllRange] : [list.text, list.merged.text];
+    const forms = [list, list.merged].map((form) => listFor(output, form, this.object, this.context).text);
     return forms.includes(this.read(output) ?? '');
   }
 

@@ -6,10 +6,9 @@ import { sample, warning, type Problem } from '../../core/problem.ts';
 import { EVERYTHING } from '../../core/view.ts';
 import type { ConfigMap } from '../../kinds/index.ts';
 import { protect } from './protect.ts';
-import { effectiveRequest } from './request/effective.ts';
-import { ownRequest } from './request/request.ts';
-import { resolve } from './sources/providers.ts';
-import { isExposed, TARGETS } from './targets/index.ts';
+import { requestEnforcedOn } from './request/effective.ts';
+import { resolveWithinLimit } from './request/limit.ts';
+import { takesList, TARGETS } from './targets/index.ts';
 
 /** Covers the ConfigMap's own namespace, or every namespace if that is Usher's. */
 export function previewEdit({ before, after }: { before?: ConfigMap; after?: ConfigMap }, context: Context): Problem[] {
@@ -28,10 +27,10 @@ export function previewEdit({ before, after }: { before?: ConfigMap; after?: Con
   for (const target of TARGETS) {
     for (const object of context.view.list(target.kind, EVERYTHING, '')) {
       const { namespace } = refOf(object);
-      if (!reaches(namespace) || !isExposed(target, object)) continue;
-      const request = ownRequest(object) ?? effectiveRequest(target, object, now)?.request;
-      const list = request && resolve(request, namespace, next).list;
-      if (!list || list.text === resolve(request, namespace, now).list.text) continue;
+      if (!reaches(namespace) || !takesList(target, object)) continue;
+      const request = requestEnforcedOn(target, object, now);
+      const list = request && resolveWithinLimit(request, namespace, next).list;
+      if (!list || list.text === resolveWithinLimit(request, namespace, now).list.text) continue;
       changed++;
       if (list.isEmpty && protect(target, object, next).admitsNobody) shutOut.push(describe(object));
     }

@@ -5,8 +5,11 @@ import type { KubeObject } from '../../core/objects.ts';
 import { blocker, quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { AddressList } from './addresses/address-list.ts';
 import type { ParsedList } from './addresses/list-reader.ts';
+import { wholeFamilies } from './outputs/list-in-force.ts';
+import type { Enforcement, Obstacle, StoredAddresses } from './outputs/output.ts';
+import type { Limit, LimitedResolution } from './request/limit.ts';
 import type { Request } from './request/request.ts';
-import { REVOKED, type Resolution } from './sources/providers.ts';
+import { REVOKED } from './sources/providers.ts';
 
 export function nowPublic({ kind }: KubeObject): Problem {
   return warning(
@@ -15,14 +18,46 @@ export function nowPublic({ kind }: KubeObject): Problem {
   );
 }
 
+export function listKept({ kind }: KubeObject): Problem {
+  const message = `${ANNOTATION.allow} is gone, and the ${kind}'s list stays as a hand-written one; edit or remove it by hand`;
+  return warning('ListKept', message);
+}
+
+/** What stands in the list's way. Under a limit, what only may do so is refused as well. */
+export function enforcementProblems<T extends KubeObject>(
+  { obstacles, warnings = [] }: Enforcement<T>,
+  limit: Limit | undefined,
+  dialectIsOptional = false,
+): Problem[] {
+  const report = ({ message, noDialect }: Obstacle): Problem =>
+    (noDialect && dialectIsOptional && !limit ? warning : blocker)('CannotProtect', message);
+  const isRefused = ({ reason }: Problem): boolean => limit !== undefined && reason !== 'DialectMismatch';
+  return [...obstacles.map(report), ...warnings.map((each) => (isRefused(each) ? beyondLimit(each.message) : each))];
+}
+
+export function beyondLimit(message: string): Problem {
+  return blocker('CannotProtect', `the Namespace's ${ANNOTATION.allowAtMost} would not hold: ${message}`);
+}
+
+export function admitsWholeFamily(handWritten: StoredAddresses): Problem[] {
+  const families = wholeFamilies(handWritten).join(' and ');
+  const message = `the hand-written list admits all of ${families}, although the Namespace is private; narrow it, or remove it to get the Namespace's`;
+  return families === '' ? [] : [warning('NotProtected', message)];
+}
+
 export function listTooLarge({ key, text }: Request): Problem {
   const message = `${key}: the list for ${quote(text)} does not fit, even merged; name fewer or wider ranges`;
   return blocker('ListTooLarge', message, 'ListTooLarge');
 }
 
-export function nobodyAllowed({ key, text }: Request, { parts }: Resolution, { denyAllRange }: Config): Problem {
+export function nobodyAllowed(
+  { key, text }: Request,
+  { parts, limit }: LimitedResolution,
+  { denyAllRange }: Config,
+): Problem {
+  const cause = limit ? `outside the Namespace's ${ANNOTATION.allowAtMost}` : `in ${REVOKED}`;
   const remedy = parts.some(({ list }) => !list.isEmpty)
-    ? `all that it names is in ${REVOKED}, so name something else`
+    ? `all that it names is ${cause}, so name something else`
     : 'name a provider or an address';
   return warning('NobodyAllowed', `${key}: ${quote(text)} admits nobody, so the list is ${denyAllRange}; ${remedy}`);
 }

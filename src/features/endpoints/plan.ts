@@ -9,8 +9,8 @@ import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Endpoints, EndpointSlice, type Service } from '../../kinds/index.ts';
 import { endpointsFor } from './endpoints.ts';
-import { isApiServer, copyProblem, requestedSource } from './request.ts';
-import { isFromOtherSource, hasAddresses, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
+import { copyProblem, isApiServer, requestedSource } from './request.ts';
+import { hasAddresses, isFromOtherSource, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
 
 export const COPY_KINDS: readonly Kind[] = [EndpointSlice, Endpoints];
 

@@ -3,14 +3,15 @@ import { belongsTo, draft, nameConflict, type Owner } from '../../core/children.
 import type { Context } from '../../core/context.ts';
 import { annotation, ANNOTATION_LIMIT, annotationBytes, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { changeTo, type Change } from '../../core/plan.ts';
+import type { Change } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Ingress } from '../../kinds/index.ts';
 import { protectGenerated } from '../allowlist/index.ts';
 import { CLASS_ANNOTATION, defaultClassName } from '../ingress-class.ts';
 import { noRoom } from './invalid-route.ts';
-import { ROUTE_OBJECT_KINDS, type RouteObject } from './route.ts';
+import { ROUTE_OBJECT_KINDS } from './kinds/index.ts';
+import type { RouteObject } from './route.ts';
 
 export interface GeneratedRoute {
   /** Nothing if it cannot be made. One of the problems then says why. */
@@ -35,9 +36,11 @@ export function generateRoute(
   if (existing && !belongsTo(existing, owner) && !adopts?.(existing))
     return { changes: [], problems: [nameConflict(existing)] };
   const drafted = draft(owner, wanted, existing, context.config);
-  const { route, problems } = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, context);
-  if (route && annotationBytes(route) > ANNOTATION_LIMIT) return { changes: [], problems: [noRoom(route.kind)] };
-  return { route, changes: route ? changeTo(existing, route) : [], problems };
+  const generated = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, existing, context);
+  const { route } = generated;
+  return route && annotationBytes(route) > ANNOTATION_LIMIT
+    ? { changes: [], problems: [noRoom(route.kind)] }
+    : generated;
 }
 
 /** Names the default class, as the API server would on create, so that the stored Ingress compares equal. */

@@ -48,15 +48,19 @@ test('every kind that a webhook sends has a step at admission', () => {
   expect(sent.filter((kind) => !planned.includes(kind)).map(({ id }) => id)).toEqual([]);
 });
 
-test.each(TARGETS.map((target) => [target.kind.kind, target]))('a %s is watched, and has an output', (_, target) => {
-  expect(watches).toContainEqual({ kind: target.kind, selector: {} });
-  expect(target.outputs).not.toHaveLength(0);
-  expect(TARGETS.filter(({ kind }) => kind === target.kind)).toHaveLength(1);
-});
+test.each(TARGETS.map((target) => [target.kind.kind, target]))(
+  'a %s is watched whole, and has one target',
+  (_, target) => {
+    expect(watches.find(({ kind }) => kind === target.kind)?.selector).toEqual({});
+    // A kind without outputs must say why, or its objects would be open in a private Namespace without a word.
+    expect(target.outputs.length > 0 || target.openWay !== undefined).toBe(true);
+    expect(TARGETS.filter(({ kind }) => kind === target.kind)).toHaveLength(1);
+  },
+);
 
 test('the manual has a row for every dialect and every kind that takes a list', () => {
-  const rows = readFileSync(packagePath('docs/dialects.md'), 'utf8')
-    .split('\n')
+  const rows = ['docs/dialects.md', 'docs/ways-in.md']
+    .flatMap((page) => readFileSync(packagePath(page), 'utf8').split('\n'))
     .filter((line) => line.startsWith('|'))
     .join('\n');
   const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...TARGETS.map(({ kind }) => kind.kind)];

@@ -67,6 +67,24 @@ describe('features', () => {
       gateways: READ,
       gatewayclasses: READ,
       middlewares: MANAGE,
+      grpcroutes: `${READ} patch`,
+      ...Object.fromEntries(
+        [
+          'tcproutes',
+          'tlsroutes',
+          'udproutes',
+          'ingressrouteudps',
+          'mappings',
+          'virtualservers',
+          'transportservers',
+          'apisixroutes',
+        ].map((resource) => [resource, READ]),
+      ),
+      virtualservices: READ,
+      ingressroutes: READ,
+      ingressroutetcps: READ,
+      httpproxies: READ,
+      routes: READ,
     },
     routes,
     pods: { ...routes, services: 'patch create delete', pods: `${READ} patch`, gameservers: `${READ} patch` },
@@ -80,7 +98,7 @@ describe('features', () => {
     endpoints: { endpoints: MANAGE, endpointslices: MANAGE },
   };
   const entries = {
-    allowlist: ['allowlist', 'private', 'providers', 'advice'],
+    allowlist: ['allowlist', 'private', 'allowlist-other', 'private-other', 'private-advice', 'providers', 'advice'],
     pods: ['pods', 'advice'],
     routes: ['advice'],
     apps: ['advice'],
@@ -114,7 +132,7 @@ describe('features', () => {
   test.each([
     ['routes', ['services']],
     ['apps', ['services', 'appenvconfigtemplatev2s']],
-    ['allowlist', ['services', 'namespaces']],
+    ['allowlist', expect.arrayContaining(['services', 'namespaces', 'grpcroutes', 'tlsroutes'])],
   ])('advice for %s covers %j', (feature, resources) => {
     const { rules } = entriesOf(render({ features: [feature] })).at(-1);
     expect(rules.flatMap((rule) => rule.resources)).toEqual(resources);
@@ -126,11 +144,25 @@ test('entries fail closed at /guard and open at /assist', () => {
   expect(entries.map((e) => [e.name, e.clientConfig.service.path, e.failurePolicy, e.timeoutSeconds])).toEqual([
     ['allowlist.kube-usher.io', '/guard', 'Fail', 10],
     ['private.kube-usher.io', '/guard', 'Fail', 10],
+    ['allowlist-other.kube-usher.io', '/protect', 'Fail', 10],
+    ['private-other.kube-usher.io', '/protect', 'Fail', 10],
+    ['private-advice.kube-usher.io', '/assist', 'Ignore', 2],
     ['providers.kube-usher.io', '/assist', 'Ignore', 2],
     ['pods.kube-usher.io', '/assist', 'Ignore', 2],
     ['advice.kube-usher.io', '/assist', 'Ignore', 2],
   ]);
-  for (const entry of entries) expect(entry).toMatchObject({ sideEffects: 'None', reinvocationPolicy: 'IfNeeded' });
+  for (const entry of entries) {
+    const sideEffects = entry.failurePolicy === 'Fail' ? 'NoneOnDryRun' : 'None';
+    expect(entry).toMatchObject({ sideEffects, reinvocationPolicy: 'IfNeeded' });
+  }
+});
+
+test('only two entries look at the write of an Ingress', () => {
+  const sendsIngresses = ({ rules }) => rules.some(({ resources }) => resources.includes('ingresses'));
+  const names = entriesOf(render())
+    .filter(sendsIngresses)
+    .map(({ name }) => name);
+  expect(names).toEqual(['allowlist.kube-usher.io', 'private.kube-usher.io']);
 });
 
 test('a private Namespace is recognised in all 16 letter cases', () => {
@@ -142,7 +174,7 @@ test('everything follows the namespace of the release', () => {
   const text = JSON.stringify(render({ ...monitored, createNamespace: true }, 'edge'));
   expect(text).toContain('system:serviceaccount:edge:kube-usher');
   expect(text).toContain('kube-usher.edge.svc');
-  expect(text).not.toMatch(/"namespace":"(?!edge")|kube-usher[/:.]kube-usher|== 'kube-usher' &&/);
+  expect(text).not.toMatch(/"namespace":"(?!edge")|kube-usher[/:.]kube-usher|namespace == 'kube-usher'/);
 });
 
 describe('flags', () => {
@@ -185,9 +217,8 @@ describe('the certificate', () => {
     const objects = render({ certificate: { existingSecret: 'mine', caBundle: rootCertificates[0] } });
     expect(secretOf(objects)).toBe('mine');
     expect(JSON.stringify(objects)).not.toMatch(/cert-manager\.io\/(v1|inject)/);
-    expect(entriesOf(objects).map((entry) => atob(entry.clientConfig.caBundle))).toEqual(
-      Array(5).fill(rootCertificates[0]),
-    );
+    const authorities = entriesOf(objects).map((entry) => atob(entry.clientConfig.caBundle));
+    expect(new Set(authorities)).toEqual(new Set([rootCertificates[0]]));
   });
 });
 

@@ -32,10 +32,48 @@ oldObject != null && {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject"
   {{ . }}.metadata.annotations.exists(k, k.startsWith('kube-usher.io/'))
 {{- end }}
 
-{{/* What every entry skips. Only the stored object is believed about deletion: the client writes the new one. */}}
+{{- define "usher.cel.notUsher" -}}
+request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:kube-usher'
+{{- end }}
+
+{{/* What the entries that fail open skip. Only the stored object is believed about deletion: the client writes the new one. */}}
 {{- define "usher.cel.notSkipped" -}}
 (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
-request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:kube-usher'
+{{ include "usher.cel.notUsher" . }}
+{{- end }}
+
+{{/* An object that is being deleted can always lose its finalizers, but it serves traffic until then and must keep its list. */}}
+{{- define "usher.cel.notSkippedByGuard" -}}
+(oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+  object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+{{ include "usher.cel.notUsher" . }}
+{{- end }}
+
+{{- define "usher.privateNamespaces" -}}
+namespaceSelector:
+  matchExpressions:
+    - key: kube-usher.io/private
+      operator: In
+      # Selectors cannot ignore letter case.
+      values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+               "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
+{{- end }}
+
+{{- define "usher.cel.isEndpointPair" -}}
+(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+  '{{ .Values.defaultEndpointNamespace }}/{{ .Values.defaultEndpointName }}', '{{ .Values.managedEndpointNamespace }}/{{ .Values.managedEndpointName }}'])
+{{- end }}
+
+{{/* cert-manager's Ingress or HTTPRoute for one HTTP-01 challenge, which must not wait for Usher. */}}
+{{- define "usher.cel.isSolver" -}}
+{{- $path := (.Files.Get "tables.yaml" | fromYaml).keys.acmeChallengePath -}}
+({{ include "usher.cel.present" "object.metadata.labels" }} &&
+  object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+  has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
+  object.spec.rules.all(rule, request.kind.kind == 'Ingress'
+    ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('{{ $path }}'))
+    : size(rule.?matches.orValue([])) > 0 && rule.matches.all(each,
+        each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('{{ $path }}'))))
 {{- end }}
 
 {{/*
@@ -53,10 +91,22 @@ request.kind.kind != 'Service' && (
 {{- end }}
 
 {{- define "usher.cel.private" -}}
+!{{ include "usher.cel.asks" . }} &&
+(request.kind.kind == 'Service'
+  ? has(object.spec.type) && object.spec.type == 'LoadBalancer' && !{{ include "usher.cel.isEndpointPair" . }}
+  : !{{ include "usher.cel.isSolver" . }})
+{{- end }}
+
+{{- define "usher.cel.privateOther" -}}
+!{{ include "usher.cel.asks" . }}
+{{- end }}
+
+{{/* A LoadBalancer goes to the entry `private`. */}}
+{{- define "usher.cel.privateAdvice" -}}
 (request.kind.kind != 'Service' ||
-  has(object.spec.type) && object.spec.type == 'LoadBalancer' &&
-  !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
-    '{{ .Values.defaultEndpointNamespace }}/{{ .Values.defaultEndpointName }}', '{{ .Values.managedEndpointNamespace }}/{{ .Values.managedEndpointName }}'])) &&
+  object.spec.?type.orValue('') != 'LoadBalancer' && (
+    object.spec.?type.orValue('') == 'NodePort' || has(object.spec.externalIPs) ||
+    {{ include "usher.cel.present" "object.metadata.annotations" }} && 'getambassador.io/config' in object.metadata.annotations)) &&
 !{{ include "usher.cel.asks" . }}
 {{- end }}
 

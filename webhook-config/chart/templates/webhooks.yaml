@@ -1,29 +1,41 @@
-{{/* What all entries share. `path` is guard (fails closed) or assist (fails open); `when` names a CEL template. */}}
+{{/*
+One entry, unless no enabled feature has a rule for it. `path` is guard or protect (fail closed) or assist (fails open);
+`when` names a CEL template; `private` narrows it to private Namespaces.
+*/}}
 {{- define "usher.entry" -}}
-{{- $values := .root.Values -}}
-name: {{ .name }}.kube-usher.io
-admissionReviewVersions: [v1]
-sideEffects: None
-reinvocationPolicy: IfNeeded
-matchPolicy: Equivalent
-failurePolicy: {{ eq .path "guard" | ternary "Fail" "Ignore" }}
-timeoutSeconds: {{ get $values.webhook (printf "%sTimeoutSeconds" .path) }}
-clientConfig:
-  service:
-    name: kube-usher
-    namespace: {{ .root.Release.Namespace | quote }}
-    port: 443
-    path: /{{ .path }}
-  {{- if $values.certificate.existingSecret }}
-  caBundle: {{ required "certificate.existingSecret needs its authority: add --set-file certificate.caBundle=ca.crt" $values.certificate.caBundle | b64enc }}
-  {{- end }}
-matchConditions:
-  - name: concerns-usher
-    expression: |-
-      {{- include .when .root | nindent 6 }} &&
-      {{- include "usher.cel.notSkipped" .root | nindent 6 }}
-rules:
-  {{- include "usher.webhookRules" (dict "root" .root "entry" .name) | trim | nindent 2 }}
+{{- $values := .root.Values }}
+{{- $failsClosed := ne .path "assist" }}
+{{- $rules := include "usher.webhookRules" (dict "root" .root "entry" .name) | trim }}
+{{- if $rules }}
+  # {{ .comment }}
+  - name: {{ .name }}.kube-usher.io
+    admissionReviewVersions: [v1]
+    {{- /* An entry that fails closed stores an object's policy objects before it answers. */}}
+    sideEffects: {{ $failsClosed | ternary "NoneOnDryRun" "None" }}
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: {{ $failsClosed | ternary "Fail" "Ignore" }}
+    timeoutSeconds: {{ $failsClosed | ternary $values.webhook.guardTimeoutSeconds $values.webhook.assistTimeoutSeconds }}
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: {{ .root.Release.Namespace | quote }}
+        port: 443
+        path: /{{ .path }}
+      {{- if $values.certificate.existingSecret }}
+      caBundle: {{ required "certificate.existingSecret needs its authority: add --set-file certificate.caBundle=ca.crt" $values.certificate.caBundle | b64enc }}
+      {{- end }}
+    {{- if .private }}
+    {{- include "usher.privateNamespaces" . | nindent 4 }}
+    {{- end }}
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          {{- include .when .root | nindent 10 }} &&
+          {{- include ($failsClosed | ternary "usher.cel.notSkippedByGuard" "usher.cel.notSkipped") .root | nindent 10 }}
+    rules:
+      {{- $rules | nindent 6 }}
+{{- end }}
 {{- end }}
 
 {{- if include "usher.hasWebhook" . }}
@@ -38,30 +50,24 @@ metadata:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/kube-usher
   {{- end }}
 webhooks:
-  {{- if has "allowlist" .Values.features }}
-  # Objects that ask for an allowlist, before or after the change.
-  - {{ include "usher.entry" (dict "root" . "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist") | indent 4 | trim }}
-  # Objects that take their list from a private Namespace.
-  - {{ include "usher.entry" (dict "root" . "name" "private" "path" "guard" "when" "usher.cel.private") | indent 4 | trim }}
-    namespaceSelector:
-      matchExpressions:
-        - key: kube-usher.io/private
-          operator: In
-          # Selectors cannot ignore letter case.
-          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
-                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
-    objectSelector:
-      matchExpressions:
-        - key: acme.cert-manager.io/http01-solver
-          operator: NotIn
-          values: ["true"]
-  # Checks and previews edits to the providers.
-  - {{ include "usher.entry" (dict "root" . "name" "providers" "path" "assist" "when" "usher.cel.providers") | indent 4 | trim }}
-  {{- end }}
-  {{- if has "pods" .Values.features }}
-  # Gives pods their id.
-  - {{ include "usher.entry" (dict "root" . "name" "pods" "path" "assist" "when" "usher.cel.pods") | indent 4 | trim }}
-  {{- end }}
-  # Warns about other objects that use Usher's keys.
-  - {{ include "usher.entry" (dict "root" . "name" "advice" "path" "assist" "when" "usher.cel.advice") | indent 4 | trim }}
+{{- range list
+  (dict "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist"
+    "comment" "Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.")
+  (dict "name" "private" "path" "guard" "when" "usher.cel.private" "private" true
+    "comment" "Those that take their list from a private Namespace.")
+  (dict "name" "allowlist-other" "path" "protect" "when" "usher.cel.asks"
+    "comment" "Objects of the other kinds that ask for an allowlist.")
+  (dict "name" "private-other" "path" "protect" "when" "usher.cel.privateOther" "private" true
+    "comment" "Those that take their list from a private Namespace.")
+  (dict "name" "private-advice" "path" "assist" "when" "usher.cel.privateAdvice" "private" true
+    "comment" "Warns about the ways into a private Namespace that no list closes.")
+  (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"
+    "comment" "Checks and previews edits to the providers.")
+  (dict "name" "pods" "path" "assist" "when" "usher.cel.pods"
+    "comment" "Gives pods their id.")
+  (dict "name" "advice" "path" "assist" "when" "usher.cel.advice"
+    "comment" "Warns about other objects that use Usher's keys.")
+}}
+{{- include "usher.entry" (set . "root" $) }}
+{{- end }}
 {{- end }}

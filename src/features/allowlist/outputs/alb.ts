@@ -1,7 +1,9 @@
 import type { View } from '../../../core/view.ts';
 import { IngressClassParams, type IngressClass } from '../../../kinds/index.ts';
+import { isStrictList } from '../addresses/list-reader.ts';
 import { annotationObstacle } from './annotation.ts';
 import { annotationDialect } from './dialect.ts';
+import { strictList } from './list-in-force.ts';
 import type { Obstacle, Vendor } from './output.ts';
 
 const PREFIX = 'alb.ingress.kubernetes.io';
@@ -13,7 +15,8 @@ const dialect = annotationDialect({
   controller: /^ingress\.k8s\.aws\/alb$/,
   wellKnownClass: 'alb',
   output: `${PREFIX}/inbound-cidrs`,
-  cidrsOnly: true,
+  // A bare address is an error, and the load balancer keeps its old rules.
+  parse: (text, context) => (isStrictList(text, true) ? strictList(text, context) : undefined),
   sharing: (ingress, { view }, ingressClass) => [
     annotationObstacle(ingress, `${PREFIX}/group.name`, SHARED),
     parameter(view, ingressClass, 'group', SHARED),

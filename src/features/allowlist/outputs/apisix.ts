@@ -1,6 +1,8 @@
+import { ApisixRoute } from '../../../kinds/index.ts';
 import { annotationObstacle } from './annotation.ts';
 import { annotationDialect } from './dialect.ts';
 import type { Vendor } from './output.ts';
+import { unprotectable } from './unprotectable.ts';
 
 const dialect = annotationDialect({
   name: 'apisix',
@@ -13,4 +15,4 @@ const dialect = annotationDialect({
   ],
 });
 
-export const apisix: Vendor = { dialects: [dialect] };
+export const apisix: Vendor = { dialects: [dialect], targets: [unprotectable(ApisixRoute, 'use an Ingress')] };

@@ -1,7 +1,9 @@
 import type { Context } from '../../../core/context.ts';
+import { warning } from '../../../core/problem.ts';
 import type { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { annotationOutput } from './annotation.ts';
-import type { Dialect, Obstacle } from './output.ts';
+import { strictList } from './list-in-force.ts';
+import type { Dialect, Obstacle, Output, StoredAddresses } from './output.ts';
 
 /** Looks for settings that stand in a list's way. A setting that is absent gives undefined. */
 type Check = (ingress: Ingress, context: Context, ingressClass?: IngressClass) => (Obstacle | undefined)[];
@@ -11,40 +13,49 @@ export interface AnnotationDialect extends Pick<Dialect, 'name' | 'controller' |
   output: string;
   /** Matches the keys that the controller prefers to `output`. Usher fills those that are present too. */
   overruledBy?: RegExp;
-  /** The keys that the controller reads where `output` is missing, most preferred first. */
-  fallbacks?: readonly string[];
-  /** The controller treats a bare address as a malformed entry. */
-  cidrsOnly?: boolean;
+  /** Match the keys that the controller reads where `output` is missing, most preferred first. */
+  fallbacks?: readonly RegExp[];
+  /** How the controller reads a list, where it takes other forms than CIDRs and addresses between commas. */
+  parse?: (text: string, context: Context) => StoredAddresses | undefined;
   /** Settings that switch the list off. */
   bypasses?: Check;
+  /** Settings that switch the list off in some versions or setups. */
+  mayBypass?: Check;
   /** Settings under which the list would also shut out the clients of other Ingresses. */
   sharing?: Check;
 }
 
 /** A dialect whose controller reads the list from an annotation. */
 export function annotationDialect(spec: AnnotationDialect): Dialect {
-  const { name, controller, wellKnownClass, output, overruledBy, fallbacks = [], cidrsOnly, bypasses, sharing } = spec;
-  const overrules = (key: string): boolean => key !== output && overruledBy?.test(key) === true;
-  const ordinary = annotationOutput<Ingress>(output);
-  const byPreference = [ordinary, ...fallbacks.map(annotationOutput<Ingress>)];
+  const { name, controller, wellKnownClass, overruledBy, fallbacks = [], parse = strictList } = spec;
+  const outputAt = (key: string): Output<Ingress> => ({
+    ...annotationOutput(key),
+    parse: (text, _ingress, context) => parse(text, context),
+  });
+  const ordinary = outputAt(spec.output);
+  const overrules = (key: string): boolean => key !== ordinary.key && overruledBy?.test(key) === true;
+  const preferredAmong = (keys: readonly string[]): Output<Ingress>[] => {
+    if (keys.includes(ordinary.key)) return [ordinary];
+    const fallback = fallbacks.find((pattern) => keys.some((key) => pattern.test(key)));
+    return keys.filter((key) => fallback?.test(key)).map(outputAt);
+  };
   return {
     name,
     controller,
     wellKnownClass,
-    outputs: byPreference,
-    outputFor: (key) => (overrules(key) ? annotationOutput(key) : undefined),
+    outputs: [ordinary],
+    outputFor: (key) => (overrules(key) || fallbacks.some((pattern) => pattern.test(key)) ? outputAt(key) : undefined),
     enforcementOf(ingress, context, ingressClass) {
       const present = Object.keys(ingress.metadata.annotations ?? {});
-      const overruling = present.filter(overrules).map(annotationOutput<Ingress>);
-      const preferred = byPreference.find(({ key }) => present.includes(key));
+      const overruling = present.filter(overrules).map(outputAt);
       const found = (check?: Check): Obstacle[] =>
         check?.(ingress, context, ingressClass).filter((each) => each !== undefined) ?? [];
-      const shared = found(sharing).map((obstacle) => ({ ...obstacle, affectsOtherRoutes: true }));
+      const shared = found(spec.sharing).map((obstacle) => ({ ...obstacle, keepsStoredList: true }));
       return {
         outputs: shared.length > 0 ? [] : [ordinary, ...overruling],
-        inForce: overruling.length > 0 || !preferred ? overruling : [preferred],
-        cidrsOnly,
-        obstacles: [...shared, ...found(bypasses)],
+        inForce: overruling.length > 0 ? overruling : preferredAmong(present),
+        obstacles: [...shared, ...found(spec.bypasses)],
+        warnings: found(spec.mayBypass).map(({ message }) => warning('CannotProtect', message)),
       };
     },
   };

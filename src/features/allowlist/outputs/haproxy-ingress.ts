@@ -1,8 +1,10 @@
 import type { Context } from '../../../core/context.ts';
 import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import { Service, type Ingress } from '../../../kinds/index.ts';
-import { DMZ_OUTPUT } from '../compat/keys.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { isStrictList } from '../addresses/list-reader.ts';
 import { annotationDialect } from './dialect.ts';
+import { strictList } from './list-in-force.ts';
 import type { Obstacle, Vendor } from './output.ts';
 
 const OUTPUT = 'haproxy-ingress.github.io/allowlist-source-range';
@@ -13,11 +15,28 @@ const dialect = annotationDialect({
   name: 'haproxy-ingress',
   controller: /^haproxy-ingress\.github\.io\/controller(\/|$)/,
   output: OUTPUT,
-  fallbacks: [OLD_PREFIX_OUTPUT, 'haproxy-ingress.github.io/whitelist-source-range', DMZ_OUTPUT],
+  fallbacks: [
+    /^ingress\.kubernetes\.io\/allowlist-source-range$/,
+    /^haproxy-ingress\.github\.io\/whitelist-source-range$/,
+    /^ingress\.kubernetes\.io\/whitelist-source-range$/,
+  ],
+  parse,
   bypasses: listsOnBackends,
 });
 
 export const haproxyIngress: Vendor = { dialects: [dialect] };
+
+/** It skips an invalid entry, and takes `!cidr` for an exception. Exceptions alone admit everyone else. */
+function parse(text: string, context: Context): AddressList | undefined {
+  const plain = strictList(text, context);
+  if (plain) return plain;
+  const entries = text.split(',').map((entry) => entry.trim());
+  const listOf = (some: string[]): AddressList | undefined =>
+    strictList(some.filter((entry) => isStrictList(entry)).join(','), context);
+  const allowed = listOf(entries);
+  const excepted = listOf(entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1)));
+  return excepted ? (allowed ?? AddressList.EVERYONE).without(excepted) : allowed;
+}
 
 /** It prefers a backend Service's annotations to the Ingress's. */
 function listsOnBackends(ingress: Ingress, { view }: Context): (Obstacle | undefined)[] {

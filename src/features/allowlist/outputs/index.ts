@@ -1,10 +1,16 @@
 import { dmzController } from '../compat/dmz-controller.ts';
 import { alb } from './alb.ts';
 import { apisix } from './apisix.ts';
+import { contour } from './contour.ts';
+import { emissary } from './emissary.ts';
+import { f5 } from './f5.ts';
+import { gatewayApi } from './gateway-api.ts';
 import { haproxyIngress } from './haproxy-ingress.ts';
 import { haproxytech } from './haproxytech.ts';
 import { ingressNginx } from './ingress-nginx.ts';
+import { istio } from './istio.ts';
 import { loadBalancer } from './load-balancer.ts';
+import { openShift } from './openshift.ts';
 import type { Vendor } from './output.ts';
 import { traefik } from './traefik.ts';
 
@@ -18,4 +24,10 @@ export const VENDORS: readonly Vendor[] = [
   apisix,
   dmzController,
   loadBalancer,
+  gatewayApi,
+  istio,
+  contour,
+  openShift,
+  emissary,
+  f5,
 ];

@@ -1,23 +1,26 @@
+// ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
+import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, refOf } from '../../../core/metadata.ts';
-import type { Index, View } from '../../../core/view.ts';
+import { annotation, describe, refOf } from '../../../core/metadata.ts';
+import type { Index } from '../../../core/view.ts';
 import { Ingress } from '../../../kinds/index.ts';
-import { ownRequest } from '../request/request.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { annotationObstacle } from './annotation.ts';
 import { annotationDialect } from './dialect.ts';
-import type { Obstacle, Vendor } from './output.ts';
+import { anyOf, listInForce } from './list-in-force.ts';
+import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, type Vendor } from './output.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
-const OUTPUT = `${PREFIX}/whitelist-source-range`;
 
-/** ingress-nginx, and Traefik's provider for its annotations from 3.7 on. */
-const dialect = annotationDialect({
+const plain = annotationDialect({
   name: 'ingress-nginx',
   controller: /^k8s\.io\/ingress-nginx$/,
   wellKnownClass: 'nginx',
-  output: OUTPUT,
+  output: `${PREFIX}/whitelist-source-range`,
   overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,
-  bypasses: (ingress, { view }) => [
+  bypasses: (ingress) => [
     annotationObstacle(
       ingress,
       `${PREFIX}/satisfy`,
@@ -25,11 +28,16 @@ const dialect = annotationDialect({
       (value) => value.toLowerCase() === 'any',
     ),
     annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
-    unguardedCanary(ingress, view),
   ],
 });
 
-export const ingressNginx: Vendor = { dialects: [dialect] };
+const dialect: Dialect = {
+  ...plain,
+  enforcementOf(ingress, context) {
+    const enforcement = plain.enforcementOf(ingress, context);
+    return isCanary(ingress) ? asCanary(ingress, enforcement, context) : enforcement;
+  },
+};
 
 /** Go's `ParseBool`. */
 function isOn(value: string | undefined): boolean {
@@ -51,22 +59,45 @@ const MAIN_BY_LOCATION: Index<Ingress> = {
   keysOf: (ingress) => (isCanary(ingress) ? [] : locationsOf(ingress)),
 };
 
-/** Its request, else the list that its user wrote. With neither, it has what its Namespace gives to all. */
-function requestedList(ingress: Ingress): string | undefined {
-  const written = annotation(ingress, `${PREFIX}/allowlist-source-range`) ?? annotation(ingress, OUTPUT);
-  return ownRequest(ingress)?.text ?? (annotation(ingress, RECORD.managedKeys) === undefined ? written : undefined);
+/** The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path. */
+function asCanary(canary: Ingress, enforcement: Enforcement<Ingress>, context: Context): Enforcement<Ingress> {
+  const byLocation = locationsOf(canary).map((location) => context.view.list(Ingress, MAIN_BY_LOCATION, location));
+  const mains = byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
+  const remedy = canaryRemedy(canary, mains, context);
+  const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];
+  return {
+    ...enforcement,
+    obstacles: [...enforcement.obstacles, ...obstacles],
+    listInForce: () => anyOf(mains.map((main) => storedAddresses(main, context))),
+  };
 }
 
-/** A canary's own list is ignored for that of the main Ingress, which must therefore ask for the same. */
-function unguardedCanary(ingress: Ingress, view: View): Obstacle | undefined {
-  if (!isCanary(ingress)) return undefined;
-  const isGuarded = (location: string): boolean => {
-    const mains = view.list(Ingress, MAIN_BY_LOCATION, location);
-    return mains.length > 0 && mains.every((main) => requestedList(main) === requestedList(ingress));
-  };
-  const locations = locationsOf(ingress);
-  if (locations.length > 0 && locations.every(isGuarded)) return undefined;
-  return {
-    message: `${PREFIX}/canary: a canary has its main Ingress's list; first create that one, with the same request`,
-  };
+/** Returns undefined if the main Ingresses keep out everyone whom the canary asks to keep out. */
+function canaryRemedy(canary: Ingress, mains: readonly Ingress[], context: Context): string | undefined {
+  if (mains.length === 0) return 'first create that one, with the same addresses';
+  // A canary that asks for nothing itself goes by its main Ingresses, which have the same Namespace.
+  const request = ownRequest(canary);
+  const wanted = request && resolveWithinLimit(request, refOf(canary).namespace, context).list;
+  const wider = mains.find((main) => {
+    const admitted = requestedList(main, context);
+    return wanted && !(admitted instanceof AddressList && wanted.covers(admitted));
+  });
+  return wider && `${describe(wider)} admits more, so restrict that one first`;
 }
+
+/** What a main Ingress admits once Usher has planned it. */
+function requestedList(main: Ingress, context: Context): StoredAddresses | undefined {
+  const { namespace } = refOf(main);
+  if (bypassReason(plain.enforcementOf(main, context))) return undefined;
+  const own = ownRequest(main);
+  const isManaged = annotation(main, RECORD.managedKeys) !== undefined;
+  const handWritten = own || isManaged ? undefined : storedAddresses(main, context);
+  const request = handWritten ? undefined : (own ?? namespaceRequest(context.view, namespace));
+  return request ? resolveWithinLimit(request, namespace, context).list : handWritten;
+}
+
+function storedAddresses(main: Ingress, context: Context): StoredAddresses | undefined {
+  return listInForce(plain.enforcementOf(main, context), main, context);
+}
+
+export const ingressNginx: Vendor = { dialects: [dialect] };

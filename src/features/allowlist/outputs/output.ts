@@ -3,7 +3,7 @@ import type { Context } from '../../../core/context.ts';
 import type { Kind } from '../../../core/kind.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Problem } from '../../../core/problem.ts';
-import type { Gateway, HTTPRoute, Ingress, IngressClass } from '../../../kinds/index.ts';
+import type { Gateway, GatewayRoute, Ingress, IngressClass } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 
 /** Everything that Usher knows about one proxy or cloud. Each file in this folder exports one. */
@@ -25,9 +25,17 @@ export interface Target<T extends KubeObject = KubeObject> {
   outputs: readonly Output<T>[];
   /** For outputs whose keys follow a pattern, and so cannot all be listed. */
   outputFor?(key: string): Output<T> | undefined;
-  /** False for an object that lets no traffic into the cluster, such as a ClusterIP Service. Default: true. */
-  isExposed?(object: T): boolean;
-  /** Called only for an exposed object. */
+  /** Its objects are the user's own policy objects, which Usher fills in. Use `inPlace` to describe one. */
+  fillsInPlace?: boolean;
+  /** False for an object that has no place for a list, such as a ClusterIP Service. Default: true. */
+  takesList?(object: T): boolean;
+  /** True for an object that does not get its private Namespace's list, such as a route that serves only the mesh. */
+  ownRequestOnly?(object: T): boolean;
+  /** Describes a way in through this object that no list closes, such as a NodePort, and names the remedy. */
+  openWay?(object: T): string | undefined;
+  /** Every path that it serves. Returns undefined if some are not plain paths. An ACME solver is told by these. */
+  pathsOf?(object: T): readonly string[] | undefined;
+  /** Called only for an object that takes a list. */
   enforcementOf(object: T, context: Context): Enforcement<T>;
 }
 
@@ -37,15 +45,18 @@ export interface Enforcement<T extends KubeObject> {
   outputs: readonly Output<T>[];
   /** Where the controller finds a list on the object as it is now. That list may be hand-written. */
   inForce: readonly Output<T>[];
-  /** The list that the user's own policy objects enforce on every route, if they do. */
-  usersList?: string;
-  /** The controller treats a bare address as a malformed entry. */
-  cidrsOnly?: boolean;
+  /** The list that the user's own policy objects enforce on all that the object serves, if they do. */
+  usersList?(): AddressList | undefined;
+  /** Who gets in now, where that is not simply those in both `inForce` and `usersList`. */
+  listInForce?(): StoredAddresses | undefined;
   /** All of them, so that admission can tell those that a write introduces from those that were there. */
   obstacles: readonly Obstacle[];
-  /** Ways around the list that are open only in some clusters, where Usher cannot tell in which. */
+  /** Ways around the list that are open only in some clusters. Under a Namespace's limit they count as obstacles. */
   warnings?: readonly Problem[];
 }
+
+/** The addresses of a stored list. They are unknown if it only names a file that the controller has. */
+export type StoredAddresses = AddressList | 'unknown';
 
 /** One place that holds a list. */
 export interface Output<T extends KubeObject> {
@@ -55,6 +66,10 @@ export interface Output<T extends KubeObject> {
   policy?: PolicyOutput<T>;
   /** The stored list, separated by commas. Returns undefined if there is none. */
   read(object: T, context: Context): string | undefined;
+  /** What the controller makes of the stored text, or undefined for "no list". Default: strictly, CIDRs and addresses. */
+  parse?(text: string, object: T, context: Context): StoredAddresses | undefined;
+  /** The list in the form in which this output enforces it. Neither list is empty. */
+  adapt?(list: AddressList, object: T, context: Context): AddressList;
   /** Returns the object with the list, or with its reference to the policy objects. The list is never empty. */
   write(object: T, list: AddressList, context: Context): T;
   remove(object: T, context: Context): T;
@@ -62,7 +77,7 @@ export interface Output<T extends KubeObject> {
 
 export interface PolicyOutput<T extends KubeObject, P extends KubeObject = KubeObject> {
   type: PolicyType<P>;
-  /** The policy objects that the object needs, complete but for their list. Name them with `policyNameFor`. */
+  /** The policy objects that the object needs, complete but for their list. Name them with `policyNameFor`. One that names no namespace goes into the object's. */
   templatesFor(object: T, context: Context): P[];
 }
 
@@ -72,6 +87,10 @@ export interface PolicyType<P extends KubeObject = KubeObject> {
   /** The addresses that it admits. Returns undefined if it has no list. */
   listOf(policy: P): readonly string[] | undefined;
   withList(policy: P, list: readonly string[]): P;
+  /** A template that applies to all that either does. It is stored until the object's write is. Default: `wanted`. */
+  coverBoth?(stored: P, wanted: P): P;
+  /** Annotations that would switch it off. Like its `spec`, nobody but Usher may change them. */
+  lockedAnnotations?: readonly string[];
 }
 
 /** Why a list would not be enforced. */
@@ -80,8 +99,8 @@ export interface Obstacle {
   message: string;
   /** Usher does not know which controller serves the Ingress. */
   noDialect?: boolean;
-  /** The list would hold, but would shut out the clients of other routes too. */
-  affectsOtherRoutes?: boolean;
+  /** Only a new list would do harm, such as shutting out other routes' clients. One that is stored still holds. */
+  keepsStoredList?: boolean;
 }
 
 /** How one ingress controller takes a list. */
@@ -99,9 +118,9 @@ export interface Dialect extends Pick<Target<Ingress>, 'outputs' | 'outputFor'> 
 export interface GatewayImplementation {
   /** `spec.controllerName` of its GatewayClasses. */
   controllerName: string;
-  outputs: readonly Output<HTTPRoute>[];
+  outputs: readonly Output<GatewayRoute>[];
   /** `gateways` are those of the route's parents that belong to this implementation. */
-  enforcementOf(route: HTTPRoute, context: Context, gateways: readonly Gateway[]): Enforcement<HTTPRoute>;
+  enforcementOf(route: GatewayRoute, context: Context, gateways: readonly Gateway[]): Enforcement<GatewayRoute>;
 }
 
 /** The enforcement of an object for which no list can be written or read. */
@@ -111,5 +130,5 @@ export function obstructed<T extends KubeObject>(obstacles: readonly Obstacle[])
 
 /** Why a list that is already on the object would keep nobody out. */
 export function bypassReason<T extends KubeObject>({ obstacles }: Enforcement<T>): Obstacle | undefined {
-  return obstacles.find((obstacle) => !obstacle.affectsOtherRoutes);
+  return obstacles.find((obstacle) => !obstacle.keepsStoredList);
 }

@@ -1,11 +1,12 @@
 // What vendors need for their policy objects: objects that hold a list for another object.
 import { belongsTo, ownerOf } from '../../../core/children.ts';
+import type { Context } from '../../../core/context.ts';
 import type { Kind } from '../../../core/kind.ts';
-import { describe, refOf } from '../../../core/metadata.ts';
+import { controllerOf, describe, refOf } from '../../../core/metadata.ts';
 import { hash, suffixed } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
-import type { Obstacle, PolicyType } from './output.ts';
+import type { Obstacle, Output, PolicyType } from './output.ts';
 
 /**
  * The name of an object's policy objects. Traefik folds `a-b`/`c` and `a`/`b-c` into one reference, so the hash covers the
@@ -31,11 +32,33 @@ export function storedPolicyList<P extends KubeObject>(
   return policy && type.listOf(policy)?.join(',');
 }
 
-/** Why the object cannot have a policy object of this kind. */
-export function policyObstacles(kind: Kind, object: KubeObject, view: View): Obstacle[] {
-  if (!view.serves(kind))
+/** The stored object that has a template's name, whoever made it. */
+export function storedAs<P extends KubeObject>(
+  kind: Kind<P>,
+  template: P,
+  owner: KubeObject,
+  view: View,
+): P | undefined {
+  return view.get(kind, template.metadata.namespace ?? refOf(owner).namespace, refOf(template).name);
+}
+
+/** Whether Usher may write this policy object for the owner. It takes back one that it once left to the user. */
+export function isPolicyOf(policy: KubeObject, owner: KubeObject): boolean {
+  const controller = controllerOf(policy);
+  return (
+    belongsTo(policy, ownerOf(owner)) || (controller?.kind === owner.kind && controller.name === owner.metadata.name)
+  );
+}
+
+/** Why the object cannot have the policy objects of an output. */
+export function policyObstacles<T extends KubeObject>({ policy }: Output<T>, object: T, context: Context): Obstacle[] {
+  if (!policy) return [];
+  const { kind } = policy.type;
+  if (!context.view.serves(kind))
     return [{ message: `the list goes into a ${kind.kind}; install the CRD ${kind.plural}.${kind.group}` }];
-  const existing = view.get(kind, refOf(object).namespace, policyNameFor(object));
-  if (!existing || belongsTo(existing, ownerOf(object))) return [];
-  return [{ message: `${describe(existing)} exists and is not managed by Usher; delete it` }];
+  return policy
+    .templatesFor(object, context)
+    .flatMap((template) => storedAs(kind, template, object, context.view) ?? [])
+    .filter((stored) => !isPolicyOf(stored, object))
+    .map((stored) => ({ message: `${describe(stored)} exists and is not managed by Usher; delete it` }));
 }

@@ -1,23 +1,27 @@
 // Traefik takes its list from a Middleware, to which an Ingress or a route refers before any other.
+import { sourceOf } from '../../../core/children.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, commaList, refOf, withAnnotations, type Ref } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import type { Index, View } from '../../../core/view.ts';
-import { Middleware, type HTTPRoute, type Ingress, type RouteFilter, type RouteRule } from '../../../kinds/index.ts';
-import { isStrictList } from '../addresses/list-reader.ts';
-import type {
-  Dialect,
-  Enforcement,
-  GatewayImplementation,
-  Obstacle,
-  Output,
-  PolicyOutput,
-  PolicyType,
-  Vendor,
-} from './output.ts';
-import { endsInPolicyName, policyNameFor, policyObstacles, storedPolicyList } from './policy-object.ts';
+import type { Index } from '../../../core/view.ts';
+import {
+  GRPCRoute,
+  IngressRoute,
+  IngressRouteTCP,
+  IngressRouteUDP,
+  Middleware,
+  type GatewayRoute,
+  type Ingress,
+  type RouteFilter,
+  type RouteRule,
+} from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { allOf, anyOf, strictList } from './list-in-force.ts';
+import type { Dialect, GatewayImplementation, Obstacle, Output, PolicyOutput, PolicyType, Vendor } from './output.ts';
+import { endsInPolicyName, policyNameFor, storedPolicyList } from './policy-object.ts';
+import { unprotectable, USE_A_LOAD_BALANCER } from './unprotectable.ts';
 
 const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
 const PROVIDER = '@kubernetescrd';
@@ -35,19 +39,24 @@ const ownMiddleware: PolicyOutput<KubeObject, Middleware> = {
   templatesFor: (object) => [{ ...Middleware.type, metadata: { name: policyNameFor(object) } }],
 };
 
-/** The first valid list among Middlewares of the user's own. */
-function firstList(middlewares: readonly (Middleware | undefined)[]): string | undefined {
-  return middlewares
-    .map((each) => (each && middleware.listOf(each)?.join(',')) ?? '')
-    .find((list) => isStrictList(list));
+/** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */
+function passingAll(middlewares: readonly (Middleware | undefined)[], context: Context): AddressList | undefined {
+  const all = new Set(middlewares);
+  // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
+  for (const each of all) {
+    for (const { name, namespace = each?.metadata.namespace ?? '' } of each?.spec?.chain?.middlewares ?? [])
+      all.add(name.includes('@') ? byReference(name, context)[0] : context.view.get(Middleware, namespace, name));
+  }
+  const usersOwn = [...all].filter((each) => each !== undefined).filter((each) => sourceOf(each) === undefined);
+  return allOf(usersOwn.map((each) => strictList(middleware.listOf(each)?.join(',') ?? '', context)));
 }
 
-function enforcement<T extends KubeObject>(
-  output: Output<T>,
-  obstacles: Obstacle[],
-  usersList?: string,
-): Enforcement<T> {
-  return { outputs: obstacles.length > 0 ? [] : [output], inForce: [output], usersList, obstacles };
+function byReference(reference: string, { view, config }: Context): readonly Middleware[] {
+  const index: Index<Middleware> = {
+    name: 'reference',
+    keysOf: (each) => [referenceTo(refOf(each), config.traefikSafeNaming)],
+  };
+  return view.list(Middleware, index, reference);
 }
 
 // Ingresses
@@ -91,34 +100,26 @@ const ingressOutput: Output<Ingress> = {
     withAnnotations(ingress, { [INGRESS_KEY]: usersReferences(ingress, context).join(',') || undefined }),
 };
 
-function usersMiddlewares(ingress: Ingress, context: Context): Middleware[] {
-  if (annotation(ingress, INGRESS_KEY) === undefined) return [];
-  const { traefikSafeNaming } = context.config;
-  const byReference: Index<Middleware> = {
-    name: 'reference',
-    keysOf: (each) => [referenceTo(refOf(each), traefikSafeNaming)],
-  };
-  return usersReferences(ingress, context).flatMap((reference) =>
-    context.view.list(Middleware, byReference, reference),
-  );
-}
-
 const dialect: Dialect = {
   name: 'traefik',
   controller: /^traefik\.io\/ingress-controller$/,
   wellKnownClass: 'traefik',
   outputs: [ingressOutput],
-  enforcementOf: (ingress, context) =>
-    enforcement(
-      ingressOutput,
-      policyObstacles(Middleware, ingress, context.view),
-      firstList(usersMiddlewares(ingress, context)),
-    ),
+  enforcementOf: (ingress, context) => ({
+    outputs: [ingressOutput],
+    inForce: [ingressOutput],
+    obstacles: [],
+    usersList: () =>
+      passingAll(
+        commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(each, context)),
+        context,
+      ),
+  }),
 };
 
 // Routes of the Gateway API
 
-const filterOutput: Output<HTTPRoute> = {
+const filterOutput: Output<GatewayRoute> = {
   key: 'spec.rules.filters',
   policy: ownMiddleware,
   read(route, { view }) {
@@ -133,8 +134,9 @@ const filterOutput: Output<HTTPRoute> = {
   remove: (route) => withFilters(route, (rule) => usersFilters(route, rule)),
 };
 
-/** A route without rules has one, by the CRD's default. */
-function rulesOf(route: HTTPRoute): RouteRule[] {
+/** An HTTPRoute without rules has one, by the CRD's default. */
+function rulesOf(route: GatewayRoute): RouteRule[] {
+  if (GRPCRoute.is(route)) return route.spec?.rules?.length ? route.spec.rules : [{}];
   return route.spec?.rules?.length ? route.spec.rules : [{ matches: [{ path: { type: 'PathPrefix', value: '/' } }] }];
 }
 
@@ -144,7 +146,7 @@ function middlewareIn({ extensionRef }: RouteFilter): string | undefined {
     : undefined;
 }
 
-function usersFilters(route: HTTPRoute, { filters = [] }: RouteRule): RouteFilter[] {
+function usersFilters(route: GatewayRoute, { filters = [] }: RouteRule): RouteFilter[] {
   const own = policyNameFor(route);
   // Usher may have written the first filter for another name, if this route is a copy or had `generateName`.
   const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(filterOutput.key);
@@ -154,15 +156,18 @@ function usersFilters(route: HTTPRoute, { filters = [] }: RouteRule): RouteFilte
   });
 }
 
-function usersListOn(route: HTTPRoute, view: View): string | undefined {
-  const lists = rulesOf(route).map((rule) => {
-    const names = usersFilters(route, rule).flatMap((filter) => middlewareIn(filter) ?? []);
-    return firstList(names.map((name) => view.get(Middleware, refOf(route).namespace, name)));
+function usersListOn(route: GatewayRoute, context: Context): AddressList | undefined {
+  const lists = rulesOf(route).map(({ filters = [] }) => {
+    const names = filters.flatMap((filter) => middlewareIn(filter) ?? []);
+    return passingAll(
+      names.map((name) => context.view.get(Middleware, refOf(route).namespace, name)),
+      context,
+    );
   });
-  return lists.every(Boolean) ? lists.join(',') : undefined;
+  return anyOf(lists);
 }
 
-function withFilters(route: HTTPRoute, filtersOf: (rule: RouteRule) => RouteFilter[]): HTTPRoute {
+function withFilters(route: GatewayRoute, filtersOf: (rule: RouteRule) => RouteFilter[]): GatewayRoute {
   const rules = rulesOf(route).map((rule) => {
     const filters = filtersOf(rule);
     return same(filters, rule.filters ?? []) ? rule : { ...rule, filters: filters.length > 0 ? filters : undefined };
@@ -170,7 +175,7 @@ function withFilters(route: HTTPRoute, filtersOf: (rule: RouteRule) => RouteFilt
   return same(rules, rulesOf(route)) ? route : { ...route, spec: { ...route.spec, rules } };
 }
 
-function tooManyFilters(route: HTTPRoute): Obstacle[] {
+function tooManyFilters(route: GatewayRoute): Obstacle[] {
   if (rulesOf(route).every((rule) => usersFilters(route, rule).length < MAX_FILTERS)) return [];
   return [{ message: `spec.rules: a rule has ${MAX_FILTERS} filters, which leaves no room for the list; remove one` }];
 }
@@ -178,12 +183,19 @@ function tooManyFilters(route: HTTPRoute): Obstacle[] {
 const gateway: GatewayImplementation = {
   controllerName: 'traefik.io/gateway-controller',
   outputs: [filterOutput],
-  enforcementOf: (route, { view }) =>
-    enforcement(
-      filterOutput,
-      [...policyObstacles(Middleware, route, view), ...tooManyFilters(route)],
-      usersListOn(route, view),
-    ),
+  enforcementOf(route, context) {
+    const obstacles = tooManyFilters(route);
+    const outputs = obstacles.length > 0 ? [] : [filterOutput];
+    return { outputs, inForce: [filterOutput], obstacles, usersList: () => usersListOn(route, context) };
+  },
 };
 
-export const traefik: Vendor = { dialects: [dialect], gateway };
+export const traefik: Vendor = {
+  dialects: [dialect],
+  gateway,
+  targets: [
+    unprotectable(IngressRoute, 'use an Ingress or an HTTPRoute'),
+    unprotectable(IngressRouteTCP, USE_A_LOAD_BALANCER),
+    unprotectable(IngressRouteUDP, USE_A_LOAD_BALANCER),
+  ],
+};

@@ -5,14 +5,19 @@ import { unchanged, type Plan } from '../../../core/plan.ts';
 import { quote, warning } from '../../../core/problem.ts';
 import type { Namespace } from '../../../kinds/index.ts';
 import { resolve } from '../sources/providers.ts';
+import { limitRequestOf, resolveLimit } from './limit.ts';
 import { requestOf } from './request.ts';
 
 /** Tells whoever edits a Namespace what is wrong with its request, or that it does not close what they think it does. */
 export function checkNamespace(namespace: Namespace, context: Context): Plan<Namespace> {
   const request = requestOf(namespace);
-  if (request) return unchanged(namespace, ...resolve(request, refOf(namespace).name, context).problems);
+  if (request) {
+    const limit = limitRequestOf(namespace);
+    const limitProblems = limit ? resolveLimit(limit, context).problems : [];
+    return unchanged(namespace, ...resolve(request, refOf(namespace).name, context).problems, ...limitProblems);
+  }
 
-  const [allow, privacy] = [annotation(namespace, ANNOTATION.allow), label(namespace, LABEL.private)];
+  const privacy = label(namespace, LABEL.private);
   const remedy = `so its objects stay open; label it ${LABEL.private}=true`;
   if (privacy !== undefined && privacy.toLowerCase() !== 'false') {
     return unchanged(
@@ -20,12 +25,10 @@ export function checkNamespace(namespace: Namespace, context: Context): Plan<Nam
       warning('NothingToProtect', `${LABEL.private}: ${quote(privacy)} does not make the Namespace private, ${remedy}`),
     );
   }
-  if (allow === undefined) return unchanged(namespace);
-  return unchanged(
-    namespace,
-    warning(
-      'NothingToProtect',
-      `${ANNOTATION.allow}: ${quote(allow)} is on a Namespace that is not private, ${remedy}`,
-    ),
-  );
+  const problems = [ANNOTATION.allow, ANNOTATION.allowAtMost].flatMap((key) => {
+    const text = annotation(namespace, key);
+    if (text === undefined) return [];
+    return warning('NothingToProtect', `${key}: ${quote(text)} is on a Namespace that is not private, ${remedy}`);
+  });
+  return unchanged(namespace, ...problems);
 }

@@ -1,10 +1,9 @@
 // What an object or its Namespace asks for.
-import type { Context } from '../../../core/context.ts';
 import { ANNOTATION, LABEL } from '../../../core/keys.ts';
-import { annotation, isTrue, keyOf, label, refOf } from '../../../core/metadata.ts';
+import { annotation, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
-import { Namespace, Service } from '../../../kinds/index.ts';
+import { Namespace } from '../../../kinds/index.ts';
 import { DMZ_KEYS } from '../compat/keys.ts';
 
 export interface Request {
@@ -44,11 +43,4 @@ export function requestOf(namespace: Namespace): Request | undefined {
   const { name } = refOf(namespace);
   const text = annotation(namespace, ANNOTATION.allow) ?? '';
   return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text };
-}
-
-/** A list would keep the certificate authority from a solver, and nodes from the API servers. */
-export function mustStayReachable(object: KubeObject, { config }: Context): boolean {
-  if (isTrue(label(object, 'acme.cert-manager.io/http01-solver'))) return true;
-  const { source, target } = config.endpointPair;
-  return Service.is(object) && [keyOf(source), keyOf(target)].includes(keyOf(refOf(object)));
 }

@@ -1,9 +1,19 @@
 // Finds the implementations of the Gateway API that serve a route, and combines their enforcements.
+import type { Context } from '../../../core/context.ts';
 import { refOf } from '../../../core/metadata.ts';
 import { quote } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
-import { Gateway, GatewayClass, HTTPRoute, type ParentRef } from '../../../kinds/index.ts';
+import {
+  Gateway,
+  GatewayClass,
+  GRPCRoute,
+  HTTPRoute,
+  type GatewayRoute,
+  type ParentRef,
+} from '../../../kinds/index.ts';
+import { servesOnlyMesh } from '../outputs/gateway-api.ts';
 import { VENDORS } from '../outputs/index.ts';
+import { anyOf, listInForce } from '../outputs/list-in-force.ts';
 import {
   obstructed,
   type Enforcement,
@@ -20,9 +30,15 @@ interface Parent {
   implementation: GatewayImplementation;
 }
 
-export const httpRouteTarget: Target<HTTPRoute> = {
+export const httpRouteTarget: Target<GatewayRoute> = {
   kind: HTTPRoute,
   outputs: IMPLEMENTATIONS.flatMap((implementation) => implementation.outputs),
+  ownRequestOnly: servesOnlyMesh,
+  pathsOf({ spec }) {
+    const matches = (spec?.rules ?? []).flatMap((rule) => (rule.matches?.length ? rule.matches : [{}]));
+    const paths = matches.map(({ path }) => (path?.type === 'RegularExpression' ? undefined : path?.value));
+    return paths.every((path) => path !== undefined) ? paths : undefined;
+  },
   enforcementOf(route, context) {
     const found = (route.spec?.parentRefs ?? []).map((ref) => parentFor(ref, refOf(route).namespace, context.view));
     const obstacles = found.filter((each) => 'message' in each);
@@ -36,16 +52,25 @@ export const httpRouteTarget: Target<HTTPRoute> = {
         const gateways = parents.filter((each) => each.implementation === implementation).map((each) => each.gateway);
         return implementation.enforcementOf(route, context, gateways);
       }),
+      route,
+      context,
     );
   },
 };
 
-function combined(all: readonly Enforcement<HTTPRoute>[]): Enforcement<HTTPRoute> {
-  const usersLists = all.map((each) => each.usersList);
+/** Its paths are the names of services and methods, so it is never an ACME solver. */
+export const grpcRouteTarget: Target<GatewayRoute> = { ...httpRouteTarget, kind: GRPCRoute, pathsOf: undefined };
+
+function combined(
+  all: readonly Enforcement<GatewayRoute>[],
+  route: GatewayRoute,
+  context: Context,
+): Enforcement<GatewayRoute> {
   return {
     outputs: all.flatMap((each) => each.outputs),
     inForce: all.flatMap((each) => each.inForce),
-    usersList: usersLists.includes(undefined) ? undefined : usersLists.join(','),
+    usersList: () => anyOf(all.map((each) => each.usersList?.())),
+    listInForce: () => anyOf(all.map((each) => listInForce(each, route, context))),
     obstacles: all.flatMap((each) => each.obstacles),
     warnings: all.flatMap((each) => each.warnings ?? []),
   };

@@ -1,14 +1,16 @@
-import type { Kind } from '../../../core/kind.ts';
+import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { VENDORS } from '../outputs/index.ts';
-import type { Output, Target } from '../outputs/output.ts';
-import { httpRouteTarget } from './gateway-route.ts';
+import type { Enforcement, Output, PolicyType, Target } from '../outputs/output.ts';
+import { policyObstacles } from '../outputs/policy-object.ts';
+import { grpcRouteTarget, httpRouteTarget } from './gateway-route.ts';
 import { ingressTarget } from './ingress.ts';
 
-/** Every kind that can ask for a list: the two that many vendors serve, and the vendors' own. */
+/** Every kind that can ask for a list: those that many vendors serve, and the vendors' own. */
 export const TARGETS: readonly Target[] = [
   ingressTarget,
   httpRouteTarget,
+  grpcRouteTarget,
   ...VENDORS.flatMap((vendor) => vendor.targets ?? []),
 ];
 
@@ -17,8 +19,17 @@ export function targetFor<T extends KubeObject>(object: T): Target<T> | undefine
   return TARGETS.find((target): target is Target<T> => target.kind.is(object));
 }
 
-export function isExposed<T extends KubeObject>(target: Target<T>, object: T): boolean {
-  return target.isExposed?.(object) ?? true;
+export function takesList<T extends KubeObject>(target: Target<T>, object: T): boolean {
+  return target.takesList?.(object) ?? true;
+}
+
+/** How the object's list would be enforced. An output whose policy objects cannot be made becomes an obstacle. */
+export function enforcementOf<T extends KubeObject>(target: Target<T>, object: T, context: Context): Enforcement<T> {
+  const enforcement = target.enforcementOf(object, context);
+  const obstacles = enforcement.outputs.flatMap((output) => policyObstacles(output, object, context));
+  return obstacles.length === 0
+    ? enforcement
+    : { ...enforcement, outputs: [], obstacles: [...obstacles, ...enforcement.obstacles] };
 }
 
 /** Returns undefined for a key that Usher never writes on this kind. */
@@ -26,7 +37,7 @@ export function outputFor<T extends KubeObject>(target: Target<T>, key: string):
   return target.outputs.find((output) => output.key === key) ?? target.outputFor?.(key);
 }
 
-/** The kinds of policy object that Usher may have generated for such an object. */
-export function policyKindsOf<T extends KubeObject>(target: Target<T>): Kind[] {
-  return [...new Set(target.outputs.flatMap((output) => output.policy?.type.kind ?? []))];
+/** The policy objects that Usher may have generated for such an object. */
+export function policyTypesOf<T extends KubeObject>(target: Target<T>): PolicyType[] {
+  return [...new Set(target.outputs.flatMap((output) => output.policy?.type ?? []))];
 }

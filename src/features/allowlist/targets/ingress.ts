@@ -2,12 +2,13 @@ import { sourceOf } from '../../../core/children.ts';
 import type { Config } from '../../../core/config.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { annotation } from '../../../core/metadata.ts';
+import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { CLASS_ANNOTATION, classNameOf } from '../../ingress-class.ts';
 import { VENDORS } from '../outputs/index.ts';
 import { obstructed, type Dialect, type Target } from '../outputs/output.ts';
+import { limitOn } from '../request/limit.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
 export const DIALECT_NAMES = DIALECTS.map((dialect) => dialect.name);
@@ -15,13 +16,28 @@ export const DIALECT_NAMES = DIALECTS.map((dialect) => dialect.name);
 export const ingressTarget: Target<Ingress> = {
   kind: Ingress,
   outputs: DIALECTS.flatMap((dialect) => dialect.outputs),
+  pathsOf: ({ spec }) =>
+    spec?.defaultBackend
+      ? undefined
+      : (spec?.rules ?? []).flatMap(({ http }) => http?.paths.map(({ path = '/' }) => path) ?? ['/']),
   enforcementOf(ingress, context) {
     const className = classNameOf(ingress, context.view);
     const ingressClass = className === undefined ? undefined : readClass(ingress, className, context);
-    const dialect = dialectOf(ingress, className, ingressClass, context.config);
+    // Under a limit the class alone decides, since a tenant could choose a dialect that nothing reads.
+    const chosen = annotation(ingress, ANNOTATION.dialect);
+    const isForbidden = chosen !== undefined && limitOn(refOf(ingress).namespace, context) !== undefined;
+    const named = (isForbidden ? undefined : chosen) ?? annotation(ingressClass, ANNOTATION.dialect);
+    const dialect =
+      named === undefined ? dialectOf(ingress, className, ingressClass, context.config) : dialectNamed(named);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
-    const enforcement = dialect.enforcementOf(ingress, context, ingressClass);
-    return { ...enforcement, warnings: secondClass(ingress, className) };
+
+    const { obstacles, warnings = [], ...enforcement } = dialect.enforcementOf(ingress, context, ingressClass);
+    const message = `${ANNOTATION.dialect}: ${quote(chosen ?? '')} cannot be chosen under the Namespace's ${ANNOTATION.allowAtMost}; remove it`;
+    return {
+      ...enforcement,
+      obstacles: isForbidden ? [{ message, keepsStoredList: true }, ...obstacles] : obstacles,
+      warnings: [...warnings, ...secondClass(ingress, className), ...(named ? mismatch(dialect, ingressClass) : [])],
+    };
   },
   outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor?.(key)).find(Boolean),
 };
@@ -45,20 +61,30 @@ function secondClass(ingress: Ingress, className: string | undefined): Problem[]
   return [warning('AmbiguousClass', message)];
 }
 
-/** The dialect, or why there is none. */
+/** Warns if the class's controller is a known one, and does not read the dialect's output. */
+function mismatch(dialect: Dialect, ingressClass: IngressClass | undefined): Problem[] {
+  const controller = ingressClass?.spec?.controller ?? '';
+  const known = DIALECTS.find((each) => each.controller?.test(controller));
+  if (!known || known === dialect || dialect.outputs.some(({ key }) => known.outputFor?.(key))) return [];
+  const message = `${ANNOTATION.dialect}: ${quote(dialect.name)} is not what the controller ${quote(controller)} reads, so the list may be ignored; remove it, or write ${known.name}`;
+  return [warning('DialectMismatch', message)];
+}
+
+/** Returns the dialect, or a message that says why there is none. */
+function dialectNamed(name: string): Dialect | string {
+  const dialect = DIALECTS.find((each) => each.name === name.trim());
+  return (
+    dialect ?? `${ANNOTATION.dialect}: ${quote(name)} is not a known dialect; use one of ${DIALECT_NAMES.join(', ')}`
+  );
+}
+
+/** Returns the dialect that follows from the class, or a message that says why there is none. */
 function dialectOf(
   ingress: Ingress,
   className: string | undefined,
   ingressClass: IngressClass | undefined,
   config: Config,
 ): Dialect | string {
-  const named = annotation(ingress, ANNOTATION.dialect) ?? annotation(ingressClass, ANNOTATION.dialect);
-  if (named !== undefined) {
-    const dialect = DIALECTS.find((each) => each.name === named.trim());
-    return (
-      dialect ?? `${ANNOTATION.dialect}: ${quote(named)} is not a known dialect; use one of ${DIALECT_NAMES.join(', ')}`
-    );
-  }
   if (className === undefined) {
     const dialect = DIALECTS.find((each) => each.name === config.defaultDialect);
     return dialect ?? `the Ingress has no class; set ${waysToClassify(ingress)}, or run Usher with --default-dialect`;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { asking, NGINX, NGINX_NEWER, PRIVATE } from '../../../../support/allowlist.js';
-import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluster.js';
+import { ALLOW, asking, NGINX, NGINX_NEWER, PRIVATE } from '../../../../support/allowlist.js';
+import { MemoryCluster, namespaceNamed, VPN } from '../../../../support/memory-cluster.js';
 import { ingress } from '../../../../support/objects.js';
 import { admitUnder, expectOutputs } from './dialect.js';
 
@@ -23,19 +23,28 @@ test.each([
   expect(admit(setting(key, good)).refused).toBeUndefined();
 });
 
-test('a canary needs a main Ingress with the same request', () => {
-  const beside = (request) =>
-    admit({ ...place, ...setting('canary', 'true') }, [asking(request, { ...place, name: 'main' })]);
-  expect(beside('office, vpn').refused).toBeUndefined();
-  expect(beside('0.0.0.0/0').refused).toContain('canary');
+test.each([
+  ['the same request', { [ALLOW]: 'office, vpn' }, true],
+  ['the same addresses in other words', { [ALLOW]: `${VPN}, office` }, true],
+  ['fewer addresses', { [ALLOW]: 'office' }, true],
+  ['a hand-written list of fewer', { [NGINX]: VPN }, true],
+  ['more addresses', { [ALLOW]: 'office, vpn, 10.0.0.1' }, false],
+  ['no list', {}, false],
+])('a canary beside a main Ingress with %s', (_, annotations, isAccepted) => {
+  const { refused } = admit({ ...place, ...setting('canary', 'true') }, [
+    ingress({ ...place, name: 'main', annotations }),
+  ]);
+  expect(refused).toEqual(isAccepted ? undefined : expect.stringContaining('Ingress shop/main admits more'));
 });
 
-test("a canary takes a private Namespace's list only if its main Ingress does", () => {
-  const beside = (annotations) => {
-    const cluster = new MemoryCluster([namespaceNamed('shop', { labels: PRIVATE })]);
-    cluster.write(ingress({ ...place, name: 'main', annotations }));
-    return cluster.write(ingress({ ...place, ...setting('canary', 'true') }));
-  };
-  expect(beside({}).refused).toBeUndefined();
-  expect(beside({ [NGINX]: '0.0.0.0/0' }).refused).toContain('canary');
+test("in a private Namespace, a canary without a request goes by its main Ingress's list, in an audit too", () => {
+  const cluster = new MemoryCluster([namespaceNamed('shop', { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
+  const canary = ingress({ ...place, ...setting('canary', 'true') });
+  expect(cluster.write(canary).refused).toContain('first create that one');
+  const main = cluster.write(asking('vpn', { ...place, name: 'main' })).object;
+  expect(cluster.write(canary)).toMatchObject({ refused: undefined, reasons: [] });
+  expect(cluster.inspect(canary)).toMatchObject({ state: 'protected', addresses: VPN });
+
+  cluster.edit(main, { [ALLOW]: '0.0.0.0/0, ::/0' });
+  expect(cluster.inspect(canary).state).toBe('public');
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ALLOW, asking, CLASSES, EVERYONE, gateway, httpRoute, LEGACY } from '../../../../support/allowlist.js';
 import { loadBalancer, MANAGED_KEYS, middlewareFilter, NGINX, NGINX_NEWER } from '../../../../support/allowlist.js';
-import { NOBODY, PRIVATE, SOLVER, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
+import { NOBODY, PRIVATE, solver, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, service } from '../../../../support/objects.js';
 
@@ -44,7 +44,7 @@ test.each([
   ["the user's Middleware", web({ [TRAEFIK]: 'default-own@kubernetescrd' }, 'traefik')],
   ["the user's filter", httpRoute({ namespace, spec: { rules: [{ filters: [middlewareFilter('own')] }] } })],
   ['hand-written source ranges', loadBalancer({ namespace, spec: { loadBalancerSourceRanges: [VPN] } })],
-  ["cert-manager's solver", ingress({ namespace, labels: SOLVER })],
+  ["cert-manager's solver", solver({ namespace })],
   ['the endpoint pair', loadBalancer({ namespace, name: 'kubernetes-vip' })],
   ['a ClusterIP Service', service({ namespace })],
 ])('exempt: %s', (_, object) => {

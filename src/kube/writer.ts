@@ -1,20 +1,26 @@
 // The only code that writes the cluster's objects. Whose they are, and whether they differ, the plan has settled.
 import { mergePatch, satisfies } from '../core/diff.ts';
+import { USHER } from '../core/keys.ts';
 import type { Kind, Scheme } from '../core/kind.ts';
 import { describe, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { targetOf, type Change } from '../core/plan.ts';
 import type { Condition } from '../kinds/index.ts';
-import type { Caches } from '../kube/caches.ts';
-import type { Client } from '../kube/client.ts';
-import { pathOf } from '../kube/paths.ts';
 import type { Logger } from '../telemetry/log.ts';
-import type { WriteGuard } from './write-guard.ts';
+import type { Caches } from './caches.ts';
+import type { Client } from './client.ts';
+import { lostFields } from './managed-fields.ts';
+import { pathOf } from './paths.ts';
 
-const AS_USHER = '?fieldManager=kube-usher';
-
-/** The API server took the write, but stored something else: another webhook or a policy is at work. */
+/** The API server accepted the write, but stored something else: another webhook or a policy is at work. */
 export class PatchNotApplied extends Error {}
+
+export interface WriterOptions {
+  /** Asked before each write. It throws if none may start now. */
+  guard?: { pass(): Promise<void> };
+  /** The API server checks each write, and stores nothing. */
+  dryRun?: boolean;
+}
 
 /**
  * Every write holds only if the object is still as the plan saw it. Children are created and merge-patched, and not
@@ -25,12 +31,12 @@ export class Writer {
     private readonly client: Client,
     private readonly caches: Caches,
     private readonly scheme: Scheme,
-    private readonly writeGuard: WriteGuard,
     private readonly log: Logger,
+    private readonly options: WriterOptions = {},
   ) {}
 
   async write(change: Change): Promise<void> {
-    await this.writeGuard.pass();
+    await this.options.guard?.pass();
     const kind = this.scheme.kindOf(targetOf(change));
     if (!kind) throw new Error(`no feature declares the kind of ${describe(targetOf(change))}`);
     if (change.action === 'create') await this.create(kind, change.after);
@@ -41,27 +47,41 @@ export class Writer {
   }
 
   private async create(kind: Kind, object: KubeObject): Promise<void> {
-    const path = pathOf(kind, { namespace: refOf(object).namespace }) + AS_USHER;
-    this.caches.written(kind, await this.client.call({ method: 'POST', path, body: object }));
+    this.remember(kind, await this.send('POST', pathOf(kind, { namespace: refOf(object).namespace }), object));
   }
 
   private async patch(kind: Kind, before: KubeObject, after: KubeObject, subresource: string): Promise<void> {
     const patch = mergePatch(before, after) ?? {};
-    const body = {
+    const path = pathOf(kind, refOf(before));
+    const { resourceVersion, managedFields } = before.metadata;
+    let answer = await this.send('PATCH', path + subresource, {
       ...patch,
-      metadata: { ...(patch.metadata as object), resourceVersion: before.metadata.resourceVersion },
-    };
-    const path = pathOf(kind, refOf(before)) + subresource + AS_USHER;
-    const stored = this.caches.written(kind, await this.client.call({ method: 'PATCH', path, body }));
+      metadata: { ...(patch.metadata as object), resourceVersion },
+    });
+    if (!this.options.dryRun && lostFields(managedFields, answer.metadata.managedFields))
+      answer = await this.send('PATCH', path, {
+        metadata: { managedFields, resourceVersion: answer.metadata.resourceVersion },
+      });
     // A write that changes nothing brings no watch event, so nothing else would notice.
-    if (!satisfies(stored, patch))
+    if (!satisfies(this.remember(kind, answer), patch))
       throw new PatchNotApplied('the change was not stored as sent; look for another webhook that edits it');
   }
 
   private async delete(kind: Kind, object: KubeObject): Promise<void> {
     const { uid, resourceVersion } = object.metadata;
-    const body = { preconditions: { uid, resourceVersion }, propagationPolicy: 'Background' };
+    const dryRun = this.options.dryRun ? ['All'] : undefined;
+    const body = { preconditions: { uid, resourceVersion }, propagationPolicy: 'Background', dryRun };
     await this.client.find({ method: 'DELETE', path: pathOf(kind, refOf(object)), body });
+  }
+
+  private send(method: 'POST' | 'PATCH', path: string, body: object): Promise<KubeObject> {
+    const query = `?fieldManager=${USHER}${this.options.dryRun ? '&dryRun=All' : ''}`;
+    return this.client.call({ method, path: path + query, body });
+  }
+
+  /** Puts what was stored into the caches, so that the next plan sees it. */
+  private remember(kind: Kind, answer: KubeObject): KubeObject {
+    return this.options.dryRun ? answer : this.caches.written(kind, answer);
   }
 }
 

@@ -1,0 +1,20 @@
+import type { Context } from '../../../core/context.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { storedList } from '../addresses/stored-list.ts';
+import type { Output } from './output.ts';
+
+/** The list as an output stores it. An empty one would admit everyone, so it becomes the deny-all range. */
+export function listFor<T extends KubeObject>(
+  output: Output<T>,
+  list: AddressList,
+  object: T,
+  context: Context,
+): AddressList {
+  const filled = orDenyAll(list, context);
+  return output.adapt?.(filled, object, context) ?? filled;
+}
+
+export function orDenyAll(list: AddressList, { config, memo }: Context): AddressList {
+  return list.isEmpty ? storedList(config.denyAllRange, memo).list : list;
+}

@@ -1,0 +1,47 @@
+import { sourceOf } from '../../../core/children.ts';
+import type { Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import type { Kind } from '../../../core/kind.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { obstructed, type Obstacle, type Output, type Target } from './output.ts';
+
+export interface InPlace<T extends KubeObject> {
+  kind: Kind<T>;
+  /** The output's name in `kube-usher.io/managed-keys`: the path of the field, without commas. */
+  key: string;
+  /** The addresses that the object holds. Returns undefined if it has none. */
+  listOf(object: T): readonly string[] | undefined;
+  /** The object with these addresses, and all else as it was. */
+  withList(object: T, list: readonly string[]): T;
+  /** Why a list in this object would not do what the user expects, such as a plugin of another type. */
+  obstacles?(object: T, context: Context): Obstacle[];
+}
+
+/**
+ * A policy object of the user's own, whose addresses Usher fills in on request. Removing the request leaves the list, since
+ * without one most of them admit everyone.
+ */
+export function inPlace<T extends KubeObject>(spec: InPlace<T>): Target<T> {
+  const output: Output<T> = {
+    key: spec.key,
+    read: (object) => spec.listOf(object)?.join(','),
+    write(object, list) {
+      const filled = spec.withList(object, list.texts);
+      return same(filled, object) ? object : filled;
+    },
+    remove: (object) => object,
+  };
+  return {
+    kind: spec.kind,
+    outputs: [output],
+    fillsInPlace: true,
+    ownRequestOnly: () => true,
+    enforcementOf(object, context) {
+      const source = sourceOf(object);
+      if (source !== undefined)
+        return obstructed([{ message: `Usher generates this ${object.kind} for ${source}; put the request there` }]);
+      const obstacles = spec.obstacles?.(object, context) ?? [];
+      return { outputs: obstacles.length > 0 ? [] : [output], inForce: [output], obstacles };
+    },
+  };
+}

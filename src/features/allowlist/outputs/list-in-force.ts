@@ -1,0 +1,53 @@
+// Reads back what a controller enforces.
+import type { Context } from '../../../core/context.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { FAMILIES, type Family } from '../addresses/cidr.ts';
+import { storedList } from '../addresses/stored-list.ts';
+import { bypassReason, type Enforcement, type Output, type StoredAddresses } from './output.ts';
+
+/** The default reading of a stored list. Most controllers take an empty or malformed one for no list at all. */
+export function strictList(text: string, { memo }: Context): AddressList | undefined {
+  const { list, isStrict } = storedList(text, memo);
+  return isStrict ? list : undefined;
+}
+
+/** The addresses that the controller finds in one output. Returns undefined if it finds no list there. */
+export function addressesStoredIn<T extends KubeObject>(
+  output: Output<T>,
+  object: T,
+  context: Context,
+): StoredAddresses | undefined {
+  const text = output.read(object, context);
+  if (text === undefined) return undefined;
+  return output.parse ? output.parse(text, object, context) : strictList(text, context);
+}
+
+/** Who gets in where any one of the lists may apply. Returns undefined if there is none, or one is missing. */
+export function anyOf<L extends StoredAddresses>(lists: readonly (L | undefined)[]): L | AddressList | undefined {
+  if (lists.length === 0 || lists.includes(undefined)) return undefined;
+  const known = lists.filter((list) => list instanceof AddressList);
+  return lists.find((list) => list === 'unknown') ?? AddressList.union(known);
+}
+
+/** Who gets in where all of the lists that are there must be passed. Returns undefined if there is none. */
+export function allOf(lists: readonly (AddressList | undefined)[]): AddressList | undefined {
+  return lists.reduce((all, list) => (all && list ? all.intersect(list) : (all ?? list)), undefined);
+}
+
+/** Who gets in through the object as it is stored. Returns undefined if no list is enforced. */
+export function listInForce<T extends KubeObject>(
+  enforcement: Enforcement<T>,
+  object: T,
+  context: Context,
+): StoredAddresses | undefined {
+  if (bypassReason(enforcement)) return undefined;
+  if (enforcement.listInForce) return enforcement.listInForce();
+  const own = anyOf(enforcement.inForce.map((output) => addressesStoredIn(output, object, context)));
+  return own === 'unknown' ? own : allOf([own, enforcement.usersList?.()]);
+}
+
+/** The address families that the list admits whole. */
+export function wholeFamilies(list: StoredAddresses): Family[] {
+  return list === 'unknown' ? [] : FAMILIES.filter((family) => list.contains(family)).map(({ name }) => name);
+}

@@ -1,0 +1,65 @@
+// `kube-usher.io/allow-at-most`: the most that any list in a private Namespace may admit.
+import type { Context } from '../../../core/context.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import type { Memo } from '../../../core/memo.ts';
+import { annotation, refOf } from '../../../core/metadata.ts';
+import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { Namespace } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import type { StoredAddresses } from '../outputs/output.ts';
+import { resolve, type Resolution } from '../sources/providers.ts';
+import { isPrivate, type Request } from './request.ts';
+
+export interface Limit {
+  request: Request;
+  list: AddressList;
+}
+
+/** A resolution whose list may have been cut down to a limit. */
+export interface LimitedResolution extends Resolution {
+  limit?: Limit;
+}
+
+/** The limit as it is written. Returns undefined for a Namespace that has none, or is not private. */
+export function limitRequestOf(namespace: Namespace | undefined): Request | undefined {
+  const text = isPrivate(namespace) ? annotation(namespace, ANNOTATION.allowAtMost) : undefined;
+  if (!namespace || text === undefined) return undefined;
+  return { key: `${ANNOTATION.allowAtMost} of the Namespace ${refOf(namespace).name}`, text };
+}
+
+/** Names are looked up in Usher's own namespace, because tenants can redefine them in theirs. */
+export function resolveLimit(request: Request, context: Context): Resolution {
+  return resolve(request, context.config.namespace, context);
+}
+
+/** Returns undefined if the Namespace has no limit, or one that admits everyone. */
+export function limitOn(namespace: string, context: Context): Limit | undefined {
+  if (namespace === '' || !context.config.features.has('allowlist')) return undefined;
+  const request = limitRequestOf(context.view.fetch(Namespace, '', namespace));
+  const resolution = request && resolveLimit(request, context);
+  return !resolution || resolution.isPublic ? undefined : { request, list: resolution.list };
+}
+
+/** The addresses that a request comes to in a namespace, cut down to that Namespace's limit. */
+export function resolveWithinLimit(request: Request, namespace: string, context: Context): LimitedResolution {
+  const resolution = resolve(request, namespace, context);
+  const limit = limitOn(namespace, context);
+  if (!limit) return resolution;
+  const { memo } = context;
+  return {
+    ...resolution,
+    limit,
+    list: resolution.list.intersect(limit.list, memo),
+    requested: resolution.requested.intersect(limit.list, memo),
+    isPublic: false,
+    problems: [...resolution.problems, ...limited(request.key, resolution.list, limit, memo)],
+  };
+}
+
+/** Warns if a list reaches outside the limit. */
+export function limited(key: string, list: StoredAddresses, { request, list: allowed }: Limit, memo: Memo): Problem[] {
+  if (list !== 'unknown' && list.intersect(allowed, memo) === list) return [];
+  const entries = list === 'unknown' ? 'a file' : list.without(allowed, memo).firstTexts(3).join(', ');
+  const message = `${key} is cut down to ${quote(request.text)}, the ${request.key}; it also names ${entries}, so ask for less`;
+  return [warning('Limited', message)];
+}

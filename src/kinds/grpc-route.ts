@@ -1,0 +1,11 @@
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { GATEWAY_API_GROUP, gatewayRouteFields } from './common.ts';
+
+export const GRPCRoute = defineKind({
+  apiVersion: `${GATEWAY_API_GROUP}/v1`,
+  kind: 'GRPCRoute',
+  plural: 'grpcroutes',
+  optional: true,
+  fields: gatewayRouteFields,
+});
+export type GRPCRoute = ObjectOf<typeof GRPCRoute>;
