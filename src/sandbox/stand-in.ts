@@ -16,7 +16,10 @@ export function standIn(
   versions: string[],
   { status = true, scope = 'Namespaced', spec = ANYTHING }: StandInOptions = {},
 ): Manifest {
-  const plural = `${kind.toLowerCase().replace(/s$/, 'se').replace(/([cx])y$/, '$1ie')}s`;
+  const plural = `${kind
+    .toLowerCase()
+    .replace(/s$/, 'se')
+    .replace(/([cx])y$/, '$1ie')}s`;
   // The API server requires this annotation on any CRD in a group of the Kubernetes project.
   const annotations = group.endsWith('.k8s.io')
     ? { 'api-approved.kubernetes.io': 'unapproved, a stand-in' }
