@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
+import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
 
 /** Resolves to the exit status, or to nothing for 0. */
@@ -30,11 +31,15 @@ export function createProgram(): Command {
   ): void => {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
-    command.action(async (flags: object) => {
-      const status = await (
-        await load()
-      )(Object.fromEntries(Object.entries(flags).filter(([, each]) => each !== '')) as Flags);
-      if (typeof status === 'number') process.exitCode = status;
+    command.action(async () => {
+      const action = await load();
+      try {
+        const status = await action(flagsOf(command) as Flags);
+        if (typeof status === 'number') process.exitCode = status;
+      } catch (error) {
+        if (error instanceof UsageError) command.error(error.message);
+        throw error;
+      }
     });
   };
 
@@ -64,6 +69,13 @@ export function createProgram(): Command {
     async () => (await import('./demo.ts')).demo,
   );
   return program;
+}
+
+/** The values of a command's flags, and under `givenFlags` the names of those that are not defaults. */
+function flagsOf(command: Command): object {
+  const values = Object.entries(command.opts()).filter(([, each]) => each !== '');
+  const given = values.map(([name]) => name).filter((name) => command.getOptionValueSource(name) !== 'default');
+  return { ...Object.fromEntries(values), givenFlags: new Set(given) };
 }
 
 function runFlags(): Option[] {

@@ -59,7 +59,9 @@ test('an identity that can only list gets an aligned table, without colour', asy
 
   expect(await audit()).toMatchObject({
     code: 0,
-    stderr: '5 exposed: 4 protected, 1 public\n',
+    stderr: expect.stringMatching(
+      /^Could not read the installed Usher's settings .*\n5 exposed: 4 protected, 1 public\n$/,
+    ),
     stdout: `\
 NAMESPACE   KIND        NAME        STATE       PROVIDERS     NOTES
 shop        Ingress     admin       protected   office

@@ -1,0 +1,2 @@
+/** The flags cannot mean what the user intends. The command ends with status 2, as it does for an unknown flag. */
+export class UsageError extends Error {}
