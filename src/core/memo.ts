@@ -31,12 +31,18 @@ export class Memo {
   private readonly ids = new WeakMap<object, number>();
   private lastId = 0;
   private total = 0;
+  private added = 0;
 
   constructor(private readonly limit = DEFAULT_LIMIT) {}
 
   /** The estimated size of all that is kept. Only the newest result can take it past the limit. */
   get bytes(): number {
     return this.total;
+  }
+
+  /** The size of all results so far, kept or not. How fast it grows is a measure of the work that is being done. */
+  get bytesEverAdded(): number {
+    return this.added;
   }
 
   /** A number that stands for this very object in a key. Objects in a view never change in place. */
@@ -85,6 +91,7 @@ export class Memo {
   /** Adds or removes the bytes of an item, and of all that nothing else holds. */
   private count({ bytes, holds = [] }: Shared, step: 1 | -1): void {
     this.total += step * bytes;
+    if (step > 0) this.added += bytes;
     for (const held of holds) {
       const before = this.holders.get(held) ?? 0;
       if (before + step === 0) this.holders.delete(held);

@@ -1,45 +1,44 @@
-// What an edit to a providers ConfigMap would do.
+// What an edit of a providers ConfigMap or of a Namespace would do to the lists of other objects.
 import { withoutAdmission, type Context } from '../../core/context.ts';
-import { describe, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import { withWrite } from '../../core/overlay-view.ts';
-import { sample, warning, type Problem } from '../../core/problem.ts';
-import { EVERYTHING } from '../../core/view.ts';
-import type { ConfigMap } from '../../kinds/index.ts';
-import { protect } from './protect.ts';
-import { requestEnforcedOn } from './request/effective.ts';
-import { resolveWithinLimit } from './request/limit.ts';
-import { takesList, TARGETS } from './targets/index.ts';
+import type { Problem } from '../../core/problem.ts';
+import { Budget } from './preview/budget.ts';
+import { compare, compareInFull, needsFullLook, type Effect, type Versions } from './preview/effect.ts';
+import { groupsTouchedBy, type Edit } from './preview/groups.ts';
+import { warningsFor } from './preview/warnings.ts';
 
-/** Covers the ConfigMap's own namespace, or every namespace if that is Usher's. */
-export function previewEdit({ before, after }: { before?: ConfigMap; after?: ConfigMap }, context: Context): Problem[] {
-  const configMap = after ?? before;
-  if (!configMap) return [];
-  const contextWith = (version: ConfigMap | undefined): Context => ({
+/** In microseconds, roughly. Together they keep a preview well under a quarter of a second in any cluster. */
+const FIRST_PASS = 60_000;
+const SECOND_PASS = 25_000;
+
+/**
+ * Compares the decisions before and after the edit. Objects that it cannot touch are skipped, and those that ask for
+ * the same are judged together. If there is still too much to look at, the warnings say how many objects are left.
+ */
+export function previewEdit(edit: Edit, context: Context): Problem[] {
+  const subject = edit.after ?? edit.before;
+  if (!subject) return [];
+  const contextWith = (version: KubeObject | undefined): Context => ({
     ...withoutAdmission(context),
-    view: withWrite(context.view, configMap, version),
+    view: withWrite(context.view, subject, version),
   });
-  const [now, next] = [contextWith(before), contextWith(after)];
-  const reaches = (namespace: string): boolean =>
-    [context.config.namespace, namespace].includes(refOf(configMap).namespace);
+  const versions: Versions = { now: contextWith(edit.before), next: contextWith(edit.after) };
 
-  const shutOut: string[] = [];
-  let changed = 0;
-  for (const target of TARGETS) {
-    for (const object of context.view.list(target.kind, EVERYTHING, '')) {
-      const { namespace } = refOf(object);
-      if (!reaches(namespace) || !takesList(target, object)) continue;
-      const request = requestEnforcedOn(target, object, now);
-      const list = request && resolveWithinLimit(request, namespace, next).list;
-      if (!list || list.text === resolveWithinLimit(request, namespace, now).list.text) continue;
-      changed++;
-      if (list.isEmpty && protect(target, object, next).admitsNobody) shutOut.push(describe(object));
-    }
+  const effects: Effect[] = [];
+  let unchecked = 0;
+  // The largest groups first, so that most objects are covered.
+  const groups = groupsTouchedBy(edit, versions).sort((a, b) => b.objects.length - a.objects.length);
+  const first = new Budget(FIRST_PASS, context.memo);
+  for (const group of groups) {
+    if (first.isSpent) unchecked += group.objects.length;
+    else effects.push(...compare(group, versions, first));
   }
-  const objects = `${changed} ${changed === 1 ? 'object' : 'objects'}`;
-  return [
-    ...(changed > 0 ? [warning('ListsChanged', `this edit changes the list of ${objects}`)] : []),
-    ...(shutOut.length > 0
-      ? [warning('NobodyAllowed', `${sample(shutOut.sort())} would then admit nobody; change the request first`)]
-      : []),
-  ];
+
+  const second = new Budget(SECOND_PASS, context.memo);
+  const settled = effects.flatMap((effect) => {
+    if (!needsFullLook(effect)) return effect;
+    return second.isSpent ? { ...effect, isUnsettled: true } : compareInFull(effect.group, versions, second);
+  });
+  return warningsFor(settled, unchecked);
 }

@@ -86,13 +86,14 @@ export class AddressList implements Shared {
     return FAMILIES.every((family) => this.contains(family));
   }
 
-  /** The texts of the first few entries, however long the list is. */
   firstTexts(count: number): string[] {
+    return this.firstEntries(count).map((entry) => entry.text);
+  }
+
+  /** This is quick however long the list is. */
+  firstEntries(count: number): Cidr[] {
     const spans = this.segments.flatMap((each) => each.inOrder.slice(0, count));
-    return spans
-      .flatMap(toCidrs)
-      .slice(0, count)
-      .map((entry) => entry.text);
+    return spans.flatMap(toCidrs).slice(0, count);
   }
 
   /** The first entry that has an address of the span. */

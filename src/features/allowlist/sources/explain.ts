@@ -1,5 +1,5 @@
 // Says why a list admits an address or does not, through includes, exceptions, ends and feeds.
-import type { Span } from '../addresses/cidr.ts';
+import type { Cidr, Span } from '../addresses/cidr.ts';
 import type { Evaluation, Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
 import { REVOKED, type Resolution } from './providers.ts';
@@ -29,6 +29,25 @@ export function explainAddress(resolution: Resolution, address: Span): Explanati
   if (isRevoked && sources.length > 0) exclusions.unshift(revocationOf(revoked, address));
   const why = (admits ? sources : exclusions).join(', ') || 'not in the list';
   return { admits, sources, exclusions, why };
+}
+
+/** Why a request comes to no address, and the remedy. */
+export function whyEmpty(resolution: Resolution): string {
+  if (resolution.ceiling?.isEmpty === false) return 'correct the exception that cannot be read';
+  if (!resolution.evaluation.list.isEmpty) return `all that it names is in ${REVOKED}, so name something else`;
+  const entry = firstEntryOf(resolution.evaluation);
+  const [exclusion] = entry ? explainAddress(resolution, entry).exclusions : [];
+  if (!entry || exclusion === undefined) return 'name a provider or an address';
+  return `nothing that it names is left (${entry.text}: ${exclusion}), so name something else`;
+}
+
+/** The first address that a list was meant to admit, whether or not it does. */
+function firstEntryOf({ steps }: Evaluation): Cidr | undefined {
+  for (const { term, named } of steps) {
+    const entry = term.isException ? undefined : named ? firstEntryOf(named) : term.list.firstEntries(1)[0];
+    if (entry) return entry;
+  }
+  return undefined;
 }
 
 /** `path` holds the names and terms that led here, outermost first. */

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { asking, DMZ, LEGACY, loadBalancer, NGINX, PRIVATE, ALLOW } from '../../../../support/allowlist.js';
-import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, providers } from '../../../../support/objects.js';
+import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { providers } from '../../../../support/objects.js';
 
 test('an invalid entry is refused, with its key, its value and the remedy', () => {
   expect(new MemoryCluster().write(providers({ office: `${OFFICE}, 10.1` })).refused).toBe(
@@ -37,27 +36,6 @@ test('whoever creates or edits a hidden cluster-wide provider is told, and nobod
   expect(cluster.write(providers({ lab: OFFICE })).said).toContain('hidden by a provider of that name in shop');
   expect(cluster.write(providers({ lab: '10.0.0.1' })).reasons).toEqual(['ProviderShadowed']);
   expect(cluster.write(providers({ lab: '10.0.0.1', vpn: VPN })).reasons).toEqual([]);
-});
-
-test.each([
-  ['a comment', providers({ office: `${OFFICE} # desks`, vpn: VPN }), /^$/],
-  ['one provider', providers({ office: OFFICE, vpn: '10.0.0.1' }), /^[^\n]* of 2 objects$/],
-  ['a revocation', providers({ office: OFFICE, vpn: VPN, _revoked: '198.51.100.7' }), /^[^\n]* of 4 objects$/],
-  ['a deletion', providers({ vpn: VPN }), /of 4 objects\nIngress inner\/web, Ingress shop\/a would then admit nobody/],
-  ['one namespace', providers({ office: '10.0.0.1' }, 'inner'), /of 1 object\n/],
-])('the preview of %s counts the lists that change', (_, configMap, said) => {
-  const namespace = 'shop';
-  const cluster = new MemoryCluster([
-    asking('office', { namespace, name: 'a' }),
-    asking('office, vpn', { namespace, name: 'b' }),
-    ingress({ namespace, name: 'manual', annotations: { [DMZ]: 'office', [LEGACY]: VPN, [NGINX]: VPN } }),
-    ingress({ namespace, name: 'public' }),
-    loadBalancer({ namespace, annotations: { [ALLOW]: 'vpn' } }),
-    namespaceNamed('inner', { labels: PRIVATE, annotations: { [ALLOW]: 'office' } }),
-    ingress({ namespace: 'inner' }),
-  ]);
-  cluster.reconcile();
-  expect(cluster.write(configMap).said).toMatch(said);
 });
 
 test.each(['revoked', '_revoke', '_Revoked', '__revoked'])('%s is not taken for _revoked in silence', (name) => {

@@ -1,0 +1,182 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { format } from '../../../../src/core/problem.ts';
+import { previewEdit } from '../../../../src/features/allowlist/preview.ts';
+import { describeChanges, providerChanges } from '../../../../src/features/allowlist/sources/provider-changes.ts';
+import { ALLOW, asking, DMZ, EVERYONE, LEGACY, loadBalancer, MANAGED_KEYS } from '../../../support/allowlist.js';
+import { manyAddresses, NGINX, PRIVATE, tenDot } from '../../../support/allowlist.js';
+import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../support/memory-cluster.js';
+import { ingress, providers } from '../../../support/objects.js';
+
+const namespace = 'shop';
+const LIMIT = 'kube-usher.io/allow-at-most';
+const edited = (data) => providers({ office: OFFICE, vpn: VPN, ...data });
+const inner = (annotations, labels = PRIVATE) => namespaceNamed('inner', { labels, annotations });
+
+function settled(...objects) {
+  const cluster = new MemoryCluster(objects);
+  cluster.reconcile();
+  return cluster;
+}
+
+function preview(cluster, after) {
+  return previewEdit({ before: cluster.get(after), after }, cluster.context).map(format);
+}
+
+const usual = () =>
+  settled(
+    asking('office', { namespace, name: 'a' }),
+    asking('office, vpn', { namespace, name: 'b' }),
+    ingress({ namespace, name: 'manual', annotations: { [DMZ]: 'office', [LEGACY]: VPN, [NGINX]: VPN } }),
+    ingress({ namespace, name: 'public' }),
+    loadBalancer({ namespace, annotations: { [ALLOW]: 'vpn' } }),
+    inner({ [ALLOW]: 'office' }),
+    ingress({ namespace: 'inner' }),
+    ingress({ namespace: 'inner', name: 'own', annotations: { [NGINX]: '10.0.0.0/8' } }),
+  );
+
+describe('an edit of the providers', () => {
+  test.each([
+    ['a comment', edited({ office: `${OFFICE} # desks` }), /^$/],
+    ['an unused provider', edited({ lab: '10.0.0.1' }), /^$/],
+    [
+      'a revocation',
+      edited({ _revoked: '198.51.100.7' }),
+      /^[^\n]* of 4 objects: .*; removes 198.51.100.7\/32, where that is in _revoked$/,
+    ],
+    [
+      'a deletion',
+      providers({ vpn: VPN }),
+      /of 4 objects: .*\nIngress inner\/web, Ingress shop\/a would then admit nobody/,
+    ],
+    ['one namespace', providers({ office: '10.0.0.1' }, 'inner'), /of 1 object: Ingress inner\/web;/],
+  ])('%s is previewed at admission', (_, configMap, said) => {
+    expect(usual().write(configMap).said).toMatch(said);
+  });
+
+  test('names the objects, the ranges, and where they come from', () => {
+    expect(preview(usual(), edited({ vpn: 'include lab', lab: '10.0.0.1, 10.0.0.3' }))).toEqual([
+      'ListsChanged: this edit changes the list of 2 objects: Ingress shop/b, Service shop/web; ' +
+        'adds 10.0.0.1/32, 10.0.0.3/32, where the first comes from provider lab (10.0.0.1/32, in kube-usher/dmz-controller) through vpn; ' +
+        `removes ${VPN}, where that came from provider vpn (${VPN}, in kube-usher/dmz-controller)`,
+    ]);
+  });
+
+  test.each([
+    [{ vpn: EVERYONE }, 'everyone'],
+    [{ vpn: '0.0.0.0/1, 128.0.0.0/1', _revoked: '10.0.0.1' }, 'every IPv4 address'],
+  ])('to %j warns that objects become public', (data, whom) => {
+    const cluster = usual();
+    expect(preview(cluster, edited(data))).toContain(
+      `NowPublic: Ingress shop/b, Service shop/web would then be open to ${whom}; make sure that this is meant`,
+    );
+    cluster.provide(edited(data).data);
+    expect(preview(cluster, edited({ ...data, _revoked: '10.0.0.2' })).join()).not.toContain('NowPublic');
+  });
+
+  test('warns of ranges that are lost because a list no longer fits', () => {
+    const cluster = settled(edited({ big: `10.0.0.0/8, ${VPN}` }), asking('big', { namespace }));
+    const warnings = preview(cluster, edited({ big: `10.0.0.0/8, ${VPN}`, _revoked: manyAddresses(3000, 256) }));
+    expect(warnings[1]).toMatch(
+      /^ListTooLarge: the list of Ingress shop\/web would not fit.* still asked for \(10.0.0.1\/32, /,
+    );
+  });
+
+  test('warns of an exception that can no longer be read', () => {
+    const cluster = settled(asking('10.0.0.0/8, except vpn', { namespace }));
+    expect(preview(cluster, providers({ office: OFFICE }))).toEqual([
+      expect.stringMatching(
+        /^UnknownProvider: Ingress shop\/web would then depend on an exception .*no provider "vpn"/,
+      ),
+    ]);
+  });
+
+  test('counts exactly the objects that the reconciler then changes', () => {
+    const entry = fc.constantFrom('10.0.0.1', '10.0.0.2', '10.0.0.0/30', 'include a', '!10.0.0.1', '!a');
+    const lines = (each) => fc.array(each, { maxLength: 3 }).map((all) => all.join('\n'));
+    const address = entry.filter((text) => /^\d/.test(text));
+    const data = fc.record({ a: lines(address), b: lines(entry), _revoked: lines(address) }, { requiredKeys: [] });
+    const requests = fc.array(fc.constantFrom('a', 'b', 'a, b', 'c', '10.0.0.2', '10.0.0.0/29, !b'), { maxLength: 6 });
+    const property = fc.property(data, data, lines(entry), requests, (before, after, c, asked) => {
+      const objects = asked.map((request, i) =>
+        asking(request, { namespace: i % 2 ? namespace : 'other', name: `web-${i}` }),
+      );
+      const cluster = settled(providers(before), providers({ c }, namespace), ...objects);
+      const [, count = 0] = /changes the list of (\d+)/.exec(preview(cluster, providers(after)).join()) ?? [];
+      expect(Number(count)).toBe(cluster.provide(after).changes.length);
+    });
+    fc.assert(property, { seed: 15, numRuns: 150 });
+  });
+});
+
+describe('in a large cluster', () => {
+  const managed = (request, i) =>
+    asking(request, {
+      namespace: `team-${i % 50}`,
+      name: `web-${i}`,
+      annotations: { [MANAGED_KEYS]: NGINX, [NGINX]: OFFICE },
+    });
+  const withRequests = (requestOf) =>
+    new MemoryCluster(Array.from({ length: 5000 }, (_, i) => managed(requestOf(i), i)));
+
+  test('objects that ask for the same are all counted', () => {
+    expect(
+      preview(
+        withRequests(() => 'office'),
+        edited({ office: VPN }),
+      )[0],
+    ).toContain('list of 5000 objects: ');
+  });
+
+  test('what the edit does not touch is skipped, and what there is no time for is counted', () => {
+    const cluster = withRequests((i) => `office, ${tenDot(i)}`);
+    expect(preview(cluster, edited({ vpn: '10.0.0.1' }))).toEqual([]);
+    const [, checked, left] = /list of (\d+) objects, and perhaps of (\d+) more/.exec(
+      preview(cluster, edited({ office: VPN }))[0],
+    );
+    expect(Number(checked) + Number(left)).toBe(5000);
+  });
+});
+
+test.each([
+  ['nothing that counts', inner({ [ALLOW]: 'office', owner: 'me' }), /^$/],
+  [
+    'its list',
+    inner({ [ALLOW]: 'vpn' }),
+    /^[^\n]* of 1 object: Ingress inner\/web; adds 203.0.113.0\/24.*; removes 198.51.100.0\/24/,
+  ],
+  ['its label', inner({ [ALLOW]: 'office' }, {}), /\nNowPublic: Ingress inner\/web would then be open to everyone/],
+  [
+    'its limit',
+    inner({ [ALLOW]: 'office', [LIMIT]: '10.0.0.0/9, office' }),
+    /of 1 object: Ingress inner\/own; removes 10.128.0.0\/9$/,
+  ],
+  [
+    'a limit that leaves nothing',
+    inner({ [ALLOW]: 'office', [LIMIT]: '10.0.0.0/8' }),
+    /NobodyAllowed: Ingress inner\/web would/,
+  ],
+  [
+    'a label that closes it',
+    namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'vpn' } }),
+    /of 1 object: Ingress shop\/public; shuts out all but 203.0.113.0\/24$/,
+  ],
+])('an edit of a Namespace that changes %s', (_, after, said) => {
+  const cluster = usual();
+  cluster.view.set(namespaceNamed(namespace));
+  expect(preview(cluster, after).join('\n')).toMatch(said);
+});
+
+test('what an edit adds to and removes from each provider fits on one line', () => {
+  const before = edited({ staff: 'include vpn', old: '10.0.0.1' });
+  const after = edited({
+    staff: 'include vpn',
+    vpn: '203.0.113.0/25',
+    office: `${OFFICE} # desks`,
+    _revoked: manyAddresses(50, 2),
+  });
+  expect(describeChanges(providerChanges(before, after, new MemoryCluster().context), 2)).toBe(
+    '_revoked: added 10.0.0.0/32, 10.0.0.2/32 and 48 more; old: removed 10.0.0.1/32; ' +
+      'staff: removed 203.0.113.128/25; vpn: removed 203.0.113.128/25',
+  );
+});
