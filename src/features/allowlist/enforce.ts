@@ -1,6 +1,7 @@
 import { sourceOf } from '../../core/children.ts';
+import { previousOf } from '../../core/context.ts';
 import { RECORD } from '../../core/keys.ts';
-import { withAnnotations } from '../../core/metadata.ts';
+import { refOf, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { AddressList } from './addresses/address-list.ts';
 import { takesOverList } from './adoption.ts';
@@ -41,7 +42,10 @@ export function enforce<T extends KubeObject>(
   const marked = withAnnotations(clear(subject, obsolete, keptIn), {
     [RECORD.adopted]: isAdopted && outputs.length > 0 && ownRequest(object) ? 'true' : undefined,
   });
-  const filled = fillToFit({ object: marked, outputs, keptIn }, resolution.list, context);
+  const { namespace, name } = refOf(object);
+  const stored = (): T | undefined =>
+    context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
+  const filled = fillToFit({ object: marked, stored, outputs, keptIn }, resolution, context);
 
   const problems = [...resolution.problems];
   if (!resolution.isPublic) problems.push(...enforcementProblems(enforcement, resolution.limit, keepsManual));

@@ -9,7 +9,7 @@ import { wholeFamilies } from './outputs/list-in-force.ts';
 import type { Enforcement, Obstacle, StoredAddresses } from './outputs/output.ts';
 import type { Limit, LimitedResolution } from './request/limit.ts';
 import type { Request } from './request/request.ts';
-import { REVOKED } from './sources/providers.ts';
+import { whyEmpty } from './sources/explain.ts';
 
 export function nowPublic({ kind }: KubeObject): Problem {
   return warning(
@@ -52,13 +52,13 @@ export function listTooLarge({ key, text }: Request): Problem {
 
 export function nobodyAllowed(
   { key, text }: Request,
-  { parts, limit }: LimitedResolution,
+  resolution: LimitedResolution,
   { denyAllRange }: Config,
 ): Problem {
-  const cause = limit ? `outside the Namespace's ${ANNOTATION.allowAtMost}` : `in ${REVOKED}`;
-  const remedy = parts.some(({ list }) => !list.isEmpty)
-    ? `all that it names is ${cause}, so name something else`
-    : 'name a provider or an address';
+  const remedy =
+    resolution.limit && !resolution.evaluation.list.isEmpty
+      ? `all that it names is outside the Namespace's ${ANNOTATION.allowAtMost}, so name something else`
+      : whyEmpty(resolution);
   return warning('NobodyAllowed', `${key}: ${quote(text)} admits nobody, so the list is ${denyAllRange}; ${remedy}`);
 }
 

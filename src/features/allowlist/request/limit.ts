@@ -13,6 +13,8 @@ import { isPrivate, type Request } from './request.ts';
 export interface Limit {
   request: Request;
   list: AddressList;
+  /** As in a `Resolution`. */
+  ceiling?: AddressList;
 }
 
 /** A resolution whose list may have been cut down to a limit. */
@@ -37,7 +39,9 @@ export function limitOn(namespace: string, context: Context): Limit | undefined 
   if (namespace === '' || !context.config.features.has('allowlist')) return undefined;
   const request = limitRequestOf(context.view.fetch(Namespace, '', namespace));
   const resolution = request && resolveLimit(request, context);
-  return !resolution || resolution.isPublic ? undefined : { request, list: resolution.list };
+  return !resolution || resolution.isPublic
+    ? undefined
+    : { request, list: resolution.list, ceiling: resolution.ceiling };
 }
 
 /** The addresses that a request comes to in a namespace, cut down to that Namespace's limit. */
@@ -50,6 +54,9 @@ export function resolveWithinLimit(request: Request, namespace: string, context:
     ...resolution,
     limit,
     list: resolution.list.intersect(limit.list, memo),
+    ceiling:
+      (resolution.ceiling ?? limit.ceiling) &&
+      (resolution.ceiling ?? resolution.list).intersect(limit.ceiling ?? limit.list, memo),
     requested: resolution.requested.intersect(limit.list, memo),
     isPublic: false,
     problems: [...resolution.problems, ...limited(request.key, resolution.list, limit, memo)],
