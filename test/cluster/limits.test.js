@@ -13,7 +13,7 @@ import {
   MANAGED_KEYS,
 } from '../support/allowlist.js';
 import { NGINX, NGINX_NEWER, PRIVATE, reasonsIn, SOLVER, TRAEFIK, traefikObject } from '../support/allowlist.js';
-import { eventually, providers, service, useCluster } from '../support/index.js';
+import { eventually, providers, ref, service, useCluster } from '../support/index.js';
 import { useNode } from '../support/node/index.js';
 import { answers, createSite, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
 
@@ -28,8 +28,11 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
   });
 
   async function tenancy() {
-    const annotations = { [ALLOW]: 'office', 'kube-usher.io/allow-at-most': 'office' };
-    const place = await createSite(cluster, { labels: PRIVATE, annotations });
+    const place = await createSite(cluster, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } });
+    await cluster.api.patch(ref('Namespace', place.namespace), {
+      metadata: { annotations: { 'kube-usher.io/allow-at-most': 'office' } },
+    });
+    await cluster.idle();
     const metadata = { name: 'tenant', namespace: place.namespace };
     const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata };
     // No controller aggregates the role `edit` here, so its parts are bound one by one.
@@ -104,6 +107,26 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
       await api.create(service({ namespace, name: 'inside' }));
       const unlimited = await cluster.namespace({ labels: PRIVATE });
       await cluster.api.create(service({ namespace: unlimited, spec: { type: 'NodePort' } }));
+    });
+  });
+
+  test("a tenant's edit of the providers is one line in the log, and is beside their name in the audit log", async () => {
+    const { place, api } = await tenancy();
+    await api.apply(providers({ office: EVERYONE, lab: '10.0.0.1, 10.0.0.2' }, place.namespace));
+    await api.apply(providers({ office: EVERYONE, lab: '10.0.0.2, 10.0.0.3' }, place.namespace));
+    const change = 'lab: added 10.0.0.3/32, removed 10.0.0.1/32';
+    await eventually(() => {
+      const lines = cluster.usher
+        .logs()
+        .split('\n')
+        .filter((line) => line.includes(change));
+      expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+        { msg: 'changed', object: `ConfigMap ${place.namespace}/dmz-controller`, change },
+      ]);
+      const audited = cluster
+        .requests()
+        .filter(({ annotations }) => annotations?.['providers.kube-usher.io/change'] === change);
+      expect(audited.map(({ user }) => user)).toEqual([`system:serviceaccount:${place.namespace}:tenant`]);
     });
   });
 

@@ -25,11 +25,21 @@ const web = ingress({ namespace: 'shop' });
 const stored = (view) => view.get(ConfigMap, 'kube-usher', 'dmz-controller');
 const copyOffice = (object, { view }) => unchanged(withAnnotations(object, { office: stored(view).data.office }));
 const officeIn = ({ patch }) => JSON.parse(atob(patch))[0].value.office;
-const liveReadsWith = (asks) => ({ inputKinds: [ConfigMap], beforeAdmitting: () => [], afterVerdict: () => [], ...asks });
+const liveReadsWith = (asks) => ({
+  inputKinds: [ConfigMap],
+  beforeAdmitting: () => [],
+  afterVerdict: () => [],
+  ...asks,
+});
 
 /** A reviewer for one rule on Ingresses. Its cache has missed the latest change to the ConfigMap. */
 async function reviewerFor(rule, liveReads) {
-  const feature = { resources: [{ kind: ConfigMap }], controllers: [], admission: [{ kind: Ingress, ...rule }], liveReads };
+  const feature = {
+    resources: [{ kind: ConfigMap }],
+    controllers: [],
+    admission: [{ kind: Ingress, ...rule }],
+    liveReads,
+  };
   const features = new FeatureSet([feature], new Scheme([Ingress, ConfigMap]));
   const telemetry = quietTelemetry();
   const caches = new Caches(api, 30_000, telemetry);
@@ -46,8 +56,14 @@ test('a review is answered from the caches, with a patch', async () => {
 });
 
 test('a refusal has the blocking problems, and the others as warnings', async () => {
-  const review = await reviewerFor({ step: (object) => unchanged(object, blocker('CannotProtect', 'no'), warning('UnknownKey', 'hm')) });
-  expect(await review()).toMatchObject({ allowed: false, status: { code: 403, message: 'CannotProtect: no' }, warnings: ['UnknownKey: hm'] });
+  const review = await reviewerFor({
+    step: (object) => unchanged(object, blocker('CannotProtect', 'no'), warning('UnknownKey', 'hm')),
+  });
+  expect(await review()).toMatchObject({
+    allowed: false,
+    status: { code: 403, message: 'CannotProtect: no' },
+    warnings: ['UnknownKey: hm'],
+  });
 });
 
 test('a fault refuses where the entry fails closed, and allows elsewhere', async () => {
@@ -61,7 +77,10 @@ test('a deletion is previewed, and a write is recorded for the audit log', async
     preview: ({ after }) => (after ? [] : [warning('ListsChanged', 'gone')]),
     describeChange: ({ after }) => (after ? 'added' : 'removed'),
   });
-  expect(await review({ object: undefined, previous: web })).toMatchObject({ warnings: ['ListsChanged: gone'], auditAnnotations: { change: 'removed' } });
+  expect(await review({ object: undefined, previous: web })).toMatchObject({
+    warnings: ['ListsChanged: gone'],
+    auditAnnotations: { change: 'removed' },
+  });
 });
 
 describe('live reads', () => {
@@ -88,7 +107,10 @@ describe('live reads', () => {
 describe('prerequisites', () => {
   const step = (object, { view }) => {
     const before = stored(view);
-    return { ...unchanged(object), children: [{ action: 'update', before, after: { ...before, data: { office: 'narrowed' } }, order: 'first' }] };
+    return {
+      ...unchanged(object),
+      children: [{ action: 'update', before, after: { ...before, data: { office: 'narrowed' } }, order: 'first' }],
+    };
   };
 
   /** Answers each PATCH with what `answer` returns or throws. Gives the list of their paths and versions. */
@@ -104,9 +126,14 @@ describe('prerequisites', () => {
 
   test.each([true, false])('are planned again from a live read after a conflict, with dryRun %s', async (dryRun) => {
     const review = await reviewerFor({ step });
-    const writes = onWrite(({ version }) => (version === '1' ? Promise.reject(new ApiError(409, 'conflict')) : undefined));
+    const writes = onWrite(({ version }) =>
+      version === '1' ? Promise.reject(new ApiError(409, 'conflict')) : undefined,
+    );
     expect(await review({ dryRun })).toMatchObject({ allowed: true });
-    expect(writes).toEqual([{ dryRun, version: '1' }, { dryRun, version: '2' }]);
+    expect(writes).toEqual([
+      { dryRun, version: '1' },
+      { dryRun, version: '2' },
+    ]);
   });
 
   test.each([
@@ -120,7 +147,9 @@ describe('prerequisites', () => {
   });
 
   test('are not written for a write that is refused', async () => {
-    const review = await reviewerFor({ step: (...args) => ({ ...step(...args), problems: [blocker('CannotProtect', 'no')] }) });
+    const review = await reviewerFor({
+      step: (...args) => ({ ...step(...args), problems: [blocker('CannotProtect', 'no')] }),
+    });
     const writes = onWrite(() => undefined);
     expect([(await review()).allowed, writes]).toEqual([false, []]);
   });

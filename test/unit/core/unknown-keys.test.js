@@ -11,8 +11,16 @@ test.each([
   ['annotations', 'kube-usher.io/targetPort', 'the annotation kube-usher.io/target-port?'],
   ['annotations', 'kube-usher.io/private', 'the label kube-usher.io/private?'],
   ['labels', 'kube-usher.io/allow', ALLOW],
-  ...['usher.io', 'kubeusher.io', 'kube-usher', 'kube-usher.com', 'kube-uhser.io', 'Kube-Usher.io'].map((prefix) => ['annotations', `${prefix}/allow`, ALLOW]),
-  ...['block', 'deny', 'disallow', 'no-allow', 'blocklist'].map((name) => ['annotations', `kube-usher.io/${name}`, '_revoked']),
+  ...['usher.io', 'kubeusher.io', 'kube-usher', 'kube-usher.com', 'kube-uhser.io', 'Kube-Usher.io'].map((prefix) => [
+    'annotations',
+    `${prefix}/allow`,
+    ALLOW,
+  ]),
+  ...['block', 'deny', 'disallow', 'no-allow', 'blocklist'].map((name) => [
+    'annotations',
+    `kube-usher.io/${name}`,
+    '_revoked',
+  ]),
   ['annotations', 'kube-usher.io/owner', 'remove it'],
 ])('among the %s, %s gets the remedy %s', (place, key, remedy) => {
   const { problems } = checkKeys(service({ [place]: { [key]: 'x' } }));
@@ -22,6 +30,8 @@ test.each([
 
 test("known keys and other people's are not reported", () => {
   const others = ['example.com/alow', 'pusher.com/allow', 'kube-vip.io/allow', 'kube-router.io/allow', 'usher'];
-  const annotations = Object.fromEntries(['kube-usher.io/allow', 'kube-usher.io/managed-keys', ...others].map((key) => [key, '']));
+  const annotations = Object.fromEntries(
+    ['kube-usher.io/allow', 'kube-usher.io/managed-keys', ...others].map((key) => [key, '']),
+  );
   expect(checkKeys(service({ annotations, labels: { 'kube-usher.io/expose': 'true' } })).problems).toEqual([]);
 });

@@ -22,7 +22,11 @@ function writerWith(answers, options) {
     return answer;
   };
   const caches = { written: (_kind, object) => (cached.push(object), object) };
-  return { calls, cached, writer: new Writer(client, caches, new Scheme([Ingress, Service, AppConfig]), quietTelemetry().log, options) };
+  return {
+    calls,
+    cached,
+    writer: new Writer(client, caches, new Scheme([Ingress, Service, AppConfig]), quietTelemetry().log, options),
+  };
 }
 
 test('a create is a POST, and its result goes into the caches', async () => {
@@ -38,13 +42,17 @@ test('an update sends only what changed, on condition of the version', async () 
 });
 
 test('an update that another webhook undoes is an error', async () => {
-  await expect(writerWith([web]).writer.write({ action: 'update', before: web, after: edited })).rejects.toThrow(PatchNotApplied);
+  await expect(writerWith([web]).writer.write({ action: 'update', before: web, after: edited })).rejects.toThrow(
+    PatchNotApplied,
+  );
 });
 
 test('a delete holds for that very version, and an object that has gone is no error', async () => {
   const { writer, calls } = writerWith([new ApiError(404, 'not found')]);
   await writer.write({ action: 'delete', before: web });
-  expect(calls).toMatchObject([{ method: 'DELETE', path: `${PATH}/web`, body: { preconditions: { uid: 'u', resourceVersion: '7' } } }]);
+  expect(calls).toMatchObject([
+    { method: 'DELETE', path: `${PATH}/web`, body: { preconditions: { uid: 'u', resourceVersion: '7' } } },
+  ]);
 });
 
 test('a new condition gets its time, and an old one keeps it', async () => {
@@ -53,7 +61,10 @@ test('a new condition gets its time, and an old one keeps it', async () => {
   const { writer, calls } = writerWith([new ApiError(409, 'conflict')]);
   await expect(writer.write({ action: 'status', before, after })).rejects.toThrow('conflict');
   expect(calls[0].path).toContain('/a/status?');
-  expect(calls[0].body.status.conditions.map((each) => each.lastTransitionTime)).toEqual([expect.stringMatching(/^\d{4}-.*\dZ$/), 'then']);
+  expect(calls[0].body.status.conditions.map((each) => each.lastTransitionTime)).toEqual([
+    expect.stringMatching(/^\d{4}-.*\dZ$/),
+    'then',
+  ]);
 });
 
 test('a dry run says so, and leaves the caches alone', async () => {
@@ -71,10 +82,21 @@ test('nothing is sent past the guard, or for a kind that no feature declares', a
 });
 
 describe('a field that someone applies', () => {
-  const managedFields = [{ manager: 'helm', operation: 'Apply', fieldsV1: { 'f:spec': { 'f:loadBalancerSourceRanges': {} } } }];
+  const managedFields = [
+    { manager: 'helm', operation: 'Apply', fieldsV1: { 'f:spec': { 'f:loadBalancerSourceRanges': {} } } },
+  ];
   const version = (resourceVersion, range, managers) =>
-    service({ namespace: 'shop', resourceVersion, managedFields: managers, spec: { loadBalancerSourceRanges: [range] } });
-  const change = { action: 'update', before: version('1', 'a', managedFields), after: version('1', 'b', managedFields) };
+    service({
+      namespace: 'shop',
+      resourceVersion,
+      managedFields: managers,
+      spec: { loadBalancerSourceRanges: [range] },
+    });
+  const change = {
+    action: 'update',
+    before: version('1', 'a', managedFields),
+    after: version('1', 'b', managedFields),
+  };
 
   test('is given back if the patch took it', async () => {
     const { writer, calls } = writerWith([version('2', 'b', []), version('3', 'b', managedFields)]);

@@ -59,7 +59,9 @@ test.each([
 });
 
 test('a forged record is no way out of a private Namespace', () => {
-  const cluster = new MemoryCluster([namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
+  const cluster = new MemoryCluster([
+    namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } }),
+  ]);
   const { annotations } = cluster.write(ingress({ namespace, annotations: { [ADOPTED]: 'true' } }));
   expect([annotations[NGINX], annotations[ADOPTED]]).toEqual([OFFICE, undefined]);
 });

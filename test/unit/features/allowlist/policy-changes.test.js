@@ -26,17 +26,20 @@ test.each([
   ['narrower', 'office, vpn', 'vpn', [VPN], [VPN]],
   ['wider', 'office', 'office, vpn', [OFFICE], [OFFICE, VPN]],
   ['unrelated', 'office', 'vpn', [NOBODY], [VPN]],
-])('a %s list is cut to what both versions admit until the write is stored', (_, before, after, meanwhile, finally_) => {
-  const { cluster, object } = stored(before);
-  const verdict = prepare(cluster, withAnnotations(object, { [ALLOW]: after }));
-  expect(cluster.reconcile().changes).toEqual([]);
-  expect(rangesIn(cluster)).toEqual([meanwhile]);
+])(
+  'a %s list is cut to what both versions admit until the write is stored',
+  (_, before, after, meanwhile, finally_) => {
+    const { cluster, object } = stored(before);
+    const verdict = prepare(cluster, withAnnotations(object, { [ALLOW]: after }));
+    expect(cluster.reconcile().changes).toEqual([]);
+    expect(rangesIn(cluster)).toEqual([meanwhile]);
 
-  cluster.view.set({ ...verdict.object, metadata: { ...verdict.object.metadata, resourceVersion: '2' } });
-  cluster.reconcile();
-  expect(rangesIn(cluster)).toEqual([finally_]);
-  expect(cluster.middlewares()[0].metadata.annotations).not.toHaveProperty([PENDING]);
-});
+    cluster.view.set({ ...verdict.object, metadata: { ...verdict.object.metadata, resourceVersion: '2' } });
+    cluster.reconcile();
+    expect(rangesIn(cluster)).toEqual([finally_]);
+    expect(cluster.middlewares()[0].metadata.annotations).not.toHaveProperty([PENDING]);
+  },
+);
 
 test('a write that never arrives is undone after 40 s, and a revocation does not wait for that', () => {
   const { cluster, object } = stored('office, vpn, 10.0.0.1');
@@ -85,8 +88,17 @@ test('an object with generateName gets its name, which its policy object needs',
 
 test('the reconciler stores a policy object before its route, and deletes it after', () => {
   const cluster = new MemoryCluster([web('office')]);
-  const summary = () => cluster.reconcile().changes.map(({ action, before, after, dependsOn = [] }) => [action, (after ?? before).kind, dependsOn.length]);
-  expect(summary()).toEqual([['create', 'Middleware', 0], ['update', 'Ingress', 1]]);
+  const summary = () =>
+    cluster
+      .reconcile()
+      .changes.map(({ action, before, after, dependsOn = [] }) => [action, (after ?? before).kind, dependsOn.length]);
+  expect(summary()).toEqual([
+    ['create', 'Middleware', 0],
+    ['update', 'Ingress', 1],
+  ]);
   cluster.view.set(withAnnotations(cluster.get(web()), { [ALLOW]: undefined }));
-  expect(summary()).toEqual([['update', 'Ingress', 0], ['delete', 'Middleware', 1]]);
+  expect(summary()).toEqual([
+    ['update', 'Ingress', 0],
+    ['delete', 'Middleware', 1],
+  ]);
 });

@@ -7,8 +7,10 @@ const CLOUD = 'service.beta.kubernetes.io';
 const AWS = `${CLOUD}/aws-load-balancer`;
 const [V6, NOBODY6] = ['2001:db8:1::/48', '2001:db8::/128'];
 
-const web = (spec, annotations) => loadBalancer({ namespace: 'shop', spec, annotations: { [ALLOW]: 'office, vpn', ...annotations } });
-const privateCluster = () => new MemoryCluster([namespaceNamed('shop', { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
+const web = (spec, annotations) =>
+  loadBalancer({ namespace: 'shop', spec, annotations: { [ALLOW]: 'office, vpn', ...annotations } });
+const privateCluster = () =>
+  new MemoryCluster([namespaceNamed('shop', { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
 
 test('the list replaces the source ranges', () => {
   const { object, reasons } = new MemoryCluster().write(web({ loadBalancerSourceRanges: ['10.0.0.0/8'] }));
@@ -43,9 +45,12 @@ describe('address families', () => {
   });
 
   test("a Service that names none gets the cluster's first", () => {
-    const cluster = new MemoryCluster([service({ namespace: 'default', name: 'kubernetes', spec: { ipFamilies: ['IPv6'] } })], {
-      flags: ['--deny-all-range', '100::1'],
-    });
+    const cluster = new MemoryCluster(
+      [service({ namespace: 'default', name: 'kubernetes', spec: { ipFamilies: ['IPv6'] } })],
+      {
+        flags: ['--deny-all-range', '100::1'],
+      },
+    );
     expect(cluster.write(web()).object.spec.loadBalancerSourceRanges).toEqual([OFFICE, VPN, '100::1/128']);
   });
 
@@ -64,7 +69,10 @@ describe('address families', () => {
     const cluster = privateCluster();
     const manifest = loadBalancer({ namespace: 'shop', spec: { ...dual, loadBalancerSourceRanges: [VPN] } });
     expect(cluster.write(manifest)).toMatchObject({ object: manifest, reasons: ['NotProtected'] });
-    expect(cluster.inspect(manifest)).toMatchObject({ state: 'public', notes: expect.arrayContaining(['open to IPv6']) });
+    expect(cluster.inspect(manifest)).toMatchObject({
+      state: 'public',
+      notes: expect.arrayContaining(['open to IPv6']),
+    });
   });
 });
 
@@ -82,7 +90,9 @@ describe('settings that defeat the list', () => {
     [{ [`${CLOUD}/azure-allowed-ip-ranges`]: VPN }],
     [{ [`${CLOUD}/load-balancer-source-ranges`]: VPN, [`${CLOUD}/azure-dns-label-name`]: 'web' }],
   ])('%j is refused', (annotations) => {
-    expect(new MemoryCluster().write(web({}, annotations)).refused).toContain(`CannotProtect: ${Object.keys(annotations)[0]}`);
+    expect(new MemoryCluster().write(web({}, annotations)).refused).toContain(
+      `CannotProtect: ${Object.keys(annotations)[0]}`,
+    );
   });
 
   test.each([

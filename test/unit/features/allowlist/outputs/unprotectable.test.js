@@ -6,8 +6,13 @@ import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluste
 import { service } from '../../../../support/objects.js';
 
 const namespace = 'shop';
-const privateCluster = () => new MemoryCluster([namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
-const make = (apiVersion, kind, annotations) => ({ apiVersion, kind, metadata: { name: 'web', namespace, annotations } });
+const privateCluster = () =>
+  new MemoryCluster([namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } })]);
+const make = (apiVersion, kind, annotations) => ({
+  apiVersion,
+  kind,
+  metadata: { name: 'web', namespace, annotations },
+});
 
 describe.each([
   ['gateway.networking.k8s.io/v1', 'Gateway'],
@@ -25,7 +30,10 @@ describe.each([
     const asking = make(apiVersion, kind, { [ALLOW]: 'office' });
     expect(new MemoryCluster().write(asking).refused).toMatch(/^CannotProtect: .*; \w+/);
     expect(new MemoryCluster([asking]).inspect(asking).state).toBe('unprotectable');
-    expect(privateCluster().write(make(apiVersion, kind, { [ALLOW]: EVERYONE }))).toMatchObject({ refused: undefined, reasons: [] });
+    expect(privateCluster().write(make(apiVersion, kind, { [ALLOW]: EVERYONE }))).toMatchObject({
+      refused: undefined,
+      reasons: [],
+    });
   });
 
   test('is warned of in a private Namespace, and only there', () => {
@@ -48,7 +56,8 @@ test.each([
 });
 
 test('a route that serves only the mesh is exempt from a private Namespace, and refuses a request of its own', () => {
-  const route = (annotations) => httpRoute({ namespace, annotations, spec: { parentRefs: [{ group: '', kind: 'Service', name: 'cart' }] } });
+  const route = (annotations) =>
+    httpRoute({ namespace, annotations, spec: { parentRefs: [{ group: '', kind: 'Service', name: 'cart' }] } });
   const cluster = privateCluster();
   expect(cluster.write(route())).toMatchObject({ refused: undefined, reasons: [] });
   expect([cluster.get(route()), cluster.inspect(route())]).toEqual([route(), undefined]);

@@ -1,5 +1,14 @@
 import { expect, test } from 'vitest';
-import { ALLOW, asking, CLASSES, DIALECT, gateway, httpRoute, loadBalancer, MANAGED_KEYS } from '../../../../support/allowlist.js';
+import {
+  ALLOW,
+  asking,
+  CLASSES,
+  DIALECT,
+  gateway,
+  httpRoute,
+  loadBalancer,
+  MANAGED_KEYS,
+} from '../../../../support/allowlist.js';
 import { NGINX, PRIVATE, solver, SOLVER, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress } from '../../../../support/objects.js';
@@ -21,7 +30,8 @@ function privateCluster() {
   ]);
 }
 
-const solverRoute = (...paths) => httpRoute({ namespace, labels: SOLVER, spec: { rules: paths.map((path) => ({ matches: path && [{ path }] })) } });
+const solverRoute = (...paths) =>
+  httpRoute({ namespace, labels: SOLVER, spec: { rules: paths.map((path) => ({ matches: path && [{ path }] })) } });
 const backend = { service: { name: 'web', port: { number: 80 } } };
 
 test.each([
@@ -89,8 +99,13 @@ test.each([
 });
 
 test("ssl-passthrough on another of HAProxy's Ingresses is warned of", () => {
-  const other = (className) => ingress({ namespace: 'other', className, annotations: { 'haproxy.org/ssl-passthrough': 'true' } });
-  const beside = (className) => new MemoryCluster([other(className)]).write(asking('office', { namespace, className: 'haproxytech' }));
-  expect(beside('haproxytech')).toMatchObject({ refused: undefined, said: expect.stringContaining('Ingress other/web') });
+  const other = (className) =>
+    ingress({ namespace: 'other', className, annotations: { 'haproxy.org/ssl-passthrough': 'true' } });
+  const beside = (className) =>
+    new MemoryCluster([other(className)]).write(asking('office', { namespace, className: 'haproxytech' }));
+  expect(beside('haproxytech')).toMatchObject({
+    refused: undefined,
+    said: expect.stringContaining('Ingress other/web'),
+  });
   expect(beside('nginx').reasons).toEqual([]);
 });
