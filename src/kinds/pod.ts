@@ -1,9 +1,12 @@
 import { integer, list, object, readOnlyList, required, text, type ValueOf } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
+const port = object({ name: text, containerPort: required(integer), protocol: text });
+export type ContainerPort = ValueOf<typeof port>;
+
 const container = object({
   name: text,
-  ports: list(object({ name: text, containerPort: required(integer), protocol: text })),
+  ports: list(port),
   restartPolicy: text,
 });
 export type Container = ValueOf<typeof container>;

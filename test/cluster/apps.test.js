@@ -38,6 +38,9 @@ const namesIn = async (namespace) =>
   (await objectsIn(namespace)).map(({ kind, metadata }) => `${kind}/${metadata.name}`);
 const holds = (namespace, names) => eventually(async () => expect(await namesIn(namespace)).toEqual(names));
 
+/** Each test has a host of its own, so that its rules conflict with no other test's. */
+const exposedIn = (namespace) => ({ ingress: { host: `${namespace}.test` } });
+
 const rule = (host, path, name, number = 80) => ({
   host,
   http: { paths: [{ path, pathType: 'Prefix', backend: { service: { name, port: { number } } } }] },
@@ -155,7 +158,7 @@ describe('the objects of a config', () => {
   test("a stranger's objects of the same names are untouched, and hold up no other entry", async () => {
     const { api } = cluster;
     const namespace = await cluster.namespace();
-    const policy = { apiVersion: 'networking.k8s.io/v1', ...ref('NetworkPolicy', 'shop-service--web', namespace) };
+    const policy = { apiVersion: 'networking.k8s.io/v1', ...ref('NetworkPolicy', 'shop-service--db', namespace) };
     const manifests = [
       service({ namespace, name: 'shop-web' }),
       ingress({ namespace, name: 'shop' }),
@@ -163,7 +166,7 @@ describe('the objects of a config', () => {
     ];
     const strangers = await Promise.all(manifests.map(create));
     const stored = () => Promise.all(strangers.map((each) => api.get(each)));
-    const services = [entry('web', clients('x')), entry('api', { ingress: {} })];
+    const services = [entry('web'), entry('db', clients('x')), entry('api', exposedIn(namespace))];
 
     const config = await create(appConfig(services, { namespace }));
     await reaches(config, { status: 'False', reason: 'NameConflict' });
@@ -196,7 +199,7 @@ describe('the objects of a config', () => {
   test('names that Kubernetes would refuse are made to fit', async () => {
     const namespace = await cluster.namespace();
     const services = ['Web_1', 'web-1', 'x'.repeat(300)].map((name) =>
-      entry(name, { deploymentApp: 'web', ingress: {}, ...clients('x') }),
+      entry(name, { deploymentApp: 'web', ...exposedIn(namespace), ...clients('x') }),
     );
     await reaches(await create(appConfig(services, { namespace, name: '1.shop' })));
     expect(await namesIn(namespace)).toHaveLength(7);
@@ -211,7 +214,9 @@ describe('allowlists', () => {
     const list = async () => (await get('Ingress', 'shop', namespace)).metadata.annotations[LIST];
     await create(providers({ office: '192.0.2.1' }, namespace));
     const annotations = { 'kube-usher.io/allow': 'office', 'kube-usher.io/ingress-class': 'nginx' };
-    const config = await reaches(await create(appConfig([entry('web', { ingress: {} })], { namespace, annotations })));
+    const config = await reaches(
+      await create(appConfig([entry('web', exposedIn(namespace))], { namespace, annotations })),
+    );
     await isTold(config, 'NodePortBypass');
 
     await api.replace(providers({ office: '192.0.2.2' }, namespace));
@@ -227,8 +232,10 @@ describe('allowlists', () => {
 
   test('the Ingress gets a stricter list even if the cluster rejects what changes with it', async () => {
     const namespace = await cluster.namespace();
-    await cluster.kubectl(['apply', '-n', namespace, '-f', packagePath('examples/app-configs/shop.yaml')]);
-    const config = await reaches(ref('AppEnvConfigTemplateV2', 'shop', namespace));
+    const annotations = { 'kube-usher.io/allow': '198.51.100.1', 'kube-usher.io/ingress-class': 'nginx' };
+    const config = await reaches(
+      await create(appConfig([entry('web', exposedIn(namespace))], { namespace, annotations })),
+    );
     const ask = (allow, spec) =>
       cluster.api.patch(config, { metadata: { annotations: { 'kube-usher.io/allow': allow } }, spec });
     const listIs = (list) =>
@@ -251,14 +258,41 @@ describe('allowlists', () => {
     });
     const recorder = await cluster.record('Ingress', { namespace });
     const annotations = { 'kube-usher.io/ingress-class': 'nginx' };
-    await reaches(await create(appConfig([entry('web', { ingress: {} })], { namespace, annotations })));
+    await reaches(await create(appConfig([entry('web', exposedIn(namespace))], { namespace, annotations })));
     expect((await recorder.versions('shop'))[0].metadata.annotations[LIST]).toBe('192.0.2.7/32');
     expect(await namesIn(namespace)).toContain('VirtualService/shop-web');
   });
 });
 
+test('while its NetworkPolicy is rejected, an entry gets no Service and no Ingress', async () => {
+  const namespace = await cluster.namespace();
+  const hard = { 'count/networkpolicies.networking.k8s.io': '0' };
+  const quota = await create({
+    apiVersion: 'v1',
+    kind: 'ResourceQuota',
+    metadata: { name: 'none', namespace },
+    spec: { hard },
+  });
+  await cluster.api.status(quota, { hard, used: hard });
+  const policy = {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { name: 'probe', namespace },
+    spec: { podSelector: {} },
+  };
+  await eventually(() => expect(cluster.api.create(policy, { dryRun: true })).rejects.toThrow('quota'));
+
+  const config = await create(appConfig([entry('web', { ...exposedIn(namespace), ...clients('x') })], { namespace }));
+  await isTold(config, 'WriteFailed');
+  await reaches(config, { status: 'False', reason: 'Progressing' });
+  expect(await namesIn(namespace)).toEqual([]);
+  await cluster.api.delete(quota);
+  await reaches(config);
+  expect(await namesIn(namespace)).toEqual(['Service/shop-web', 'Ingress/shop', 'NetworkPolicy/shop-service--web']);
+});
+
 describe('Istio', () => {
-  test('a mesh route takes the place of the NetworkPolicy while the Namespace has injection', async () => {
+  test('a mesh route follows the injection label, and turning that on deletes no NetworkPolicy', async () => {
     const namespace = await cluster.namespace(MESH);
     const setInjection = (value) =>
       cluster.api.patch(ref('Namespace', namespace), { metadata: { labels: { 'istio-injection': value } } });
@@ -275,7 +309,7 @@ describe('Istio', () => {
     await setInjection(null);
     await holds(namespace, ['Service/shop-web', 'NetworkPolicy/shop-service--web']);
     await setInjection('enabled');
-    await holds(namespace, ['Service/shop-web', 'VirtualService/shop-web']);
+    await holds(namespace, ['Service/shop-web', 'NetworkPolicy/shop-service--web', 'VirtualService/shop-web']);
     await edit(config, { services: [] });
     await holds(namespace, []);
   });
@@ -309,7 +343,7 @@ describe('coming from anthos-appconfig', () => {
   test.for([false, true])('its objects are adopted where they stand (Istio: %s)', async (inMesh) => {
     const namespace = await cluster.namespace(inMesh ? MESH : {});
     await cluster.usher.stop();
-    const config = await create(appConfig([entry('web', { ingress: {}, ...clients('x') })], { namespace }));
+    const config = await create(appConfig([entry('web', { ...exposedIn(namespace), ...clients('x') })], { namespace }));
     const [oldIngress, oldService, oldThird] = await Promise.all(operatorsObjects(config, inMesh).map(create));
     await cluster.usher.start();
     await reaches(config);
@@ -344,6 +378,8 @@ describe('coming from anthos-appconfig', () => {
       ];
       expect((await namesIn(namespace)).sort()).toEqual(expected.sort());
       if (auth || allowedEgress || (inMesh && guarded.length > 0)) await isTold(config, 'NotEnforced');
+      // The other run of this test asks for the same hosts.
+      if (services.some((each) => each.ingress)) await edit(config, { services: [] });
     };
     await Promise.all(samples.map(check));
   });
@@ -370,7 +406,7 @@ test.skipIf(!inject('binaries').controllerManager)(
 test('a second pass and a restart write nothing, for any config in this file', async () => {
   const namespace = await cluster.namespace();
   const config = await reaches(
-    await create(appConfig([entry('web', { ingress: {}, ...clients('x') })], { namespace })),
+    await create(appConfig([entry('web', { ...exposedIn(namespace), ...clients('x') })], { namespace })),
   );
   const touch = () => cluster.api.patch(config, { metadata: { labels: { touched: 'yes' } } });
   expect(await cluster.writesDuring(touch)).toEqual([]);

@@ -280,3 +280,27 @@ test('a second pass and a restart write nothing, for any copy in this file', asy
   expect(await cluster.writesDuring(() => Promise.all([target, original].map(touch)))).toEqual([]);
   expect(await cluster.writesDuring(() => cluster.usher.restart())).toEqual([]);
 });
+
+withControllers('a Service that loses its selector and becomes a copy loses its old pods', async () => {
+  const { namespace } = await newSource();
+  const selector = { app: 'old' };
+  const target = await create(service({ name: 'copy', namespace, spec: { selector } }));
+  await cluster.api.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'node' } });
+  const old = await create(pod({ namespace, labels: selector, spec: { nodeName: 'node' } }));
+  await cluster.api.status(old, {
+    phase: 'Running',
+    podIP: C,
+    podIPs: [{ ip: C }],
+    conditions: [{ type: 'Ready', status: 'True' }],
+  });
+  await eventually(async () => expect(readyIn(await slicesOf(cluster.api, target))).toEqual([C]));
+  // The endpoints controller does not run here.
+  await create(
+    endpoints('copy', [C], { namespace, labels: { 'endpoints.kubernetes.io/managed-by': 'endpoint-controller' } }),
+  );
+
+  await cluster.api.patch(target, { metadata: copyOf('web').metadata, spec: { selector: null } });
+  await serves(target, A, B);
+  expect(await cluster.events(target, 'NameConflict')).toEqual([]);
+  expect(await cluster.writesDuring(() => cluster.usher.restart())).toEqual([]);
+});

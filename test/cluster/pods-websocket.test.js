@@ -1,14 +1,25 @@
 import { once } from 'node:events';
-import { expect, inject, test } from 'vitest';
+import { beforeAll, expect, inject, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
+import { applyAll, startTraefik } from '../../src/sandbox/index.ts';
+import { slicesOf } from '../support/copies.js';
 import { eventually, ingressClass, useCluster } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
-import { gamePod, gateway, marksOf } from '../support/routing.js';
+import { gamePod, gateway, marksOf, stepsOn } from '../support/routing.js';
 
 const { traefik, controllerManager } = inject('binaries');
 const obstacle = traefik && controllerManager ? await whyNoPodNetwork() : 'needs Traefik and the controller manager';
-const cluster = obstacle ?? useCluster({ crds: ['traefik', 'gateway-api'], traefik: ['ingress', 'crd', 'gateway'] });
+const cluster = obstacle ?? useCluster({ crds: ['traefik', 'gateway-api'] });
+const { stored, gone, marked } = stepsOn(cluster);
+
+let securePort;
+beforeAll(async () => {
+  if (obstacle) return;
+  securePort = await cluster.sandbox.workspace.port();
+  const args = [`--entrypoints.secure.address=127.0.0.1:${securePort}`];
+  cluster.traefik = await startTraefik(cluster.sandbox, ['ingress', 'crd', 'gateway'], args);
+});
 
 /** Creates the pod, and does the kubelet's part: starts its server and reports its address. */
 async function runPod(manifest) {
@@ -21,14 +32,27 @@ async function runPod(manifest) {
   return object;
 }
 
-async function talk(host, path, localAddress) {
-  const options = { headers: { host }, localAddress, handshakeTimeout: 10_000 };
-  const socket = new WebSocket(`ws://127.0.0.1:${cluster.traefik.port}${path}`, options);
+/** Connects to Traefik on loopback, whatever the URL's host is. A certificate is checked against that host. */
+async function connect(url, options) {
+  const { protocol, hostname, port, pathname } = new URL(url);
+  const socket = new WebSocket(`${protocol}//127.0.0.1:${port}${pathname}`, {
+    headers: { host: hostname },
+    servername: hostname,
+    handshakeTimeout: 10_000,
+    ...options,
+  });
   await once(socket, 'open');
+  return socket;
+}
+
+async function ask(socket) {
   socket.send('hello');
-  const [answer] = await once(socket, 'message');
-  socket.close();
-  return String(answer);
+  return String((await once(socket, 'message'))[0]);
+}
+
+async function talk(host, path, localAddress) {
+  const socket = await connect(`ws://${host}:${cluster.traefik.port}${path}`, { localAddress });
+  return ask(socket).finally(() => socket.close());
 }
 
 test.for([
@@ -61,4 +85,58 @@ test.for([
   await api.delete(abc, { gracePeriodSeconds: 0 });
   await eventually(() => expect(talk(host, '/game/abc', '127.0.0.2')).rejects.toThrow('404'));
   expect(await talk(host, '/game/abcd')).toMatch(/^abcd /);
+});
+
+test("wss reaches a match on its own subdomain, ws does not, and a socket survives the pod's drain", async ({
+  skip,
+}) => {
+  skip(obstacle !== undefined, obstacle);
+  const { api } = cluster;
+  const namespace = await cluster.namespace();
+  const authority = await createAuthority(1);
+  const { cert, key } = await issueCertificate(authority, ['*.play.test'], 1);
+  await api.create({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type: 'kubernetes.io/tls',
+    metadata: { name: 'wildcard', namespace },
+    stringData: { 'tls.crt': cert, 'tls.key': key },
+  });
+  const listeners = [
+    { name: 'web', protocol: 'HTTP', port: cluster.traefik.port },
+    {
+      name: 'wss',
+      protocol: 'HTTPS',
+      port: securePort,
+      hostname: '*.play.test',
+      tls: { certificateRefs: [{ name: 'wildcard' }] },
+    },
+  ];
+  await applyAll(api, gateway(namespace, { listeners }));
+  const asks = { route: 'httproute', gateway: 'edge', host: '{id}.play.test', path: '/', timeout: '30s' };
+  const pod = await runPod(gamePod('QX7K', asks, { namespace }));
+  await eventually(async () => expect(await talk('qx7k.play.test', '/')).toBe('QX7K / hello'));
+
+  await api.patch(pod, { metadata: { annotations: { 'kube-usher.io/listener': 'wss' } } });
+  await eventually(() => expect(talk('qx7k.play.test', '/')).rejects.toThrow('404'));
+  const url = `https://qx7k.play.test:${securePort}/`;
+  await stored(pod, { metadata: { annotations: { 'kube-usher.io/public-url': url } } });
+  const socket = await eventually(() => connect(url, { ca: authority.cert }));
+  expect(await ask(socket)).toBe('QX7K / hello');
+
+  const [service] = await api.list('Service', { namespace });
+  await api.delete(pod, { gracePeriodSeconds: 3600 });
+  await marked(pod, {});
+  await eventually(async () =>
+    expect(await slicesOf(api, service)).toMatchObject([{ endpoints: [{ conditions: { terminating: true } }] }]),
+  );
+  // Traefik has seen the drain once it serves a pod that was created after it.
+  await runPod(gamePod('later', asks, { name: 'later', namespace }));
+  await eventually(async () => expect(await talk('later.play.test', '/')).toBe('later / hello'));
+  await stored({ ...service, apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute' });
+  expect(await ask(socket)).toBe('QX7K / hello');
+  socket.close();
+
+  await api.delete(pod, { gracePeriodSeconds: 0 });
+  await gone(service);
 });

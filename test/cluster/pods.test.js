@@ -1,7 +1,17 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
 import { eventually, pod, ref, service, useCluster } from '../support/index.js';
-import { agonesPod, gamePod, gameServer, keys, mappingsOf, stepsOn, verdictOn } from '../support/routing.js';
+import {
+  agonesPod,
+  gamePod,
+  gameServer,
+  gateway,
+  keys,
+  mappingsOf,
+  stepsOn,
+  verdictOn,
+  WHITELIST,
+} from '../support/routing.js';
 
 const cluster = useCluster({ crds: ['agones', 'gateway-api'] });
 const { stored, gone, marked, reported, annotate, label } = stepsOn(cluster);
@@ -112,14 +122,22 @@ describe('ids', () => {
     for (const id of ids) await stored(game(id, 'Ingress'), { spec: { rules: [{ host: `${id}.play.example.com` }] } });
   });
 
-  test('an annotation that is no label value only warns', async () => {
+  test('a ULID is an id', async () => {
+    const id = '01ARZ3NDEKTSV4RRFFQ69G5FAV';
+    await marked(await create(gamePod(id, { route: 'ingress', host: '{id}.test' })), {
+      ready: id,
+      url: `${id.toLowerCase()}.test/game/${id}`,
+    });
+  });
+
+  test('an annotation that is not a label value only warns', async () => {
     const { object, warnings } = await cluster.api.create(here(pod({ annotations: { synth: 'not valid!' } })));
     expect([object.metadata.labels, warnings]).toEqual([undefined, [expect.stringContaining('InvalidId')]]);
   });
 });
 
 test.each([
-  ['InvalidId', gamePod('Match_1'), 0],
+  ['InvalidId', gamePod(''), 0],
   ['NoPort', gamePod('mute', {}, { spec: { containers: [{ name: 'server', image: 'server' }] } }), 0],
   ['InvalidRoute', gamePod('lost', { host: 'https://a.test' }), 1],
   ['CannotProtect', gamePod('closed', { allow: '192.0.2.1' }), 1],
@@ -154,6 +172,10 @@ test("with an HTTPRoute, the marks follow the Gateway's verdict", async () => {
   await marked(object, { ready: 'gated', url: 'gated.test/game/gated' });
   await cluster.api.status(route, verdictOn(route, 'False'));
   await marked(object, {});
+  const messages = async () => (await cluster.events(object, 'RouteNotAccepted')).map(({ message }) => message);
+  expect(await messages()).toEqual([expect.stringContaining('there is no Gateway "edge"')]);
+  await applyAll(cluster.api, gateway(namespace));
+  await eventually(async () => expect(await messages()).toContainEqual(expect.stringContaining('rejects the route')));
 });
 
 describe('Agones', () => {
@@ -183,6 +205,28 @@ describe('Agones', () => {
     await label(server, { synth: null });
     await marked(server, readyAs('own'));
     await gone(game('m2'));
+  });
+
+  test("an allocation's list is on the route's first version", async () => {
+    const recorder = await cluster.record('Ingress', { namespace });
+    const server = await create(gameServer({ name: 'gs' }));
+    await create(agonesPod(server, { annotations: keys({ route: 'ingress', 'ingress-class': 'nginx' }) }));
+    await cluster.api.patch(server, {
+      metadata: { labels: { synth: 'm3' }, annotations: keys({ allow: '192.0.2.1' }) },
+    });
+    await marked(server, readyAs('m3'));
+    expect((await recorder.versions()).map(({ metadata }) => metadata.annotations[WHITELIST])).toEqual([
+      '192.0.2.1/32',
+    ]);
+  });
+
+  test('a GameServer that is not watched gives its settings, hears of the problem, and can correct it', async () => {
+    const server = await create(gameServer({ name: 'gs', annotations: keys({ allow: '192.0.2.1' }) }));
+    await create(agonesPod(server, { labels: { synth: 'unwatched' } }));
+    await reported(server, 'CannotProtect');
+    expect(mappingsOf(await stored(game('unwatched')))).toEqual([]);
+    await annotate(server, { allow: null });
+    await marked(server, readyAs('unwatched'));
   });
 
   test("the example's allocation routes a server of the example's Fleet, whose pod comes late", async () => {

@@ -13,6 +13,11 @@ const CORRECTIONS = {
         }
       },
     },
+    {
+      why: 'A game that is ready also gets its whole URL, where Usher can tell it.',
+      applies: ({ kind, metadata }) => kind === 'Pod' && metadata.annotations?.['kube-usher.io/route'] === 'ingress',
+      undo: ({ metadata }) => delete metadata.annotations['kube-usher.io/public-url'],
+    },
   ],
 };
 

@@ -30,7 +30,10 @@ const common = {
   port: mostly(fc.constantFrom('80', 'http'), '0', '81'),
   'route-annotations': mostly(extras.map(JSON.stringify), '[]', '{"a":1}', '{"__proto__":"x"}'),
 };
-const strip = { 'strip-prefix': mostly(fc.constantFrom('true', 'False'), 'yes') };
+const strip = {
+  'strip-prefix': mostly(fc.constantFrom('true', 'False'), 'yes'),
+  timeout: mostly(fc.constantFrom('30s', '1m30s', '1ms', '24h', '0'), '30', '1.5s', '25h'),
+};
 const gateways = mostly(joined(joined(word, '/', 2), ',', 2), 'mesh', 'mesh,edge', 'edge,shop/edge');
 const split = mostly(joined(share, ',', 3), 'a=-1', 'a=1.5');
 const asking = (route, fields, ...required) =>
@@ -38,7 +41,7 @@ const asking = (route, fields, ...required) =>
 
 export const routeRequests = fc.oneof(
   asking('istio', { ...strip, gateway: gateways, split }),
-  asking('httproute', { ...strip, gateway: gateways, split }, 'gateway'),
+  asking('httproute', { ...strip, listener: word, gateway: gateways, split }, 'gateway'),
   asking('ingress', { 'ingress-class': word, 'tls-secret': joined(word, '.', 2) }),
   asking('emissary', strip),
 );

@@ -46,14 +46,21 @@ export function agonesPod({ apiVersion, kind, metadata: { name, namespace, uid }
 }
 
 /** A Gateway named `edge`, after its class. */
-export function gateway(namespace, { controllerName = 'traefik.io/gateway-controller', port = 80 } = {}) {
+export function gateway(namespace, { controllerName = 'traefik.io/gateway-controller', port = 80, ...rest } = {}) {
   const apiVersion = 'gateway.networking.k8s.io/v1';
   const gatewayClassName = controllerName.split('.')[0];
-  const listeners = [{ name: 'web', protocol: 'HTTP', port }];
+  const { listeners = [{ name: 'web', protocol: 'HTTP', port }] } = rest;
   return [
     { apiVersion, kind: 'GatewayClass', metadata: { name: gatewayClassName }, spec: { controllerName } },
     { apiVersion, kind: 'Gateway', metadata: { name: 'edge', namespace }, spec: { gatewayClassName, listeners } },
   ];
+}
+
+/** An Istio Gateway named `edge`. */
+export function istioGateway(namespace) {
+  const servers = [{ port: { number: 80, name: 'http', protocol: 'HTTP' }, hosts: ['*'] }];
+  const spec = { selector: { istio: 'ingressgateway' }, servers };
+  return { apiVersion: 'networking.istio.io/v1beta1', kind: 'Gateway', metadata: { name: 'edge', namespace }, spec };
 }
 
 /** The status that a Gateway's controller gives an HTTPRoute. */
@@ -70,6 +77,10 @@ export function mappingsOf({ metadata }) {
 /** What a matchmaker reads from a pod or a GameServer. */
 export function marksOf({ metadata }) {
   return { ready: metadata.labels?.['kube-usher.io/route-ready'], url: metadata.annotations?.['kube-usher.io/url'] };
+}
+
+export function namespaceWith(name, asks, labels) {
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels, annotations: keys(asks) } };
 }
 
 /** Waits and edits that need a cluster from `useCluster`. */

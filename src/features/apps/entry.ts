@@ -4,6 +4,9 @@ import { fitDnsName, fitServiceName, isDnsLabel, isLabelValue, isPort } from '..
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { AppConfig, AppService } from '../../kinds/index.ts';
 
+/** The entries after these get no new objects. A plan covers all entries, and runs whenever one's object changes. */
+const MAX_ENTRIES = 500;
+
 export interface Entry {
   /** Such as `spec.services[web]`, for messages. */
   fieldPath: string;
@@ -12,6 +15,7 @@ export interface Entry {
   source: AppService;
   /** Undefined if the entry is invalid. Its Service and its Ingress rule then stay as they are. */
   backend?: Backend;
+  isOverLimit: boolean;
   problems: Problem[];
 }
 
@@ -34,22 +38,26 @@ export function readEntries(appConfig: AppConfig): Entry[] {
     const { name = '' } = source;
     const first = entries.get(name);
     if (first) first.problems.push(warning('InvalidApp', `${first.fieldPath}.name is used twice; rename one entry`));
-    else entries.set(name, readEntry(refOf(appConfig).name, source));
+    else entries.set(name, readEntry(refOf(appConfig).name, source, entries.size));
   }
   return [...entries.values()];
 }
 
-function readEntry(configName: string, source: AppService): Entry {
+function readEntry(configName: string, source: AppService, position: number): Entry {
   const { name = '' } = source;
   const fieldPath = `spec.services[${quote(name)}]`;
-  const backend = backendOf(source);
+  const isOverLimit = position >= MAX_ENTRIES;
+  const tooMany = `name: this entry and all after it are left as they are, since an app config takes at most ${MAX_ENTRIES}; split the config`;
+  const backend = isOverLimit ? tooMany : backendOf(source);
   return {
     fieldPath,
     serviceName: fitServiceName(`${configName}-${name}`),
     policyName: fitDnsName(`${configName}-service--${name}`),
     source,
     backend: typeof backend === 'string' ? undefined : backend,
-    problems: typeof backend === 'string' ? [warning('InvalidApp', `${fieldPath}.${backend}`)] : [],
+    isOverLimit,
+    problems:
+      typeof backend === 'string' && position <= MAX_ENTRIES ? [warning('InvalidApp', `${fieldPath}.${backend}`)] : [],
   };
 }
 

@@ -1,15 +1,21 @@
+import { belongsTo } from '../../core/children.ts';
 import { isLabelValue } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { NetworkPolicy } from '../../kinds/index.ts';
 import { readClient, type AllowedClient, type Entry } from './entry.ts';
 import { keep, NO_PART, partFor, type App, type Part } from './part.ts';
 
-export function networkPolicyPart(app: App, { fieldPath, policyName: name, source }: Entry): Part {
+const MAX_CLIENTS_REPORTED = 5;
+
+export function networkPolicyPart(app: App, { fieldPath, policyName: name, source, isOverLimit }: Entry): Part {
   const written = source.allowedClients?.map((client) => client.name ?? '') ?? [];
   const { deploymentApp: pods = '' } = source;
   // A wrong port is no reason to leave the pods open, or to go on admitting a client that was struck off.
   if (pods === '' || !isLabelValue(pods)) return keep(app, NetworkPolicy, name);
-  if (written.length === 0 || app.inMesh) return NO_PART;
+  if (written.length === 0) return NO_PART;
+  const existing = app.context.view.get(NetworkPolicy, app.owner.namespace, name);
+  // The mesh gets no new policy. One from before stays and follows the clients, since deleting it would open the pods.
+  if ((app.inMesh || isOverLimit) && !(existing && belongsTo(existing, app.owner))) return NO_PART;
 
   const peers = written.flatMap((text) => readClient(text) ?? []).map(peerFor);
   const wanted: NetworkPolicy = {
@@ -22,9 +28,10 @@ export function networkPolicyPart(app: App, { fieldPath, policyName: name, sourc
       ingress: peers.length > 0 ? [{ from: peers }] : undefined,
     },
   };
-  const part = partFor(app, wanted, app.context.view.get(NetworkPolicy, app.owner.namespace, name));
+  const part = partFor(app, wanted, existing);
   const problems: Problem[] = written
     .filter((text) => !readClient(text))
+    .slice(0, MAX_CLIENTS_REPORTED)
     .map((text) =>
       warning('InvalidApp', `${fieldPath}.allowedClients: ${quote(text)} is skipped; write app or namespace/app`),
     );

@@ -7,10 +7,11 @@ import type { Plan } from '../../core/plan.ts';
 import { distinct, warning, type Problem } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Ingress, Namespace, NetworkPolicy, Service, VirtualService, type AppConfig } from '../../kinds/index.ts';
-import { readEntries } from './entry.ts';
+import { sharedHostWarnings } from '../routes/index.ts';
+import { readEntries, type Entry } from './entry.ts';
 import { ingressPart } from './ingress.ts';
 import { networkPolicyPart } from './network-policy.ts';
-import type { App } from './part.ts';
+import type { App, Part } from './part.ts';
 import { servicePart } from './service.ts';
 import { statusChange } from './status.ts';
 
@@ -24,10 +25,11 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const app: App = { appConfig, owner, inMesh, context: withoutAdmission(context) };
 
   const entries = readEntries(appConfig);
-  const services = entries.map((entry) => servicePart(app, entry));
-  const served = entries.filter((_, i) => services[i]?.object);
-  // Policies come first, so that the pods are guarded before anything leads to them.
-  const parts = [...entries.map((entry) => networkPolicyPart(app, entry)), ...services, ingressPart(app, served)];
+  const policies = entries.map((entry) => networkPolicyPart(app, entry));
+  const guarded = entries.map((entry, i) => (isPending(policies[i]) ? heldBack(app, entry) : entry));
+  const services = guarded.map((entry) => servicePart(app, entry));
+  const served = guarded.filter((_, i) => services[i]?.object);
+  const parts = [...policies, ...services, ingressPart(app, served)];
   // An old VirtualService with a Service's name is about to be adopted by that Service.
   const adopted = new Set(inMesh ? entries.map((entry) => entry.serviceName) : []);
   const children = childrenOf(view, owner, APP_CHILD_KINDS).filter(
@@ -38,7 +40,10 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const problems = distinct([
     ...checkKeys(appConfig).problems,
     ...[...entries, ...parts].flatMap((each) => each.problems),
-    ...notEnforced(app),
+    ...notEnforced(
+      app,
+      entries.some(({ source }, i) => source.allowedClients?.length && !policies[i]?.object),
+    ),
   ]);
   const waiting = parts.some((part) => part.waiting);
   return {
@@ -48,15 +53,34 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   };
 }
 
-function notEnforced({ appConfig: { spec = {} }, inMesh }: App): Problem[] {
-  const hasClients = spec.services?.some((service) => service.allowedClients?.length);
+/** At admission: also warns of the hosts that another Namespace uses. */
+export function admitApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {
+  const plan = planApp(appConfig, context);
+  return { ...plan, problems: distinct([...plan.problems, ...sharedHostWarnings(plan, context.view)]) };
+}
+
+/** Whether an entry's NetworkPolicy is not yet stored as the config has it. */
+function isPending(policy: Part | undefined): boolean {
+  return Boolean(policy?.changes.length) || (policy?.problems.some(({ reason }) => reason === 'NameConflict') ?? false);
+}
+
+/**
+ * Leaves an entry's Service and Ingress rule as they are, so that nothing leads to pods that have no policy yet. Storing
+ * the policy plans the app again. An entry without `ingress` whose Service is a NodePort goes ahead, since that closes it.
+ */
+function heldBack({ owner, context }: App, entry: Entry): Entry {
+  const stored = context.view.get(Service, owner.namespace, entry.serviceName);
+  return !entry.source.ingress && stored?.spec?.type === 'NodePort' ? entry : { ...entry, backend: undefined };
+}
+
+function notEnforced({ appConfig: { spec = {} }, inMesh }: App, lacksPolicy: boolean): Problem[] {
   const messages = [
     Object.keys(spec.auth ?? {}).length > 0 &&
       'spec.auth is stored but not enforced; set up authentication and credentials by other means',
     spec.allowedEgress?.length &&
       'spec.allowedEgress is stored but not enforced; write a ServiceEntry or a NetworkPolicy',
     inMesh &&
-      hasClients &&
+      lacksPolicy &&
       'allowedClients is stored but not enforced in an Istio namespace; write an AuthorizationPolicy',
   ];
   return messages.flatMap((message) => (message ? [warning('NotEnforced', message)] : []));

@@ -17,7 +17,7 @@ export function servicePart(app: App, { serviceName: name, backend, source }: En
   const wanted: Service = {
     ...Service.type,
     metadata: { name, annotations: app.inMesh && isTcp(port) ? MESH_ROUTE : {} },
-    spec: serviceSpec({ type, selector: { app: appLabel }, port: { name: 'http-default', ...port } }, existing),
+    spec: serviceSpec({ type, selector: { app: appLabel }, ports: [{ name: 'http-default', ...port }] }, existing),
   };
   const part = partFor(app, wanted, existing);
   if (!part.object) return part;

@@ -12,6 +12,7 @@ export interface Progress {
 /** The problems that keep an object from being made. */
 const FAILURES: ReadonlySet<Reason> = new Set([
   'CannotProtect',
+  'HostNotAllowed',
   'InvalidApp',
   'InvalidRoute',
   'MissingApi',

@@ -2,6 +2,7 @@
 import type { V1EndpointAddress, V1EndpointSubset } from '@kubernetes/client-node';
 import { RECORD, USHER } from '../../core/keys.ts';
 import { compareText, keyOf, refOf, type Ref } from '../../core/metadata.ts';
+import { hash } from '../../core/names.ts';
 import { Endpoints, type EndpointSlice, type Service, type SliceEndpoint } from '../../kinds/index.ts';
 import { familiesOf, hasAddresses, SLICE_MANAGER } from './slices.ts';
 
@@ -13,6 +14,8 @@ interface Member {
   ready: boolean;
   endpoint: SliceEndpoint;
   ports: NonNullable<V1EndpointSubset['ports']>;
+  /** Equal for members with equal ports. */
+  portsKey: string;
 }
 
 /** Like Kubernetes' own, it has one address family only, and ready addresses first where not all fit. */
@@ -23,7 +26,7 @@ export function endpointsFor(target: Service, source: Ref, slices: readonly Endp
   const members = membersOf(filled.filter((slice) => slice.addressType === family));
   const subsets = new Map<string, V1EndpointSubset>();
   for (const member of members.slice(0, MAX_ADDRESSES)) {
-    const key = JSON.stringify(member.ports);
+    const key = member.portsKey;
     const subset = subsets.get(key) ?? { ports: member.ports.length > 0 ? member.ports : undefined };
     (subset[member.ready ? 'addresses' : 'notReadyAddresses'] ??= []).push(addressOf(member));
     subsets.set(key, subset);
@@ -50,13 +53,14 @@ function membersOf(slices: readonly EndpointSlice[]): Member[] {
       name: name === '' ? undefined : name,
       port,
     }));
+    const portsKey = hash(JSON.stringify(ports));
     for (const endpoint of slice.endpoints ?? []) {
       const [ip] = endpoint.addresses;
       const ready = endpoint.conditions?.ready !== false;
       if (ip === undefined || (!ready && endpoint.conditions?.terminating)) continue;
       // An address is in two slices for a moment when it moves between them.
-      const key = `${ip} ${JSON.stringify(ports)}`;
-      if (!members.get(key)?.ready) members.set(key, { ip, ready, endpoint, ports });
+      const key = `${ip} ${portsKey}`;
+      if (!members.get(key)?.ready) members.set(key, { ip, ready, endpoint, ports, portsKey });
     }
   }
   return [...members.values()].sort((a, b) => Number(b.ready) - Number(a.ready) || compareText(a.ip, b.ip));

@@ -9,6 +9,7 @@ import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Endpoints, EndpointSlice, type Service } from '../../kinds/index.ts';
 import { endpointsFor } from './endpoints.ts';
+import { isLeftOver, withoutControllerMarks } from './leftovers.ts';
 import { copyProblem, isApiServer, requestedSource } from './request.ts';
 import { hasAddresses, isFromOtherSource, SERVICE_NAME, SLICE_MANAGER, wantedSlices } from './slices.ts';
 
@@ -43,7 +44,7 @@ function copy(target: Service, source: Ref, { view, config }: Context): Plan<Ser
   const problems: Problem[] = [];
   const put = <T extends EndpointSlice | Endpoints>(object: T, existing: T | undefined): Change[] => {
     if (!existing || isOwn(existing, owner) || isLeftOver(existing))
-      return changeTo(existing, draft(owner, object, existing, config));
+      return changeTo(existing, withoutControllerMarks(draft(owner, object, existing, config)));
     problems.push(nameConflict(existing));
     return [];
   };
@@ -92,11 +93,4 @@ function isOwn(object: EndpointSlice | Endpoints, owner: Owner): boolean {
   // Kubernetes' mirror of an Endpoints object has that object's labels and annotations.
   if (controller?.kind === 'Endpoints') return false;
   return belongsTo(object, owner) || (!controller && label(object, SLICE_MANAGER) === USHER);
-}
-
-/** What endpoint-copier-operator made: its early releases an Endpoints object, its later ones a slice. */
-function isLeftOver(object: EndpointSlice | Endpoints): boolean {
-  return Endpoints.is(object)
-    ? label(object, SLICE_MANAGER) === 'endpoint-copier-operator'
-    : label(object, 'endpoint-copier/source') !== undefined;
 }

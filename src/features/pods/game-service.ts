@@ -1,4 +1,4 @@
-// The Service for the pods that share an id.
+// Plans the Service for the pods that share an id.
 import {
   belongsTo,
   draft,
@@ -8,7 +8,6 @@ import {
   sourceOf,
   type Owner,
 } from '../../core/children.ts';
-import type { Config } from '../../core/config.ts';
 import { withoutAdmission, type Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
 import { ANNOTATION, SYNTH } from '../../core/keys.ts';
@@ -16,7 +15,6 @@ import {
   annotation,
   ANNOTATION_LIMIT,
   annotationBytes,
-  byAge,
   controllerOf,
   isDeleting,
   label,
@@ -25,82 +23,115 @@ import {
 import type { Strings } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
-import { Service, type Pod } from '../../kinds/index.ts';
-import { askingFor, ownRequest } from '../allowlist/index.ts';
+import { Service, type Pod, type ServicePort } from '../../kinds/index.ts';
+import { ownRequest } from '../allowlist/index.ts';
 import { sourceFor } from '../game-source.ts';
-import { noRoom } from '../routes/index.ts';
-import { serviceSpec } from '../service-spec.ts';
+import { oldestOf } from '../oldest.ts';
+import { noRoom, routeIsWanted } from '../routes/index.ts';
+import { serviceSpec, type ServiceType } from '../service-spec.ts';
 import { planService } from '../service.ts';
 import { serviceNameFor } from './id.ts';
-import { targetPortOf } from './target-port.ts';
+import { asksForDirectAccess, HTTP_PORT, servicePortsOf } from './ports.ts';
+import { routeRequestOf } from './route-request.ts';
+import { serviceTypeOf } from './service-type.ts';
 
 const MAX_OWNERS = 5;
-const PASSED_ON = [
-  ANNOTATION.host,
-  ANNOTATION.path,
-  ANNOTATION.stripPrefix,
-  ANNOTATION.gateway,
-  ANNOTATION.port,
-  ANNOTATION.split,
-  ANNOTATION.ingressClass,
-  ANNOTATION.tlsSecret,
-  ANNOTATION.routeAnnotations,
-];
 
-/** The Service as it should be, with the plan for its route, or why there can be none. `group.name` is the id. */
-export function planGameService(group: Ref, pods: readonly [Pod, ...Pod[]], context: Context): Plan<Service> | Problem {
-  const { view, config } = context;
-  const { namespace, name: id } = group;
-  const oldestFirst = pods.toSorted(byAge);
-  const lead = oldestFirst.find((pod) => ownRequest(pod)) ?? oldestFirst[0] ?? pods[0];
-  // The garbage collector takes the Service with its last owner, so pods that are staying come first.
-  const owners = oldestFirst.toSorted((a, b) => Number(isDeleting(a)) - Number(isDeleting(b)));
-  const owner: Owner = {
-    namespace,
-    source: sourceFor(id),
-    references: owners.slice(0, MAX_OWNERS).flatMap(referenceTo),
+/** What a pod waits for before it is ready: its route, the Service itself, or a port or type that it cannot have. */
+export type ReadyWhen = 'route' | 'service' | 'never';
+
+export interface GameServicePlan {
+  /** Undefined if there can be no Service. */
+  plan?: Plan<Service>;
+  problems: readonly Problem[];
+  readyWhen: ReadyWhen;
+}
+
+interface Draft {
+  id: string;
+  /** The pod whose settings apply. */
+  lead: Pod;
+  owner: Owner;
+  ports: ServicePort[];
+  existing?: Service;
+}
+
+/** `group.name` is the id. The pods have their GameServers' settings already. */
+export function planGameService(
+  { namespace, name: id }: Ref,
+  pods: readonly [Pod, ...Pod[]],
+  context: Context,
+): GameServicePlan {
+  const [lead = pods[0]] = oldestFirst(pods, (pod) => ownRequest(pod) !== undefined, 1);
+  // The garbage collector deletes the Service with its last owner, so pods that are staying come first.
+  const owners = oldestFirst(pods, (pod) => !isDeleting(pod), MAX_OWNERS);
+  const owner: Owner = { namespace, source: sourceFor(id), references: owners.flatMap(referenceTo) };
+
+  const existing = context.view.get(Service, namespace, serviceNameFor(id));
+  if (existing && !belongsTo(existing, owner) && !isAdoptable(existing, id))
+    return { problems: [nameConflict(existing)], readyWhen: 'never' };
+  const { ports, problems: portProblems } = servicePortsOf(lead, existing);
+  if (ports.length === 0) return { problems: portProblems, readyWhen: 'never' };
+
+  const { plan, type, typeProblems } = planWithType({ id, lead, owner, ports, existing }, context);
+  const unmet = [...portProblems, ...typeProblems];
+  const isExternal = type === 'LoadBalancer' || type === 'NodePort';
+  const isDirect = isExternal || (asksForDirectAccess(lead) && !routeIsWanted(plan.object, context.config));
+  return {
+    plan,
+    problems: [...unmet, ...plan.problems],
+    readyWhen: unmet.length > 0 ? 'never' : isDirect ? 'service' : 'route',
   };
+}
 
-  const existing = view.get(Service, namespace, serviceNameFor(id));
-  if (existing && !belongsTo(existing, owner) && !isAdoptable(existing, id)) return nameConflict(existing);
-  const targetPort = targetPortOf(lead);
-  if (typeof targetPort === 'object') return targetPort;
+/** Returns up to `count` pods: the oldest of those that are preferred, then the oldest of the others. */
+function oldestFirst(pods: readonly Pod[], isPreferred: (pod: Pod) => boolean, count: number): readonly Pod[] {
+  if (pods.length === 1) return pods;
+  const others = pods.filter((pod) => !isPreferred(pod));
+  return [...oldestOf(pods.filter(isPreferred), count), ...oldestOf(others, count)].slice(0, count);
+}
 
+/** A type that is not allowed, or that would not enforce the allowlist, gives way to ClusterIP. */
+function planWithType(
+  service: Draft,
+  context: Context,
+): { plan: Plan<Service>; type?: ServiceType; typeProblems: readonly Problem[] } {
+  const type = serviceTypeOf(service.lead, context);
+  if (typeof type === 'object') return { plan: planToFit(service, 'ClusterIP', context), typeProblems: [type] };
+  const plan = planToFit(service, type, context);
+  // Admission would refuse such a Service, but Usher's own writes skip admission.
+  const refusals = type
+    ? plan.problems.filter(({ blocks, reason }) => blocks !== undefined && reason !== 'ListTooLarge')
+    : [];
+  return refusals.length > 0
+    ? { plan: planToFit(service, 'ClusterIP', context), typeProblems: refusals }
+    : { plan, type, typeProblems: [] };
+}
+
+function planToFit(
+  { id, lead, owner, ports, existing }: Draft,
+  type: ServiceType | undefined,
+  context: Context,
+): Plan<Service> {
   const selector = { [SYNTH]: id };
-  const spec = serviceSpec({ selector, port: { name: 'http', protocol: 'TCP', port: 80, targetPort } }, existing);
-  const planWith = (annotations: Strings): Plan<Service> => {
-    const wanted = {
-      ...Service.type,
-      metadata: { name: serviceNameFor(id), labels: selector, annotations },
-      spec,
-    };
-    // Usher's own writes skip admission, so the Service gets here what admission would give it.
-    return planService(draft<Service>(owner, wanted, existing, config), withoutAdmission(context));
+  // The annotation records that Usher chose the type, so that the type goes with the request. Any other type stays.
+  const formerDefault = annotation(existing, ANNOTATION.serviceType) === undefined ? undefined : 'ClusterIP';
+  const spec = serviceSpec({ type: type ?? formerDefault, selector, ports }, existing);
+  const planWith = (request: Strings): Plan<Service> => {
+    const annotations = type ? { ...request, [ANNOTATION.serviceType]: type } : request;
+    const wanted = { ...Service.type, metadata: { name: serviceNameFor(id), labels: selector, annotations }, spec };
+    // The Service gets here what admission would give it, so a LoadBalancer has its list in its first version.
+    return planService(draft<Service>(owner, wanted, existing, context.config), withoutAdmission(context));
   };
-  const plan = planWith(routeRequestOf(lead, id, config));
+  const defaultKind = ports[0]?.name === HTTP_PORT.name ? context.config.defaultRoute : 'none';
+  const plan = planWith(routeRequestOf(lead, id, defaultKind));
   if (annotationBytes(plan.object) <= ANNOTATION_LIMIT) return plan;
   // That write would be rejected, and would leave the old route as open as it is.
   const closed = planWith({ [ANNOTATION.route]: 'none', ...(ownRequest(lead) && { [ANNOTATION.allow]: '' }) });
-  return { ...closed, problems: [noRoom('Service')] };
+  return { ...closed, problems: [noRoom('Service'), ...closed.problems.filter(({ blocks }) => blocks !== undefined)] };
 }
 
 function isAdoptable(service: Service, id: string): boolean {
   const isUnclaimed = !controllerOf(service) && sourceOf(service) === undefined && !isManagedByFlagger(service);
   return isUnclaimed && label(service, SYNTH) === id && same(service.spec?.selector, { [SYNTH]: id });
-}
-
-/** The pod's route and allowlist annotations, with a pod's defaults spelled out. */
-function routeRequestOf(pod: Pod, id: string, { defaultRoute }: Config): Strings {
-  const kind = annotation(pod, ANNOTATION.route) ?? defaultRoute;
-  const annotations: Record<string, string> = {
-    [ANNOTATION.route]: kind,
-    [ANNOTATION.path]: `/game/${id}`,
-    [ANNOTATION.stripPrefix]: String(kind.trim().toLowerCase() !== 'ingress'),
-  };
-  for (const key of PASSED_ON) {
-    const value = annotation(pod, key);
-    if (value !== undefined)
-      annotations[key] = key === ANNOTATION.host || key === ANNOTATION.path ? value.replaceAll('{id}', id) : value;
-  }
-  return { ...annotations, ...askingFor(ownRequest(pod)) };
 }

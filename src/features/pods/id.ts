@@ -1,29 +1,25 @@
 // A pod's id, and the names that follow from it.
 import type { Context } from '../../core/context.ts';
 import { LABEL, RECORD, SYNTH } from '../../core/keys.ts';
-import { annotation, controllerOf, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
-import { fitLabel, hash, isLabelValue, isServiceName, NAME_LIMIT, suffixed } from '../../core/names.ts';
+import { annotation, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
+import { fitLabel, fitServiceName, hash, isLabelValue, NAME_LIMIT, suffixed } from '../../core/names.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { GameServer, type Pod } from '../../kinds/index.ts';
+import { gameServerOf } from './agones.ts';
 
 const SERVICE_PREFIX = 'game-';
+/** An id that Usher derives from a pod's name fits into the Service's name as it is. */
 const ID_LIMIT = NAME_LIMIT - SERVICE_PREFIX.length;
 
+/** `game-<id>`. Where that is not a valid name, it is shortened and ends in a hash. */
 export function serviceNameFor(id: string): string {
-  return SERVICE_PREFIX + id;
+  return fitServiceName(SERVICE_PREFIX + id);
 }
 
+/** An empty id is left out, because its path `/game/` would take every other game's requests. */
 export function isUsableId(id: string): boolean {
-  return isServiceName(serviceNameFor(id));
-}
-
-/** The name of the Agones GameServer that controls the pod. */
-export function gameServerOf(pod: Pod): string | undefined {
-  const controller = controllerOf(pod);
-  return controller?.kind === 'GameServer' && controller.apiVersion.startsWith('agones.dev/')
-    ? controller.name
-    : undefined;
+  return id !== '' && isLabelValue(id);
 }
 
 /** Gives the pod the label `synth`: its GameServer's if that has one, else its own. */
@@ -50,6 +46,6 @@ function derivedId(pod: Pod, nonce = ''): string | undefined {
 }
 
 function invalidId(id: string): Problem {
-  const remedy = `use up to ${ID_LIMIT} lower-case letters, digits and dashes, ending in a letter or digit`;
-  return warning('InvalidId', `${SYNTH}: ${quote(id)} does not give a valid Service name; ${remedy}`);
+  const remedy = `use 1 to ${NAME_LIMIT} letters, digits and . _ -, with a letter or digit at each end`;
+  return warning('InvalidId', `${SYNTH}: ${quote(id)} is not a valid id; ${remedy}`);
 }

@@ -6,10 +6,12 @@ import { chain, unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
-import type { Pod } from '../../kinds/index.ts';
+import { GameServer, type Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
+import { sharedHostWarnings } from '../routes/index.ts';
+import { gameServerOf, withSettingsOf } from './agones.ts';
 import { planGameService } from './game-service.ts';
-import { assignId, gameServerOf, isUsableId } from './id.ts';
+import { assignId, isUsableId } from './id.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
 
 export function planPod(pod: Pod, context: Context): Plan<Pod> {
@@ -39,8 +41,12 @@ function dropStaleReadiness(pod: Pod): Plan<Pod> {
 function checkService(pod: Pod, context: Context): Plan<Pod> {
   const id = label(pod, SYNTH);
   if (id !== undefined && isUsableId(id)) {
-    const service = planGameService({ namespace: refOf(pod).namespace, name: id }, [pod], context);
-    return { ...unchanged(pod), problems: 'reason' in service ? [service] : service.problems };
+    const { view } = context;
+    const { namespace } = refOf(pod);
+    const name = gameServerOf(pod);
+    const settings = withSettingsOf(pod, name === undefined ? undefined : view.get(GameServer, namespace, name));
+    const { plan, problems } = planGameService({ namespace, name: id }, [settings], context);
+    return unchanged(pod, ...problems, ...(plan ? sharedHostWarnings(plan, view) : []));
   }
   // An Agones pod gets its id when it is allocated.
   const request = (id ?? annotation(pod, SYNTH) ?? gameServerOf(pod)) === undefined ? ownRequest(pod) : undefined;

@@ -2,7 +2,7 @@
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, refOf } from '../../core/metadata.ts';
 import { isPort, isServiceName } from '../../core/names.ts';
-import { sample } from '../../core/problem.ts';
+import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Service, type ServicePort } from '../../kinds/index.ts';
 import { isTcp } from '../service-spec.ts';
@@ -15,10 +15,11 @@ import { unsupportedSetting } from './settings.ts';
 const MAX_BACKENDS = 16;
 const MAX_WEIGHT = 1_000_000;
 
-export function readBackends(service: Service, kind: RouteKind, view: View): Route['backends'] {
+export function readBackends(service: Service, kind: RouteKind, view: View): Pick<Route, 'port' | 'backends'> {
   const { namespace, name: own } = refOf(service);
   const asked = annotation(service, ANNOTATION.port)?.trim();
-  const port = portOf(service, asked);
+  const ownPort = portOf(service, asked);
+  const { port } = ownPort;
   const [first, ...rest] = readSplit(service, kind).map(({ name, weight }) => {
     // A backend that does not exist yet is expected to have the same port.
     const ports = tcpPorts(name === own ? service : view.get(Service, namespace, name));
@@ -27,8 +28,18 @@ export function readBackends(service: Service, kind: RouteKind, view: View): Rou
       throw InvalidRoute.on(service, ANNOTATION.port, `give the Service ${name} that port too`);
     return { name, weight, port: found?.port ?? port };
   });
-  if (!first) return [{ name: own, port, weight: 100 }];
-  return rest.length > 0 ? [first, ...rest] : [{ ...first, weight: 100 }];
+  const only = { name: own, port, ...first, weight: 100 };
+  return { port: ownPort, backends: first && rest.length > 0 ? [first, ...rest] : [only] };
+}
+
+/** The route still names a missing Service, so that its share is not handed to the others in silence. */
+export function unknownBackends({ service, backends }: Route, view: View): Problem[] {
+  return backends
+    .filter(({ name }) => name !== service.name && !view.get(Service, service.namespace, name))
+    .map(({ name }) => {
+      const message = `${ANNOTATION.split}: there is no Service ${quote(name)}, so its share of the requests fails; create it, or correct the name`;
+      return warning('UnknownBackend', message);
+    });
 }
 
 function tcpPorts(service: Service | undefined): ServicePort[] {
@@ -39,12 +50,13 @@ function findPort(ports: ServicePort[], asked: string): ServicePort | undefined 
   return ports.find(({ name, port }) => name === asked || String(port) === asked);
 }
 
-function portOf(service: Service, asked: string | undefined): number {
+function portOf(service: Service, asked: string | undefined): ServicePort {
   const ports = tcpPorts(service);
   const found = asked === undefined ? ports[0] : findPort(ports, asked);
-  if (found) return found.port;
+  if (found) return found;
   // An ExternalName Service need not list its ports.
-  if (!service.spec?.ports?.length && /^\d+$/.test(asked ?? '') && isPort(Number(asked))) return Number(asked);
+  if (!service.spec?.ports?.length && /^\d+$/.test(asked ?? '') && isPort(Number(asked)))
+    return { port: Number(asked) };
   const numbers = sample(ports.map(({ port }) => String(port)));
   const remedy =
     ports.length > 0

@@ -7,6 +7,7 @@ import {
   ANNOTATION_LIMIT,
   annotationBytes,
   commaList,
+  keyOf,
   refOf,
   withAnnotations,
 } from '../../core/metadata.ts';
@@ -14,14 +15,12 @@ import type { KubeObject, Strings } from '../../core/objects.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import { VirtualService, type Service } from '../../kinds/index.ts';
 import { askingFor, cannotCarry, requestForRoute } from '../allowlist/index.ts';
-import { claimOf, recordedClaim, waitingFor, type Claim } from './claim.ts';
-import { isMeshOnly } from './gateways.ts';
+import { isMeshOnly, recordedClaim, waitingFor } from './claim.ts';
 import { generateRoute, type GeneratedRoute } from './generated-route.ts';
 import { noRoom } from './invalid-route.ts';
 import { ROUTE_KINDS, routeKindNamed } from './kinds/index.ts';
-import { readRoute } from './read.ts';
 import type { InlineOutput } from './route-kind.ts';
-import type { RouteObject } from './route.ts';
+import type { Claim, Route, RouteObject } from './route.ts';
 
 /** A route as an object of its own, as documents on the Service, or as neither if it cannot be made. */
 export interface BuiltRoute extends GeneratedRoute {
@@ -44,10 +43,7 @@ export function noRoute(...problems: Problem[]): BuiltRoute {
 }
 
 /** The route that the annotations ask for. */
-export function requestedRoute(service: Service, context: Context): BuiltRoute {
-  const route = readRoute(service, context);
-  if ('reason' in route) return noRoute(route);
-  const claim = claimOf(route, context.view);
+export function buildRoute(service: Service, route: Route, claim: Claim, context: Context): BuiltRoute {
   const { output } = route.kind;
   return output.kind
     ? asObject(service, output.build(route, context.config), route.annotations, claim, context)
@@ -79,7 +75,7 @@ export function withInlineRoute(service: Service, { inline, claim, waitsFor }: B
   );
   const withClaim = (text?: string): Service => withAnnotations(written, { [RECORD.claim]: text });
   if (!waitsFor) return withClaim(inline && JSON.stringify(claim));
-  const waiting = withClaim(waitingFor(waitsFor));
+  const waiting = withClaim(waitingFor(keyOf(refOf(waitsFor))));
   return annotationBytes(waiting) > ANNOTATION_LIMIT ? withClaim() : waiting;
 }
 

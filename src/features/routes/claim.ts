@@ -1,73 +1,123 @@
 // A claim is the gateways, hosts and path that a route uses. A stored route records it, so that it survives a restart.
+import { sourceOf } from '../../core/children.ts';
 import { RECORD } from '../../core/keys.ts';
-import { annotation, keyOf, refOf } from '../../core/metadata.ts';
+import { annotation } from '../../core/metadata.ts';
+import { hash } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
-import type { Service } from '../../kinds/index.ts';
+import { AppConfig, Ingress, Service, type IngressRule } from '../../kinds/index.ts';
 import { gatewayRef, MESH } from './gateways.ts';
 import { routeKindNamed } from './kinds/index.ts';
-import type { RouteMatch } from './route.ts';
+import { ingress } from './kinds/ingress.ts';
+import type { Claim, RouteMatch } from './route.ts';
+import { MAX_NAMES } from './syntax.ts';
 
-export interface Claim {
-  /** The name of the route's kind. */
-  kind: string;
-  /** `namespace/name` or `mesh`; for an Ingress, its class; else one empty name. */
-  gateways: string[];
-  /** Empty for any host. */
-  hosts: string[];
-  path: string;
-}
+/** Longer index keys are hashed, since one route can have 256 keys and its path 1,023 characters. */
+const MAX_KEY_LENGTH = 120;
 
-export function claimOf({ kind, service, gateways, hosts, path, ingressClass }: RouteMatch, view: View): Claim {
+/** The record on an app's Ingress, whose claims are its rules. */
+export const RULES_CLAIM = JSON.stringify({ kind: ingress.name, from: 'spec.rules' });
+
+/** Without a view, the default class is not looked up, and reads as an empty name. */
+export function claimOf(
+  { kind, service, gateways, listener, hosts, path, ingressClass }: RouteMatch,
+  view?: View,
+): Claim {
   const qualified = gateways.map((each) =>
     each === MESH || gatewayRef(each).namespace ? each : `${service.namespace}/${each}`,
   );
-  const className = ingressClass ?? kind.defaultClass?.(view) ?? '';
-  return { kind: kind.name, gateways: qualified.length > 0 ? qualified : [className], hosts, path };
+  const className = ingressClass ?? (view && kind.defaultClass?.(view)) ?? '';
+  return { kind: kind.name, gateways: qualified.length > 0 ? qualified : [className], hosts, path, listener };
 }
 
-/** Reads the claim of a generated route, or of a Service with an inline route. Returns undefined for a malformed one. */
-export function recordedClaim(object: KubeObject | undefined): Claim | undefined {
-  const text = annotation(object, RECORD.claim);
-  if (text === undefined) return undefined;
-  try {
-    const { kind, gateways, hosts, path } = JSON.parse(text) as Record<string, unknown>;
-    const name = routeKindNamed(kind)?.name;
-    const isValid = name !== undefined && typeof path === 'string' && isNames(gateways) && isNames(hosts);
-    return isValid ? { kind: name, gateways, hosts, path } : undefined;
-  } catch {
-    return undefined;
-  }
+/** The claim of one rule of an app's Ingress, which has one path. */
+export function claimOfRule({ host, http }: IngressRule, className = ''): Claim {
+  return { kind: ingress.name, gateways: [className], hosts: host ? [host] : [], path: http?.paths[0]?.path ?? '/' };
+}
+
+/** The claims of a generated route, or of a Service with an inline route. Any other object has none. */
+export function claimsOf(object: KubeObject): Claim[] {
+  if (!Service.is(object) && sourceOf(object) === undefined) return [];
+  if (isAppIngress(object))
+    return (object.spec?.rules ?? []).map((rule) => claimOfRule(rule, object.spec?.ingressClassName));
+  const claim = recordedClaim(object);
+  return claim ? [claim] : [];
 }
 
 /**
- * The record on a Service that lost a conflict to a younger one. The winner's claim is on its route, so without this
- * record the older Service would take over whenever someone deleted that route.
+ * Whether this is an app's Ingress that release 0.1.0 or anthos-appconfig made. Neither looked for conflicts, so it may
+ * have been serving beside another route for a long time.
  */
-export function waitingFor(holder: Service): string {
-  return JSON.stringify({ waitsFor: keyOf(refOf(holder)) });
+export function predatesConflicts(route: KubeObject | undefined): boolean {
+  return route !== undefined && isAppIngress(route) && annotation(route, RECORD.claim) === undefined;
 }
 
-export function isWaitingFor(service: Service, holder: Service): boolean {
-  return annotation(service, RECORD.claim) === waitingFor(holder);
+function isAppIngress(object: KubeObject): object is Ingress {
+  return Ingress.is(object) && (sourceOf(object)?.startsWith(`${AppConfig.kind}/`) ?? false);
+}
+
+/** Reads the annotation `kube-usher.io/claim`. Returns undefined if it is absent or malformed. */
+export function recordedClaim(object: KubeObject | undefined): Claim | undefined {
+  const { kind: name, gateways, hosts, path, listener } = recordOf(object);
+  const kind = routeKindNamed(name)?.name;
+  if (kind === undefined || typeof path !== 'string' || !isNames(gateways) || !isNames(hosts)) return undefined;
+  return { kind, gateways, hosts, path, listener: typeof listener === 'string' ? listener : undefined };
+}
+
+/**
+ * The record on a Service that lost a conflict to a younger one, given as `namespace/name`. The winner's claim is on its
+ * route, so without this record the older Service would take over whenever someone deleted that route.
+ */
+export function waitingFor(winner: string): string {
+  return JSON.stringify({ waitsFor: winner });
+}
+
+/** Returns the `namespace/name` that `waitingFor` recorded. */
+export function awaitedBy(service: Service): string | undefined {
+  const { waitsFor } = recordOf(service);
+  return typeof waitsFor === 'string' ? waitsFor : undefined;
+}
+
+function recordOf(object: KubeObject | undefined): Record<string, unknown> {
+  const text = annotation(object, RECORD.claim);
+  try {
+    return text === undefined ? {} : ((JSON.parse(text) as Record<string, unknown> | null) ?? {});
+  } catch {
+    return {};
+  }
 }
 
 function isNames(value: unknown): value is string[] {
-  return Array.isArray(value) && value.length <= 64 && value.every((each) => typeof each === 'string');
+  return Array.isArray(value) && value.length <= MAX_NAMES && value.every((each) => typeof each === 'string');
 }
 
-/** Index keys: claims that overlap share one. */
-export function placesOf(claim: Omit<Claim, 'gateways'> | undefined): string[] {
-  if (!claim) return [];
-  return (claim.hosts.length > 0 ? claim.hosts : ['*']).map((host) => `${claim.kind} ${host} ${claim.path}`);
+/** The index keys of a claim. Claims that overlap share a key. */
+export function claimKeys(claim: Claim): string[] {
+  const hosts = claim.hosts.length > 0 ? claim.hosts : ['*'];
+  return claim.gateways.flatMap((gateway) => {
+    const path = isMesh(claim, gateway) ? '' : claim.path;
+    const keys = hosts.map((host) => `${claim.kind} ${gateway} ${host} ${path}`);
+    return keys.map((key) => (key.length > MAX_KEY_LENGTH ? hash(key) : key));
+  });
 }
 
-export function overlap(a: Claim | undefined, b: Claim | undefined): boolean {
-  if (!a || !b || !a.gateways.some((gateway) => b.gateways.includes(gateway))) return false;
-  const places = placesOf(b);
-  return placesOf(a).some((place) => places.includes(place));
+/** Whether two routes would take the same requests. In the mesh a host has only one route, whatever its path. */
+export function overlap(a: Claim, b: Claim): boolean {
+  const sharesHost = a.hosts.length + b.hosts.length === 0 || a.hosts.some((host) => b.hosts.includes(host));
+  if (!sharesHost || a.kind !== b.kind) return false;
+  if (a.listener !== undefined && b.listener !== undefined && a.listener !== b.listener) return false;
+  return a.gateways.some((gateway) => b.gateways.includes(gateway) && (a.path === b.path || isMesh(a, gateway)));
 }
 
-export function urlOf({ hosts, path }: Claim): string {
-  return (hosts.find((host) => !host.startsWith('*')) ?? '') + path;
+export function isInMesh(claim: Claim): boolean {
+  return claim.gateways.some((gateway) => isMesh(claim, gateway));
+}
+
+export function isMeshOnly(claim: Claim): boolean {
+  return claim.gateways.length === 1 && isInMesh(claim);
+}
+
+/** An IngressClass may be called `mesh` too. */
+function isMesh({ kind }: Claim, gateway: string): boolean {
+  return gateway === MESH && routeKindNamed(kind)?.servesMesh === true;
 }

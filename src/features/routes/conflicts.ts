@@ -1,101 +1,137 @@
-// Decides between Services that claim the same place.
-import { sourceOf } from '../../core/children.ts';
+// Decides between routes whose claims overlap. A stored route keeps its claim, and a free claim goes to the oldest.
 import type { Context } from '../../core/context.ts';
+import { same } from '../../core/diff.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { byAge, describe, keyOf, refOf } from '../../core/metadata.ts';
+import type { MemoTable } from '../../core/memo.ts';
+import { byAge, keyOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
-import type { Index, View } from '../../core/view.ts';
-import { Service } from '../../kinds/index.ts';
-import { isWaitingFor, overlap, placesOf, recordedClaim, type Claim } from './claim.ts';
-import { readMatch } from './read.ts';
+import type { Index } from '../../core/view.ts';
+import { Ingress, Service } from '../../kinds/index.ts';
+import { oldestOf } from '../oldest.ts';
+import { awaitedBy, claimKeys, claimOf, claimsOf, isInMesh, overlap, predatesConflicts } from './claim.ts';
+import { claimantOf, claimantRefOf, isRouteOf } from './claimants.ts';
 import { routeKindNamed } from './kinds/index.ts';
+import { readMatch } from './read.ts';
+import type { Claim } from './route.ts';
 
-const BY_HELD_PLACE: Index = {
-  name: 'held',
-  keysOf: (object) => (Service.is(object) || sourceOf(object) ? placesOf(recordedClaim(object)) : []),
-};
+/** Only this many of the oldest rivals are planned, to see whether one of them can take a free claim. */
+const MAX_RIVALS_PLANNED = 16;
+/** Once this many rivals have been found, a claim's other hosts and gateways are not searched for more. */
+const MAX_RIVALS_LISTED = 1000;
+
+const BY_STORED_CLAIM: Index = { name: 'claim', keysOf: (object) => claimsOf(object).flatMap(claimKeys) };
+const INGRESS_CLAIMS: MemoTable<Claim[]> = { name: 'claims', bytesOf: (claims) => 300 * claims.length };
 
 export interface Conflict {
-  problem: Problem;
-  /** The winner, where it is the younger: its age alone would not get it the place back. */
+  /** The winner's route, or a Service that has none yet. */
+  winner: KubeObject;
+  /** Set if the winner is a younger Service, whose age alone would not get it the claim back. */
   waitsFor?: Service;
 }
 
-/** Another Service's claim if its route could be made, since one that cannot must not keep the place empty. */
-type ViableClaim = (rival: Service) => Claim | undefined;
+/** Returns a Service's claim only if its route can be made, so that a broken request blocks nobody. */
+export type ViableClaim = (rival: Service) => Claim | undefined;
 
-/** A holder keeps its place, also while its route is being restored. Of several holders, or with none, the oldest wins. */
+/** Returns undefined if the claimant, a Service or an app config, may have the claim. */
 export function conflictOf(
-  service: Service,
+  claimant: KubeObject,
   claim: Claim,
   viableClaim: ViableClaim,
   context: Context,
 ): Conflict | undefined {
-  const { view } = context;
-  const holders = holdersOf(claim, view);
-  const own = holders.find((holder) => isSame(holder, service));
-  const serviceOf = (holder: KubeObject): Service | undefined =>
-    view.get(Service, refOf(holder).namespace, refOf(holder).name);
-  const losesTo = (holder: KubeObject): boolean => {
-    const rival = serviceOf(holder);
-    return !overlap(recordedClaim(own), recordedClaim(holder)) || (rival !== undefined && byAge(rival, service) < 0);
+  const routes = routesOverlapping(claim, context);
+  const ownRoute = routes.find((route) => isRouteOf(route, claimant));
+  const own = ownRoute ? storedClaims(ownRoute, context) : [];
+  // Two routes can be stored at the same moment. The older claimant then keeps its route, but an upgrade deletes none.
+  const losesTo = (route: KubeObject): boolean => {
+    const contested = storedClaims(route, context).filter((each) => overlap(each, claim));
+    if (!own.some((held) => overlap(held, claim) && contested.some((each) => overlap(each, held)))) return true;
+    if (predatesConflicts(route) || predatesConflicts(ownRoute)) return false;
+    const rival = claimantOf(route, context);
+    return rival !== undefined && byAge(rival, claimant) < 0;
   };
+  // A route that is in place reads no list of rivals, so their edits never plan it again.
+  const isInPlace = own.some((held) => overlap(held, claim) && same(held, claim));
   const winner =
-    holders.filter((each) => each !== own).find(losesTo) ?? nextInLine(service, claim, viableClaim, context);
+    routes.find((route) => !isRouteOf(route, claimant) && losesTo(route)) ??
+    (isInPlace ? undefined : nextInLine(claimant, claim, viableClaim, context));
   if (!winner) return undefined;
-  const rival = serviceOf(winner);
-  return { problem: routeConflict(claim, winner), waitsFor: rival && byAge(service, rival) < 0 ? rival : undefined };
+  const rival = claimantOf(winner, context);
+  return { winner, waitsFor: Service.is(rival) && byAge(claimant, rival) < 0 ? rival : undefined };
 }
 
-/** Who comes before the Service at a place that nobody holds: the one it waits for, else an elder that waits for none. */
+/** Returns the Service that gets a free claim before the claimant: the one that it waits for, else an older one. */
 function nextInLine(
-  service: Service,
+  claimant: KubeObject,
   claim: Claim,
   viableClaim: ViableClaim,
-  { view, config }: Context,
+  context: Context,
 ): Service | undefined {
-  const byWantedPlace: Index<Service> = {
-    name: 'wanted',
-    keysOf(each) {
-      const match = readMatch(each, config);
-      return placesOf(match && { ...match, kind: match.kind.name });
+  const canTake = (rival: Service, contested: Claim | undefined): boolean => {
+    const wanted = viableClaim(rival);
+    if (!wanted || !contested || !overlap(wanted, contested)) return false;
+    return routesOverlapping(wanted, context).every((route) => isRouteOf(route, rival));
+  };
+  // A Service waits only for a younger one, so that no two can wait for each other.
+  const awaited = (waiter: KubeObject, contested: Claim | undefined): Service | undefined => {
+    const [namespace = '', name] = (Service.is(waiter) ? awaitedBy(waiter)?.split('/') : undefined) ?? [];
+    const other = name === undefined ? undefined : context.view.get(Service, namespace, name);
+    return other && byAge(waiter, other) < 0 && canTake(other, contested) ? other : undefined;
+  };
+  const isOlder = (rival: Service): boolean => byAge(rival, claimant) < 0 && !isRouteOf(rival, claimant);
+  return (
+    awaited(claimant, claim) ??
+    oldestOf(servicesAskingFor(claim, context), MAX_RIVALS_PLANNED)
+      .filter(isOlder)
+      .find((rival) => canTake(rival, claim) && !awaited(rival, viableClaim(rival)))
+  );
+}
+
+function servicesAskingFor(claim: Claim, { view, config }: Context): Iterable<Service> {
+  const byRequestedClaim: Index<Service> = {
+    name: 'requested-claim',
+    keysOf(service) {
+      const match = readMatch(service, config);
+      return match ? claimKeys(claimOf(match)) : [];
     },
   };
-  const rivalsAt = (place: Claim | undefined): Service[] =>
-    placesOf(place).flatMap((key) => view.list(Service, byWantedPlace, key));
-  const couldTake = (rival: Service, place: Claim | undefined): boolean => {
-    const wanted = viableClaim(rival);
-    return !!wanted && overlap(wanted, place) && holdersOf(wanted, view).every((each) => isSame(each, rival));
-  };
-  // Only for a younger one, so that no two can wait for each other.
-  const awaited = (waiter: Service, place: Claim | undefined): Service | undefined =>
-    rivalsAt(place).find((each) => isWaitingFor(waiter, each) && byAge(waiter, each) < 0 && couldTake(each, place));
-  return (
-    awaited(service, claim) ??
-    rivalsAt(claim)
-      .filter((rival) => !isSame(rival, service) && byAge(rival, service) < 0)
-      .sort(byAge)
-      .find((rival) => couldTake(rival, claim) && !awaited(rival, viableClaim(rival)))
-  );
+  // An index cannot look up the default class, so it files a Service that names none under an empty name.
+  const isDefaultClass = routeKindNamed(claim.kind)?.defaultClass?.(view) === claim.gateways[0];
+  const keys = claimKeys(isDefaultClass ? { ...claim, gateways: [...claim.gateways, ''] } : claim);
+  let found: readonly Service[] = [];
+  for (const key of keys) {
+    if (found.length < MAX_RIVALS_LISTED) found = found.concat(view.list(Service, byRequestedClaim, key));
+  }
+  return keys.length > 1 ? new Set(found) : found;
 }
 
-function holdersOf(claim: Claim, view: View): KubeObject[] {
+/** The stored routes whose claims overlap this one, oldest first. */
+function routesOverlapping(claim: Claim, context: Context): KubeObject[] {
   const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
-  const found = placesOf(claim).flatMap((place): readonly KubeObject[] => view.list(kind, BY_HELD_PLACE, place));
-  return [...new Set(found)].filter((holder) => overlap(recordedClaim(holder), claim)).sort(byAge);
+  const found = claimKeys(claim).flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
+  return [...new Set(found)]
+    .filter((route) => storedClaims(route, context).some((each) => overlap(each, claim)))
+    .sort(byAge);
 }
 
-/** A route has its Service's name. */
-function isSame(a: KubeObject, b: KubeObject): boolean {
-  return keyOf(refOf(a)) === keyOf(refOf(b));
+/** An app's Ingress can have hundreds of rules, and is asked about once for each. */
+function storedClaims(route: KubeObject, { memo }: Context): Claim[] {
+  const isLarge = Ingress.is(route) && (route.spec?.rules?.length ?? 0) > 16;
+  return isLarge ? memo.get(INGRESS_CLAIMS, String(memo.idOf(route)), () => claimsOf(route)) : claimsOf(route);
 }
 
-function routeConflict({ kind, hosts, path }: Claim, winner: KubeObject): Problem {
-  const place = `${quote(path)} on ${hosts.length > 0 ? sample(hosts.map(quote)) : 'any host'}`;
-  const other = describe({ ...winner, ...Service.type });
-  return warning(
-    'RouteConflict',
-    `${other} has the ${kind} route for ${place}; change ${ANNOTATION.host} or ${ANNOTATION.path}`,
-  );
+/** `keys` names the settings that the user can change to end the conflict. */
+export function routeConflict(
+  claim: Claim,
+  { winner }: Conflict,
+  keys = `${ANNOTATION.host} or ${ANNOTATION.path}`,
+): Problem {
+  const other = claimantRefOf(winner);
+  const hosts = claim.hosts.length > 0 ? sample(claim.hosts.map(quote)) : 'any host';
+  const start = `${other.kind} ${keyOf(other)} has the ${claim.kind} route for`;
+  const message = isInMesh(claim)
+    ? `${start} ${hosts}, and in the mesh a host takes only one; change ${ANNOTATION.host}`
+    : `${start} ${quote(claim.path)} on ${hosts}; change ${keys}`;
+  return warning('RouteConflict', message);
 }

@@ -3,6 +3,7 @@ import type { Config } from '../../core/config.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsLabel, isDnsName } from '../../core/names.ts';
+import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Service } from '../../kinds/index.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { MAX_NAMES } from './syntax.ts';
@@ -27,11 +28,14 @@ export function gatewayRef(gateway: string): { namespace?: string; name: string 
   return slash < 0 ? { name: gateway } : { namespace: gateway.slice(0, slash), name: gateway.slice(slash + 1) };
 }
 
+export function missingGateway(name: string): Problem {
+  return warning(
+    'RouteNotAccepted',
+    `${ANNOTATION.gateway}: there is no Gateway ${quote(name)}; create it, or correct the name`,
+  );
+}
+
 export function isGateway(text: string): boolean {
   const { namespace, name } = gatewayRef(text);
   return isDnsName(name) && (namespace === undefined || isDnsLabel(namespace));
-}
-
-export function isMeshOnly({ gateways }: { gateways: readonly string[] }): boolean {
-  return gateways.length === 1 && gateways[0] === MESH;
 }

@@ -1,24 +1,37 @@
-import { GENERATE, type Feature, type Resource } from '../../core/feature.ts';
+import { GENERATE, type Feature, type LiveReads, type Resource } from '../../core/feature.ts';
 import { Service } from '../../kinds/index.ts';
 import { ROUTE_KINDS, ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 
-export { recordedClaim, urlOf } from './claim.ts';
+export { claimOfRule, isMeshOnly, predatesConflicts, recordedClaim, RULES_CLAIM } from './claim.ts';
 export { generateRoute, type GeneratedRoute } from './generated-route.ts';
 export { noRoom } from './invalid-route.ts';
-export { planRoute, routeIsWanted } from './plan.ts';
-export { isGateway, isMeshOnly, MESH } from './gateways.ts';
+export { appClaimProblem, planRoute, routeIsWanted } from './plan.ts';
+export { checkReservedHosts } from './reserved-hosts.ts';
+export { sharedHostsController, sharedHostWarnings } from './shared-hosts.ts';
+export { ingressPathRemedy } from './kinds/ingress.ts';
+export { isGateway, MESH } from './gateways.ts';
 export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
-export { storedRoute } from './stored.ts';
+export { storedRoute, type StoredRoute } from './stored.ts';
 export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';
+
+const KINDS_READ = ROUTE_KINDS.flatMap(({ reads = [] }) => reads);
 
 /** The resources that routes read and write. Pods and apps need them too, even where the feature `routes` is off. */
 export const ROUTE_RESOURCES: readonly Resource[] = [
   { kind: Service, verbs: ['patch'] },
-  ...ROUTE_KINDS.flatMap(({ reads = [] }) => reads.map((kind) => ({ kind }))),
+  ...KINDS_READ.map((kind) => ({ kind })),
   ...ROUTE_OBJECT_KINDS.map((kind) => ({ kind, verbs: GENERATE })),
 ];
 
+/** One `kubectl apply` may create a Gateway, and an instant later the Service that names it. */
+const liveReads: LiveReads = {
+  inputKinds: [],
+  beforeAdmitting: () => [],
+  afterVerdict: ({ warnings }) => (warnings.some(({ reason }) => reason === 'RouteNotAccepted') ? KINDS_READ : []),
+  beforeWriting: () => [],
+};
+
 /** Routes for Services. They are planned as a step of the Service's own plan, in `features/service.ts`. */
 export function routesFeature(): Feature {
-  return { resources: ROUTE_RESOURCES, controllers: [], admission: [] };
+  return { resources: ROUTE_RESOURCES, controllers: [], admission: [], liveReads };
 }

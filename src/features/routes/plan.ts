@@ -3,25 +3,33 @@ import { isManagedByFlagger, prune, sourceOf } from '../../core/children.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { isDeleting, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
+import type { Problem } from '../../core/problem.ts';
 import type { Service } from '../../kinds/index.ts';
 import { ownRequest, tightensList } from '../allowlist/index.ts';
-import { lastGoodRoute, noRoute, requestedRoute, withInlineRoute, type BuiltRoute } from './build.ts';
-import type { Claim } from './claim.ts';
-import { conflictOf } from './conflicts.ts';
-import { asksForRoute } from './read.ts';
-import type { RouteObject } from './route.ts';
+import { unknownBackends } from './backends.ts';
+import { buildRoute, lastGoodRoute, noRoute, withInlineRoute, type BuiltRoute } from './build.ts';
+import { claimOf } from './claim.ts';
+import { conflictOf, routeConflict, type ViableClaim } from './conflicts.ts';
+import { asksForRoute, readRoute } from './read.ts';
+import { hostNotAllowed } from './reserved-hosts.ts';
+import type { Claim, Route, RouteObject } from './route.ts';
+import { ignoredSettings } from './settings.ts';
+import { sharedHostWarnings } from './shared-hosts.ts';
 import { routeObjectsOf } from './stored.ts';
 
 export function planRoute(service: Service, context: Context): Plan<Service> {
   const objects = routeObjectsOf(service, context.view);
   const stored = objects.find((each) => refOf(each).name === refOf(service).name && !isDeleting(each));
   const built = routeIsWanted(service, context.config) ? chooseRoute(service, stored, context) : noRoute();
-  return {
+  const plan = {
     object: isManagedByFlagger(service) ? service : withInlineRoute(service, built),
     children: [...built.changes, ...prune(objects, built.route ? [built.route] : [])],
     problems: built.problems,
   };
+  if (!context.admission || !built.claim?.hosts.length) return plan;
+  return { ...plan, problems: [...plan.problems, ...sharedHostWarnings(plan, context.view)] };
 }
 
 /** Without the feature `routes`, only the Services of pods and apps get one. */
@@ -29,21 +37,71 @@ export function routeIsWanted(service: Service, { features }: Config): boolean {
   return asksForRoute(service) && (features.has('routes') || sourceOf(service) !== undefined);
 }
 
+/** Returns why an app config may not have a rule with this claim. `path` is the entry's field, for the message. */
+export function appClaimProblem(
+  appConfig: KubeObject,
+  claim: Claim,
+  path: string,
+  context: Context,
+): Problem | undefined {
+  const notAllowed = hostNotAllowed(claim, refOf(appConfig).namespace, context, `${path}.host`);
+  if (notAllowed) return notAllowed;
+  const conflict = conflictOf(appConfig, claim, viableClaims(context), context);
+  return conflict && routeConflict(claim, conflict, `the host or path of ${path}`);
+}
+
 function chooseRoute(service: Service, stored: RouteObject | undefined, context: Context): BuiltRoute {
-  const requested = requestedRoute(service, context);
-  if (requested.problems.some(({ reason }) => reason === 'InvalidRoute')) {
-    const kept = unlessInConflict(service, lastGoodRoute(service, stored, context), context);
-    return { ...kept, problems: [...requested.problems, ...kept.problems] };
-  }
+  const route = readRoute(service, context);
+  if ('reason' in route) return keepLastGood(service, stored, [route], context);
+  const requested = buildIfAllowed(service, route, context);
+  if (requested.problems.some(({ reason }) => reason === 'InvalidRoute' || reason === 'HostNotAllowed'))
+    return keepLastGood(service, stored, requested.problems, context);
+
   const built = unlessInConflict(service, requested, context);
+  const problems = [...built.problems, ...(built.claim ? warningsFor(service, route, stored, context) : [])];
   // A stricter list is written by itself first, so that it holds even if the cluster rejects the rest of the edit.
   const tightened = tightensList(stored, built.route, context) ? lastGoodRoute(service, stored, context) : undefined;
-  return tightened && ownRequest(tightened.route) ? { ...tightened, problems: built.problems } : built;
+  return { ...(tightened && ownRequest(tightened.route) ? tightened : built), problems };
+}
+
+function buildIfAllowed(service: Service, route: Route, context: Context): BuiltRoute {
+  const claim = claimOf(route, context.view);
+  const notAllowed = hostNotAllowed(claim, route.service.namespace, context);
+  return notAllowed ? noRoute(notAllowed) : buildRoute(service, route, claim, context);
+}
+
+/** While the request cannot be met, the stored route stays, unless it has lost its own hosts or its claim. */
+function keepLastGood(
+  service: Service,
+  stored: RouteObject | undefined,
+  problems: readonly Problem[],
+  context: Context,
+): BuiltRoute {
+  const last = lastGoodRoute(service, stored, context);
+  const notAllowed = last.claim && hostNotAllowed(last.claim, refOf(service).namespace, context);
+  const kept = notAllowed ? noRoute(notAllowed) : unlessInConflict(service, last, context);
+  return { ...kept, problems: [...problems, ...kept.problems] };
 }
 
 function unlessInConflict(service: Service, built: BuiltRoute, context: Context): BuiltRoute {
-  const viableClaim = (rival: Service): Claim | undefined =>
-    routeIsWanted(rival, context.config) && !isDeleting(rival) ? requestedRoute(rival, context).claim : undefined;
-  const conflict = built.claim && conflictOf(service, built.claim, viableClaim, context);
-  return conflict ? { ...noRoute(conflict.problem), waitsFor: conflict.waitsFor } : built;
+  const { claim } = built;
+  const conflict = claim && conflictOf(service, claim, viableClaims(context), context);
+  return conflict ? { ...noRoute(routeConflict(claim, conflict)), waitsFor: conflict.waitsFor } : built;
+}
+
+function viableClaims(context: Context): ViableClaim {
+  return (rival) => {
+    if (!routeIsWanted(rival, context.config) || isDeleting(rival)) return undefined;
+    const route = readRoute(rival, context);
+    return 'reason' in route ? undefined : buildIfAllowed(rival, route, context).claim;
+  };
+}
+
+/** The problems of a route that is written all the same. */
+function warningsFor(service: Service, route: Route, stored: RouteObject | undefined, { view }: Context): Problem[] {
+  return [
+    ...ignoredSettings(service, route.kind),
+    ...unknownBackends(route, view),
+    ...(route.kind.rejections?.(route, stored, view) ?? []),
+  ];
 }

@@ -15,6 +15,9 @@ import type { Route, RouteMatch } from './route.ts';
 import { unsupportedSetting } from './settings.ts';
 import { HOST_REMEDY, MAX_NAMES, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 
+const MILLISECONDS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const MAX_TIMEOUT = 24 * 3_600_000;
+
 export function asksForRoute(service: Service): boolean {
   return (kindNameOf(service) ?? 'none') !== 'none';
 }
@@ -24,13 +27,16 @@ export function readRoute(service: Service, { view, config }: Context): Route | 
   return InvalidRoute.caught(() => {
     const match = matchOf(service, config);
     const { kind } = match;
-    return {
+    const route = {
       ...match,
       stripPrefix: stripsPrefix(service, kind) && match.path !== '/',
-      backends: readBackends(service, kind, view),
+      ...readBackends(service, kind, view),
+      timeout: readTimeout(service, kind),
       tlsSecret: readName(service, kind, 'tlsSecret'),
       annotations: readRouteAnnotations(annotation(service, ANNOTATION.routeAnnotations), config),
     };
+    kind.validate?.(service, route, view);
+    return route;
   });
 }
 
@@ -53,6 +59,7 @@ function matchOf(service: Service, config: Config): RouteMatch {
     kind,
     service: refOf(service),
     gateways: kind.gatewaysOf?.(service, config) ?? [],
+    listener: readName(service, kind, 'listener'),
     ingressClass: readName(service, kind, 'ingressClass'),
     hosts: readHosts(service),
     path,
@@ -77,8 +84,27 @@ function stripsPrefix(service: Service, kind: RouteKind): boolean {
   return true;
 }
 
+function readTimeout(service: Service, kind: RouteKind): Route['timeout'] {
+  const written = annotation(service, ANNOTATION.timeout)?.trim();
+  if (!written || !kind.settings.includes('timeout')) return undefined;
+  const text = written === '0' ? '0s' : written;
+  const parts = /^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text) ? [...text.matchAll(/(\d+)(\D+)/g)] : [];
+  const milliseconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (MILLISECONDS[unit] ?? 0), 0);
+  if (parts.length === 0 || milliseconds > MAX_TIMEOUT)
+    throw InvalidRoute.on(
+      service,
+      ANNOTATION.timeout,
+      'write a duration of up to 24h, such as 30s or 1m30s, or 0s for none',
+    );
+  return { text, milliseconds };
+}
+
 /** Reads a setting whose value is a Kubernetes name. Returns undefined if it is unset, or the kind does not use it. */
-function readName(service: Service, kind: RouteKind, setting: 'ingressClass' | 'tlsSecret'): string | undefined {
+function readName(
+  service: Service,
+  kind: RouteKind,
+  setting: 'listener' | 'ingressClass' | 'tlsSecret',
+): string | undefined {
   const name = annotation(service, ANNOTATION[setting])?.trim();
   if (!name || !kind.settings.includes(setting)) return undefined;
   if (!isDnsName(name)) throw InvalidRoute.on(service, ANNOTATION[setting], 'write a valid name, in lower case');

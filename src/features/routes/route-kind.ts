@@ -2,12 +2,22 @@
 import type { Config } from '../../core/config.ts';
 import type { Kind } from '../../core/kind.ts';
 import type { KubeObject } from '../../core/objects.ts';
+import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import type { Service } from '../../kinds/index.ts';
-import type { Route, RouteMatch } from './route.ts';
+import type { Claim, Route, RouteMatch, RouteObject } from './route.ts';
 
 /** The annotations that only some kinds of route act on, by their names in `ANNOTATION`. */
-export const SETTINGS = ['gateway', 'split', 'stripPrefix', 'ingressClass', 'tlsSecret', 'routeAnnotations'] as const;
+export const SETTINGS = [
+  'gateway',
+  'listener',
+  'split',
+  'stripPrefix',
+  'timeout',
+  'ingressClass',
+  'tlsSecret',
+  'routeAnnotations',
+] as const;
 export type Setting = (typeof SETTINGS)[number];
 
 /** One kind of route. A method that reads annotations throws `InvalidRoute` for a value that the kind cannot take. */
@@ -18,12 +28,20 @@ export interface RouteKind {
   output: ObjectOutput | InlineOutput;
   /** The other kinds that it reads. Watches and RBAC rules follow from this and from `output`. */
   reads?: readonly Kind[];
+  /** Whether the gateway `mesh` stands for all sidecars. */
+  servesMesh?: boolean;
   /** Default: the route has no gateways. */
   gatewaysOf?(service: Service, config: Config): string[];
   /** Adapts the hosts that the Service names, which are valid and in lower case. Default: they stay as they are. */
   hostsOf?(service: Service, match: RouteMatch, config: Config): string[];
   /** The class of a route that names none, for a kind whose proxy is chosen by class. */
   defaultClass?(view: View): string | undefined;
+  /** The hosts that a route without any would take, with `*` for all. Default: all. */
+  impliedHosts?(claim: Claim, namespace: string, view: View): string[];
+  /** Applies the kind's own rules to a route that is otherwise valid. */
+  validate?(service: Service, route: Route, view: View): void;
+  /** Returns `RouteNotAccepted` for each gateway that is missing, or that has rejected the stored route. */
+  rejections?(route: Route, stored: RouteObject | undefined, view: View): Problem[];
 }
 
 /** The route is an object of its own, which has the Service's name. */
@@ -32,6 +50,8 @@ export interface ObjectOutput<T extends KubeObject = KubeObject> {
   build(route: Route, config: Config): T;
   /** Default: a route counts as accepted as soon as it is stored. */
   acceptanceOf?(stored: T): Acceptance;
+  /** The scheme, host and port at which clients reach the route, if the cluster's objects tell them. */
+  originOf?(stored: T, view: View): string | undefined;
 }
 
 /** `outdated` means that the route's controller has accepted only an earlier generation. */

@@ -5,7 +5,7 @@ import { isDnsName } from '../../core/names.ts';
 export const MAX_NAMES = 16;
 
 export const HOST_REMEDY = 'write a name such as shop.example.com or *.example.com, with no scheme or port';
-export const PATH_REMEDY = 'write a path such as /shop, with no query, space, // or dot segment';
+export const PATH_REMEDY = 'write one path such as /shop, with no query, space, // or dot segment';
 
 /** Returns the host in lower case, or undefined if it is not valid. */
 export function readHost(text: string): string | undefined {
@@ -20,6 +20,8 @@ export function readPath(text: string): string | undefined {
   // Google's and Amazon's load balancers spell a prefix `/api/*`.
   const path = text.trim().replace(/\/\*$/, '/');
   if (path === '/') return path;
+  // `/a,/b` is a list of paths, which would otherwise be taken for one.
+  if (path.includes(',/')) return undefined;
   // One short of Gateway API's limit, which leaves room for the slash that some kinds add.
   if (path.length > 1023 || !path.startsWith('/')) return undefined;
   const segments = path.slice(1, path.endsWith('/') ? -1 : undefined).split('/');
@@ -33,4 +35,14 @@ function isSegment(segment: string): boolean {
 /** Whether `pattern` is a wildcard that covers the host, at any depth. The host may be a wildcard itself. */
 export function wildcardCovers(pattern: string, host: string): boolean {
   return pattern.startsWith('*.') && host.endsWith(pattern.slice(1));
+}
+
+export function firstNamedHost(hosts: readonly string[]): string | undefined {
+  return hosts.find((host) => !host.startsWith('*'));
+}
+
+/** The start of a URL. The port is left out where it is the scheme's default, and `host` may be an IPv6 address. */
+export function origin(scheme: 'http' | 'https', host: string, port?: number): string {
+  const isDefault = port === undefined || port === (scheme === 'https' ? 443 : 80);
+  return `${scheme}://${host.includes(':') ? `[${host}]` : host}${isDefault ? '' : `:${port}`}`;
 }

@@ -1,6 +1,6 @@
 // Emissary reads Mappings from an annotation of the Service itself, beside any documents that the user wrote there.
 import type { Config } from '../../../core/config.ts';
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, refOf, withAnnotations } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { Service } from '../../../kinds/index.ts';
 import { gameIdOf } from '../../game-source.ts';
@@ -14,7 +14,7 @@ const MARK = '# Managed by kube-usher';
 
 export const emissary: RouteKind = {
   name: 'emissary',
-  settings: ['stripPrefix'],
+  settings: ['stripPrefix', 'timeout'],
   output: { description: 'an Emissary Mapping', build: mappings, read: storedMappings, write: withMappings },
 };
 
@@ -39,6 +39,7 @@ function mappings(route: Route, service: Service, { ambassadorId }: Config): str
       ...match,
       rewrite: route.stripPrefix ? '/' : '',
       service: `${backend.name}.${route.service.namespace}:${backend.port}`,
+      timeout_ms: route.timeout?.milliseconds,
       allow_upgrade: ['websocket'],
     };
     return `---\n${MARK}\n${flatYaml(mapping)}`;
@@ -47,8 +48,8 @@ function mappings(route: Route, service: Service, { ambassadorId }: Config): str
 
 /** The name of a game's first Mapping, which is the one that earlier game-server controllers used. */
 function firstName(service: Service): string | undefined {
-  const id = gameIdOf(service);
-  return id === undefined ? undefined : `game-mapping-${id}`;
+  // The Service's name has the id in a form that is valid in a name.
+  return gameIdOf(service) === undefined ? undefined : refOf(service).name.replace(/^game-/, 'game-mapping-');
 }
 
 function storedMappings(service: Service): string[] {

@@ -2,7 +2,7 @@
 // largest cost in routing a pod.
 import { asciiJson } from '../../../core/problem.ts';
 
-type Scalar = string | boolean;
+type Scalar = string | number | boolean;
 
 /** Starts with a letter or a slash, so that it is no number, date or indicator. */
 const PLAIN = /^[a-z/][-\w./]*(:\d+)?$/i;
@@ -22,5 +22,5 @@ export function flatYaml(fields: Readonly<Record<string, Scalar | Scalar[] | und
 /** Whatever is not plainly text is written as JSON, which is YAML too. */
 function scalar(value: Scalar): string {
   if (typeof value === 'string' && PLAIN.test(value) && !KEYWORD.test(value)) return value;
-  return asciiJson(value);
+  return typeof value === 'number' ? String(value) : asciiJson(value);
 }

@@ -2,11 +2,22 @@
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
-import { HTTPRoute, type Condition, type ParentRef, type Service } from '../../../kinds/index.ts';
-import { gatewayRef, MESH, readGateways } from '../gateways.ts';
+import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
+import type { View } from '../../../core/view.ts';
+import {
+  Gateway,
+  HTTPRoute,
+  type Condition,
+  type Listener,
+  type ParentRef,
+  type Service,
+} from '../../../kinds/index.ts';
+import { gatewayRef, MESH, missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
+import { getGateway, listenersFor } from '../listeners.ts';
 import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
-import type { Route } from '../route.ts';
+import type { Claim, Route, RouteObject } from '../route.ts';
+import { firstNamedHost, origin, wildcardCovers } from '../syntax.ts';
 
 const STRIP_PREFIX = {
   type: 'URLRewrite',
@@ -15,9 +26,12 @@ const STRIP_PREFIX = {
 
 export const httpRoute: RouteKind = {
   name: 'httproute',
-  settings: ['gateway', 'split', 'stripPrefix', 'routeAnnotations'],
-  output: objectOutput({ kind: HTTPRoute, build, acceptanceOf }),
+  settings: ['gateway', 'listener', 'split', 'stripPrefix', 'timeout', 'routeAnnotations'],
+  output: objectOutput({ kind: HTTPRoute, build, acceptanceOf, originOf }),
+  reads: [Gateway],
   gatewaysOf,
+  impliedHosts,
+  rejections,
 };
 
 function gatewaysOf(service: Service, config: Config): string[] {
@@ -35,9 +49,10 @@ function build(route: Route): HTTPRoute {
     metadata: { name: route.service.name },
     spec: {
       parentRefs: route.gateways.map((gateway) => ({
-        group: 'gateway.networking.k8s.io',
-        kind: 'Gateway',
+        group: Gateway.group,
+        kind: Gateway.kind,
         ...gatewayRef(gateway),
+        sectionName: route.listener,
       })),
       hostnames: route.hosts.length > 0 ? route.hosts : undefined,
       rules: [
@@ -45,27 +60,101 @@ function build(route: Route): HTTPRoute {
           matches: [{ path: { type: 'PathPrefix', value: route.path } }],
           filters: route.stripPrefix ? [STRIP_PREFIX] : undefined,
           backendRefs: route.backends.map((backend) => ({ group: '', kind: 'Service', ...backend })),
+          timeouts: route.timeout && { request: route.timeout.text },
         },
       ],
     },
   };
 }
 
-function acceptanceOf(route: HTTPRoute): Acceptance {
-  const { generation } = route.metadata;
-  const accepted = acceptances(route);
-  if (accepted.length === 0) return 'pending';
-  return accepted.some(({ observedGeneration = generation }) => observedGeneration === generation)
-    ? 'accepted'
-    : 'outdated';
+/** A route without hosts takes those of its listeners. */
+function impliedHosts({ gateways, listener }: Claim, namespace: string, view: View): string[] {
+  return gateways.flatMap((name) => {
+    const gateway = getGateway(name, namespace, view);
+    const listeners = gateway ? listenersFor(gateway, listener, namespace, view) : [];
+    return listeners.length > 0 ? listeners.map(({ hostname = '*' }) => hostname) : ['*'];
+  });
 }
 
-/** The conditions by which the Gateways that the route names now have accepted it. */
-function acceptances(route: HTTPRoute): Condition[] {
-  const identify = ({ namespace, name }: ParentRef): string => `${namespace ?? refOf(route).namespace}/${name}`;
-  const named = new Set(route.spec?.parentRefs?.map(identify));
-  return (route.status?.parents ?? [])
-    .filter(({ parentRef }) => named.has(identify(parentRef)))
-    .flatMap(({ conditions = [] }) => conditions)
-    .filter(({ type, status }) => type === 'Accepted' && status === 'True');
+function rejections(route: Route, stored: RouteObject | undefined, view: View): Problem[] {
+  const missing = route.gateways.flatMap((name) => missingParent(name, route, view) ?? []);
+  if (missing.length > 0 || !HTTPRoute.is(stored)) return missing;
+  return verdictsOn(stored)
+    .filter(({ accepted, isCurrent }) => accepted.status === 'False' && isCurrent)
+    .map(({ gateway, accepted: { reason = '', message = '' } }) => {
+      const answer = [reason, message].filter(Boolean).map(quote).join(', ');
+      const remedy = "check its listeners' allowedRoutes and hostname";
+      return warning(
+        'RouteNotAccepted',
+        `${ANNOTATION.gateway}: the Gateway ${quote(gateway)} rejects the route (${answer}); ${remedy}`,
+      );
+    });
+}
+
+function missingParent(name: string, { service, listener }: Route, view: View): Problem | undefined {
+  const gateway = getGateway(name, service.namespace, view);
+  if (!gateway) return missingGateway(name);
+  const names = (gateway.spec?.listeners ?? []).map((each) => each.name);
+  if (listener === undefined || names.includes(listener)) return undefined;
+  const remedy = `use one of ${sample(names.map(quote))}`;
+  return warning(
+    'RouteNotAccepted',
+    `${ANNOTATION.listener}: the Gateway ${quote(name)} has no listener ${quote(listener)}; ${remedy}`,
+  );
+}
+
+function acceptanceOf(route: HTTPRoute): Acceptance {
+  const accepted = verdictsOn(route).filter((verdict) => verdict.accepted.status === 'True');
+  if (accepted.length === 0) return 'pending';
+  return accepted.some(({ isCurrent }) => isCurrent) ? 'accepted' : 'outdated';
+}
+
+/** Takes a listener that serves the route, on a Gateway that has accepted it. HTTPS is preferred. */
+function originOf(route: HTTPRoute, view: View): string | undefined {
+  const { namespace } = refOf(route);
+  const origins = verdictsOn(route).flatMap(({ gateway: name, listener, accepted }) => {
+    const gateway = accepted.status === 'True' ? getGateway(name, namespace, view) : undefined;
+    if (!gateway) return [];
+    return listenersFor(gateway, listener, namespace, view).flatMap((each) => {
+      const host = hostOn(each, gateway, route.spec?.hostnames ?? []);
+      return host === undefined ? [] : [origin(each.protocol === 'HTTPS' ? 'https' : 'http', host, each.port)];
+    });
+  });
+  return origins.find((each) => each.startsWith('https:')) ?? origins[0];
+}
+
+/** Returns a host that both the route and the listener serve, and that is not a wildcard. */
+function hostOn({ hostname, protocol }: Listener, gateway: Gateway, hosts: readonly string[]): string | undefined {
+  // A certificate rarely covers the Gateway's own address.
+  if (hostname === undefined && hosts.length === 0)
+    return protocol === 'HTTP' ? gateway.status?.addresses?.[0]?.value : undefined;
+  if (hostname === undefined) return firstNamedHost(hosts);
+  if (hostname.startsWith('*')) return firstNamedHost(hosts.filter((host) => wildcardCovers(hostname, host)));
+  return hosts.length === 0 || hosts.some((host) => host === hostname || wildcardCovers(host, hostname))
+    ? hostname
+    : undefined;
+}
+
+interface Verdict {
+  /** `namespace/name`. */
+  gateway: string;
+  listener?: string;
+  accepted: Condition;
+  /** Whether the condition is about the route's current generation. */
+  isCurrent: boolean;
+}
+
+/** The `Accepted` conditions from the parents that the route names now. */
+function verdictsOn(route: HTTPRoute): Verdict[] {
+  const { generation } = route.metadata;
+  const gatewayOf = ({ namespace, name }: ParentRef): string => `${namespace ?? refOf(route).namespace}/${name}`;
+  return (route.status?.parents ?? []).flatMap(({ parentRef, conditions = [] }) => {
+    const gateway = gatewayOf(parentRef);
+    const parent = route.spec?.parentRefs?.find((each) => gatewayOf(each) === gateway);
+    const accepted = conditions.find(({ type }) => type === 'Accepted');
+    if (!parent || !accepted) return [];
+    // Some controllers report on each listener, also where the route names none.
+    const listener = parent.sectionName ?? parentRef.sectionName;
+    return [{ gateway, listener, accepted, isCurrent: (accepted.observedGeneration ?? generation) === generation }];
+  });
 }

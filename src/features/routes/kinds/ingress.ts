@@ -1,16 +1,45 @@
 // An Ingress, for any controller.
-import { Ingress, IngressClass, type IngressPath } from '../../../kinds/index.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import type { View } from '../../../core/view.ts';
+import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
 import { defaultClassName } from '../../ingress-class.ts';
-import type { RouteKind } from '../route-kind.ts';
+import { InvalidRoute } from '../invalid-route.ts';
+import { objectOutput, type RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';
+import { firstNamedHost, origin } from '../syntax.ts';
+
+/** The controller names of ingress-nginx, and of its builds for AKS and RKE2. */
+const INGRESS_NGINX =
+  /^(k8s\.io\/ingress-nginx|webapprouting\.kubernetes\.azure\.com\/nginx|rke2\.cattle\.io\/ingress-nginx)/;
 
 export const ingress: RouteKind = {
   name: 'ingress',
   settings: ['ingressClass', 'tlsSecret', 'routeAnnotations'],
-  output: { kind: Ingress, build },
+  output: objectOutput({ kind: Ingress, build, originOf }),
   reads: [IngressClass],
   defaultClass: defaultClassName,
+  validate,
 };
+
+/** Returns what to do about a path that the class's controller would refuse, or undefined if it would accept it. */
+export function ingressPathRemedy(path: string, className: string | undefined, view: View): string | undefined {
+  if (/^[-\w./]*$/.test(path)) return undefined;
+  const name = className ?? defaultClassName(view);
+  const ingressClass = name === undefined ? undefined : view.get(IngressClass, '', name);
+  const isNginx = ingressClass ? INGRESS_NGINX.test(ingressClass.spec?.controller ?? '') : name === 'nginx';
+  return isNginx ? 'ingress-nginx refuses it; use only letters, digits and . _ - /' : undefined;
+}
+
+function validate(service: Service, { path, ingressClass }: Route, view: View): void {
+  const remedy = ingressPathRemedy(path, ingressClass, view);
+  if (remedy !== undefined) throw InvalidRoute.on(service, ANNOTATION.path, remedy);
+}
+
+/** Controllers serve an Ingress on the standard ports. */
+function originOf({ spec }: Ingress): string | undefined {
+  const host = firstNamedHost(spec?.rules?.flatMap((rule) => rule.host ?? []) ?? []);
+  return host && origin(spec?.tls?.length ? 'https' : 'http', host);
+}
 
 function build({ service, hosts, path, backends: [{ name, port }], ingressClass, tlsSecret }: Route): Ingress {
   const backend = { service: { name, port: { number: port } } };

@@ -2,19 +2,29 @@
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, commaList, type Ref } from '../../../core/metadata.ts';
-import { VirtualService, type Service } from '../../../kinds/index.ts';
-import { MESH, readGateways } from '../gateways.ts';
+import type { Problem } from '../../../core/problem.ts';
+import type { View } from '../../../core/view.ts';
+import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
+import { gatewayRef, MESH, missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import type { RouteKind } from '../route-kind.ts';
-import type { Route, RouteMatch } from '../route.ts';
+import type { Route, RouteMatch, RouteObject } from '../route.ts';
 import { wildcardCovers } from '../syntax.ts';
+
+/** The protocols that Istio reads from a port's `appProtocol`, or else from the start of its name. */
+const HTTP_PROTOCOL = /^(http|http2|grpc|kubernetes\.io\/h2c)(-|$)/i;
+const TCP_PROTOCOL = /^(tcp|tls|https|mongo|mysql|redis)(-|$)/i;
 
 export const istio: RouteKind = {
   name: 'istio',
-  settings: ['gateway', 'split', 'stripPrefix', 'routeAnnotations'],
+  settings: ['gateway', 'split', 'stripPrefix', 'timeout', 'routeAnnotations'],
   output: { kind: VirtualService, build },
+  reads: [IstioGateway],
+  servesMesh: true,
   gatewaysOf,
   hostsOf,
+  validate,
+  rejections,
 };
 
 function gatewaysOf(service: Service, config: Config): string[] {
@@ -41,28 +51,66 @@ function hostsOf(service: Service, match: RouteMatch, { clusterDomain }: Config)
   return [...new Set(hosts)].filter((host) => !hosts.some((other) => other !== host && wildcardCovers(other, host)));
 }
 
+function validate(service: Service, route: Route): void {
+  if (route.path !== '/' && splitsInMesh(route) && protocolOf(route.port) === 'tcp')
+    throw InvalidRoute.on(
+      service,
+      ANNOTATION.path,
+      'a split on a TCP port cannot match a path; remove it, or name the port http',
+    );
+}
+
+/** Istio writes no status that says whether a gateway has taken the route. */
+function rejections({ gateways, service }: Route, _stored: RouteObject | undefined, view: View): Problem[] {
+  const isMissing = (gateway: string): boolean => {
+    const { namespace = service.namespace, name } = gatewayRef(gateway);
+    return gateway !== MESH && view.serves(IstioGateway) && !view.get(IstioGateway, namespace, name);
+  };
+  return gateways.filter(isMissing).map(missingGateway);
+}
+
 function build(route: Route, { clusterDomain }: Config): VirtualService {
-  const { service, path } = route;
+  const { service, path, gateways, timeout } = route;
+  const destinations = route.backends.map(({ name, port, weight }) => ({
+    destination: { host: qualifiedName({ ...service, name }, clusterDomain), port: { number: port } },
+    weight,
+  }));
+  // In the mesh a rule without a port takes all of the host's ports. On a gateway, a port would mean the gateway's own.
+  const others = gateways.filter((each) => each !== MESH);
+  const inMesh = { port: route.port.port, gateways: others.length > 0 ? [MESH] : undefined };
+  const scopes = gateways.includes(MESH) ? [inMesh, ...(others.length > 0 ? [{ gateways: others }] : [])] : [{}];
   // Istio's prefixes are plain strings, so whole segments take two matches.
   const uris = path === '/' ? [{ prefix: '/' }] : [{ exact: path }, { prefix: `${path}/` }];
+  const http = {
+    match: scopes.flatMap((scope) => uris.map((uri) => ({ uri, ...scope }))),
+    rewrite: route.stripPrefix ? { uri: '/' } : undefined,
+    route: destinations,
+    timeout: timeout?.milliseconds ? `${timeout.milliseconds / 1000}s` : undefined,
+  };
+  // A sidecar finds out from each connection what a port without a declared protocol carries, so that needs both rules.
+  const protocol = protocolOf(route.port);
+  const hasTcp = splitsInMesh(route) && path === '/' && protocol !== 'http';
   return {
     ...VirtualService.type,
     metadata: { name: service.name },
     spec: {
       hosts: route.hosts.length > 0 ? route.hosts : ['*'],
-      gateways: route.gateways,
-      http: [
-        {
-          match: uris.map((uri) => ({ uri })),
-          rewrite: route.stripPrefix ? { uri: '/' } : undefined,
-          route: route.backends.map(({ name, port, weight }) => ({
-            destination: { host: qualifiedName({ ...service, name }, clusterDomain), port: { number: port } },
-            weight,
-          })),
-        },
-      ],
+      gateways,
+      http: hasTcp && protocol === 'tcp' && others.length === 0 ? undefined : [http],
+      tcp: hasTcp ? [{ match: [inMesh], route: destinations }] : undefined,
     },
   };
+}
+
+/** Whether the route sends traffic inside the mesh to other Services than its own. */
+function splitsInMesh({ gateways, backends, service }: Route): boolean {
+  return gateways.includes(MESH) && backends.some(({ name }) => name !== service.name);
+}
+
+function protocolOf({ appProtocol, name = '' }: ServicePort): 'http' | 'tcp' | undefined {
+  const declared = appProtocol ?? name;
+  if (HTTP_PROTOCOL.test(declared)) return 'http';
+  return TCP_PROTOCOL.test(declared) ? 'tcp' : undefined;
 }
 
 function qualifiedName({ namespace, name }: Ref, clusterDomain: string): string {

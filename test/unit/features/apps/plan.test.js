@@ -127,10 +127,54 @@ describe('the NetworkPolicy', () => {
     expect(settle(appConfig([entry('web', clients())])).all('NetworkPolicy')).toEqual([]);
   });
 
-  test('is written before anything that leads to the pods', () => {
-    const { children } = plan(appConfig([entry('web', { ingress: {}, ...clients('a') })], { namespace: 'default' }));
-    expect(children.slice(0, 3).map(({ after }) => after.kind)).toEqual(['NetworkPolicy', 'Service', 'Ingress']);
+  const guarded = (...names) => entry('web', { ingress: {}, ...clients(...names) });
+  const kindsWritten = (config, stored) =>
+    plan(config, stored)
+      .children.filter(({ action }) => action !== 'status')
+      .map(({ after }) => after.kind);
+
+  test('is stored before anything that leads to the pods, and holds up no other entry', () => {
+    const config = appConfig([guarded('a'), entry('api', { ingress: { path: '/api' } })], { namespace: 'default' });
+    const [policy, service, ingress] = plan(config).children.map(({ after }) => after);
+    expect([policy.kind, service.metadata.name]).toEqual(['NetworkPolicy', 'shop-api']);
+    expect(ingress.spec.rules).toHaveLength(1);
+    expect(kindsWritten(config, [service, ingress])).toEqual(['NetworkPolicy']);
+    expect(kindsWritten(config, [policy, service, ingress])).toEqual(['Service', 'Ingress']);
   });
+
+  test("someone else's policy of that name keeps the entry unexposed", () => {
+    const theirs = {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'shop-service--web' },
+    };
+    const { all, ready } = settle(appConfig([guarded('a')]), [theirs]);
+    expect([all('Service'), all('Ingress'), ready.reason]).toEqual([[], [], 'NameConflict']);
+  });
+
+  test('an edit that closes the entry does not wait for it', () => {
+    const { objects } = settle(appConfig([guarded('a')]));
+    const { children } = plan(appConfig([entry('web', clients('b'))], { namespace: 'default' }), objects);
+    expect(children).toContainEqual(
+      expect.objectContaining({ action: 'delete', before: expect.objectContaining({ kind: 'Ingress' }) }),
+    );
+    expect(children.find(({ after }) => after?.kind === 'Service').after.spec.type).toBe('ClusterIP');
+  });
+
+  test('stays when Istio injection is turned on, and goes on following the clients', () => {
+    const { objects } = settle(appConfig([entry('web', clients('a', 'b'))]));
+    const { all, reasons } = settle(appConfig([entry('web', clients('a'))]), [...objects, mesh]);
+    expect([all('NetworkPolicy')[0].spec.ingress[0].from.length, all('VirtualService').length, reasons]).toEqual([
+      1,
+      1,
+      [],
+    ]);
+  });
+});
+
+test('entries after the first 500 get nothing, and one problem', () => {
+  const { all, reasons } = settle(appConfig(Array.from({ length: 600 }, (_, i) => entry(`e${i}`, clients('a')))));
+  expect([all('Service').length, all('NetworkPolicy').length, reasons]).toEqual([500, 500, ['InvalidApp']]);
 });
 
 describe('the status', () => {

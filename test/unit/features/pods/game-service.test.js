@@ -97,3 +97,9 @@ describe('an existing Service', () => {
     expect(game(cluster.remove(cluster.get('Pod', 'game')))).toEqual(theirs);
   });
 });
+
+test('{id} is replaced in tls-secret and route-annotations', () => {
+  const asks = { ...NGINX, 'tls-secret': 'tls-{id}', 'route-annotations': '{"cert-manager.io/common-name":"{id}"}' };
+  const [{ metadata, spec }] = new Rehearsal().add(gamePod('ABC', asks)).all('Ingress');
+  expect([spec.tls[0].secretName, metadata.annotations['cert-manager.io/common-name']]).toEqual(['tls-abc', 'ABC']);
+});

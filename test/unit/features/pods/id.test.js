@@ -5,7 +5,7 @@ import { Unknown } from '../../../../src/core/view.ts';
 import { admit } from '../../../support/config.js';
 import { pod } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
-import { agonesPod, gamePod, gameServer, keys, marksOf } from '../../../support/routing.js';
+import { agonesPod, gamePod, gameServer, keys, mappingsOf, marksOf } from '../../../support/routing.js';
 
 const EXPOSE = keys({ expose: 'True' });
 const USABLE = /^[a-z0-9][-a-z0-9]{0,56}[a-z0-9]$/;
@@ -26,10 +26,10 @@ test.each([
   [{ labels: EXPOSE }, 'game', []],
   [{ labels: keys({ expose: 'yes' }) }, undefined, []],
   [{ labels: EXPOSE, annotations: { synth: 'no label!' } }, undefined, ['InvalidId']],
-  [{ annotations: { synth: 'Match_1' } }, 'Match_1', ['InvalidId']],
+  [{ annotations: { synth: 'Match_1' } }, 'Match_1', []],
   [{ labels: { synth: '' } }, '', ['InvalidId']],
   [{ labels: { synth: 'a'.repeat(58) } }, 'a'.repeat(58), []],
-  [{ labels: { synth: 'a'.repeat(59) } }, 'a'.repeat(59), ['InvalidId']],
+  [{ labels: { synth: 'a'.repeat(59) } }, 'a'.repeat(59), []],
   [{ annotations: keys({ allow: '192.0.2.1' }) }, undefined, ['NothingToProtect']],
   [{ labels: { synth: 'a' }, annotations: keys({ allow: '192.0.2.1' }) }, 'a', ['CannotProtect']],
 ])('%j has the id %j and the warnings %j', (metadata, id, reasons) => {
@@ -66,6 +66,29 @@ test('the write that changes an id also takes away the marks of the old one', ()
   const ready = new Rehearsal().add(gamePod('a')).get('Pod', 'game');
   const relabelled = { ...ready, metadata: { ...ready.metadata, labels: { ...ready.metadata.labels, synth: 'b' } } };
   expect([marksOf(ready), marksOf(admitted(relabelled).object)]).toEqual([{ ready: 'a', url: '/game/a' }, {}]);
+});
+
+test('every label value gets a Service, a Mapping and a host of its own', () => {
+  const ids = ['01ARZ3NDEKTSV4RRFFQ69G5FAV', 'AB', 'a_b', 'a.b', 'a-b', 'a'.repeat(58), 'a'.repeat(63)];
+  const cluster = new Rehearsal().add(
+    ...ids.map((id, i) => gamePod(id, { host: '{id}.play.test' }, { name: `p${i}` })),
+  );
+  const services = cluster.all('Service');
+  const mappings = services.map((each) => mappingsOf(each)[0]);
+  for (const names of [
+    services.map(({ metadata }) => metadata.name),
+    mappings.map(({ name }) => name),
+    mappings.map(({ hostname }) => hostname.slice(0, -10)),
+  ]) {
+    expect(new Set(names).size).toBe(ids.length);
+    for (const name of names) expect(name).toMatch(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/);
+  }
+  expect(services.map(({ spec }) => spec.selector.synth)).toEqual(ids);
+  expect(Math.max(...services.map(({ metadata }) => metadata.name.length))).toBe(63);
+  expect(services.map(({ metadata }) => metadata.name)).toEqual(
+    expect.arrayContaining(['game-a-b', `game-${'a'.repeat(58)}`]),
+  );
+  expect(marksOf(cluster.get('Pod', 'p1'))).toEqual({ ready: 'AB', url: 'ab.play.test/game/AB' });
 });
 
 describe('Agones', () => {

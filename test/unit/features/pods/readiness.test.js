@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { gameController } from '../../../../src/features/pods/game-controller.ts';
 import { Rehearsal } from '../../../support/rehearsal.js';
-import { gamePod, marksOf, verdictOn } from '../../../support/routing.js';
+import { gamePod, gateway, marksOf, verdictOn } from '../../../support/routing.js';
 
 const READY = { ready: 'abc', url: '/game/abc' };
 const marks = (cluster, name = 'game') => marksOf(cluster.get('Pod', name));
@@ -54,4 +54,52 @@ test('a pod that asks for a list is not called ready while the route is still op
     gameController.plan({ namespace: 'default', name: 'abc' }, cluster.context(closed, ...objects)).changes;
   expect(changes()).toMatchObject([{ after: { kind: 'Service' } }]);
   expect(changes(changes()[0].after)).toEqual([]);
+});
+
+test('a terminating pod loses its marks, and keeps its Service and route', () => {
+  const cluster = new Rehearsal().add(
+    ...['game', 'twin'].map((name) => gamePod('abc', { route: 'ingress' }, { name })),
+  );
+  const drain = (name) =>
+    cluster.put(withMetadata(cluster.get('Pod', name), { deletionTimestamp: '2026-01-02T00:00:00Z' }));
+  expect([marks(drain('game')), marks(cluster, 'twin')]).toEqual([{}, READY]);
+  expect([marks(drain('twin'), 'twin'), cluster.all('Service').length, cluster.all('Ingress').length]).toEqual([
+    {},
+    1,
+    1,
+  ]);
+});
+
+const publicUrl = (cluster) => cluster.get('Pod', 'game').metadata.annotations['kube-usher.io/public-url'];
+
+test.each([
+  [{ route: 'ingress', host: 'a.test' }, 'http://a.test/game/abc'],
+  [{ route: 'ingress', host: '*.a.test, {id}.b.test', path: '/', 'tls-secret': 'tls' }, 'https://abc.b.test/'],
+  [{ route: 'ingress' }, undefined],
+  [{ route: 'emissary', host: 'a.test' }, undefined],
+])('%j has the public URL %s', (asks, expected) => {
+  expect(publicUrl(new Rehearsal().add(gamePod('abc', asks)))).toBe(expected);
+});
+
+test.each([
+  [{ host: '{id}.play.test' }, 'https://abc.play.test:8443/game/abc'],
+  [{ host: '{id}.play.test', listener: 'web' }, 'http://abc.play.test/game/abc'],
+  [{ host: 'other.test' }, 'http://other.test/game/abc'],
+  [{ listener: 'lobby' }, 'https://lobby.test/game/abc'],
+  [{ listener: 'web' }, 'http://[2001:db8::1]/game/abc'],
+  [{ listener: 'wss' }, undefined],
+])('an HTTPRoute with %j has the public URL %s', (asks, expected) => {
+  const listeners = [
+    { name: 'web', protocol: 'HTTP', port: 80 },
+    { name: 'closed', protocol: 'HTTPS', port: 9443, allowedRoutes: { namespaces: { from: 'None' } } },
+    { name: 'wss', protocol: 'HTTPS', port: 8443, hostname: '*.play.test' },
+    { name: 'lobby', protocol: 'HTTPS', port: 443, hostname: 'lobby.test' },
+  ].map((each) => ({ allowedRoutes: { namespaces: { from: 'All' } }, ...each }));
+  const [, edge] = gateway('infra', { listeners });
+  const cluster = new Rehearsal().add(
+    { ...edge, status: { addresses: [{ value: '2001:db8::1' }] } },
+    gamePod('abc', { route: 'httproute', gateway: 'infra/edge', ...asks }),
+  );
+  const route = cluster.get('HTTPRoute', 'game-abc');
+  expect(publicUrl(cluster.put({ ...route, status: verdictOn(route) }))).toBe(expected);
 });

@@ -18,11 +18,16 @@ test('a request gives either InvalidRoute, or a valid route that needs no second
   const outcomes = { accepted: 0, rejected: 0 };
   const defaults = configWith();
   const property = fc.property(routeRequests, (asks) => {
-    const { object, route, problems } = planFor(asks);
+    const { object, route, problems: all } = planFor(asks);
+    // No Gateway or other backend exists here, and those problems leave the route in place.
+    const problems = all.filter(({ reason }) => !['RouteNotAccepted', 'UnknownBackend', 'UnknownKey'].includes(reason));
     const claim = (route ?? object).metadata.annotations['kube-usher.io/claim'];
     outcomes[claim ? 'accepted' : 'rejected']++;
     // The API server drops a warning with a control character.
-    const invalid = { reason: 'InvalidRoute', message: expect.stringMatching(/^[ -~]{1,400}$/) };
+    const invalid = {
+      reason: expect.stringMatching(/^(InvalidRoute|HostNotAllowed)$/),
+      message: expect.stringMatching(/^[ -~]{1,400}$/),
+    };
     expect(problems).toEqual(claim ? [] : [invalid]);
     if (!claim) return;
 
@@ -34,7 +39,7 @@ test('a request gives either InvalidRoute, or a valid route that needs no second
 
     const stored = JSON.parse(JSON.stringify(route ? [object, route] : [object]));
     const again = planService(stored[0], contextOf(new MemoryView(stored), defaults));
-    expect(again).toEqual({ object, children: [], problems: [] });
+    expect(again).toEqual({ object, children: [], problems: all });
   });
   fc.assert(property, { seed: 3, numRuns: 800 });
   expect(Math.min(outcomes.accepted, outcomes.rejected)).toBeGreaterThan(150);
@@ -47,7 +52,20 @@ function filled(unit, size) {
 }
 
 const UNITS = ['a', ' ', '/a', 'a.', 'g#,', 's#=1,', '9', '[', '{id}', '---\n', 'k#: game-mapping-abc\n'];
-const KEYS = ['route', 'host', 'path', 'gateway', 'port', 'split', 'target-port', 'route-annotations', 'claim', CONFIG];
+const KEYS = [
+  'ports',
+  'timeout',
+  'route',
+  'host',
+  'path',
+  'gateway',
+  'port',
+  'split',
+  'target-port',
+  'route-annotations',
+  'claim',
+  CONFIG,
+];
 
 const adoptable = { name: 'game-abc', labels: { synth: 'abc' }, spec: { selector: { synth: 'abc' } } };
 

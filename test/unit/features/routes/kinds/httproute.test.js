@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { planFor } from '../../../../support/rehearsal.js';
+import { planFor, Rehearsal } from '../../../../support/rehearsal.js';
+import { gateway, routed, verdictOn } from '../../../../support/routing.js';
 
 const specFor = (asks) => planFor({ route: 'httproute', ...asks }, '--default-gateway', 'infra/edge').route.spec;
 const parent = (ref) => ({ group: 'gateway.networking.k8s.io', kind: 'Gateway', ...ref });
@@ -27,4 +28,35 @@ test('hosts, path, strip-prefix and split apply', () => {
 test('two spellings of one Gateway give one parent', () => {
   const { parentRefs } = specFor({ gateway: 'a, shop/a, b' });
   expect(parentRefs).toEqual([parent({ namespace: 'shop', name: 'a' }), parent({ name: 'b' })]);
+});
+
+test('the listener is named on every parent', () => {
+  expect(specFor({ gateway: 'a, b', listener: 'wss' }).parentRefs).toMatchObject([
+    { sectionName: 'wss' },
+    { sectionName: 'wss' },
+  ]);
+});
+
+const onEdge = (asks) =>
+  new Rehearsal().add(...gateway('default'), routed({ route: 'httproute', gateway: 'edge', ...asks }));
+const messagesIn = ({ findings }) => findings.map(({ problem }) => `${problem.reason} ${problem.message}`);
+
+test.each([
+  [{ gateway: 'egde' }, /^RouteNotAccepted .*no Gateway "egde"/],
+  [{ listener: 'wss' }, /^RouteNotAccepted .*no listener "wss"; use one of "web"/],
+])('%j is reported, and the route waits', (asks, message) => {
+  const cluster = onEdge(asks);
+  expect([messagesIn(cluster), cluster.all('HTTPRoute').length]).toEqual([[expect.stringMatching(message)], 1]);
+});
+
+test("a Gateway's rejection is reported for as long as it is about the current route", () => {
+  const cluster = onEdge();
+  const route = (generation) => ({
+    ...cluster.get('HTTPRoute', 'web'),
+    metadata: { ...cluster.get('HTTPRoute', 'web').metadata, generation },
+  });
+  expect(messagesIn(cluster.put({ ...route(1), status: verdictOn(route(1), 'False') }))).toEqual([
+    expect.stringMatching(/^RouteNotAccepted .*"default\/edge" rejects the route \("Test"\)/),
+  ]);
+  expect(messagesIn(cluster.put(route(2)))).toEqual([]);
 });

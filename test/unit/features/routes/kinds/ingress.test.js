@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { appConfig, entry } from '../../../../support/app-configs.js';
 import { ingressClass } from '../../../../support/objects.js';
 import { planFor, Rehearsal } from '../../../../support/rehearsal.js';
 import { routed } from '../../../../support/routing.js';
@@ -27,4 +28,21 @@ test("with no class it gets the cluster's default", () => {
   const standard = ingressClass({ annotations: { 'ingressclass.kubernetes.io/is-default-class': 'true' } });
   const cluster = new Rehearsal().add(standard, routed({ route: 'ingress' }));
   expect(cluster.get('Ingress', 'web').spec.ingressClassName).toBe('nginx');
+});
+
+test.each([
+  ['k8s.io/ingress-nginx', '/a_b.c-D', true],
+  ['k8s.io/ingress-nginx', '/~me', false],
+  ['k8s.io/ingress-nginx', '/a%20b', false],
+  ['webapprouting.kubernetes.azure.com/nginx', '/v1:batch', false],
+  ['traefik.io/ingress-controller', '/~me', true],
+])('%s with the path %s gets an Ingress: %s', (controller, path, isValid) => {
+  const standard = ingressClass({ controller, annotations: { 'ingressclass.kubernetes.io/is-default-class': 'true' } });
+  for (const source of [
+    routed({ route: 'ingress', path }),
+    appConfig([entry('a', { ingress: { path } })], { name: 'web' }),
+  ]) {
+    const cluster = new Rehearsal().add(standard, source);
+    expect([cluster.all('Ingress').length, cluster.problems]).toEqual(isValid ? [1, []] : [0, ['InvalidRoute web']]);
+  }
 });

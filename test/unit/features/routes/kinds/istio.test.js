@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { planFor } from '../../../../support/rehearsal.js';
+import { planFor, Rehearsal } from '../../../../support/rehearsal.js';
+import { istioGateway, routed } from '../../../../support/routing.js';
 
 const specFor = (asks, ...flags) => planFor({ route: 'istio', ...asks }, ...flags).route.spec;
 const to = (name, weight) => ({
@@ -11,7 +12,7 @@ test('by default the route is inside the mesh, under the name of its Service', (
   expect(specFor({})).toEqual({
     hosts: ['web.shop.svc.cluster.local'],
     gateways: ['mesh'],
-    http: [{ match: [{ uri: { prefix: '/' } }], route: [to('web', 100)] }],
+    http: [{ match: [{ uri: { prefix: '/' }, port: 80 }], route: [to('web', 100)] }],
   });
 });
 
@@ -37,4 +38,53 @@ test('short hosts are expanded in the cluster domain, and one that a wildcard co
 test('--default-gateway comes before the mesh, and after the annotation', () => {
   expect(specFor({}, '--default-gateway', 'infra/edge').gateways).toEqual(['infra/edge']);
   expect(specFor({ gateway: 'mesh' }, '--default-gateway', 'infra/edge').gateways).toEqual(['mesh']);
+});
+
+const onPort = (port, asks) =>
+  new Rehearsal().add(
+    routed(
+      { route: 'istio', port: '9090', ...asks },
+      {
+        namespace: 'shop',
+        spec: {
+          ports: [
+            { name: 'http', port: 80 },
+            { port: 9090, ...port },
+          ],
+        },
+      },
+    ),
+  );
+const storedSpec = (...args) => onPort(...args).get('VirtualService', 'web').spec;
+
+test("the mesh's rule matches its own port, and a gateway's rule no port", () => {
+  const uri = { prefix: '/' };
+  expect(storedSpec({}).http[0].match).toEqual([{ uri, port: 9090 }]);
+  expect(storedSpec({}, { gateway: 'mesh, edge' }).http[0].match).toEqual([
+    { uri, port: 9090, gateways: ['mesh'] },
+    { uri, gateways: ['edge'] },
+  ]);
+});
+
+test.each([
+  [{ name: 'tcp-db' }, {}, ['tcp']],
+  [{ name: 'http-db', appProtocol: 'mysql' }, {}, ['tcp']],
+  [{ name: 'db' }, {}, ['http', 'tcp']],
+  [{ name: 'grpc-web' }, {}, ['http']],
+  [{ name: 'db' }, { path: '/a' }, ['http']],
+  [{ name: 'tcp' }, { gateway: 'edge' }, ['http']],
+])('a split on the port %j with %j has rules for %j', (port, asks, rules) => {
+  const spec = storedSpec(port, { split: 'v1=9, v2=1', ...asks });
+  expect(['http', 'tcp'].filter((key) => spec[key])).toEqual(rules);
+  if (spec.tcp) expect(spec.tcp).toMatchObject([{ match: [{ port: 9090 }], route: [{ weight: 9 }, { weight: 1 }] }]);
+});
+
+test('a split on a TCP port cannot have a path', () => {
+  expect(onPort({ name: 'tcp' }, { split: 'v1=9, v2=1', path: '/a' }).problems).toEqual(['InvalidRoute web']);
+});
+
+test('a missing Gateway is reported until it exists', () => {
+  const cluster = new Rehearsal().add(routed({ route: 'istio', gateway: 'mesh, infra/edge' }));
+  expect([cluster.problems, cluster.all('VirtualService').length]).toEqual([['RouteNotAccepted web'], 1]);
+  expect(cluster.add(istioGateway('infra')).problems).toEqual([]);
 });

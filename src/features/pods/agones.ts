@@ -1,0 +1,40 @@
+// What a pod takes from its Agones GameServer.
+import { ANNOTATION, RECORD, SYNTH } from '../../core/keys.ts';
+import { annotation, controllerOf, label, withAnnotations } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import type { GameServer, Pod } from '../../kinds/index.ts';
+import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
+
+/** The name of the GameServer that controls the pod. */
+export function gameServerOf(pod: Pod): string | undefined {
+  const controller = controllerOf(pod);
+  return controller?.kind === 'GameServer' && controller.apiVersion.startsWith('agones.dev/')
+    ? controller.name
+    : undefined;
+}
+
+/** The pod as its Service is planned from: with its GameServer's annotations in place of its own. It is never stored. */
+export function withSettingsOf(pod: Pod, gameServer: GameServer | undefined): Pod {
+  if (!gameServer) return pod;
+  const keys = Object.values(ANNOTATION).filter((key) => annotation(gameServer, key) !== undefined);
+  return withRequestOf(
+    withAnnotations(pod, Object.fromEntries(keys.map((key) => [key, annotation(gameServer, key)]))),
+    gameServer,
+  );
+}
+
+/** Replaces the pod's request for an allowlist, under whichever keys, if the other object has one. */
+export function withRequestOf(pod: Pod, other: KubeObject | undefined): Pod {
+  const request = ownRequest(other);
+  if (!request) return pod;
+  return withAnnotations(pod, {
+    ...Object.fromEntries(REQUEST_KEYS.map((key) => [key, undefined])),
+    ...askingFor(request),
+  });
+}
+
+/** Whether the GameServer has been allocated or released, and the pod's label has yet to follow. */
+export function hasOutdatedId(pod: Pod, gameServer: GameServer): boolean {
+  const allocated = label(gameServer, SYNTH);
+  return allocated === undefined ? annotation(pod, RECORD.ownId) !== undefined : allocated !== label(pod, SYNTH);
+}
