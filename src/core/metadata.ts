@@ -55,10 +55,12 @@ export function isDeleting(object: KubeObject | undefined): boolean {
 }
 
 /** Oldest first, then by namespace and name. An object that is not stored yet is the youngest. */
-export function byAge(a: KubeObject, b: KubeObject): number {
-  const rank = ({ metadata }: KubeObject): string =>
-    `${metadata.creationTimestamp ?? '~'} ${metadata.namespace ?? ''} ${metadata.name ?? ''}`;
-  return compareText(rank(a), rank(b));
+export function byAge({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
+  return (
+    compareText(a.creationTimestamp ?? '~', b.creationTimestamp ?? '~') ||
+    compareText(a.namespace ?? '', b.namespace ?? '') ||
+    compareText(a.name ?? '', b.name ?? '')
+  );
 }
 
 /** Orders by code unit, so that the result is the same in every locale. */

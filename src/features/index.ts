@@ -12,7 +12,7 @@ import { allowlist, checkNamespace } from './allowlist/index.ts';
 import { appsFeature } from './apps/index.ts';
 import { endpointsFeature } from './endpoints/index.ts';
 import { podsFeature } from './pods/index.ts';
-import { ROUTE_OBJECT_KINDS, routesFeature } from './routes/index.ts';
+import { checkReservedHosts, ROUTE_OBJECT_KINDS, routesFeature, sharedHostsController } from './routes/index.ts';
 import { planService } from './service.ts';
 
 /** Every feature, by the name that `--features` knows it by. */
@@ -27,6 +27,7 @@ export const FEATURES: Readonly<Record<FeatureName, (config: Config) => Feature>
 /** The part that runs whichever features are enabled: the plans for the two kinds that several of them share. */
 export function sharedPart(config: Config): Feature {
   const steps: Step<Namespace>[] = config.features.has('allowlist') ? [checkKeys, checkNamespace] : [checkKeys];
+  if (makesRoutes(config)) steps.push(checkReservedHosts);
   const planNamespace: Step<Namespace> = (namespace, context) => chain(namespace, context, steps);
   const childKinds = makesRoutes(config) ? ROUTE_OBJECT_KINDS : [];
   return {
@@ -34,6 +35,7 @@ export function sharedPart(config: Config): Feature {
     controllers: [
       controllerFor({ name: 'namespace', kind: Namespace, step: planNamespace }),
       controllerFor({ name: 'service', kind: Service, childKinds, step: planService }),
+      ...(makesRoutes(config) ? [sharedHostsController] : []),
     ],
     admission: [
       admissionRule({ kind: Service, webhooks: ['advice'], step: planService }),
