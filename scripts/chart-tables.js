@@ -1,5 +1,6 @@
 // The parts of the chart that follow from what the features declare.
 import { FEATURE_NAMES } from '../src/core/config.ts';
+import { extraField } from '../src/core/extra-field.ts';
 import { ANNOTATION, RECORD } from '../src/core/keys.ts';
 import { ACME_CHALLENGE_PATH, DIALECT_NAMES, REQUEST_KEYS } from '../src/features/allowlist/index.ts';
 import { FEATURES, sharedPart } from '../src/features/index.ts';
@@ -8,7 +9,7 @@ import { ROUTE_KIND_NAMES } from '../src/features/routes/index.ts';
 const READ = ['get', 'list', 'watch'];
 
 /** The chart passes the RBAC rules through `tpl`, so a name from its values can stand in them. */
-const config = { features: new Set(), providersConfigMap: '{{ .Values.providersConfigmap }}' };
+const config = { features: new Set(), extraFields: [], providersConfigMap: '{{ .Values.providersConfigmap }}' };
 
 /** The contents of the chart's tables.yaml. */
 export function chartTables() {
@@ -21,6 +22,7 @@ export function chartTables() {
       withoutRequest: [ANNOTATION.dialect, RECORD.source, RECORD.generatedKeys, RECORD.claim],
     },
     policyObjects: policyObjects(features.allowlist.resources),
+    extraFields: extraFieldGrants(),
     features: mapValues(features, ({ resources, admission }) => ({
       rbac: rbacRules(resources),
       webhooks: webhookRules(admission),
@@ -50,6 +52,14 @@ function rbacRules(resources) {
     if (writesStatus) grant(kind, `${kind.plural}/status`, ['patch']);
   }
   return [...rules.values()];
+}
+
+/** What each entry of the value `extraFields` adds. Its rule names the one version in which its pointer is known to hold. */
+function extraFieldGrants() {
+  const field = extraField({ group: 'example.com', version: 'v1', kind: 'Any', plural: 'any', path: '/spec' });
+  const { resources, admission } = FEATURES.allowlist({ ...config, extraFields: [field] });
+  const isExtra = ({ kind }) => kind === field.kind;
+  return { verbs: rbacRules(resources.filter(isExtra))[0].verbs, webhooks: admission.find(isExtra).webhooks };
 }
 
 /** The generated objects that nobody else may change or delete. */

@@ -15,11 +15,7 @@ import type { Telemetry } from '../telemetry/telemetry.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
 
 /** What admission decides about one review. A deletion has no object. */
-type Answer = Omit<Verdict, 'object'> & {
-  object?: KubeObject;
-  /** What the write changes, for the audit log. */
-  change?: string;
-};
+type Answer = Omit<Verdict, 'object'> & { object?: KubeObject };
 
 /** How often to decide again because a prerequisite's object has changed since the cache saw it. */
 const MAX_ATTEMPTS = 5;
@@ -41,9 +37,7 @@ export class Reviewer {
     const subject = review.object ?? review.previous;
     const kind = (subject && this.planner.features.scheme.kindOf(subject)?.kind) ?? 'other';
     try {
-      const { change, ...answer } = await this.decideAndPrepare(review, failsClosed);
-      const response = respond(review, answer);
-      if (change !== undefined) response.auditAnnotations = { change };
+      const response = respond(review, await this.decideAndPrepare(review, failsClosed));
       metrics.admissions.inc({
         kind,
         outcome: !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged',
@@ -115,9 +109,8 @@ export class Reviewer {
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
     return view.settle(() => {
       const answer = object ? features.admit(object, context) : NO_OBJECTION;
-      if (answer.refusals.length > 0) return answer;
-      const warnings = [...features.preview(object, context), ...answer.warnings];
-      return { ...answer, warnings, change: features.describeChange({ before: previous, after: object }, context) };
+      const effects = answer.refusals.length === 0 ? features.preview(object, context) : [];
+      return effects.length > 0 ? { ...answer, warnings: [...effects, ...answer.warnings] } : answer;
     });
   }
 }

@@ -5,6 +5,7 @@ import { commaList } from '../core/metadata.ts';
 import type { Strings } from '../core/objects.ts';
 import { DIALECT_NAMES } from '../features/allowlist/index.ts';
 import { ROUTE_KIND_NAMES } from '../features/routes/index.ts';
+import { extraFields } from './extra-fields.ts';
 import * as value from './values.ts';
 
 const DENY_ALL_RANGES = { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' };
@@ -54,6 +55,12 @@ export function configFlags(): Option[] {
       DENY_ALL_RANGES.IPv4,
     ),
     flag('--generated-labels <labels>', 'labels for every generated object, as key=value,key=value', value.labels),
+    flag(
+      '--extra-fields <json>',
+      'the lists to fill in other kinds: [{group, version, kind, plural, path}]',
+      extraFields,
+      '[]',
+    ),
     flag('--default-route <kind>', "the kind of a pod's route", value.oneOf([...ROUTE_KIND_NAMES, 'none']), 'emissary'),
     flag('--default-gateway <name>', 'the gateway of istio and httproute routes', value.gateways),
     flag('--allowed-route-annotations <keys>', 'the keys that route-annotations may set', commaList, routeAnnotations),
@@ -105,6 +112,7 @@ export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Con
     denyAllRange: Object.values(flags.denyAllRange)[0] ?? DENY_ALL_RANGES.IPv4,
     denyAllRanges: { ...DENY_ALL_RANGES, ...flags.denyAllRange },
     generatedLabels: flags.generatedLabels ?? {},
+    extraFields: flags.extraFields,
     defaultRoute: flags.defaultRoute,
     defaultGateway: flags.defaultGateway,
     allowedRouteAnnotations: flags.allowedRouteAnnotations,

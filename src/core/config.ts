@@ -1,3 +1,4 @@
+import type { ExtraField } from './extra-field.ts';
 import type { Ref } from './metadata.ts';
 import type { Strings } from './objects.ts';
 
@@ -17,6 +18,8 @@ export interface Config {
   denyAllRanges: Readonly<Record<'IPv4' | 'IPv6', string>>;
   /** Added to every object that Usher generates. */
   generatedLabels: Strings;
+  /** The lists that Usher fills in other kinds than those it knows. */
+  extraFields: readonly ExtraField[];
   defaultRoute: string;
   defaultGateway?: string;
   /** Annotation keys, in which `*` stands for any text. */

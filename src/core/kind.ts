@@ -15,6 +15,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends TypeMeta {
   /** What logs and metrics call its resource. No two kinds share one. */
   resourceName: string;
   clusterScoped: boolean;
+  /** It may be cluster-scoped after all, so an object that names no namespace is not given one. */
+  scopeUnknown?: boolean;
   /** It is served through a CRD, which may come and go while Usher runs. */
   optional: boolean;
   /** The `apiVersion` and `kind` of a new object. */

@@ -12,7 +12,7 @@ export function contestedManagers(kind: Kind, { managedFields, annotations }: Me
   const appliers = managedFields?.filter(({ operation }) => operation === 'Apply') ?? [];
   if (appliers.length === 0) return undefined;
   const paths = [...kind.filledFields, ...commaList(annotations?.[RECORD.managedKeys])].map((key) =>
-    key.startsWith('spec.') ? key.split('.') : ['metadata', 'annotations', key],
+    key.includes('/') ? ['metadata', 'annotations', key] : key.split('.'),
   );
   const isContested = appliers.some(({ fieldsV1 }) => paths.some((path) => claims(fieldsV1, path)));
   return isContested ? managedFields : undefined;
@@ -25,6 +25,8 @@ export function lostFields(before: Metadata['managedFields'], after: Metadata['m
   return before !== undefined && !same(applied(before), applied(after));
 }
 
-function claims(fields: unknown, path: readonly string[]): boolean {
-  return path.reduce((node, name) => (isRecord(node) ? node[`f:${name}`] : undefined), fields) !== undefined;
+/** A list is mostly owned whole, and then shows as an empty map, whatever lies below it. */
+function claims(fields: unknown, [name, ...rest]: readonly string[]): boolean {
+  if (!isRecord(fields)) return false;
+  return name === undefined || Object.keys(fields).length === 0 || claims(fields[`f:${name}`], rest);
 }

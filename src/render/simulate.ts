@@ -64,7 +64,12 @@ function withDefaults(kind: Kind, object: KubeObject, position: number): KubeObj
   const metadata = {
     ...object.metadata,
     name: name ?? generatedName(generateName, String(position)),
-    namespace: kind.clusterScoped ? undefined : namespace === undefined || namespace === '' ? 'default' : namespace,
+    namespace:
+      kind.clusterScoped || (kind.scopeUnknown && !namespace)
+        ? undefined
+        : namespace === undefined || namespace === ''
+          ? 'default'
+          : namespace,
   };
   return { ...object, metadata };
 }

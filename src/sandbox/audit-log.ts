@@ -11,7 +11,6 @@ export interface AuditedRequest {
   subresource?: string;
   namespace?: string;
   name?: string;
-  annotations?: Record<string, string>;
 }
 
 interface AuditEvent {
@@ -21,7 +20,6 @@ interface AuditEvent {
   user: { username: string };
   objectRef?: Pick<AuditedRequest, 'resource' | 'subresource' | 'namespace' | 'name'>;
   responseStatus?: { code: number };
-  annotations?: Record<string, string>;
 }
 
 const POLICY = {
@@ -51,28 +49,10 @@ export class AuditLog {
   /** Returns every request so far. Each appears soon after its response starts, and only once, even if it is a watch. */
   requests(): AuditedRequest[] {
     for (const line of this.#newLines()) {
-      const {
-        auditID,
-        verb,
-        requestURI: uri,
-        user,
-        objectRef,
-        responseStatus,
-        annotations,
-      } = JSON.parse(line) as AuditEvent;
+      const { auditID, verb, requestURI: uri, user, objectRef, responseStatus } = JSON.parse(line) as AuditEvent;
       const { resource, subresource, namespace, name } = objectRef ?? {};
       const status = responseStatus?.code;
-      this.#requests.set(auditID, {
-        user: user.username,
-        verb,
-        uri,
-        status,
-        resource,
-        subresource,
-        namespace,
-        name,
-        annotations,
-      });
+      this.#requests.set(auditID, { user: user.username, verb, uri, status, resource, subresource, namespace, name });
     }
     return [...this.#requests.values()];
   }

@@ -11,6 +11,9 @@ policyObjects:
       resources: [middlewares]
       operations: [UPDATE, DELETE]
   annotations: [kube-usher.io/source, kube-usher.io/pending-write]
+extraFields:
+  verbs: [get, list, watch, patch]
+  webhooks: [allowlist-other, advice]
 features:
   shared:
     rbac:

@@ -14,6 +14,7 @@ providersConfigmap: dmz-controller
 defaultDialect: ''
 denyAllRange: 192.0.2.0/32 # One range, or one for each address family with a comma between them.
 generatedLabels: {}
+extraFields: [] # The lists to fill in other kinds: [{group, version, kind, plural, path}]
 traefikSafeNaming: false
 defaultRoute: emissary
 defaultGateway: ''

@@ -88,7 +88,9 @@ function fillIfItFits<T extends KubeObject>(
 ): Filled<T> | undefined {
   const placements = placementsFor(request, managed, context);
   // This comes first, because to write out a list that is far too long would take seconds.
-  if (placements.some(({ list }) => list.textLength + 2 * list.size > FIELD_LIMIT)) return undefined;
+  const sizeOf = ({ output, list }: Placement<T>): number =>
+    output.sizeOf?.(list, request.object) ?? list.textLength + 2 * list.size;
+  if (placements.some((placement) => sizeOf(placement) > FIELD_LIMIT)) return undefined;
   const filled = fill(request, managed, placements, context);
   return annotationBytes(filled.object) > ANNOTATION_LIMIT ? undefined : filled;
 }

@@ -38,7 +38,7 @@ export function protectGenerated<T extends KubeObject>(
   stored: T | undefined,
   context: Context,
 ): ProtectedRoute<T> {
-  const target = targetFor(route);
+  const target = targetFor(route, context.config);
   if (!target?.outputs.length || !context.config.features.has('allowlist')) {
     const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
     return problem ? { changes: [], problems: [problem] } : { route, changes: changeTo(stored, route), problems: [] };

@@ -24,7 +24,7 @@ import type { Target } from './outputs/output.ts';
 import { awaitsWrite } from './pending-write.ts';
 import { protect } from './protect.ts';
 import { sources } from './sources/index.ts';
-import { policyTypesOf, TARGETS } from './targets/index.ts';
+import { policyTypesOf, targetsFor } from './targets/index.ts';
 
 export { AddressList } from './addresses/address-list.ts';
 export { readEntry, type Cidr } from './addresses/cidr.ts';
@@ -49,7 +49,7 @@ export { DIALECT_NAMES } from './targets/ingress.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `outputs/index.ts`. */
 export function allowlist(config: Config): Feature {
-  const parts = [sources(config), ...TARGETS.map(partFor)];
+  const parts = [sources(config), ...targetsFor(config).map(partFor)];
   const reads = [IngressClass, Gateway, GatewayClass, ...VENDORS.flatMap((vendor) => vendor.reads ?? [])];
   return {
     resources: [...parts.flatMap((part) => part.resources), ...reads.map((kind) => ({ kind }))],

@@ -35,7 +35,7 @@ export interface Inspection {
 
 /** Returns undefined for an object that lets nothing in, or that neither has a list nor needs one. */
 export function inspect(object: KubeObject, context: Context): Inspection | undefined {
-  const target = targetFor(object);
+  const target = targetFor(object, context.config);
   if (!target) return undefined;
   const decision = protect(target, object, context);
   const { requested, ownership, problems } = decision;
@@ -44,14 +44,14 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
   const has = (...reasons: Reason[]): boolean => problems.some(({ reason }) => reasons.includes(reason));
   const isUnprotectable = has('CannotProtect', 'ListTooLarge');
 
-  if (!takesList(target, object) || (target.ownRequestOnly?.(object) && !requested)) {
+  if (!takesList(target, object) || (target.ownRequestOnly?.(object, context) && !requested)) {
     if (!isUnprotectable && !has('NotProtected')) return undefined;
     return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
   }
 
   const enforcement = enforcementOf(target, object, context);
   const stored = listInForce(enforcement, object, context);
-  const enforced = stored === 'unknown' || target.openWay?.(object) !== undefined ? undefined : stored;
+  const enforced = stored === 'unknown' || target.openWay?.(object, context) !== undefined ? undefined : stored;
   const hasUnreadableList = stored === 'unknown';
   const isOutOfStep = changesFor(object, decision).length > 0;
   const isHandWritten = !requested && ownership.outputs.length === 0;

@@ -13,7 +13,7 @@ export const listRemoved: Observer = {
   appliesTo: (before, after) =>
     annotation(before, RECORD.managedKeys) !== undefined && annotation(after, RECORD.managedKeys) === undefined,
   problemsOf(before, after, context) {
-    const target = targetFor(after);
+    const target = targetFor(after, context.config);
     if (!target || ownRequest(after)) return [];
     const stillHasList = (key: string): boolean => outputFor(target, key)?.read(after, context) !== undefined;
     const keepsList = target.fillsInPlace ?? annotation(before, RECORD.adopted) !== undefined;

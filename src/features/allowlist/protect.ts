@@ -8,6 +8,7 @@ import { unchanged, type Plan } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import { withListKept } from './adoption.ts';
 import { hasDmzList, withDmzRecord } from './compat/dmz-controller.ts';
+import { copyProblems } from './copied-object.ts';
 import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
 import { listFor } from './outputs/deny-all.ts';
@@ -22,6 +23,8 @@ import { takesList } from './targets/index.ts';
 
 export function protect<T extends KubeObject>(target: Target<T>, object: T, context: Context): Decision<T> {
   const subject = { target, object, ownership: new OutputOwnership(target, object, context), context };
+  const original = target.copiedFrom?.(object, context);
+  if (original) return unmanaged(subject, unchanged(object, ...copyProblems(subject, original)));
   const decision = keepAdoptedList(subject) ?? decide(subject);
   if (
     !object.metadata.name &&
@@ -123,7 +126,7 @@ function openWayProblem<T extends KubeObject>(
   { target, object, context }: Subject<T>,
   decision: Decision<T>,
 ): Problem | undefined {
-  const message = target.openWay?.(object);
+  const message = target.openWay?.(object, context);
   // A request on a kind without outputs has been refused already.
   if (message === undefined || (decision.requested && target.outputs.length === 0)) return undefined;
   if (mustStayReachable(target, object, context.config)) return undefined;
@@ -154,7 +157,7 @@ function withGeneratedName<T extends KubeObject>(object: T, nonce: string): T {
 
 /** Whether the object takes a list, and its controller finds none. */
 export function isOpen<T extends KubeObject>(target: Target<T>, object: T, context: Context): boolean {
-  if (!takesList(target, object) || target.ownRequestOnly?.(object)) return false;
+  if (!takesList(target, object) || target.ownRequestOnly?.(object, context)) return false;
   const enforcement = target.enforcementOf(object, context);
   if (enforcement.usersList?.()) return false;
   if (enforcement.obstacles.some((obstacle) => obstacle.noDialect)) return !hasDmzList(object);

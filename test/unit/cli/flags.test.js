@@ -13,6 +13,7 @@ test('the defaults are the documented ones', () => {
     denyAllRange: '192.0.2.0/32',
     denyAllRanges: { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' },
     generatedLabels: {},
+    extraFields: [],
     defaultRoute: 'emissary',
     allowedRouteAnnotations: ['cert-manager.io/*', 'nginx.ingress.kubernetes.io/proxy-*-timeout'],
     allowedServiceTypes: ['ClusterIP'],

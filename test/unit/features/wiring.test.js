@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { VENDORS } from '../../../src/features/allowlist/outputs/index.ts';
-import { TARGETS } from '../../../src/features/allowlist/targets/index.ts';
+import { targetsFor } from '../../../src/features/allowlist/targets/index.ts';
 import { DIALECT_NAMES } from '../../../src/features/allowlist/index.ts';
 import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts';
 import * as indexed from '../../../src/kinds/index.ts';
@@ -48,13 +48,13 @@ test('every kind that a webhook sends has a step at admission', () => {
   expect(sent.filter((kind) => !planned.includes(kind)).map(({ id }) => id)).toEqual([]);
 });
 
-test.each(TARGETS.map((target) => [target.kind.kind, target]))(
+test.each(targetsFor(config).map((target) => [target.kind.kind, target]))(
   'a %s is watched whole, and has one target',
   (_, target) => {
     expect(watches.find(({ kind }) => kind === target.kind)?.selector).toEqual({});
     // A kind without outputs must say why, or its objects would be open in a private Namespace without a word.
     expect(target.outputs.length > 0 || target.openWay !== undefined).toBe(true);
-    expect(TARGETS.filter(({ kind }) => kind === target.kind)).toHaveLength(1);
+    expect(targetsFor(config).filter(({ kind }) => kind === target.kind)).toHaveLength(1);
   },
 );
 
@@ -63,6 +63,6 @@ test('the manual has a row for every dialect and every kind that takes a list', 
     .flatMap((page) => readFileSync(packagePath(page), 'utf8').split('\n'))
     .filter((line) => line.startsWith('|'))
     .join('\n');
-  const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...TARGETS.map(({ kind }) => kind.kind)];
+  const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...targetsFor(config).map(({ kind }) => kind.kind)];
   expect(names.filter((name) => !rows.includes(name))).toEqual([]);
 });

@@ -11,6 +11,10 @@
 {{- $_ := set $flags "webhook-bind-address" (printf ":%d" (int .Values.webhook.port)) }}
 {{- $_ := set $flags "webhook-cert-path" .Values.webhook.certPath }}
 {{- end }}
+{{- with .Values.extraFields }}
+{{- /* The kubelet expands $(NAME) in an argument, so a dollar sign is written as JSON's escape. */}}
+{{- $_ := set $flags "extra-fields" (toJson . | replace "$" "\\u0024") }}
+{{- end }}
 {{- with .Values.generatedLabels }}
 {{- $pairs := list }}
 {{- range $key, $value := . }}{{ $pairs = append $pairs (printf "%s=%s" $key $value) }}{{ end }}

@@ -11,6 +11,14 @@
   operations: {{ toJson .operations }}
 {{- end }}
 {{- end }}
+{{- if and (has "allowlist" .root.Values.features) (has .entry $tables.extraFields.webhooks) }}
+{{- range .root.Values.extraFields }}
+- apiGroups: {{ toJson (list .group) }}
+  apiVersions: {{ toJson (list .version) }}
+  resources: {{ toJson (list .plural) }}
+  operations: ["CREATE","UPDATE"]
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{/* The RBAC rules of the enabled features, as a YAML list with one rule for each resource. */}}
@@ -31,5 +39,12 @@
   resourceNames: {{ tpl (toJson .) $ }}
   {{- end }}
   verbs: {{ toJson .verbs }}
+{{- end }}
+{{- if has "allowlist" .Values.features }}
+{{- range .Values.extraFields }}
+- apiGroups: {{ toJson (list .group) }}
+  resources: {{ toJson (list .plural) }}
+  verbs: {{ toJson $tables.extraFields.verbs }}
+{{- end }}
 {{- end }}
 {{- end }}

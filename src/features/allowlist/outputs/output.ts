@@ -30,9 +30,11 @@ export interface Target<T extends KubeObject = KubeObject> {
   /** False for an object that has no place for a list, such as a ClusterIP Service. Default: true. */
   takesList?(object: T): boolean;
   /** True for an object that does not get its private Namespace's list, such as a route that serves only the mesh. */
-  ownRequestOnly?(object: T): boolean;
+  ownRequestOnly?(object: T, context: Context): boolean;
   /** Describes a way in through this object that no list closes, such as a NodePort, and names the remedy. */
-  openWay?(object: T): string | undefined;
+  openWay?(object: T, context: Context): string | undefined;
+  /** The object from which another controller generates this one, annotations and all. Usher never edits such a copy. */
+  copiedFrom?(object: T, context: Context): KubeObject | undefined;
   /** Every path that it serves. Returns undefined if some are not plain paths. An ACME solver is told by these. */
   pathsOf?(object: T): readonly string[] | undefined;
   /** Called only for an object that takes a list. */
@@ -70,6 +72,8 @@ export interface Output<T extends KubeObject> {
   parse?(text: string, object: T, context: Context): StoredAddresses | undefined;
   /** The list in the form in which this output enforces it. Neither list is empty. */
   adapt?(list: AddressList, object: T, context: Context): AddressList;
+  /** The bytes that the list takes in the object, where that is more than one list of strings takes. */
+  sizeOf?(list: AddressList, object: T): number;
   /** Returns the object with the list, or with its reference to the policy objects. The list is never empty. */
   write(object: T, list: AddressList, context: Context): T;
   remove(object: T, context: Context): T;

@@ -11,7 +11,7 @@ import { limitRequestOf } from '../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../request/request.ts';
 import { providersFor, REVOKED } from '../sources/lookup.ts';
 import { changedNames } from '../sources/provider-changes.ts';
-import { takesList, TARGETS } from '../targets/index.ts';
+import { takesList, targetsFor } from '../targets/index.ts';
 import type { Versions } from './effect.ts';
 
 /** `before` is absent for a creation, and `after` for a deletion. */
@@ -50,7 +50,7 @@ export function groupsTouchedBy(edit: Edit, versions: Versions): Group[] {
   const scopes = new Map<string, Scope | undefined>();
   const groups = new Map<unknown, Group>();
   let searched = 0;
-  for (const target of TARGETS.filter(({ outputs }) => outputs.length > 0)) {
+  for (const target of targetsFor(versions.now.config).filter(({ outputs }) => outputs.length > 0)) {
     for (const object of versions.now.view.list(target.kind, EVERYTHING, '')) {
       const namespace = object.metadata.namespace ?? '';
       if (!scopes.has(namespace)) scopes.set(namespace, scopeOf(namespace));

@@ -34,7 +34,8 @@ export function effectiveRequest<T extends KubeObject>(
   if (own) return { request: own, enforcement: enforcementOf(target, object, context) };
 
   const { namespace } = refOf(object);
-  const isExempt = target.ownRequestOnly?.(object) === true || mustStayReachable(target, object, context.config);
+  const isExempt =
+    target.ownRequestOnly?.(object, context) === true || mustStayReachable(target, object, context.config);
   const request = isExempt ? undefined : namespaceRequest(context.view, namespace);
   if (!request) return undefined;
   const enforcement = enforcementOf(target, object, context);

@@ -1,22 +1,29 @@
+import type { Config } from '../../../core/config.ts';
 import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import { extraFieldTarget } from '../outputs/extra-field.ts';
 import { VENDORS } from '../outputs/index.ts';
 import type { Enforcement, Output, PolicyType, Target } from '../outputs/output.ts';
 import { policyObstacles } from '../outputs/policy-object.ts';
 import { grpcRouteTarget, httpRouteTarget } from './gateway-route.ts';
 import { ingressTarget } from './ingress.ts';
 
-/** Every kind that can ask for a list: those that many vendors serve, and the vendors' own. */
-export const TARGETS: readonly Target[] = [
+/** The kinds that many vendors serve, and the vendors' own. */
+const BUILT_IN: readonly Target[] = [
   ingressTarget,
   httpRouteTarget,
   grpcRouteTarget,
   ...VENDORS.flatMap((vendor) => vendor.targets ?? []),
 ];
 
+/** Every kind that can ask for a list. */
+export function targetsFor({ extraFields }: Config): readonly Target[] {
+  return extraFields.length === 0 ? BUILT_IN : [...BUILT_IN, ...extraFields.map(extraFieldTarget)];
+}
+
 /** Returns undefined for a kind that cannot have a list. */
-export function targetFor<T extends KubeObject>(object: T): Target<T> | undefined {
-  return TARGETS.find((target): target is Target<T> => target.kind.is(object));
+export function targetFor<T extends KubeObject>(object: T, config: Config): Target<T> | undefined {
+  return targetsFor(config).find((target): target is Target<T> => target.kind.is(object));
 }
 
 export function takesList<T extends KubeObject>(target: Target<T>, object: T): boolean {
