@@ -1,12 +1,20 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { allowlists, audit } from '../demo/allowlists.ts';
 import { appConfigs } from '../demo/apps.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
 import { gameServers, routes } from '../demo/routes.ts';
 import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
 import { print } from '../demo/narrator.ts';
+import { packagePath } from '../sandbox/index.ts';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
+  if (!existsSync(packagePath('webhook-config/install.yaml'))) {
+    throw new Error(
+      'the demo cannot run in the container image, which has neither the manifests nor a Kubernetes control plane; ' +
+        'run "npm ci && npm run demo" in a checkout',
+    );
+  }
   const sandbox = await startControlPlane();
   try {
     const narrator = await setUpDemo(sandbox);

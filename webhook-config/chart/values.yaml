@@ -42,14 +42,30 @@ webhook:
   certPath: /etc/usher/certs
   guardTimeoutSeconds: 10 # Entries that fail closed.
   assistTimeoutSeconds: 2 # Entries that fail open: the longest that a hung Usher delays such a write.
+  # Of the MutatingWebhookConfiguration. Without this one, AKS rewrites its namespace selectors.
+  annotations:
+    admissions.enforcer/disabled: 'true'
+  # The PEM text of the authority that signed the API server's client certificate. With it, nobody else is served.
+  clientCA: ''
 metrics:
   port: 8080
 health:
   port: 8081
 
-# cert-manager issues the serving certificate, unless existingSecret names a Secret with tls.crt and tls.key.
+# For a control plane that cannot reach pod addresses, as on EKS with an overlay network. The three ports above must be
+# free on the nodes.
+hostNetwork: false
+
+# Limits who can connect to the pods. Each list holds NetworkPolicy peers, and an empty one admits everyone.
+networkPolicy:
+  enabled: false
+  webhookFrom: [] # Where the API server's calls come from, such as [{ipBlock: {cidr: 10.0.0.0/28}}].
+  metricsFrom: []
+
+# cert-manager issues the serving certificate, unless generate or existingSecret is set.
 certificate:
-  existingSecret: ''
+  generate: false # Helm makes one at the install, and keeps it over upgrades.
+  existingSecret: '' # A Secret with tls.crt and tls.key.
   caBundle: '' # The PEM text of the authority that signed existingSecret: --set-file certificate.caBundle=ca.crt
 
 crd:

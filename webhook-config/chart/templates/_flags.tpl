@@ -10,6 +10,7 @@
 {{- if include "usher.hasWebhook" . }}
 {{- $_ := set $flags "webhook-bind-address" (printf ":%d" (int .Values.webhook.port)) }}
 {{- $_ := set $flags "webhook-cert-path" .Values.webhook.certPath }}
+{{- if .Values.webhook.clientCA }}{{ $_ := set $flags "webhook-client-ca" "/etc/usher-client-ca/ca.crt" }}{{ end }}
 {{- end }}
 {{- with .Values.extraFields }}
 {{- /* The kubelet expands $(NAME) in an argument, so a dollar sign is written as JSON's escape. */}}

@@ -22,10 +22,6 @@ labels:
 {{ if without .Values.features "endpoints" }}true{{ end }}
 {{- end }}
 
-{{- define "usher.secretName" -}}
-{{ .Values.certificate.existingSecret | default "kube-usher-tls" }}
-{{- end }}
-
 {{- define "usher.image" -}}
 {{- with .Values.image -}}
 {{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}

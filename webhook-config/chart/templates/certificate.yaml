@@ -2,7 +2,7 @@
 A long-lived authority signs the serving certificate. Were that self-signed, each renewal would change the webhook's
 caBundle at once, while the pods serve the old certificate until the kubelet refreshes their Secret.
 */}}
-{{- if and (include "usher.hasWebhook" .) (not .Values.certificate.existingSecret) }}
+{{- if and (include "usher.hasWebhook" .) (eq (include "usher.certificateSource" .) "cert-manager") }}
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:

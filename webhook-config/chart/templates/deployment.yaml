@@ -14,7 +14,8 @@ spec:
   strategy:
     rollingUpdate:
       maxSurge: 1
-      maxUnavailable: 0
+      {{- /* A new pod cannot share its ports with an old one, so with no spare node the old one must go first. */}}
+      maxUnavailable: {{ if .Values.hostNetwork }}1{{ else }}0{{ end }}
   selector:
     matchLabels:
       {{- include "usher.selector" . | nindent 6 }}
@@ -28,6 +29,10 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: kube-usher
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       # Flags are also read from USHER_* variables, which a neighbouring Service's links must not set.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
@@ -99,6 +104,11 @@ spec:
             - name: certificate
               mountPath: {{ .Values.webhook.certPath | quote }}
               readOnly: true
+            {{- if .Values.webhook.clientCA }}
+            - name: client-ca
+              mountPath: /etc/usher-client-ca
+              readOnly: true
+            {{- end }}
             {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
@@ -108,6 +118,11 @@ spec:
         - name: certificate
           secret:
             secretName: {{ include "usher.secretName" . | quote }}
+        {{- if .Values.webhook.clientCA }}
+        - name: client-ca
+          configMap:
+            name: kube-usher-client-ca
+        {{- end }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

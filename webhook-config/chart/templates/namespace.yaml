@@ -5,7 +5,7 @@ metadata:
   name: {{ .Release.Namespace | quote }}
   labels:
     {{- include "usher.labels" . | nindent 4 }}
-    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/enforce: {{ if .Values.hostNetwork }}privileged{{ else }}restricted{{ end }}
   annotations:
     # It holds the cluster-wide providers.
     helm.sh/resource-policy: keep

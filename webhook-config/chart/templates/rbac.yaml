@@ -24,6 +24,15 @@ rules:
     resources: [events]
     verbs: [create, patch]
   {{- include "usher.rbacRules" . | trim | nindent 2 }}
+  {{- if has "endpoints" .Values.features }}
+  # OpenShift asks for these before it stores endpoints with pod addresses. Elsewhere they grant nothing.
+  - apiGroups: [""]
+    resources: [endpoints/restricted]
+    verbs: [create]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices/restricted]
+    verbs: [create]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,5 +1,5 @@
 import type { View } from '../../../core/view.ts';
-import { IngressClassParams, type IngressClass } from '../../../kinds/index.ts';
+import { AutoModeClassParams, IngressClassParams, type IngressClass } from '../../../kinds/index.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
 import { annotationObstacle } from './annotation.ts';
 import { annotationDialect } from './dialect.ts';
@@ -9,10 +9,12 @@ import type { Obstacle, Vendor } from './output.ts';
 const PREFIX = 'alb.ingress.kubernetes.io';
 const SHARED = 'shares one list among all Ingresses of the group';
 
-/** The AWS Load Balancer Controller. Its list is a security group, which governs a whole load balancer. */
+const AUTO_MODE = 'eks.amazonaws.com/alb';
+
+/** The AWS Load Balancer Controller, and its build in EKS Auto Mode. The list is a security group, which governs a whole load balancer. */
 const dialect = annotationDialect({
   name: 'alb',
-  controller: /^ingress\.k8s\.aws\/alb$/,
+  controller: /^(ingress\.k8s\.aws|eks\.amazonaws\.com)\/alb$/,
   wellKnownClass: 'alb',
   output: `${PREFIX}/inbound-cidrs`,
   // A bare address is an error, and the load balancer keeps its old rules.
@@ -31,7 +33,7 @@ const dialect = annotationDialect({
   ],
 });
 
-export const alb: Vendor = { dialects: [dialect], reads: [IngressClassParams] };
+export const alb: Vendor = { dialects: [dialect], reads: [IngressClassParams, AutoModeClassParams] };
 
 type Field = keyof NonNullable<IngressClassParams['spec']>;
 
@@ -43,7 +45,8 @@ function parameter(
 ): Obstacle | undefined {
   const reference = ingressClass?.spec?.parameters;
   if (reference?.kind !== 'IngressClassParams') return undefined;
-  const value = view.get(IngressClassParams, '', reference.name)?.spec?.[field];
+  const kind = ingressClass?.spec?.controller === AUTO_MODE ? AutoModeClassParams : IngressClassParams;
+  const value = view.get(kind, '', reference.name)?.spec?.[field];
   if (Object.keys(value ?? {}).length === 0) return undefined;
   return { message: `spec.${field} of IngressClassParams ${reference.name} ${effect}; use a class without it` };
 }

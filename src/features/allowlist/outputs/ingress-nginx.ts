@@ -14,9 +14,18 @@ import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, typ
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
 
+const CONTROLLERS = [
+  /^k8s\.io\/ingress-nginx$/,
+  // The application routing add-on of AKS: its default controller, and those that a NginxIngressController adds.
+  /^webapprouting\.kubernetes\.azure\.com\/nginx$/,
+  /^approuting\.kubernetes\.azure\.com\/.+$/,
+  // Traefik's provider, as RKE2 sets it up.
+  /^rke2\.cattle\.io\/ingress-nginx-migration$/,
+];
+
 const plain = annotationDialect({
   name: 'ingress-nginx',
-  controller: /^k8s\.io\/ingress-nginx$/,
+  controller: new RegExp(CONTROLLERS.map(({ source }) => source).join('|')),
   wellKnownClass: 'nginx',
   output: `${PREFIX}/whitelist-source-range`,
   overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,

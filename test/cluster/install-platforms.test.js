@@ -1,0 +1,110 @@
+// The chart as managed platforms need it, installed by Helm with a generated certificate.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { chart } from '../../scripts/manifests.js';
+import { isolatedEnv } from '../../src/sandbox/daemon.ts';
+import { applyAll, awaitWebhook, kubeconfigFor, mustRun, ref, tokenOf } from '../../src/sandbox/index.ts';
+import { loopbackService } from '../../src/sandbox/loopback-service.ts';
+import { Replica } from '../../src/sandbox/replica.ts';
+import { standIn } from '../../src/sandbox/stand-in.ts';
+import { eventually, ingress, ingressClass, useCluster } from '../support/index.js';
+import { helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
+
+const cluster = useCluster({ usher: false, controllerManager: false });
+
+const SECRET = ref('Secret', 'kube-usher-generated-tls', 'edge');
+const WEBHOOKS = {
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  ...ref('MutatingWebhookConfiguration', 'kube-usher'),
+};
+const runHelm = (...args) =>
+  mustRun(helm, [...args, '--namespace=edge'], { env: isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig }) });
+const authorities = async () =>
+  new Set((await cluster.api.get(WEBHOOKS)).webhooks.map(({ clientConfig }) => clientConfig.caBundle));
+
+beforeEach(skipWithoutHelm);
+beforeAll(() => helm && runHelm('install', 'usher', chart, '--create-namespace', '--set=certificate.generate=true'));
+
+test('an upgrade keeps the certificate, and makes a new one once the Secret is deleted', async () => {
+  const { api } = cluster;
+  const { data } = await api.get(SECRET);
+  await runHelm('upgrade', 'usher', chart, '--reset-then-reuse-values', '--set=networkPolicy.enabled=true');
+  expect(await api.get(ref('NetworkPolicy', 'kube-usher', 'edge'))).toBeDefined();
+  expect((await api.get(SECRET)).data).toEqual(data);
+  expect(await authorities()).toEqual(new Set([data['ca.crt']]));
+
+  await api.delete(SECRET);
+  await runHelm('upgrade', 'usher', chart, '--reset-then-reuse-values');
+  const renewed = (await api.get(SECRET)).data;
+  expect(renewed['ca.crt']).not.toBe(data['ca.crt']);
+  expect(await authorities()).toEqual(new Set([renewed['ca.crt']]));
+});
+
+test.for(['endpoints', 'endpointslices.discovery.k8s.io'])('Usher may create %s/restricted', async (resource) => {
+  const asked = ['auth', 'can-i', 'create', resource, '--subresource=restricted', '--all-namespaces'];
+  const { stdout } = await cluster.kubectl([...asked, '--as=system:serviceaccount:edge:kube-usher']);
+  expect(stdout.trim()).toBe('yes');
+});
+
+test("with hostNetwork, the chart's Namespace admits its pod", async () => {
+  const objects = render({ hostNetwork: true, createNamespace: true }, 'on-host');
+  await cluster.api.create(objects.find(({ kind }) => kind === 'Namespace'));
+  const metadata = { name: 'usher', namespace: 'on-host' };
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata, spec: podOf(objects) };
+  const { object, warnings } = await cluster.api.create(pod, { dryRun: true });
+  expect(warnings).toEqual([]);
+  expect(object.spec.containers[0].ports.map(({ hostPort }) => hostPort)).toEqual([9443, 8080, 8081]);
+});
+
+/** Runs Usher with the Secret's files, and leads the webhook to it on loopback. The caBundle stays Helm's. */
+async function startUsher() {
+  const { api, sandbox } = cluster;
+  const { workspace, admin } = sandbox;
+  const folder = workspace.newPath('certs');
+  mkdirSync(folder);
+  for (const [name, text] of Object.entries((await api.get(SECRET)).data))
+    writeFileSync(join(folder, name), atob(text));
+  const token = await tokenOf(api, ref('ServiceAccount', 'kube-usher', 'edge'));
+  const kubeconfig = workspace.write('usher.kubeconfig', kubeconfigFor({ ...admin, token }));
+  const ports = { webhook: await workspace.port(), metrics: await workspace.port(), health: await workspace.port() };
+  const args = ['--kubeconfig', kubeconfig, '--namespace=edge', '--webhook-cert-path', folder];
+  await new Replica(workspace, ports, { args }).start();
+
+  await api.delete(ref('Service', 'kube-usher', 'edge'));
+  await api.create(loopbackService('kube-usher', 'edge', ports.webhook));
+  const configuration = await api.get(WEBHOOKS);
+  for (const { clientConfig } of configuration.webhooks) clientConfig.service.port = ports.webhook;
+  await api.replace(configuration);
+  await awaitWebhook(api);
+}
+
+test("the API server trusts that certificate, and Usher knows each platform's controller", async () => {
+  const { api } = cluster;
+  const crd = standIn('eks.amazonaws.com', 'IngressClassParams', ['v1'], { scope: 'Cluster' });
+  crd.spec.names.plural = 'ingressclassparams';
+  crd.metadata.name = 'ingressclassparams.eks.amazonaws.com';
+  await applyAll(api, [crd]);
+  await startUsher();
+
+  const admit = async (className) => {
+    const asking = ingress({ className, annotations: { 'kube-usher.io/allow': '198.51.100.7' } });
+    return (await api.create(asking, { dryRun: true })).object.metadata.annotations;
+  };
+  const nginx = 'nginx.ingress.kubernetes.io/whitelist-source-range';
+  for (const [name, controller, key] of [
+    ['aks', 'webapprouting.kubernetes.azure.com/nginx', nginx],
+    ['aks-internal', 'approuting.kubernetes.azure.com/internal', nginx],
+    ['rke2', 'rke2.cattle.io/ingress-nginx-migration', nginx],
+    ['auto', 'eks.amazonaws.com/alb', 'alb.ingress.kubernetes.io/inbound-cidrs'],
+  ]) {
+    await api.create(ingressClass({ name, controller }));
+    expect(await admit(name), name).toMatchObject({ [key]: '198.51.100.7/32' });
+  }
+
+  const parameters = { apiGroup: 'eks.amazonaws.com', kind: 'IngressClassParams', name: 'shared' };
+  const spec = { group: { name: 'all' } };
+  await api.create({ apiVersion: 'eks.amazonaws.com/v1', kind: parameters.kind, metadata: { name: 'shared' }, spec });
+  await api.create({ ...ingressClass({ name: 'shared' }), spec: { controller: 'eks.amazonaws.com/alb', parameters } });
+  await eventually(() => expect(admit('shared')).rejects.toThrow('spec.group of IngressClassParams shared'));
+});
