@@ -62,6 +62,9 @@ rules:
   - apiGroups: ["discovery.k8s.io"]
     resources: ["endpointslices"]
     verbs: ["get","list","watch","create","patch","delete"]
+  - apiGroups: ["eks.amazonaws.com"]
+    resources: ["ingressclassparams"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["elbv2.k8s.aws"]
     resources: ["ingressclassparams"]
     verbs: ["get","list","watch"]
@@ -134,6 +137,13 @@ rules:
   - apiGroups: ["traefik.io"]
     resources: ["middlewares"]
     verbs: ["get","list","watch","create","patch","delete"]
+  # OpenShift asks for these before it stores endpoints with pod addresses. Elsewhere they grant nothing.
+  - apiGroups: [""]
+    resources: [endpoints/restricted]
+    verbs: [create]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices/restricted]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -585,6 +595,7 @@ metadata:
     app.kubernetes.io/name: kube-usher
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    admissions.enforcer/disabled: "true"
     cert-manager.io/inject-ca-from: kube-usher/kube-usher
 webhooks:
   # Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.

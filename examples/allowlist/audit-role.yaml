@@ -24,7 +24,7 @@ rules:
   - apiGroups: [traefik.io]
     resources: [middlewares]
     verbs: [list]
-  - apiGroups: [elbv2.k8s.aws]
+  - apiGroups: [elbv2.k8s.aws, eks.amazonaws.com]
     resources: [ingressclassparams]
     verbs: [list]
   - apiGroups: [networking.istio.io]

@@ -83,6 +83,7 @@ function runFlags(): Option[] {
     ...clusterFlags(),
     flag('--webhook-bind-address <address>', 'where to serve the webhook', value.bindAddress, ':9443'),
     flag('--webhook-cert-path <folder>', 'the folder with tls.crt and tls.key', String, 'certs'),
+    flag('--webhook-client-ca <file>', 'serve only clients with a certificate from an authority in this PEM file'),
     flag(
       '--metrics-bind-address <address>',
       'where to serve /metrics; 0 for nowhere',

@@ -25,6 +25,7 @@ import type { BindAddress } from './values.ts';
 export interface RunFlags extends ClusterFlags, ConfigFlags {
   webhookBindAddress: BindAddress;
   webhookCertPath: string;
+  webhookClientCa?: string;
   metricsBindAddress: BindAddress | false;
   healthProbeBindAddress: BindAddress | false;
   leaderElect: boolean;
@@ -98,7 +99,8 @@ async function serveWebhook(
     isDraining: () => stopping.aborted,
     metrics,
   });
-  const server = webhookServer(app, new ServingCertificate(flags.webhookCertPath, parts));
+  const certificate = new ServingCertificate(flags.webhookCertPath, parts, flags.webhookClientCa);
+  const server = webhookServer(app, certificate, parts.log);
   return listen(server, flags.webhookBindAddress, '--webhook-bind-address');
 }
 

@@ -1,8 +1,9 @@
 // Follows the Dockerfile without a container engine: each stage is a folder, and this machine's Node is the base image.
 import { cpSync, mkdirSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { beforeAll, expect, test } from 'vitest';
-import { awaitWebhook, mustRun, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { awaitWebhook, mustRun, packagePath, readManifests, run } from '../../src/sandbox/index.ts';
 import { eventually, ingress, providers, useCluster } from '../support/index.js';
 import { podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 
@@ -90,6 +91,12 @@ test("its files serve with the chart's flags, write nothing, and export what the
   expect(filesIn(image.root)).toEqual(before);
 });
 
+test('the demo says why it cannot run there', async () => {
+  const outcome = await run(process.execPath, [JSON.parse(image.ENTRYPOINT)[1], 'demo'], { cwd: image.cwd });
+  expect(outcome).toMatchObject({ code: 1, stdout: '' });
+  expect(outcome.stderr).toMatch(/^usher: the demo cannot run in the container image.*npm run demo.*\n$/);
+});
+
 test('the chart has a value for every flag', async (context) => {
   skipWithoutHelm(context);
   const help = await mustRun(process.execPath, [JSON.parse(image.ENTRYPOINT)[1], 'run', '--help'], { cwd: image.cwd });
@@ -100,6 +107,7 @@ test('the chart has a value for every flag', async (context) => {
     traefikSafeNaming: true,
     kubeconfig: '/config',
     context: 'other',
+    webhook: { clientCA: rootCertificates[0] },
   };
   const [, ...args] = podOf(render(offByDefault)).containers[0].args;
   const needNoValue = ['--help', '--namespace', '--apiserver-port', '--apiserver-protocol'];

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { mustRun, packagePath } from '../../src/sandbox/index.ts';
@@ -78,6 +78,11 @@ test('from a git URL, render works and demo --keep stays up until Ctrl-C', { tim
   await eventually(() => expect(story).toMatch(/export KUBECONFIG=.+\n/), { timeout: 180_000 });
   const [, kubeconfig] = /export KUBECONFIG=(.+)/.exec(story);
   expect(await mustRun(...usher('audit', '--kubeconfig', kubeconfig))).toMatch(/shop +Ingress +web +protected/);
+
+  const env = { ...process.env, PATH: [dirname(usher()[0]), process.env.PATH].join(delimiter), KUBECONFIG: kubeconfig };
+  const plugin = (...args) => mustRun(inject('binaries').kubectl, ['usher', ...args], { env });
+  expect(await plugin('audit')).toMatch(/shop +Ingress +web +protected/);
+  expect(await plugin('audit', '--help')).toMatch(/^Usage: kubectl usher audit/);
 
   demo.kill('SIGINT');
   expect(await once(demo, 'exit')).toEqual([0, null]);

@@ -110,6 +110,9 @@ features:
       - apiGroups: [elbv2.k8s.aws]
         resources: [ingressclassparams]
         verbs: [get, list, watch]
+      - apiGroups: [eks.amazonaws.com]
+        resources: [ingressclassparams]
+        verbs: [get, list, watch]
     webhooks:
       providers:
         - apiGroups: ['']

@@ -6,13 +6,27 @@ import { RECORD } from '../../core/keys.ts';
 import type { Kind } from '../../core/kind.ts';
 import { annotation, refOf } from '../../core/metadata.ts';
 import type { Change } from '../../core/plan.ts';
-import { Gateway, GatewayClass, IngressClass, IngressClassParams, Namespace } from '../../kinds/index.ts';
+import {
+  AutoModeClassParams,
+  Gateway,
+  GatewayClass,
+  IngressClass,
+  IngressClassParams,
+  Namespace,
+} from '../../kinds/index.ts';
 import { managedKeysOf } from './ownership.ts';
 import { isPrivate, ownRequest } from './request/request.ts';
 import { SOURCE_KINDS } from './sources/index.ts';
 
 /** These decide whether an object has a list, and where it goes. */
-const PLACEMENT_KINDS: readonly Kind[] = [Namespace, IngressClass, IngressClassParams, Gateway, GatewayClass];
+const PLACEMENT_KINDS: readonly Kind[] = [
+  Namespace,
+  IngressClass,
+  IngressClassParams,
+  AutoModeClassParams,
+  Gateway,
+  GatewayClass,
+];
 
 const ALLOWLIST_INPUT_KINDS: readonly Kind[] = [...PLACEMENT_KINDS, ...SOURCE_KINDS];
 

@@ -95,7 +95,12 @@ describe('features', () => {
       'appenvconfigtemplatev2s/status': 'patch',
       networkpolicies: MANAGE,
     },
-    endpoints: { endpoints: MANAGE, endpointslices: MANAGE },
+    endpoints: {
+      endpoints: MANAGE,
+      endpointslices: MANAGE,
+      'endpoints/restricted': 'create',
+      'endpointslices/restricted': 'create',
+    },
   };
   const entries = {
     allowlist: ['allowlist', 'private', 'allowlist-other', 'private-other', 'private-advice', 'providers', 'advice'],
@@ -209,6 +214,7 @@ describe('the certificate', () => {
     const { metadata, spec } = ofKind(objects, 'Certificate').find((c) => c.spec.secretName === secretOf(objects));
     expect(spec.dnsNames).toEqual(['kube-usher.kube-usher.svc']);
     expect(ofKind(objects, 'MutatingWebhookConfiguration')[0].metadata.annotations).toEqual({
+      'admissions.enforcer/disabled': 'true',
       'cert-manager.io/inject-ca-from': `${metadata.namespace}/${metadata.name}`,
     });
   });

@@ -22,8 +22,8 @@ One entry, unless no enabled feature has a rule for it. `path` is guard or prote
         namespace: {{ .root.Release.Namespace | quote }}
         port: 443
         path: /{{ .path }}
-      {{- if $values.certificate.existingSecret }}
-      caBundle: {{ required "certificate.existingSecret needs its authority: add --set-file certificate.caBundle=ca.crt" $values.certificate.caBundle | b64enc }}
+      {{- with include "usher.caBundle" .root }}
+      caBundle: {{ . }}
       {{- end }}
     {{- if .private }}
     {{- include "usher.privateNamespaces" . | nindent 4 }}
@@ -45,9 +45,9 @@ metadata:
   name: kube-usher
   labels:
     {{- include "usher.labels" . | nindent 4 }}
-  {{- if not .Values.certificate.existingSecret }}
+  {{- with include "usher.webhookAnnotations" . }}
   annotations:
-    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/kube-usher
+    {{- . | nindent 4 }}
   {{- end }}
 webhooks:
 {{- range list
