@@ -59,6 +59,8 @@ export class BodyReader {
       killSignal: 'SIGKILL',
       signal,
     });
+    // A process that could not be started has no pipes.
+    await once(child, 'spawn');
     const closed = once(child, 'close') as Promise<[number | null]>;
     // A reader that ends early closes the pipe. Its exit status tells the rest.
     Readable.from(body.chunks).pipe(child.stdin.on('error', () => undefined));
