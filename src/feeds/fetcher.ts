@@ -1,6 +1,7 @@
 // Keeps each AddressFeed's status current. Only the leader runs this; every replica reads the result from its cache.
 import { messageOf } from '../core/errors.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
 import { lastKnownCurrent, settingsOf, statusChange } from '../features/allowlist/index.ts';
 import { AddressFeed } from '../kinds/index.ts';
 import { hasCode } from '../kube/api-error.ts';
@@ -29,7 +30,7 @@ interface Followed {
 /** One term of fetching: from the moment a replica leads until it stops. */
 export class Fetcher {
   private readonly followed = new Map<string, Followed>();
-  private readonly queue = new Queue({ workers: 4, work: (name) => this.sync(name) });
+  private readonly queue = new Queue({ workers: 4, work: (key) => this.sync(key) });
   private source?: Promise<FeedSource>;
 
   constructor(private readonly options: FetcherOptions) {}
@@ -38,10 +39,10 @@ export class Fetcher {
   async run(until: AbortSignal): Promise<void> {
     const { caches, metrics } = this.options;
     const unsubscribe = caches.subscribe(({ before, after = before }) => {
-      if (AddressFeed.is(after)) this.queue.add(refOf(after).name);
+      if (AddressFeed.is(after)) this.enqueue(after);
     });
     const stopSampling = metrics.onScrape(() => this.sample());
-    for (const { store } of caches.of(AddressFeed)) for (const feed of store.values()) this.queue.add(refOf(feed).name);
+    for (const { store } of caches.of(AddressFeed)) for (const feed of store.values()) this.enqueue(feed);
 
     if (!until.aborted) await new Promise((resolve) => until.addEventListener('abort', resolve, { once: true }));
     unsubscribe();
@@ -52,10 +53,15 @@ export class Fetcher {
     this.sample();
   }
 
+  private enqueue(feed: KubeObject): void {
+    this.queue.add(keyOf(refOf(feed)));
+  }
+
   /** Brings a feed's poller in line with its spec, and its status in line with the poller. */
-  private async sync(name: string): Promise<boolean> {
+  private async sync(key: string): Promise<boolean> {
     const { caches, writer, log } = this.options;
-    const feed = caches.of(AddressFeed)[0]?.store.get(keyOf({ namespace: '', name }));
+    const [, name = ''] = key.split('/');
+    const feed = caches.of(AddressFeed)[0]?.store.get(key);
     if (!AddressFeed.is(feed)) {
       void this.followed.get(name)?.poller.stop();
       this.followed.delete(name);
@@ -82,6 +88,7 @@ export class Fetcher {
   /** An edit of the spec drops the fetch that is under way and the ETag, and fetches at once. */
   private follow(feed: AddressFeed): Followed {
     const { name } = refOf(feed);
+    const key = keyOf(refOf(feed));
     const { uid, generation } = feed.metadata;
     const old = this.followed.get(name);
     if (old && old.uid === uid && old.generation === generation) return old;
@@ -90,7 +97,7 @@ export class Fetcher {
     const poller = new Poller({
       settings,
       fetch: async (...args) => (await this.loadSource()).fetch(...args),
-      onResult: () => this.queue.add(name),
+      onResult: () => this.queue.add(key),
       notBefore: old?.poller.settings.url === settings.url ? old.poller.notBefore : undefined,
     });
     const currentAt = old && old.uid === uid ? old.currentAt : lastKnownCurrent(feed, Date.now());
