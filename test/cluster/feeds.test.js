@@ -1,0 +1,184 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { gzipSync } from 'node:zlib';
+import { expect, inject, test } from 'vitest';
+import { startFeedServer } from '../../src/sandbox/feed-server.ts';
+import { addressFeed, feedWhenReadyIs, manyRanges } from '../support/feeds.js';
+import { eventually, ingress, ingressClass, ref, samples, useCluster, usher } from '../support/index.js';
+
+/** Some of these feeds are over a megabyte, and reading them in a tight loop would starve the API server. */
+const SLOWLY = { interval: 250, timeout: 60_000 };
+
+let server;
+const tunnels = [];
+
+/** A proxy that leads only to the feed server, whatever it is asked for. */
+async function startProxy(workspace) {
+  const proxy = createServer().on('connect', ({ url, headers }, client) => {
+    tunnels.push({ url, login: headers['proxy-authorization'] });
+    client.on('error', () => undefined);
+    if (url !== `localhost:${server.port}`) return client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    client.pipe(connect(server.port, '127.0.0.1').on('error', () => client.destroy())).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  workspace.defer(() => proxy.close());
+  return `http://usher:p%40ss@127.0.0.1:${proxy.address().port}`;
+}
+
+const cluster = useCluster({
+  traefik: ['nginx'],
+  controllerManager: false,
+  async usher({ sandbox: { workspace } }) {
+    server = await startFeedServer(workspace);
+    const env = {
+      NODE_EXTRA_CA_CERTS: server.caFile,
+      HTTPS_PROXY: await startProxy(workspace),
+      NO_PROXY: '127.0.0.0/8',
+    };
+    return { env, replicas: 2, args: ['--leader-elect'] };
+  },
+});
+
+async function fetched(name, answer, spec) {
+  await cluster.api.create(addressFeed(name, { url: server.serve(name, answer), ...spec }));
+  return (await feedWhenReadyIs(cluster.api, name, 'True', SLOWLY)).addresses;
+}
+
+test.skipIf(!inject('binaries').traefik)("a feed's change turns a real 200 into a 403", async () => {
+  const { api, traefik } = cluster;
+  const namespace = await cluster.namespace();
+  await api.apply(ingressClass());
+  await api.apply(traefik.backend('web', namespace));
+  await fetched('vendor', '{"hooks": ["127.0.0.2"]}', { select: ['$.hooks[*]'], interval: '5s' });
+  await api.create(ingress({ namespace, host: 'hooks.test', annotations: { 'kube-usher.io/allow': 'vendor' } }));
+  const statuses = () =>
+    Promise.all(
+      ['127.0.0.2', '127.0.0.3'].map(async (from) => (await traefik.probe({ host: 'hooks.test', from })).status),
+    );
+  await eventually(async () => expect(await statuses()).toEqual([200, 403]));
+
+  server.serve('vendor', '{"hooks": ["127.0.0.3"]}');
+  await eventually(async () => expect(await statuses()).toEqual([403, 200]));
+
+  await api.delete(ref('AddressFeed', 'vendor'));
+  await eventually(async () => expect(await statuses()).toEqual([403, 403]));
+});
+
+test('render takes the feeds as kubectl prints them', async () => {
+  await fetched('rendered', '192.0.2.1');
+  const { stdout: feeds } = await cluster.kubectl(['get', 'addressfeeds', '-o', 'yaml']);
+  const others = [ingressClass(), ingress({ annotations: { 'kube-usher.io/allow': 'rendered' } })];
+  const stdin = [feeds, ...others.map((each) => JSON.stringify(each))].join('\n---\n');
+  expect(await usher(['render', '-f', '-'], { stdin })).toEqual({
+    code: 0,
+    stdout: expect.stringContaining('whitelist-source-range: 192.0.2.1/32'),
+    stderr: '',
+  });
+});
+
+test('kubectl get shows Ready, the count and the last change', async () => {
+  await fetched('shown', '192.0.2.1\n2001:db8::/32');
+  const { stdout } = await cluster.kubectl(['get', 'addressfeed', 'shown']);
+  expect(stdout).toMatch(/^NAME +READY +ADDRESSES +CHANGED +AGE\nshown +True +2 +\d+s +\d+s$/m);
+});
+
+test.for([
+  [{ url: 'http://localhost/list' }, /begins with https/],
+  [{ url: 'https://' }, /begins with https/],
+  [{ url: undefined }, /url: Required/],
+  [{ interval: '4s' }, /at least 5s/],
+  [{ interval: '1d' }, /at least 5s/],
+  [{ select: ['hooks'] }, /begins with \$/],
+  [{ select: [] }, /at least 1/],
+  [{ minPrefixLength: { ipv4: 33 } }, /less than or equal to 32/],
+  [{}, /an address or a keyword/, '192.0.2.1'],
+])('the CRD refuses %j', async ([spec, message, name = 'bad']) => {
+  const feed = addressFeed(name, { url: 'https://localhost/list', ...spec });
+  await expect(cluster.api.create(feed, { dryRun: true })).rejects.toThrow(message);
+});
+
+test('a redirect on the same host is followed, and gzip is read', async () => {
+  server.serve('moved', (_request, response) =>
+    response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('192.0.2.1')),
+  );
+  const redirect = (_request, response) => response.writeHead(301, { location: '/moved' }).end();
+  expect(await fetched('redirected', redirect)).toEqual(['192.0.2.1/32']);
+});
+
+test('HTTPS_PROXY is used with its login, except for NO_PROXY', async () => {
+  await fetched('direct', '192.0.2.1');
+  expect(tunnels).toEqual([]);
+  const url = `https://localhost:${server.port}/direct`;
+  expect(await fetched('proxied', '', { url })).toEqual(['192.0.2.1/32']);
+  expect(tunnels).toEqual([{ url: `localhost:${server.port}`, login: `Basic ${btoa('usher:p@ss')}` }]);
+
+  const refused = `https://localhost:${await cluster.sandbox.workspace.port()}/`;
+  await cluster.api.patch(ref('AddressFeed', 'proxied'), { spec: { url: refused } });
+  expect((await feedWhenReadyIs(cluster.api, 'proxied', 'False')).message).toMatch(/^the proxy answered 403/);
+  await cluster.api.delete(ref('AddressFeed', 'proxied'));
+});
+
+test('the longest feed is stored, and one entry more is not', async () => {
+  const longest = Array.from(
+    { length: 30_001 },
+    (_, i) => `2001:1db8:${'aaaa:'.repeat(5)}${(0x1000 + i).toString(16)}/128`,
+  );
+  expect(await fetched('longest', longest.slice(1).join('\n'))).toEqual(longest.slice(1));
+  await cluster.api.patch(ref('AddressFeed', 'longest'), { spec: { url: server.serve('longer', longest.join('\n')) } });
+  const { addresses, message } = await feedWhenReadyIs(cluster.api, 'longest', 'False', SLOWLY);
+  expect([addresses.length, message]).toEqual([30_000, expect.stringMatching(/over 30000 entries/)]);
+  await cluster.api.delete(ref('AddressFeed', 'longest'));
+});
+
+test('another URL is fetched at once, without the old ETag', async () => {
+  const tagged = (body) => (request, response) =>
+    request.headers['if-none-match'] ? response.writeHead(304).end() : response.setHeader('etag', '"1"').end(body);
+  await fetched('edited', tagged('192.0.2.1'));
+  await cluster.api.patch(ref('AddressFeed', 'edited'), { spec: { url: server.serve('new', tagged('192.0.2.2')) } });
+  expect((await feedWhenReadyIs(cluster.api, 'edited', 'True')).addresses).toEqual(['192.0.2.2/32']);
+});
+
+test('a status that someone edited is repaired', async () => {
+  const feed = ref('AddressFeed', 'tampered');
+  const addresses = await fetched('tampered', '192.0.2.1');
+  await cluster.api.status(feed, { addresses: ['0.0.0.0/0'] });
+  await eventually(async () => expect((await cluster.api.get(feed)).status.addresses).toEqual(addresses));
+});
+
+test('a 304, a shuffled body and a change of leader write nothing', async () => {
+  const calls = { full: 0, notModified: 0, shuffled: 0 };
+  const ranges = manyRanges(20_000);
+  await fetched(
+    'tagged',
+    ({ headers }, response) => {
+      if (headers['if-none-match'] === '"1"') return (calls.notModified++, response.writeHead(304).end());
+      calls.full++;
+      response.setHeader('etag', '"1"').end('192.0.2.1');
+    },
+    { interval: '5s' },
+  );
+  const shuffled = (_request, response) => (calls.shuffled++, response.end(ranges.reverse().join('\n')));
+  expect(await fetched('shuffled', shuffled, { interval: '5s' })).toEqual(manyRanges(20_000));
+
+  const successes = () =>
+    Promise.all(
+      cluster.replicas.map(async (replica) =>
+        samples(await replica.metrics(), 'usher_feed_last_success_timestamp_seconds', { feed: 'tagged' }),
+      ),
+    );
+  const writes = await cluster.writesDuring(async () => {
+    const first = await successes();
+    expect(first.flat()).toHaveLength(1);
+    await eventually(async () => expect((await successes()).flat()[0]).toBeGreaterThan(first.flat()[0]));
+    await eventually(() => calls.notModified > 0 && calls.shuffled > 1);
+    // The standby has fetched nothing.
+    expect(calls.full).toBe(1);
+
+    await cluster.replicas[first.findIndex((values) => values.length > 0)].stop();
+    const { shuffled: before } = calls;
+    await eventually(() => calls.full === 2 && calls.shuffled >= before + 2);
+  });
+  expect(writes).toEqual([]);
+});
