@@ -1,7 +1,7 @@
 import { packagePath, ref, run } from '../sandbox/index.ts';
 import type { Narrator } from './narrator.ts';
 
-const NGINX_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
+export const NGINX_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
 
 function providers(data: object): string {
   return JSON.stringify({
@@ -12,7 +12,7 @@ function providers(data: object): string {
   });
 }
 
-function ingress(namespace: string, className: string, annotations: object = {}): string {
+export function ingress(namespace: string, className: string, annotations: object = {}): string {
   return `
     apiVersion: networking.k8s.io/v1
     kind: Ingress

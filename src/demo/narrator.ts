@@ -1,5 +1,6 @@
 // Runs the demo's steps and prints them. Every result is read back from the cluster, and an unexpected one ends the demo.
 import { hasCode } from '../kube/api-error.ts';
+import type { FeedServer } from '../sandbox/feed-server.ts';
 import { parseManifests, waitFor } from '../sandbox/index.ts';
 import type { Manifest, Ref, Sandbox, Traefik } from '../sandbox/index.ts';
 
@@ -10,6 +11,7 @@ export class Narrator {
     readonly sandbox: Sandbox,
     /** Undefined if Traefik is not installed, or if this system cannot send from a second loopback address. */
     readonly traefik: Traefik | undefined,
+    readonly feedServer: FeedServer,
   ) {}
 
   scene(title: string): void {

@@ -1,5 +1,6 @@
 import { applyAll, installUsher, packagePath, readManifests, startSandbox, startTraefik } from '../sandbox/index.ts';
 import type { Manifest, Sandbox, Traefik } from '../sandbox/index.ts';
+import { startFeedServer } from '../sandbox/feed-server.ts';
 import { loopbackService } from '../sandbox/loopback-service.ts';
 import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from '../sandbox/stand-in.ts';
 import { Narrator } from './narrator.ts';
@@ -24,10 +25,12 @@ export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
     })),
   ]);
   progress('Installing Usher from webhook-config/install.yaml');
-  const [, traefik] = await Promise.all([installUsher(sandbox), usableTraefik(sandbox)]);
+  const feedServer = await startFeedServer(sandbox.workspace);
+  const env = { NODE_EXTRA_CA_CERTS: feedServer.caFile };
+  const [, traefik] = await Promise.all([installUsher(sandbox, { env }), usableTraefik(sandbox)]);
   const backend = (name: string): Manifest => traefik?.backend(name, 'shop') ?? loopbackService(name, 'shop', 80);
   await applyAll(sandbox.api, ['web', 'api'].map(backend));
-  return new Narrator(sandbox, traefik);
+  return new Narrator(sandbox, traefik, feedServer);
 }
 
 async function usableTraefik(sandbox: Sandbox): Promise<Traefik | undefined> {
