@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { allowlists, audit } from '../demo/allowlists.ts';
 import { appConfigs } from '../demo/apps.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
+import { feeds } from '../demo/feeds.ts';
 import { gameServers, routes } from '../demo/routes.ts';
 import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
 import { print } from '../demo/narrator.ts';
@@ -18,7 +19,8 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const sandbox = await startControlPlane();
   try {
     const narrator = await setUpDemo(sandbox);
-    for (const scene of [allowlists, gameServers, routes, appConfigs, endpointCopies, audit]) await scene(narrator);
+    for (const scene of [allowlists, feeds, gameServers, routes, appConfigs, endpointCopies, audit])
+      await scene(narrator);
     if (!keep) {
       print('\nDone. With --keep the cluster stays up for you to try.');
       return;

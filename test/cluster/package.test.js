@@ -49,6 +49,7 @@ test('from npm pack, render works and the demo shows every feature', { timeout: 
   const story = await mustRun(...usher('demo'));
   for (const result of [
     'Refused: InvalidRange',
+    'FeedFailed: value 1',
     'kube-usher.io/url: /game/m42',
     'weight: 90',
     'service/blog-db',
