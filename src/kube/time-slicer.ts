@@ -1,5 +1,7 @@
 /** How long tasks may hold the event loop before they yield it. A task that has started always runs to its end. */
 const SLICE_MS = 4;
+/** What a task's promises go on to do, such as opening a TLS connection, is not timed. This bounds it. */
+const TASKS_PER_SLICE = 16;
 
 /**
  * Runs synchronous tasks in order, a few milliseconds' worth in each turn of the event loop. However many are due at
@@ -24,8 +26,9 @@ export class TimeSlicer {
     this.isScheduled = true;
     setImmediate(() => {
       const end = performance.now() + SLICE_MS;
+      let tasks = 0;
       do this.waiting.shift()?.();
-      while (this.waiting.length > 0 && performance.now() < end);
+      while (this.waiting.length > 0 && ++tasks < TASKS_PER_SLICE && performance.now() < end);
       this.isScheduled = false;
       if (this.waiting.length > 0) this.scheduleSlice();
     });

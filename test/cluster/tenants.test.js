@@ -53,3 +53,16 @@ test('replacing the providers causes no write, and no revocation lapses at admis
   await api.delete(both);
   await eventually(async () => expect(listOf(await api.get(object))).toBe(THIRD));
 });
+
+test('many large lists at once are all admitted whole', async () => {
+  const namespace = await cluster.namespace();
+  const ranges = Array.from({ length: 7000 }, (_, i) => `10.${i >> 7}.${(i % 128) * 2}.0/24`);
+  const lane = async (start) => {
+    for (let i = start; i < start + 4; i++) {
+      const request = ranges.slice(i).join();
+      const { object } = await cluster.api.create(asking({ namespace }, request), { dryRun: true });
+      expect(listOf(object) === request).toBe(true);
+    }
+  };
+  await Promise.all(Array.from({ length: 12 }, (_, i) => lane(4 * i)));
+});
