@@ -10,8 +10,10 @@ import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import { TimeSlicer } from '../kube/time-slicer.ts';
 import { Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
+import { watchPlan } from '../telemetry/watchdog.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
 
 /** What admission decides about one review. A deletion has no object. */
@@ -24,6 +26,8 @@ const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
 
 /** Answers reviews from the caches. It asks the API server only where a feature says that a stale cache could do harm. */
 export class Reviewer {
+  private readonly slicer = new TimeSlicer();
+
   constructor(
     private readonly planner: Planner,
     private readonly caches: Caches,
@@ -107,10 +111,13 @@ export class Reviewer {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
-    return view.settle(() => {
+    const plan = (): Answer => {
       const answer = object ? features.admit(object, context) : NO_OBJECTION;
       const effects = answer.refusals.length === 0 ? features.preview(object, context) : [];
       return effects.length > 0 ? { ...answer, warnings: [...effects, ...answer.warnings] } : answer;
-    });
+    };
+    const target = object ?? previous;
+    const subject = { review: nonce, subject: target && describe(target) };
+    return view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan)));
   }
 }
