@@ -25,6 +25,8 @@ export interface ReviewResponse {
   patchType?: 'JSONPatch';
   patch?: string;
   warnings?: string[];
+  /** The API server writes these into its audit log, each key after the name of the webhook entry. */
+  auditAnnotations?: Record<string, string>;
 }
 
 /** A request that is not a valid AdmissionReview. */

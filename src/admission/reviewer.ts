@@ -17,7 +17,11 @@ import { watchPlan } from '../telemetry/watchdog.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
 
 /** What admission decides about one review. A deletion has no object. */
-type Answer = Omit<Verdict, 'object'> & { object?: KubeObject };
+type Answer = Omit<Verdict, 'object'> & {
+  object?: KubeObject;
+  /** What the write changes, for the audit log. */
+  change?: string;
+};
 
 /** How often to decide again because a prerequisite's object has changed since the cache saw it. */
 const MAX_ATTEMPTS = 5;
@@ -41,7 +45,9 @@ export class Reviewer {
     const subject = review.object ?? review.previous;
     const kind = (subject && this.planner.features.scheme.kindOf(subject)?.kind) ?? 'other';
     try {
-      const response = respond(review, await this.decideAndPrepare(review, failsClosed));
+      const { change, ...answer } = await this.decideAndPrepare(review, failsClosed);
+      const response = respond(review, answer);
+      if (change !== undefined) response.auditAnnotations = { change };
       metrics.admissions.inc({
         kind,
         outcome: !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged',
@@ -113,8 +119,9 @@ export class Reviewer {
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
     const plan = (): Answer => {
       const answer = object ? features.admit(object, context) : NO_OBJECTION;
-      const effects = answer.refusals.length === 0 ? features.preview(object, context) : [];
-      return effects.length > 0 ? { ...answer, warnings: [...effects, ...answer.warnings] } : answer;
+      if (answer.refusals.length > 0) return answer;
+      const warnings = [...features.preview(object, context), ...answer.warnings];
+      return { ...answer, warnings, change: features.describeChange({ before: previous, after: object }, context) };
     };
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };

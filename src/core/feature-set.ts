@@ -56,6 +56,18 @@ export class FeatureSet {
     return subject ? this.rulesFor(subject).flatMap((rule) => rule.preview?.({ before, after }, context) ?? []) : [];
   }
 
+  /** Whether changes to objects of this kind are recorded. */
+  recordsChangesTo(type: TypeMeta): boolean {
+    return this.rulesFor(type).some((rule) => rule.describeChange !== undefined);
+  }
+
+  /** The record of a write. Returns undefined if there is nothing to record. */
+  describeChange(write: { before?: KubeObject; after?: KubeObject }, context: Context): string | undefined {
+    const subject = write.after ?? write.before;
+    const lines = subject ? this.rulesFor(subject).flatMap((rule) => rule.describeChange?.(write, context) ?? []) : [];
+    return lines.length > 0 ? lines.join('; ') : undefined;
+  }
+
   private plan(object: KubeObject, context: Context): Plan<KubeObject> {
     const steps = this.rulesFor(object).flatMap((rule) => rule.step?.bind(rule) ?? []);
     return chain(object, context, steps.length > 0 ? steps : this.otherKindSteps);

@@ -53,6 +53,11 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   neverRefuses?: boolean;
   /** Says what the write would do to other objects. A rule that has this is also sent deletions, with no `after`. */
   preview?(write: { before?: T; after?: T }, context: Context): Problem[];
+  /**
+   * One line on what the write changes, or undefined if that is not worth a record. Admission gives it to the API server's
+   * audit log, and the leader logs it once the write is stored.
+   */
+  describeChange?(write: { before?: T; after?: T }, context: Context): string | undefined;
 }
 
 /** Checks that a rule's functions take its kind. */

@@ -55,9 +55,12 @@ export function changeTo(before: KubeObject | undefined, after: KubeObject): Cha
 
 /** The writes that turn `before` into the plan's object and bring its children in line, each with what it waits for. */
 export function changesFor(before: KubeObject | undefined, { object, children }: Plan<KubeObject>): Change[] {
-  const first = children.filter(({ order }) => order === 'first');
+  // The result can become the children of another plan, whose object has no part in this order.
+  const ordered = (order: ChildChange['order']): Change[] =>
+    children.filter((child) => child.order === order).map((child) => (order ? { ...child, order: undefined } : child));
+  const first = ordered('first');
   const own = changeTo(before, object).map((change) => waitingOn(first, change));
-  return [...own, ...children.map((child) => (child.order === 'last' ? waitingOn(own, child) : child))];
+  return [...own, ...first, ...ordered(undefined), ...ordered('last').map((child) => waitingOn(own, child))];
 }
 
 /** A copy of the write that also depends on these. Other writes must depend on the copy, not on the original. */

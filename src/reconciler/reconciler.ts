@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { Context } from '../core/context.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Observer } from '../core/feature.ts';
 import { describe } from '../core/metadata.ts';
@@ -82,21 +83,34 @@ export class Reconciler {
       if (after) loop.notice(after, true);
       for (const topic of topics) loop.wake(topic);
     }
+    const object = after ?? before;
+    if (object && this.options.planner.features.recordsChangesTo(object)) void this.logChange(object, announcement);
     if (!before || !after) return;
     for (const observer of this.options.planner.features.observers)
       if (observer.appliesTo(before, after)) void this.observe(observer, before, after);
   }
 
   private async observe(observer: Observer, before: KubeObject, after: KubeObject): Promise<void> {
+    const problems = await this.examine(after, (context) => observer.problemsOf(before, after, context));
+    for (const problem of problems ?? []) this.recorder.notice(after, problem);
+  }
+
+  private async logChange(object: KubeObject, write: Announcement): Promise<void> {
+    const { planner, log } = this.options;
+    const change = await this.examine(object, (context) => planner.features.describeChange(write, context));
+    if (change === undefined) return;
+    log.info({ object: describe(object), resourceVersion: object.metadata.resourceVersion, change }, 'changed');
+  }
+
+  /** Asks a question about a change, outside any controller's plan. Returns undefined if it cannot be answered. */
+  private async examine<T>(object: KubeObject, question: (context: Context) => T): Promise<T | undefined> {
     const { planner, caches, client, log } = this.options;
     const view = new ClusterView(caches, client);
     try {
-      const problems = await view.settle(() =>
-        this.slicer.run(() => observer.problemsOf(before, after, contextFor(planner, view, Date.now()))),
-      );
-      for (const problem of problems) this.recorder.notice(after, problem);
+      return await view.settle(() => this.slicer.run(() => question(contextFor(planner, view, Date.now()))));
     } catch (error) {
-      log.warn({ object: describe(after), error: messageOf(error) }, 'could not check a change');
+      log.warn({ object: describe(object), error: messageOf(error) }, 'could not check a change');
+      return undefined;
     }
   }
 

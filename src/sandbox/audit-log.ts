@@ -11,6 +11,7 @@ export interface AuditedRequest {
   subresource?: string;
   namespace?: string;
   name?: string;
+  annotations?: Record<string, string>;
 }
 
 interface AuditEvent {
@@ -20,6 +21,7 @@ interface AuditEvent {
   user: { username: string };
   objectRef?: Pick<AuditedRequest, 'resource' | 'subresource' | 'namespace' | 'name'>;
   responseStatus?: { code: number };
+  annotations?: Record<string, string>;
 }
 
 const POLICY = {
@@ -49,10 +51,28 @@ export class AuditLog {
   /** Returns every request so far. Each appears soon after its response starts, and only once, even if it is a watch. */
   requests(): AuditedRequest[] {
     for (const line of this.#newLines()) {
-      const { auditID, verb, requestURI: uri, user, objectRef, responseStatus } = JSON.parse(line) as AuditEvent;
+      const {
+        auditID,
+        verb,
+        requestURI: uri,
+        user,
+        objectRef,
+        responseStatus,
+        annotations,
+      } = JSON.parse(line) as AuditEvent;
       const { resource, subresource, namespace, name } = objectRef ?? {};
       const status = responseStatus?.code;
-      this.#requests.set(auditID, { user: user.username, verb, uri, status, resource, subresource, namespace, name });
+      this.#requests.set(auditID, {
+        user: user.username,
+        verb,
+        uri,
+        status,
+        resource,
+        subresource,
+        namespace,
+        name,
+        annotations,
+      });
     }
     return [...this.#requests.values()];
   }

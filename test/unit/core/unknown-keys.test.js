@@ -2,17 +2,36 @@ import { expect, test } from 'vitest';
 import { checkKeys } from '../../../src/core/unknown-keys.ts';
 import { service } from '../../support/objects.js';
 
+const ALLOW = 'did you mean the annotation kube-usher.io/allow?';
+
 test.each([
-  ['annotations', 'kube-usher.io/alow', 'the annotation kube-usher.io/allow?'],
+  ['annotations', 'kube-usher.io/alow', ALLOW],
+  ['annotations', 'kube-usher.io/alolw', ALLOW],
+  ['annotations', 'kube-usher.io/allow-list', ALLOW],
   ['annotations', 'kube-usher.io/targetPort', 'the annotation kube-usher.io/target-port?'],
   ['annotations', 'kube-usher.io/private', 'the label kube-usher.io/private?'],
-  ['labels', 'kube-usher.io/allow', 'the annotation kube-usher.io/allow?'],
-])('among the %s, %s suggests %s', (place, key, suggestion) => {
+  ['labels', 'kube-usher.io/allow', ALLOW],
+  ...['usher.io', 'kubeusher.io', 'kube-usher', 'kube-usher.com', 'kube-uhser.io', 'Kube-Usher.io'].map((prefix) => [
+    'annotations',
+    `${prefix}/allow`,
+    ALLOW,
+  ]),
+  ...['block', 'deny', 'disallow', 'no-allow', 'blocklist'].map((name) => [
+    'annotations',
+    `kube-usher.io/${name}`,
+    '_revoked',
+  ]),
+  ['annotations', 'kube-usher.io/owner', 'remove it'],
+])('among the %s, %s gets the remedy %s', (place, key, remedy) => {
   const { problems } = checkKeys(service({ [place]: { [key]: 'x' } }));
-  expect(problems).toEqual([{ reason: 'UnknownKey', message: expect.stringContaining(suggestion) }]);
+  expect(problems).toEqual([{ reason: 'UnknownKey', message: expect.stringContaining(remedy) }]);
+  expect(problems[0].message.includes('did you mean')).toBe(remedy.endsWith('?'));
 });
 
 test("known keys and other people's are not reported", () => {
-  const annotations = { 'kube-usher.io/allow': '', 'kube-usher.io/managed-keys': '', 'example.com/alow': '' };
+  const others = ['example.com/alow', 'pusher.com/allow', 'kube-vip.io/allow', 'kube-router.io/allow', 'usher'];
+  const annotations = Object.fromEntries(
+    ['kube-usher.io/allow', 'kube-usher.io/managed-keys', ...others].map((key) => [key, '']),
+  );
   expect(checkKeys(service({ annotations, labels: { 'kube-usher.io/expose': 'true' } })).problems).toEqual([]);
 });

@@ -7,6 +7,7 @@ import { unchanged, type Step } from '../../../core/plan.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { previewEdit } from '../preview.ts';
 import { feeds } from './feeds/index.ts';
+import { describeChanges, providerChanges } from './provider-changes.ts';
 import { checkProviders } from './provider-check.ts';
 
 /** The kinds that hold addresses. */
@@ -28,6 +29,10 @@ export function sources({ providersConfigMap }: Config): Feature {
         webhooks: ['providers'],
         step,
         preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
+        describeChange({ before, after }, context) {
+          const changes = holdsProviders(after ?? before) ? providerChanges(before, after, context) : [];
+          return changes.length > 0 ? describeChanges(changes) : undefined;
+        },
       }),
       ...feeds.admission,
     ],

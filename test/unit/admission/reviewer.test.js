@@ -1,0 +1,156 @@
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { Reviewer } from '../../../src/admission/reviewer.ts';
+import { FeatureSet } from '../../../src/core/feature-set.ts';
+import { Scheme } from '../../../src/core/kind.ts';
+import { Memo } from '../../../src/core/memo.ts';
+import { withAnnotations } from '../../../src/core/metadata.ts';
+import { unchanged } from '../../../src/core/plan.ts';
+import { blocker, warning } from '../../../src/core/problem.ts';
+import { ConfigMap, Ingress } from '../../../src/kinds/index.ts';
+import { ApiError } from '../../../src/kube/api-error.ts';
+import { Caches } from '../../../src/kube/caches.ts';
+import { quietTelemetry } from '../../support/fake-api.js';
+import { ingress, providers } from '../../support/objects.js';
+import { FAKE_CLOCK, settle, WatchedApi } from '../../support/watched-api.js';
+
+let api;
+beforeEach(() => {
+  vi.useFakeTimers(FAKE_CLOCK);
+  api = new WatchedApi();
+  api.put(ConfigMap, providers({ office: 'cached' }));
+});
+afterEach(() => vi.useRealTimers());
+
+const web = ingress({ namespace: 'shop' });
+const stored = (view) => view.get(ConfigMap, 'kube-usher', 'dmz-controller');
+const copyOffice = (object, { view }) => unchanged(withAnnotations(object, { office: stored(view).data.office }));
+const officeIn = ({ patch }) => JSON.parse(atob(patch))[0].value.office;
+const liveReadsWith = (asks) => ({
+  inputKinds: [ConfigMap],
+  beforeAdmitting: () => [],
+  afterVerdict: () => [],
+  ...asks,
+});
+
+/** A reviewer for one rule on Ingresses. Its cache has missed the latest change to the ConfigMap. */
+async function reviewerFor(rule, liveReads) {
+  const feature = {
+    resources: [{ kind: ConfigMap }],
+    controllers: [],
+    admission: [{ kind: Ingress, ...rule }],
+    liveReads,
+  };
+  const features = new FeatureSet([feature], new Scheme([Ingress, ConfigMap]));
+  const telemetry = quietTelemetry();
+  const caches = new Caches(api, 30_000, telemetry);
+  await caches.start(features.watches);
+  api.put(ConfigMap, providers({ office: 'live' }), { silently: true });
+  api.requests.length = 0;
+  const reviewer = new Reviewer({ features, memo: new Memo() }, caches, api, telemetry);
+  return (review, failsClosed = true) => reviewer.review({ uid: '1', object: web, ...review }, failsClosed);
+}
+
+test('a review is answered from the caches, with a patch', async () => {
+  const review = await reviewerFor({ step: copyOffice }, liveReadsWith({}));
+  expect([officeIn(await review()), api.requests]).toEqual(['cached', []]);
+});
+
+test('a refusal has the blocking problems, and the others as warnings', async () => {
+  const review = await reviewerFor({
+    step: (object) => unchanged(object, blocker('CannotProtect', 'no'), warning('UnknownKey', 'hm')),
+  });
+  expect(await review()).toMatchObject({
+    allowed: false,
+    status: { code: 403, message: 'CannotProtect: no' },
+    warnings: ['UnknownKey: hm'],
+  });
+});
+
+test('a fault refuses where the entry fails closed, and allows elsewhere', async () => {
+  const review = await reviewerFor({ step: (_object, { view }) => view.get(Ingress, 'not', 'watched') });
+  expect(await review()).toMatchObject({ allowed: false, status: { code: 503 } });
+  expect(await review({}, false)).toEqual({ uid: '1', allowed: true });
+});
+
+test('a deletion is previewed, and a write is recorded for the audit log', async () => {
+  const review = await reviewerFor({
+    preview: ({ after }) => (after ? [] : [warning('ListsChanged', 'gone')]),
+    describeChange: ({ after }) => (after ? 'added' : 'removed'),
+  });
+  expect(await review({ object: undefined, previous: web })).toMatchObject({
+    warnings: ['ListsChanged: gone'],
+    auditAnnotations: { change: 'removed' },
+  });
+});
+
+describe('live reads', () => {
+  test.each([
+    ['beforeAdmitting', { allowed: false }],
+    ['afterVerdict', { allowed: true }],
+  ])('%s reads past the cache, and gives %j if that fails', async (hook, outcome) => {
+    const review = await reviewerFor({ step: copyOffice }, liveReadsWith({ [hook]: () => [ConfigMap] }));
+    expect(officeIn(await review())).toBe('live');
+    api.refuse = () => new ApiError(500, 'down');
+    expect(await review()).toMatchObject(outcome);
+  });
+
+  test('an input whose watch is broken is read live, and from the cache if that fails too', async () => {
+    const review = await reviewerFor({ step: copyOffice }, liveReadsWith({}));
+    api.watchOf(ConfigMap).destroy(new Error('reset'));
+    await settle();
+    expect(officeIn(await review())).toBe('live');
+    api.refuse = () => new ApiError(500, 'down');
+    expect(officeIn(await review())).toBe('cached');
+  });
+});
+
+describe('prerequisites', () => {
+  const step = (object, { view }) => {
+    const before = stored(view);
+    return {
+      ...unchanged(object),
+      children: [{ action: 'update', before, after: { ...before, data: { office: 'narrowed' } }, order: 'first' }],
+    };
+  };
+
+  /** Answers each PATCH with what `answer` returns or throws. Gives the list of their paths and versions. */
+  function onWrite(answer) {
+    const [writes, read] = [[], api.call.bind(api)];
+    api.call = async (call) => {
+      if (call.method !== 'PATCH') return read(call);
+      writes.push({ dryRun: call.path.includes('dryRun'), version: call.body.metadata.resourceVersion });
+      return answer(writes.at(-1)) ?? providers(call.body.data);
+    };
+    return writes;
+  }
+
+  test.each([true, false])('are planned again from a live read after a conflict, with dryRun %s', async (dryRun) => {
+    const review = await reviewerFor({ step });
+    const writes = onWrite(({ version }) =>
+      version === '1' ? Promise.reject(new ApiError(409, 'conflict')) : undefined,
+    );
+    expect(await review({ dryRun })).toMatchObject({ allowed: true });
+    expect(writes).toEqual([
+      { dryRun, version: '1' },
+      { dryRun, version: '2' },
+    ]);
+  });
+
+  test.each([
+    [403, 1],
+    [409, 5],
+  ])("refuse the write with the API server's reason after the status %i", async (code, attempts) => {
+    const review = await reviewerFor({ step });
+    const writes = onWrite(() => Promise.reject(new ApiError(code, 'the reason')));
+    expect((await review()).status.message).toMatch(/^CannotProtect: cannot store ConfigMap .*: the reason$/);
+    expect(writes).toHaveLength(attempts);
+  });
+
+  test('are not written for a write that is refused', async () => {
+    const review = await reviewerFor({
+      step: (...args) => ({ ...step(...args), problems: [blocker('CannotProtect', 'no')] }),
+    });
+    const writes = onWrite(() => undefined);
+    expect([(await review()).allowed, writes]).toEqual([false, []]);
+  });
+});

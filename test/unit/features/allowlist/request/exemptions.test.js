@@ -1,0 +1,111 @@
+import { expect, test } from 'vitest';
+import {
+  ALLOW,
+  asking,
+  CLASSES,
+  DIALECT,
+  gateway,
+  httpRoute,
+  loadBalancer,
+  MANAGED_KEYS,
+} from '../../../../support/allowlist.js';
+import { NGINX, PRIVATE, solver, SOLVER, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
+import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { ingress } from '../../../../support/objects.js';
+
+const namespace = 'shop';
+const CHALLENGE = '/.well-known/acme-challenge/token';
+const middleware = (name, spec) => traefikObject('Middleware', { name, namespace }, spec);
+const chain = (...names) => ({ chain: { middlewares: names.map((name) => ({ name })) } });
+
+function privateCluster() {
+  return new MemoryCluster([
+    namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } }),
+    ...gateway({ namespace }),
+    middleware('wide', { ipAllowList: { sourceRange: ['10.0.0.0/8'] } }),
+    middleware('narrow', { ipAllowList: { sourceRange: ['10.1.0.0/16', VPN] } }),
+    middleware('inner', chain('narrow', 'outer')),
+    middleware('outer', chain('inner', 'wide')),
+    middleware('loop', chain('loop')),
+  ]);
+}
+
+const solverRoute = (...paths) =>
+  httpRoute({ namespace, labels: SOLVER, spec: { rules: paths.map((path) => ({ matches: path && [{ path }] })) } });
+const backend = { service: { name: 'web', port: { number: 80 } } };
+
+test.each([
+  ['one challenge', solver({ namespace }), true],
+  ['a route for one challenge', solverRoute({ type: 'Exact', value: CHALLENGE }), true],
+  ['the path /', ingress({ namespace, labels: SOLVER }), false],
+  ['a second path', solver({ namespace, paths: [CHALLENGE, '/admin'] }), false],
+  ['all challenges', solver({ namespace, paths: ['/.well-known/acme-challenge/'] }), false],
+  ['a pattern', solver({ namespace, paths: [`${CHALLENGE}|/.*`] }), false],
+  ['a default backend', solver({ namespace, spec: { defaultBackend: backend } }), false],
+  ['a regular expression', solverRoute({ type: 'RegularExpression', value: CHALLENGE }), false],
+  ['a rule for everything', solverRoute({ type: 'Exact', value: CHALLENGE }, undefined), false],
+  ['a LoadBalancer', loadBalancer({ namespace, labels: SOLVER }), false],
+])('the solver label with %s', (_, object, isExempt) => {
+  expect(MANAGED_KEYS in privateCluster().write(object).annotations).toBe(!isExempt);
+});
+
+const references = (...names) => ({ [TRAEFIK]: names.map((name) => `shop-${name}@kubernetescrd`).join() });
+
+test.each([
+  ['haproxytech', { 'haproxy.org/allow-list': 'patterns/admins' }, undefined],
+  ['haproxytech', { 'example.com/whitelist': VPN }, VPN],
+  ['haproxy-ingress', { [CLASSES['haproxy-ingress'][1]]: '10.0.0.0/8, !10.128.0.0/9, typo' }, '10.0.0.0/9'],
+  ['traefik', references('outer'), '10.1.0.0/16'],
+  ['traefik', references('wide', 'narrow'), '10.1.0.0/16'],
+])('%s with %j is left alone, and admits %s', (className, annotations, addresses) => {
+  const [cluster, object] = [privateCluster(), ingress({ namespace, className, annotations })];
+  expect(cluster.write(object).reasons).toEqual([]);
+  expect(cluster.get(object)).toEqual(object);
+  expect(cluster.inspect(object)).toMatchObject({ state: 'protected', addresses });
+});
+
+test('a chain without a list is none', () => {
+  const cluster = privateCluster();
+  const { object } = cluster.write(ingress({ namespace, className: 'traefik', annotations: references('loop') }));
+  expect(cluster.inspect(object).addresses).toBe(OFFICE);
+});
+
+test.each([
+  ['nginx', { [NGINX]: `${VPN},::/0` }],
+  ['haproxy-ingress', { [CLASSES['haproxy-ingress'][1]]: '!10.0.0.1' }],
+])('%s with %j admits a whole family: it stays, with a warning', (className, annotations) => {
+  const [cluster, object] = [privateCluster(), ingress({ namespace, className, annotations })];
+  expect(cluster.write(object)).toMatchObject({ annotations, reasons: ['NotProtected'] });
+  expect(cluster.inspect(object).state).toBe('public');
+});
+
+test('an audit judges what is public before _revoked is cut out', () => {
+  const cluster = new MemoryCluster();
+  cluster.provide({ _revoked: '203.0.113.7' });
+  const { object } = cluster.write(asking('0.0.0.0/1, 128.0.0.0/1', { namespace }));
+  expect(cluster.inspect(object).state).toBe('public');
+});
+
+test.each([
+  ['nginx', 'haproxytech', ['DialectMismatch']],
+  ['nginx', 'ingress-nginx', []],
+  ['haproxy-ingress', 'legacy', []],
+  ['f5', 'ingress-nginx', []],
+])('the class %s with the dialect %s gives %j, in an audit too', (className, dialect, reasons) => {
+  const cluster = new MemoryCluster();
+  const written = cluster.write(asking('office', { namespace, className, annotations: { [DIALECT]: dialect } }));
+  expect(written.reasons).toEqual(reasons);
+  expect(cluster.inspect(written.object).notes.map((note) => note.split(':')[0])).toEqual(reasons);
+});
+
+test("ssl-passthrough on another of HAProxy's Ingresses is warned of", () => {
+  const other = (className) =>
+    ingress({ namespace: 'other', className, annotations: { 'haproxy.org/ssl-passthrough': 'true' } });
+  const beside = (className) =>
+    new MemoryCluster([other(className)]).write(asking('office', { namespace, className: 'haproxytech' }));
+  expect(beside('haproxytech')).toMatchObject({
+    refused: undefined,
+    said: expect.stringContaining('Ingress other/web'),
+  });
+  expect(beside('nginx').reasons).toEqual([]);
+});
