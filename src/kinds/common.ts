@@ -1,4 +1,4 @@
-import { anything, integer, list, object, required, text, wholeObject, type ValueOf } from '../core/fields.ts';
+import { anything, integer, list, map, object, required, text, wholeObject, type ValueOf } from '../core/fields.ts';
 
 export const condition = object({
   type: required(text),
@@ -9,6 +9,26 @@ export const condition = object({
   lastTransitionTime: text,
 });
 export type Condition = ValueOf<typeof condition>;
+
+export const labelSelectorFields = {
+  matchLabels: map(text),
+  matchExpressions: list(object({ key: required(text), operator: required(text), values: list(text) })),
+};
+const labelSelector = object(labelSelectorFields);
+export type LabelSelector = ValueOf<typeof labelSelector>;
+
+/** The namespaces whose objects may attach to another, or that a policy reaches into. */
+export const fromNamespaces = object({ from: text, selector: labelSelector });
+export type FromNamespaces = ValueOf<typeof fromNamespaces>;
+
+export const listener = object({
+  name: required(text),
+  hostname: text,
+  port: integer,
+  protocol: text,
+  allowedRoutes: object({ namespaces: fromNamespaces }),
+});
+export type Listener = ValueOf<typeof listener>;
 
 export const GATEWAY_API_GROUP = 'gateway.networking.k8s.io';
 
@@ -32,6 +52,7 @@ export type RouteFilter = ValueOf<typeof routeFilter>;
 const routeMatch = object({ path: object({ type: text, value: text }) });
 
 export const routeRule = object({
+  name: text,
   matches: list(routeMatch),
   filters: list(routeFilter),
   backendRefs: list(anything),

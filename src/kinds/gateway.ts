@@ -1,15 +1,6 @@
-import { integer, map, object, readOnlyList, required, text, type ValueOf } from '../core/fields.ts';
+import { object, readOnlyList, text } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
-import { GATEWAY_API_GROUP } from './common.ts';
-
-const listener = object({
-  name: required(text),
-  hostname: text,
-  port: integer,
-  protocol: text,
-  allowedRoutes: object({ namespaces: object({ from: text, selector: object({ matchLabels: map(text) }) }) }),
-});
-export type Listener = ValueOf<typeof listener>;
+import { fromNamespaces, GATEWAY_API_GROUP, listener } from './common.ts';
 
 export const Gateway = defineKind({
   apiVersion: `${GATEWAY_API_GROUP}/v1`,
@@ -17,7 +8,12 @@ export const Gateway = defineKind({
   plural: 'gateways',
   optional: true,
   fields: {
-    spec: object({ gatewayClassName: text, listeners: readOnlyList(listener) }),
+    spec: object({
+      gatewayClassName: text,
+      listeners: readOnlyList(listener),
+      allowedListeners: object({ namespaces: fromNamespaces }),
+      addresses: readOnlyList(object({ type: text })),
+    }),
     status: object({ addresses: readOnlyList(object({ value: text })) }),
   },
 });

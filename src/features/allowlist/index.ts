@@ -1,9 +1,9 @@
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { controllerFor } from '../../core/controller.ts';
-import { GENERATE, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
+import { GENERATE, type AdmissionRule, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { chain, type Plan, type Step } from '../../core/plan.ts';
+import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import {
   ConfigMap,
@@ -12,6 +12,7 @@ import {
   HTTPRoute,
   Ingress,
   IngressClass,
+  ListenerSet,
   Namespace,
   Service,
 } from '../../kinds/index.ts';
@@ -20,7 +21,7 @@ import { liveReads } from './live-reads.ts';
 import { refuseRequest } from './other-kinds.ts';
 import { VENDORS } from './outputs/index.ts';
 import { loadBalancerTarget } from './outputs/load-balancer.ts';
-import type { Target } from './outputs/output.ts';
+import type { Target, WriteCheck } from './outputs/output.ts';
 import { awaitsWrite } from './pending-write.ts';
 import { protect } from './protect.ts';
 import { sources } from './sources/index.ts';
@@ -50,12 +51,19 @@ export { DIALECT_NAMES } from './targets/ingress.ts';
 /** IP allowlists. All that it declares follows from the vendors in `outputs/index.ts`. */
 export function allowlist(config: Config): Feature {
   const parts = [sources(config), ...targetsFor(config).map(partFor)];
-  const reads = [IngressClass, Gateway, GatewayClass, ...VENDORS.flatMap((vendor) => vendor.reads ?? [])];
+  const reads = [IngressClass, Gateway, GatewayClass, ListenerSet, ...VENDORS.flatMap((vendor) => vendor.reads ?? [])];
+  const named = VENDORS.flatMap((vendor) => vendor.readsByName ?? []);
   return {
-    resources: [...parts.flatMap((part) => part.resources), ...reads.map((kind) => ({ kind }))],
+    resources: [
+      ...parts.flatMap((part) => part.resources),
+      ...reads.map((kind) => ({ kind })),
+      ...named.map(({ kind, name }) => ({ kind, selectors: [{ name }] })),
+    ],
     controllers: parts.flatMap((part) => part.controllers),
     admission: [
       ...parts.flatMap((part) => part.admission),
+      { kind: ListenerSet, webhooks: ['allowlist-other'], step: refuseRequest },
+      ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['advice'] },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
     ],
@@ -93,6 +101,18 @@ function partFor(target: Target): Feature {
     controllers: [controllerFor({ name: name.toLowerCase(), kind, childKinds, step, isGarbage })],
     admission: [{ kind, webhooks, step }],
   };
+}
+
+/** One rule for each checked kind. No controller runs these: a clash that got past them shows in the plan of the route. */
+function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
+  return [...new Set(checks.map(({ kind }) => kind))].map((kind) => {
+    const own = checks.filter((check) => check.kind === kind);
+    return {
+      kind,
+      webhooks: own.some((check) => check.guardsPrivateNamespaces) ? ['private-other', 'conflicts'] : ['conflicts'],
+      step: (object, context) => unchanged(object, ...own.flatMap((check) => check.problemsOf(object, context))),
+    };
+  });
 }
 
 /** Nobody else may delete a policy object, so Usher deletes it with its owner, unless that is about to be created. */

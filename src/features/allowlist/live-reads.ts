@@ -12,6 +12,7 @@ import {
   GatewayClass,
   IngressClass,
   IngressClassParams,
+  ListenerSet,
   Namespace,
 } from '../../kinds/index.ts';
 import { managedKeysOf } from './ownership.ts';
@@ -26,6 +27,7 @@ const PLACEMENT_KINDS: readonly Kind[] = [
   AutoModeClassParams,
   Gateway,
   GatewayClass,
+  ListenerSet,
 ];
 
 const ALLOWLIST_INPUT_KINDS: readonly Kind[] = [...PLACEMENT_KINDS, ...SOURCE_KINDS];

@@ -42,7 +42,7 @@ export function policyChanges<T extends KubeObject>(
 
   const writes = wanted.flatMap(({ type, template, list, stored }) => {
     if (stored && isHeld(stored)) return changeTo(stored, type.withList(stored, narrowed(type, stored, list, context)));
-    const policy = draft(owner, type.withList(template, list.texts), stored, config);
+    const policy = switchedOn(type, draft(owner, type.withList(template, list.texts), stored, config));
     return changeTo(stored, withAnnotations(policy, { [RECORD.pendingWrite]: undefined }));
   });
   const children = childrenOf(
@@ -77,7 +77,7 @@ export function stagePolicies<T extends KubeObject>(
   const writes = wantedPolicies(object, placements, context).flatMap(({ type, template, list, stored }) => {
     const scope = (stored && type.coverBoth?.(stored, template)) ?? template;
     const body = type.withList(scope, stored ? narrowed(type, stored, list, context) : list.texts);
-    const policy = draft(owner, body, stored, context.config);
+    const policy = switchedOn(type, draft(owner, body, stored, context.config));
     if (asksTheSame && same(stored, policy)) return [];
     return changeTo(stored, withPendingWrite(policy, previous, context.clock));
   });
@@ -105,12 +105,17 @@ function wantedPolicies<T extends KubeObject>(
 ): WantedPolicy[] {
   return placements.flatMap(({ output: { policy }, list }) => {
     if (!policy || !context.view.serves(policy.type.kind)) return [];
+    if (policy.attachesItself && list.admitsEveryone) return [];
     const { type } = policy;
     return policy
       .templatesFor(object, context)
       .map((template) => ({ type, template, list, stored: storedAs(type.kind, template, object, context.view) }))
       .filter(({ stored }) => !stored || isPolicyOf(stored, object));
   });
+}
+
+function switchedOn({ lockedAnnotations = [] }: PolicyType, policy: KubeObject): KubeObject {
+  return withAnnotations(policy, Object.fromEntries(lockedAnnotations.map((key) => [key, undefined])));
 }
 
 /** The addresses that are both in the stored policy object and in the list. */

@@ -3,6 +3,7 @@ import { alb } from './alb.ts';
 import { apisix } from './apisix.ts';
 import { contour } from './contour.ts';
 import { emissary } from './emissary.ts';
+import { envoyGateway } from './envoy-gateway/index.ts';
 import { f5 } from './f5.ts';
 import { gatewayApi } from './gateway-api.ts';
 import { haproxyIngress } from './haproxy-ingress.ts';
@@ -25,6 +26,7 @@ export const VENDORS: readonly Vendor[] = [
   dmzController,
   loadBalancer,
   gatewayApi,
+  envoyGateway,
   istio,
   contour,
   openShift,

@@ -3,8 +3,9 @@ import type { Context } from '../../../core/context.ts';
 import type { Kind } from '../../../core/kind.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Problem } from '../../../core/problem.ts';
-import type { Gateway, GatewayRoute, Ingress, IngressClass } from '../../../kinds/index.ts';
+import type { GatewayRoute, Ingress, IngressClass } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
+import type { Parent } from './gateway-parents.ts';
 
 /** Everything that Usher knows about one proxy or cloud. Each file in this folder exports one. */
 export interface Vendor {
@@ -16,6 +17,23 @@ export interface Vendor {
   targets?: readonly Target[];
   /** The other kinds that it reads. Its targets and policy objects need not be named here. */
   reads?: readonly Kind[];
+  /** Single objects that it reads. Usher gets no right to the others of their kind. */
+  readsByName?: readonly { kind: Kind; name: string }[];
+  checks?: readonly WriteCheck[];
+}
+
+/** Refuses a write to an object that need not ask for a list itself, where it would clash with another object's list. */
+export interface WriteCheck<T extends KubeObject = KubeObject> {
+  kind: Kind<T>;
+  /** Such a write could open a route, so in a private Namespace it waits for Usher. Elsewhere the check fails open. */
+  guardsPrivateNamespaces?: boolean;
+  /** It is also called for the stored version, since only the write that introduces a problem is refused. */
+  problemsOf(object: T, context: Context): Problem[];
+}
+
+/** Checks that a check's function takes its kind. */
+export function writeCheck<T extends KubeObject>(check: WriteCheck<T>): WriteCheck {
+  return check;
 }
 
 /** A kind that can ask for a list. */
@@ -83,6 +101,8 @@ export interface PolicyOutput<T extends KubeObject, P extends KubeObject = KubeO
   type: PolicyType<P>;
   /** The policy objects that the object needs, complete but for their list. Name them with `policyNameFor`. One that names no namespace goes into the object's. */
   templatesFor(object: T, context: Context): P[];
+  /** The policy objects name what they apply to, and the object does not refer to them. A public object then needs none. */
+  attachesItself?: boolean;
 }
 
 /** A kind of policy object, such as Traefik's Middleware. */
@@ -123,8 +143,8 @@ export interface GatewayImplementation {
   /** `spec.controllerName` of its GatewayClasses. */
   controllerName: string;
   outputs: readonly Output<GatewayRoute>[];
-  /** `gateways` are those of the route's parents that belong to this implementation. */
-  enforcementOf(route: GatewayRoute, context: Context, gateways: readonly Gateway[]): Enforcement<GatewayRoute>;
+  /** `parents` are those that belong to this implementation. */
+  enforcementOf(route: GatewayRoute, context: Context, parents: readonly Parent[]): Enforcement<GatewayRoute>;
 }
 
 /** The enforcement of an object for which no list can be written or read. */

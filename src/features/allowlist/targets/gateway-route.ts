@@ -1,17 +1,10 @@
 // Finds the implementations of the Gateway API that serve a route, and combines their enforcements.
 import type { Context } from '../../../core/context.ts';
-import { refOf } from '../../../core/metadata.ts';
-import { quote } from '../../../core/problem.ts';
-import type { View } from '../../../core/view.ts';
-import {
-  Gateway,
-  GatewayClass,
-  GRPCRoute,
-  HTTPRoute,
-  type GatewayRoute,
-  type ParentRef,
-} from '../../../kinds/index.ts';
+import { describe } from '../../../core/metadata.ts';
+import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
 import { servesOnlyMesh } from '../outputs/gateway-api.ts';
+import { parentsOf, type Parent, type UnknownParent } from '../outputs/gateway-parents.ts';
 import { VENDORS } from '../outputs/index.ts';
 import { anyOf, listInForce } from '../outputs/list-in-force.ts';
 import {
@@ -25,11 +18,6 @@ import {
 const IMPLEMENTATIONS = VENDORS.flatMap((vendor) => vendor.gateway ?? []);
 const SUPPORTED = IMPLEMENTATIONS.map(({ controllerName }) => controllerName).join(' or ');
 
-interface Parent {
-  gateway: Gateway;
-  implementation: GatewayImplementation;
-}
-
 export const httpRouteTarget: Target<GatewayRoute> = {
   kind: HTTPRoute,
   outputs: IMPLEMENTATIONS.flatMap((implementation) => implementation.outputs),
@@ -40,18 +28,16 @@ export const httpRouteTarget: Target<GatewayRoute> = {
     return paths.every((path) => path !== undefined) ? paths : undefined;
   },
   enforcementOf(route, context) {
-    const found = (route.spec?.parentRefs ?? []).map((ref) => parentFor(ref, refOf(route).namespace, context.view));
-    const obstacles = found.filter((each) => 'message' in each);
+    const found = parentsOf(route, context.view);
+    const obstacles = found.flatMap(unsupported);
     if (obstacles.length > 0) return obstructed(obstacles);
     const parents = found.filter((each) => 'gateway' in each);
-    // A route without parents serves nobody yet. It gets the first implementation's list.
+    const parentsFor = ({ controllerName }: GatewayImplementation): Parent[] =>
+      parents.filter((each) => each.controllerName === controllerName);
     const serving =
-      parents.length > 0 ? new Set(parents.map((each) => each.implementation)) : IMPLEMENTATIONS.slice(0, 1);
+      parents.length > 0 ? IMPLEMENTATIONS.filter((each) => parentsFor(each).length > 0) : firstInstalled(context);
     return combined(
-      [...serving].map((implementation) => {
-        const gateways = parents.filter((each) => each.implementation === implementation).map((each) => each.gateway);
-        return implementation.enforcementOf(route, context, gateways);
-      }),
+      serving.map((implementation) => implementation.enforcementOf(route, context, parentsFor(implementation))),
       route,
       context,
     );
@@ -72,22 +58,29 @@ function combined(
     usersList: () => anyOf(all.map((each) => each.usersList?.())),
     listInForce: () => anyOf(all.map((each) => listInForce(each, route, context))),
     obstacles: all.flatMap((each) => each.obstacles),
-    warnings: all.flatMap((each) => each.warnings ?? []),
+    warnings: [...all.flatMap((each) => each.warnings ?? []), ...foreignFilter(all)],
   };
 }
 
-function parentFor(ref: ParentRef, routeNamespace: string, view: View): Parent | Obstacle {
-  const { group = Gateway.group, kind = Gateway.kind, namespace = routeNamespace, name } = ref;
-  const parent = `spec.parentRefs: ${kind} ${namespace}/${name}`;
-  if (group !== Gateway.group || kind !== Gateway.kind)
-    return { message: `${parent} cannot enforce a list; attach the route to a Gateway of ${SUPPORTED}` };
-  const gateway = view.get(Gateway, namespace, name);
-  const className = gateway?.spec?.gatewayClassName;
-  if (!gateway || className === undefined) return { message: `${parent} does not exist; create it first` };
-  const controller = view.get(GatewayClass, '', className)?.spec?.controllerName;
-  if (controller === undefined)
-    return { message: `${parent} has the missing GatewayClass ${quote(className)}; create it first` };
-  const implementation = IMPLEMENTATIONS.find((each) => each.controllerName === controller);
-  if (implementation) return { gateway, implementation };
-  return { message: `${parent} belongs to ${quote(controller)}; use a Gateway of ${SUPPORTED}, or an Ingress` };
+function unsupported(parent: Parent | UnknownParent): Obstacle[] {
+  if ('message' in parent) return [parent];
+  if (IMPLEMENTATIONS.some(({ controllerName }) => controllerName === parent.controllerName)) return [];
+  const owner = `${describe(parent.object)} belongs to ${quote(parent.controllerName)}`;
+  return [{ message: `spec.parentRefs: ${owner}; use a Gateway of ${SUPPORTED}, or an Ingress` }];
+}
+
+/** A route without parents serves nobody yet. It gets the list of the first implementation whose CRD is installed. */
+function firstInstalled({ view }: Context): GatewayImplementation[] {
+  const installed = IMPLEMENTATIONS.filter(({ outputs }) =>
+    outputs.every(({ policy }) => !policy || view.serves(policy.type.kind)),
+  );
+  return (installed.length > 0 ? installed : IMPLEMENTATIONS).slice(0, 1);
+}
+
+/** The Gateway API has an implementation answer with an error where a rule has a filter that it does not know. */
+function foreignFilter(all: readonly Enforcement<GatewayRoute>[]): Problem[] {
+  const usesFilter = all.some(({ outputs }) => outputs.some(({ policy }) => !policy?.attachesItself));
+  const message =
+    "spec.parentRefs: one implementation takes the list as a filter, for which the others' Gateways answer every client with an error; give each implementation a route of its own";
+  return all.length > 1 && usesFilter ? [warning('CheckAllowedClients', message)] : [];
 }

@@ -1,0 +1,38 @@
+import {
+  addresses,
+  list,
+  object,
+  readOnlyList,
+  required,
+  text,
+  wholeIfGenerated,
+  wholeObject,
+} from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { condition, fromNamespaces, labelSelectorFields } from './common.ts';
+
+const targetRef = wholeObject({ group: text, kind: required(text), name: required(text), sectionName: text });
+const targetSelector = object({ kind: required(text), namespaces: fromNamespaces, ...labelSelectorFields });
+
+// Each rule is kept whole, so the list can be written back.
+const rules = readOnlyList(wholeObject({ action: text, principal: wholeObject({ clientCIDRs: addresses }) }));
+
+/** Envoy Gateway's. */
+export const SecurityPolicy = defineKind({
+  apiVersion: 'gateway.envoyproxy.io/v1alpha1',
+  kind: 'SecurityPolicy',
+  plural: 'securitypolicies',
+  optional: true,
+  fields: {
+    spec: wholeIfGenerated({
+      targetRef,
+      targetRefs: list(targetRef),
+      targetSelectors: list(targetSelector),
+      mergeType: text,
+      authorization: wholeObject({ defaultAction: text, rules }),
+    }),
+    status: object({ ancestors: readOnlyList(object({ conditions: readOnlyList(condition) })) }),
+  },
+  filledFields: ['spec.authorization.rules'],
+});
+export type SecurityPolicy = ObjectOf<typeof SecurityPolicy>;

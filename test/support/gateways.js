@@ -1,0 +1,87 @@
+// The manifests of Envoy Gateway's and Istio's tests.
+import { ALLOW } from './allowlist.js';
+
+export const ENVOY = 'gateway.envoyproxy.io/gatewayclass-controller';
+export const ISTIO = 'istio.io/gateway-controller';
+export const GROUP = 'gateway.networking.k8s.io';
+
+const manifest = (apiVersion, kind, { allow, annotations, ...metadata }, spec) => ({
+  apiVersion,
+  kind,
+  metadata: { ...metadata, annotations: allow === undefined ? annotations : { [ALLOW]: allow, ...annotations } },
+  spec,
+});
+
+export function gatewayClass(name, controllerName) {
+  return manifest(`${GROUP}/v1`, 'GatewayClass', { name }, { controllerName });
+}
+
+/** A listener that takes routes from every namespace. */
+export function listener(name = 'web', rest) {
+  return { name, protocol: 'HTTP', port: 80, allowedRoutes: { namespaces: { from: 'All' } }, ...rest };
+}
+
+/** A Gateway whose class has its name, unless `spec` names another. */
+export function gatewayNamed(name, { spec, ...metadata } = {}) {
+  const defaults = {
+    gatewayClassName: name,
+    listeners: [listener()],
+    allowedListeners: { namespaces: { from: 'All' } },
+  };
+  return manifest(`${GROUP}/v1`, 'Gateway', { name, namespace: 'edge', ...metadata }, { ...defaults, ...spec });
+}
+
+export function listenerSet(gateway, { listeners = [listener('extra')], ...metadata } = {}) {
+  const spec = { parentRef: parentRef(gateway), listeners };
+  return manifest(`${GROUP}/v1`, 'ListenerSet', { name: 'more', namespace: 'shop', ...metadata }, spec);
+}
+
+export function parentRef({ kind, metadata: { name, namespace } }, rest) {
+  return { group: GROUP, kind, namespace, name, ...rest };
+}
+
+export function routeOn(parents, { kind = 'HTTPRoute', spec, ...metadata } = {}) {
+  const defaults = { parentRefs: [parents].flat().map((each) => parentRef(each)), hostnames: ['shop.example.com'] };
+  return manifest(`${GROUP}/v1`, kind, { name: 'web', namespace: 'shop', ...metadata }, { ...defaults, ...spec });
+}
+
+/** The `targetRefs` of a policy for one object. */
+export function targeting({ kind, metadata: { name } }, sectionName) {
+  return { targetRefs: [{ group: GROUP, kind, name, sectionName }] };
+}
+
+export function securityPolicy(spec, metadata) {
+  const defaults = { name: 'mine', namespace: 'shop' };
+  return manifest('gateway.envoyproxy.io/v1alpha1', 'SecurityPolicy', { ...defaults, ...metadata }, spec);
+}
+
+export const LOGIN = { basicAuth: { users: { group: '', kind: 'Secret', name: 'users' } } };
+
+export function allowing(...clientCIDRs) {
+  return { authorization: { defaultAction: 'Deny', rules: [{ action: 'Allow', principal: { clientCIDRs } }] } };
+}
+
+export function authorizationPolicy(spec, metadata) {
+  return manifest(
+    'security.istio.io/v1',
+    'AuthorizationPolicy',
+    { name: 'mine', namespace: 'edge', ...metadata },
+    spec,
+  );
+}
+
+export function server(protocol = 'HTTP', number = 80, rest) {
+  return { port: { name: `port-${number}`, number, protocol }, hosts: ['*'], ...rest };
+}
+
+export function istioGateway({ selector = { istio: 'ingressgateway' }, servers = [server()], ...metadata } = {}) {
+  const defaults = { name: 'public', namespace: 'edge' };
+  return manifest('networking.istio.io/v1beta1', 'Gateway', { ...defaults, ...metadata }, { selector, servers });
+}
+
+export function virtualService({ spec, ...metadata } = {}) {
+  const http = [{ route: [{ destination: { host: 'web' } }] }];
+  const defaults = { hosts: ['shop.example.com'], gateways: ['edge/public'], http };
+  const identity = { name: 'web', namespace: 'shop', ...metadata };
+  return manifest('networking.istio.io/v1beta1', 'VirtualService', identity, { ...defaults, ...spec });
+}
