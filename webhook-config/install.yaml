@@ -50,6 +50,10 @@ rules:
   - apiGroups: ["agones.dev"]
     resources: ["gameservers"]
     verbs: ["get","list","watch","patch"]
+  - apiGroups: ["apiextensions.k8s.io"]
+    resources: ["customresourcedefinitions"]
+    resourceNames: ["securitypolicies.gateway.envoyproxy.io"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["apisix.apache.org"]
     resources: ["apisixroutes"]
     verbs: ["get","list","watch"]
@@ -68,6 +72,9 @@ rules:
   - apiGroups: ["elbv2.k8s.aws"]
     resources: ["ingressclassparams"]
     verbs: ["get","list","watch"]
+  - apiGroups: ["gateway.envoyproxy.io"]
+    resources: ["securitypolicies"]
+    verbs: ["get","list","watch","create","patch","delete"]
   - apiGroups: ["gateway.networking.k8s.io"]
     resources: ["gatewayclasses"]
     verbs: ["get","list","watch"]
@@ -80,6 +87,12 @@ rules:
   - apiGroups: ["gateway.networking.k8s.io"]
     resources: ["httproutes"]
     verbs: ["get","list","watch","patch","create","delete"]
+  - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["listenersets"]
+    verbs: ["get","list","watch"]
+  - apiGroups: ["gateway.networking.k8s.io"]
+    resources: ["referencegrants"]
+    verbs: ["get","list","watch"]
   - apiGroups: ["gateway.networking.k8s.io"]
     resources: ["tcproutes"]
     verbs: ["get","list","watch"]
@@ -439,6 +452,15 @@ spec:
         - DELETE
         resources:
         - middlewares
+      - apiGroups:
+        - gateway.envoyproxy.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - securitypolicies
   matchConditions:
     - name: generated-by-usher
       expression: |-
@@ -774,6 +796,10 @@ webhooks:
         apiVersions: ["*"]
         resources: ["udproutes"]
         operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
+        operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
         resources: ["gateways"]
@@ -801,6 +827,10 @@ webhooks:
       - apiGroups: ["k8s.nginx.org"]
         apiVersions: ["*"]
         resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["listenersets"]
         operations: ["CREATE","UPDATE"]
   # Those that take their list from a private Namespace.
   - name: private-other.kube-usher.io
@@ -843,6 +873,10 @@ webhooks:
       - apiGroups: ["gateway.networking.k8s.io"]
         apiVersions: ["*"]
         resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
         operations: ["CREATE","UPDATE"]
   # Warns about the ways into a private Namespace that no list closes.
   - name: private-advice.kube-usher.io
@@ -948,6 +982,49 @@ webhooks:
       - apiGroups: ["k8s.nginx.org"]
         apiVersions: ["*"]
         resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+  # Refuses a policy, listener or route that would clash with another object's list.
+  - name: conflicts.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /assist
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["listenersets"]
         operations: ["CREATE","UPDATE"]
   # Checks and previews edits to the providers.
   - name: providers.kube-usher.io
@@ -1092,6 +1169,10 @@ webhooks:
       - apiGroups: ["gateway.networking.k8s.io"]
         apiVersions: ["*"]
         resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]

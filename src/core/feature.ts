@@ -41,7 +41,15 @@ export interface Resource {
 
 /** The entries of the chart's MutatingWebhookConfiguration, each of which has its own condition and failure policy. */
 export type WebhookEntry =
-  'allowlist' | 'private' | 'allowlist-other' | 'private-other' | 'private-advice' | 'providers' | 'pods' | 'advice';
+  | 'allowlist'
+  | 'private'
+  | 'allowlist-other'
+  | 'private-other'
+  | 'private-advice'
+  | 'conflicts'
+  | 'providers'
+  | 'pods'
+  | 'advice';
 
 export interface AdmissionRule<T extends KubeObject = KubeObject> {
   kind: Kind<T>;

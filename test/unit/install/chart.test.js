@@ -66,6 +66,10 @@ describe('features', () => {
       ingressclassparams: READ,
       gateways: READ,
       gatewayclasses: READ,
+      listenersets: READ,
+      referencegrants: READ,
+      securitypolicies: MANAGE,
+      'customresourcedefinitions:securitypolicies.gateway.envoyproxy.io': READ,
       middlewares: MANAGE,
       grpcroutes: `${READ} patch`,
       ...Object.fromEntries(
@@ -103,7 +107,16 @@ describe('features', () => {
     },
   };
   const entries = {
-    allowlist: ['allowlist', 'private', 'allowlist-other', 'private-other', 'private-advice', 'providers', 'advice'],
+    allowlist: [
+      'allowlist',
+      'private',
+      'allowlist-other',
+      'private-other',
+      'private-advice',
+      'conflicts',
+      'providers',
+      'advice',
+    ],
     pods: ['pods', 'advice'],
     routes: ['advice'],
     apps: ['advice'],
@@ -152,6 +165,7 @@ test('entries fail closed at /guard and open at /assist', () => {
     ['allowlist-other.kube-usher.io', '/protect', 'Fail', 10],
     ['private-other.kube-usher.io', '/protect', 'Fail', 10],
     ['private-advice.kube-usher.io', '/assist', 'Ignore', 2],
+    ['conflicts.kube-usher.io', '/assist', 'Ignore', 2],
     ['providers.kube-usher.io', '/assist', 'Ignore', 2],
     ['pods.kube-usher.io', '/assist', 'Ignore', 2],
     ['advice.kube-usher.io', '/assist', 'Ignore', 2],

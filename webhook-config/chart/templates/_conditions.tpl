@@ -101,6 +101,12 @@ request.kind.kind != 'Service' && (
 !{{ include "usher.cel.asks" . }}
 {{- end }}
 
+{{/* What asks for a list gets the same checks from an entry that fails closed. Labels count because policies select by them. */}}
+{{- define "usher.cel.conflicts" -}}
+!{{ include "usher.cel.asks" . }} &&
+(oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels)
+{{- end }}
+
 {{/* A LoadBalancer goes to the entry `private`. */}}
 {{- define "usher.cel.privateAdvice" -}}
 (request.kind.kind != 'Service' ||

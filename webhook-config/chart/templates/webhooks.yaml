@@ -61,6 +61,8 @@ webhooks:
     "comment" "Those that take their list from a private Namespace.")
   (dict "name" "private-advice" "path" "assist" "when" "usher.cel.privateAdvice" "private" true
     "comment" "Warns about the ways into a private Namespace that no list closes.")
+  (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
+    "comment" "Refuses a policy, listener or route that would clash with another object's list.")
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"
     "comment" "Checks and previews edits to the providers.")
   (dict "name" "pods" "path" "assist" "when" "usher.cel.pods"
