@@ -40,5 +40,5 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
     if (!needsFullLook(effect)) return effect;
     return second.isSpent ? { ...effect, isUnsettled: true } : compareInFull(effect.group, versions, second);
   });
-  return warningsFor(settled, unchecked);
+  return warningsFor(settled, unchecked, context.config);
 }

@@ -99,10 +99,11 @@ export class AddressList implements Shared {
   /** The first entry that has an address of the span. */
   entryFor(span: Span): Cidr | undefined {
     const segment = this.segments.find(({ spans }) => overlapsSet(spans, span));
-    const candidates = segment?.isOversized
-      ? toCidrs(spanReaching(segment.spans, span.first) ?? span)
-      : segment?.entries;
-    return candidates?.find(({ first, last }) => first <= span.last && span.first <= last);
+    if (!segment) return undefined;
+    // A merged segment may never have been written out as CIDRs.
+    const isMerged = segment.inOrder === segment.spans;
+    const candidates = isMerged ? toCidrs(spanReaching(segment.spans, span.first) ?? span) : segment.entries;
+    return candidates.find(({ first, last }) => first <= span.last && span.first <= last);
   }
 
   contains({ first, last }: Span): boolean {

@@ -38,8 +38,6 @@ export const FAMILIES: readonly (Span & { name: Family })[] = [
   { name: 'IPv6', first: V6_BASE, last: 2n * V6_BASE - 1n },
 ];
 
-export const ALL_ADDRESSES: readonly Span[] = FAMILIES;
-
 export function familyOf({ first }: Span): Family {
   return first < V6_BASE ? 'IPv4' : 'IPv6';
 }

@@ -1,7 +1,9 @@
 // The wording of a preview.
+import type { Config } from '../../../core/config.ts';
 import { describe } from '../../../core/metadata.ts';
 import { format, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { readSpan } from '../addresses/cidr.ts';
 import { explainAddress } from '../sources/explain.ts';
 import { sampleOf } from '../sources/provider-changes.ts';
 import { familiesOpened, isNewlyHeld, type Effect, type Outcome } from './effect.ts';
@@ -12,7 +14,7 @@ const MOST_RANGES = 5;
 const MOST_COMPARED = 100_000;
 
 /** `unchecked` is the number of objects that the edit may touch, and that there was no time to look at. */
-export function warningsFor(effects: readonly Effect[], unchecked: number): Problem[] {
+export function warningsFor(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
   const isPartial = unchecked > 0 || effects.some(({ isUnsettled }) => isUnsettled);
   const about = (
     test: (effect: Effect) => boolean | undefined,
@@ -25,6 +27,7 @@ export function warningsFor(effects: readonly Effect[], unchecked: number): Prob
     ...listsChanged(
       effects.filter(({ changesList }) => changesList),
       unchecked,
+      config,
     ),
     ...about(({ now, next }) => familiesOpened(now, next).length > 0, nowPublic),
     ...about(
@@ -38,7 +41,7 @@ export function warningsFor(effects: readonly Effect[], unchecked: number): Prob
 
 type Some = readonly [Effect, ...Effect[]];
 
-function listsChanged(effects: readonly Effect[], unchecked: number): Problem[] {
+function listsChanged(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
   const count = countOf(effects);
   if (count === 0)
     return unchecked > 0
@@ -51,11 +54,18 @@ function listsChanged(effects: readonly Effect[], unchecked: number): Problem[] 
       : [];
   const others = unchecked > 0 ? `, and perhaps of ${unchecked} more that are too many to check` : '';
   const head = `this edit changes the list of ${objects(count)}${others}: ${namesOf(effects)}`;
-  return [warning('ListsChanged', [head, ...rangesOf(effects)].join('; '))];
+  return [warning('ListsChanged', [head, ...rangesOf(effects, config)].join('; '))];
 }
 
 /** The ranges that some object gains or loses, with the reason for the first of each. */
-function rangesOf(effects: readonly Effect[]): string[] {
+function rangesOf(effects: readonly Effect[], { denyAllRanges }: Config): string[] {
+  // A deny-all range comes or goes with a family's last entries, and admits nobody.
+  const denyAll = new AddressList(Object.values(denyAllRanges).flatMap((text) => readSpan(text)?.spans ?? []));
+  const clientsOf = (list: AddressList, other: AddressList): AddressList => {
+    const ranges = list.outside(other);
+    const placeholders = denyAll.filter((range) => ranges.entryFor(range)?.text === range.text);
+    return placeholders.isEmpty ? ranges : ranges.outside(placeholders);
+  };
   const [added, removed, closed]: [AddressList[], AddressList[], AddressList[]] = [[], [], []];
   let [addedWhy, removedWhy, compared] = ['', '', 0];
   for (const { now, next } of effects) {
@@ -67,7 +77,7 @@ function rangesOf(effects: readonly Effect[]): string[] {
       closed.push(next.list);
       continue;
     }
-    const [gained, lost] = [next.list.outside(now.list), now.list.outside(next.list)];
+    const [gained, lost] = [clientsOf(next.list, now.list), clientsOf(now.list, next.list)];
     if (added.length === 0) addedWhy = reasonFor(gained, next, now);
     if (removed.length === 0) removedWhy = reasonFor(lost, next, now);
     if (!gained.isEmpty) added.push(gained);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ALLOW, asking, NGINX, NOBODY, PRIVATE, tenDot } from '../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, VPN } from '../../../support/memory-cluster.js';
 import { providers } from '../../../support/objects.js';
+import { routed } from '../../../support/routing.js';
 
 const web = (request, more) => asking(request, { namespace: 'shop', ...more });
 const LAB = '10.0.0.0/30';
@@ -44,6 +45,24 @@ describe.each([
     const created = cluster.write(web(request, { name: 'new', annotations: { [NGINX]: LAB } }));
     expect(created.annotations[NGINX]).toBe(NOBODY);
   });
+});
+
+test('a generated route keeps its list while its exception cannot be read', () => {
+  const service = routed(
+    { route: 'ingress', host: 'shop.test', 'ingress-class': 'nginx', allow: 'lab, except bad' },
+    { namespace: 'shop' },
+  );
+  const flags = ['--features', 'allowlist,routes'];
+  const cluster = new MemoryCluster([providers({ lab: LAB, bad: '10.0.0.0/31' }), service], { flags });
+  cluster.reconcile();
+  const lists = () =>
+    cluster.view
+      .all()
+      .filter(({ kind }) => kind === 'Ingress')
+      .map((route) => cluster.annotation(route, NGINX));
+  expect(lists()).toEqual(['10.0.0.2/31']);
+  expect(cluster.provide({ lab: `${LAB}, ${VPN}` }).reasons).toEqual(['UnknownProvider']);
+  expect(lists()).toEqual(['10.0.0.2/31']);
 });
 
 test("a mistake in one provider holds back no other provider's addresses", () => {

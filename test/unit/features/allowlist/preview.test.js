@@ -82,6 +82,12 @@ describe('an edit of the providers', () => {
     );
   });
 
+  test('does not name the deny-all range as an address that is added', () => {
+    const cluster = settled(asking('vpn', { namespace }));
+    const [changed] = preview(cluster, edited({ vpn: manyAddresses(20_000, 2) }));
+    expect(changed).toContain(`Ingress shop/web; removes ${VPN}`);
+  });
+
   test('warns of an exception that can no longer be read', () => {
     const cluster = settled(asking('10.0.0.0/8, except vpn', { namespace }));
     expect(preview(cluster, providers({ office: OFFICE }))).toEqual([
