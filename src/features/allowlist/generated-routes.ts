@@ -43,8 +43,10 @@ export function protectGenerated<T extends KubeObject>(
     const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
     return problem ? { changes: [], problems: [problem] } : { route, changes: changeTo(stored, route), problems: [] };
   }
-  const { object, placements, problems } = protect(target, route, withoutAdmission(context));
-  const fatal = problems.find((problem) => problem.blocks);
+  const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
+  // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
+  const tolerated = stored && requested?.resolution.ceiling ? requested.resolution.problems : [];
+  const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
   if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
   // Once the route is stored, its own controller keeps its policy objects current.
   const children = same(stored, object) ? [] : stagePolicies(stored, object, placements, context);
