@@ -85,8 +85,8 @@ function ruleFor({ group, apiVersion, plural, optional }, operations) {
 
 function webhookRules(admission) {
   const byEntry = {};
-  for (const { kind, webhooks, preview } of admission) {
-    const operations = ['CREATE', 'UPDATE', ...(preview ? ['DELETE'] : [])];
+  for (const { kind, webhooks, seesDeletions } of admission) {
+    const operations = ['CREATE', 'UPDATE', ...(seesDeletions ? ['DELETE'] : [])];
     for (const entry of webhooks) (byEntry[entry] ??= []).push(ruleFor(kind, operations));
   }
   return byEntry;

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { allowlists, audit } from '../demo/allowlists.ts';
 import { appConfigs } from '../demo/apps.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
@@ -27,7 +28,9 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
     }
     const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
     print(`\nThe cluster stays up until Ctrl-C. In another terminal:\n   export KUBECONFIG=${sandbox.kubeconfig}`);
-    print(`   ${sandbox.binaries.kubectl} get ingresses --all-namespaces`);
+    print(`   export PATH=${dirname(sandbox.binaries.kubectl)}:$PATH`);
+    if (narrator.traefik) print(`   export PROXY=127.0.0.1:${narrator.traefik.port} # Traefik`);
+    print('   kubectl get ingresses,httproutes --all-namespaces');
     await interrupted;
   } finally {
     await sandbox.stop();

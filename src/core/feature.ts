@@ -59,7 +59,9 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   step?(object: T, context: Context): Plan<T>;
   /** Its problems are warnings, even those that would refuse another kind. */
   neverRefuses?: boolean;
-  /** Says what the write would do to other objects. A rule that has this is also sent deletions, with no `after`. */
+  /** Deletions are sent to Usher too. They have no `after`, and no step runs for them. */
+  seesDeletions?: boolean;
+  /** Says what the write would do to other objects. */
   preview?(write: { before?: T; after?: T }, context: Context): Problem[];
   /**
    * One line on what the write changes, or undefined if that is not worth a record. Admission gives it to the API server's

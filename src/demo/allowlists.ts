@@ -54,6 +54,24 @@ export async function allowlists(narrator: Narrator): Promise<void> {
   narrator.say('A controller that would ignore the list is refused.');
   await narrator.expectRefusal(ingress('shop', 'other', allow));
 
+  narrator.scene('The same annotation works on the Gateway API');
+  narrator.say('Create an HTTPRoute with kube-usher.io/allow: office. Its Middleware is stored first.');
+  await narrator.apply(`
+    apiVersion: gateway.networking.k8s.io/v1
+    kind: HTTPRoute
+    metadata: { name: wiki, namespace: shop, annotations: ${JSON.stringify(allow)} }
+    spec:
+      parentRefs: [{ name: edge }]
+      hostnames: [wiki.test]
+      rules: [{ backendRefs: [{ group: traefik.io, kind: TraefikService, name: web }] }]`);
+  await narrator.kubectl(
+    'get',
+    'middlewares',
+    '--namespace=shop',
+    '--output=custom-columns=NAME:.metadata.name,LIST:.spec.ipAllowList.sourceRange',
+  );
+  await narrator.probe('wiki.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
+
   narrator.scene('Revoke an address, even from inside a range');
   narrator.say('The office becomes 127.0.0.0/29, and _revoked names 127.0.0.3.');
   await narrator.apply(providers({ office: '127.0.0.0/29', _revoked: '127.0.0.3' }));

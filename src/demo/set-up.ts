@@ -1,6 +1,7 @@
 import { applyAll, installUsher, packagePath, readManifests, startSandbox, startTraefik } from '../sandbox/index.ts';
 import type { Manifest, Sandbox, Traefik } from '../sandbox/index.ts';
 import { startFeedServer } from '../sandbox/feed-server.ts';
+import { GATEWAY_API_STAND_INS } from '../sandbox/gateway-api-stand-ins.ts';
 import { loopbackService } from '../sandbox/loopback-service.ts';
 import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from '../sandbox/stand-in.ts';
 import { Narrator } from './narrator.ts';
@@ -9,7 +10,12 @@ const CLASSES = { nginx: 'k8s.io/ingress-nginx', traefik: 'traefik.io/ingress-co
 
 export function startControlPlane(): Promise<Sandbox> {
   progress('Starting etcd and the Kubernetes control plane on loopback');
-  const crds = [...readManifests(packagePath('webhook-config/crd.yaml')), ...TRAEFIK_STAND_INS, ...ISTIO_STAND_INS];
+  const crds = [
+    ...readManifests(packagePath('webhook-config/crd.yaml')),
+    ...GATEWAY_API_STAND_INS,
+    ...TRAEFIK_STAND_INS,
+    ...ISTIO_STAND_INS,
+  ];
   return startSandbox({ manifests: crds });
 }
 
@@ -29,14 +35,40 @@ export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
   const env = { NODE_EXTRA_CA_CERTS: feedServer.caFile };
   const [, traefik] = await Promise.all([installUsher(sandbox, { env }), usableTraefik(sandbox)]);
   const backend = (name: string): Manifest => traefik?.backend(name, 'shop') ?? loopbackService(name, 'shop', 80);
-  await applyAll(sandbox.api, ['web', 'api'].map(backend));
+  await applyAll(sandbox.api, [...['web', 'api'].map(backend), ...gateway(traefik?.port ?? 80)]);
   return new Narrator(sandbox, traefik, feedServer);
+}
+
+/** Traefik's Gateway provider takes no ExternalName Service as a backend, so a TraefikService wraps the demo's. */
+function gateway(port: number): Manifest[] {
+  const apiVersion = 'gateway.networking.k8s.io/v1';
+  const listeners = [{ name: 'web', protocol: 'HTTP', port, allowedRoutes: { namespaces: { from: 'All' } } }];
+  return [
+    {
+      apiVersion,
+      kind: 'GatewayClass',
+      metadata: { name: 'traefik' },
+      spec: { controllerName: 'traefik.io/gateway-controller' },
+    },
+    {
+      apiVersion,
+      kind: 'Gateway',
+      metadata: { name: 'edge', namespace: 'shop' },
+      spec: { gatewayClassName: 'traefik', listeners },
+    },
+    {
+      apiVersion: 'traefik.io/v1alpha1',
+      kind: 'TraefikService',
+      metadata: { name: 'web', namespace: 'shop' },
+      spec: { weighted: { services: [{ name: 'web', port: 'http' }] } },
+    },
+  ];
 }
 
 async function usableTraefik(sandbox: Sandbox): Promise<Traefik | undefined> {
   if (!sandbox.binaries.traefik) return undefined;
   progress('Starting Traefik');
-  const traefik = await startTraefik(sandbox, ['nginx', 'ingress', 'crd']);
+  const traefik = await startTraefik(sandbox, ['nginx', 'ingress', 'crd', 'gateway']);
   try {
     await traefik.probe({ from: '127.0.0.2' });
     return traefik;

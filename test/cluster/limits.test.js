@@ -110,6 +110,25 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
     });
   });
 
+  test('making a Namespace private, and changing its list or its limit, is previewed', async () => {
+    const place = await createSite(cluster);
+    await cluster.api.create(ROUTES.nginx(place));
+    await cluster.idle();
+    const change = async (metadata) => {
+      const { warnings } = await cluster.api.patch(ref('Namespace', place.namespace), { metadata });
+      await cluster.idle();
+      return warnings.join('\n');
+    };
+    const named = new RegExp(`ListsChanged: .*Ingress ${place.namespace}/web`);
+    expect(await change({ labels: PRIVATE })).toMatch(/NobodyAllowed: Ingress \S+web/);
+    expect(await change({ annotations: { [ALLOW]: '10.0.0.0/24' } })).toMatch(named);
+    expect(await change({ annotations: { 'kube-usher.io/allow-at-most': '10.0.0.0/25' } })).toMatch(
+      /ListsChanged: .*10\.0\.0\.128\/25/,
+    );
+    expect(await change({ labels: { unrelated: 'yes' } })).toBe('');
+    expect(await change({ labels: { 'kube-usher.io/private': null } })).toContain('NowPublic');
+  });
+
   test("a tenant's edit of the providers is one line in the log, and is beside their name in the audit log", async () => {
     const { place, api } = await tenancy();
     await api.apply(providers({ office: EVERYONE, lab: '10.0.0.1, 10.0.0.2' }, place.namespace));

@@ -23,6 +23,7 @@ import { VENDORS } from './outputs/index.ts';
 import { loadBalancerTarget } from './outputs/load-balancer.ts';
 import type { Target, WriteCheck } from './outputs/output.ts';
 import { awaitsWrite } from './pending-write.ts';
+import { previewEdit } from './preview.ts';
 import { protect } from './protect.ts';
 import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
@@ -64,7 +65,7 @@ export function allowlist(config: Config): Feature {
       ...parts.flatMap((part) => part.admission),
       { kind: ListenerSet, webhooks: ['allowlist-other'], step: refuseRequest },
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
-      { kind: Namespace, webhooks: ['advice'] },
+      { kind: Namespace, webhooks: ['advice'], preview: previewEdit },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
     ],
     admitOtherKinds: refuseRequest,

@@ -28,6 +28,7 @@ export function sources({ providersConfigMap }: Config): Feature {
         kind: ConfigMap,
         webhooks: ['providers'],
         step,
+        seesDeletions: true,
         preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
         describeChange({ before, after }, context) {
           const changes = holdsProviders(after ?? before) ? providerChanges(before, after, context) : [];
