@@ -1,0 +1,64 @@
+// Proposes providers for the entries that several lists have.
+import { createHash } from 'node:crypto';
+import { compareText } from '../core/metadata.ts';
+import { sample } from '../core/problem.ts';
+
+const MOST_PROPOSALS = 100;
+/** `kubectl apply` keeps a copy of the ConfigMap in an annotation, which holds 256 KiB. */
+const MOST_BYTES = 100_000;
+
+export interface Proposal {
+  name: string;
+  entries: readonly string[];
+  /** The objects that have these entries, such as `Ingress shop/web`. */
+  subjects: readonly string[];
+}
+
+/**
+ * Entries that exactly the same objects have become one provider, so each object that names it has all of it already.
+ * A name is made from its entries. It is thus the same in every run, and no request is waiting for it.
+ */
+export function propose(
+  entriesBySubject: ReadonlyMap<string, readonly string[]>,
+  taken: ReadonlySet<string>,
+): Proposal[] {
+  const subjectsByEntry = new Map<string, string[]>();
+  for (const [subject, entries] of entriesBySubject) {
+    for (const entry of entries) {
+      const subjects = subjectsByEntry.get(entry) ?? [];
+      subjects.push(subject);
+      subjectsByEntry.set(entry, subjects);
+    }
+  }
+  const groups = new Map<string, { entries: string[]; subjects: string[] }>();
+  for (const [entry, subjects] of subjectsByEntry) {
+    if (subjects.length < 2) continue;
+    const key = subjects.join();
+    const group = groups.get(key) ?? { entries: [], subjects };
+    group.entries.push(entry);
+    groups.set(key, group);
+  }
+
+  let bytes = 0;
+  return [...groups.values()]
+    .map((group) => ({ name: nameFor(group.entries), ...group }))
+    .filter(({ name }) => !taken.has(name))
+    .sort((a, b) => b.subjects.length - a.subjects.length || compareText(a.name, b.name))
+    .slice(0, MOST_PROPOSALS)
+    .filter((proposal) => {
+      const { length } = textOf(proposal);
+      if (bytes + length > MOST_BYTES) return false;
+      bytes += length;
+      return true;
+    });
+}
+
+/** The provider's value in the ConfigMap. */
+export function textOf({ entries, subjects }: Proposal): string {
+  const origin = sample(subjects, 3).replace(/[^ -~]/g, '?');
+  return `# Found on ${origin}\n${entries.join('\n')}\n`;
+}
+
+function nameFor(entries: readonly string[]): string {
+  return `shared-${createHash('sha256').update(entries.toSorted().join()).digest('hex').slice(0, 8)}`;
+}

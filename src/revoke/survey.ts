@@ -1,0 +1,54 @@
+// Which objects still admit a revoked address, and whether Usher will put that right.
+import type { Context } from '../core/context.ts';
+import { compareText, describe } from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
+import { inspect, type AddressList, type Inspection } from '../features/allowlist/index.ts';
+import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
+import { Service, VirtualService } from '../kinds/index.ts';
+
+export interface WayIn {
+  /** Such as `Ingress shop/web`. */
+  subject: string;
+  /** The list is Usher's, and should no longer have the address. */
+  isPending: boolean;
+  why: string;
+}
+
+type Finding = Omit<WayIn, 'subject'>;
+
+/** The objects that admit any of the addresses, or may. Those with the same cause come together. */
+export function waysIn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
+  return objects
+    .flatMap((object) => {
+      const inspection = inspect(object, context);
+      const finding = inspection ? findingOn(inspection, addresses, context) : findingOnRoute(object);
+      return finding ? [{ subject: describe(object), ...finding }] : [];
+    })
+    .sort((a, b) => compareText(a.why, b.why) || compareText(a.subject, b.subject));
+}
+
+function findingOn(inspection: Inspection, addresses: AddressList, { config }: Context): Finding | undefined {
+  const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
+  const lasting = (why: string): Finding => ({ isPending: false, why });
+  // A list that admits nobody holds one of these ranges, from which no client comes.
+  const admitted = enforced
+    ?.filter((entry) => !Object.values(config.denyAllRanges).includes(entry.text))
+    .intersect(addresses);
+  if (admitted?.isEmpty) return undefined;
+  if (resolution?.isPublic) return lasting('asks to be public');
+
+  const byUser = admitted && usersEntries ? admitted.intersect(usersEntries) : undefined;
+  const isOnlyByUser = admitted !== undefined && byUser?.covers(admitted) === true;
+  if (resolution && admitted && !isOnlyByUser) return { isPending: true, why: 'its list has not been updated' };
+  if (state === 'out-of-step' && !(resolution && isOnlyByUser))
+    return { isPending: true, why: 'its list has not been written' };
+  if (isOnlyByUser) return lasting(resolution ? 'manual entry' : 'hand-written list');
+  if (hasUnreadableList) return lasting('may admit it: its list is in a file that Usher cannot read');
+  return lasting(state === 'unprotectable' ? `no list is enforced: ${notes.join('; ')}` : 'public');
+}
+
+/** A route of Usher's own that can hold no list. */
+function findingOnRoute(object: KubeObject): Finding | undefined {
+  const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
+  return claim && !isMeshOnly(claim) ? { isPending: false, why: 'public' } : undefined;
+}
