@@ -2,11 +2,12 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
+import { addressesToRevoke, revocationEnd } from './revoke-arguments.ts';
 import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
 
 /** Resolves to the exit status, or to nothing for 0. */
-type Action<Flags> = (flags: Flags) => Promise<unknown>;
+type Action<Flags> = (flags: Flags, argument: never) => Promise<unknown>;
 
 export function createProgram(): Command {
   const program = new Command('usher')
@@ -28,13 +29,13 @@ export function createProgram(): Command {
     description: string,
     options: Option[],
     load: () => Promise<Action<Flags>>,
-  ): void => {
+  ): Command => {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
-    command.action(async () => {
+    return command.action(async () => {
       const action = await load();
       try {
-        const status = await action(flagsOf(command) as Flags);
+        const status = await action(flagsOf(command) as Flags, command.processedArgs[0] as never);
         if (typeof status === 'number') process.exitCode = status;
       } catch (error) {
         if (error instanceof UsageError) command.error(error.message);
@@ -55,6 +56,18 @@ export function createProgram(): Command {
     "list a cluster's exposed objects, and who can reach them",
     auditFlags(),
     async () => (await import('./audit.ts')).audit,
+  );
+  add(
+    'revoke',
+    "add an address to _revoked, and wait until no list of Usher's admits it",
+    revokeFlags(),
+    async () => (await import('./revoke.ts')).revoke,
+  ).argument('<address>', 'an address, a CIDR, or an IPv4 range a-b', addressesToRevoke);
+  add(
+    'adopt',
+    'print the requests that would take over hand-written lists; it writes nothing',
+    adoptFlags(),
+    async () => (await import('./adopt.ts')).adopt,
   );
   add(
     'certs',
@@ -136,6 +149,27 @@ function auditFlags(): Option[] {
 
 function nowFlag(): Option {
   return new Option('--now <time>', 'the time by which to judge entries with until').argParser(value.time);
+}
+
+function revokeFlags(): Option[] {
+  return [
+    new Option('--reason <text>', 'why, as a comment beside the entry'),
+    new Option('--until <time>', 'when the revocation ends (default: never)').argParser(revocationEnd),
+    new Option('--timeout <duration>', 'how long to wait').argParser(value.duration).default(60_000, '1m'),
+    ...clusterFlags(),
+    ...configFlags(),
+  ];
+}
+
+function adoptFlags(): Option[] {
+  return [
+    new Option('-f, --filename <file...>', 'read files, folders or - instead of the cluster'),
+    new Option('--default-namespace <name>', 'the namespace of manifests that name none').argParser(value.dnsLabel),
+    new Option('--only-namespace <name>', 'adopt only the lists in this namespace').argParser(value.dnsLabel),
+    new Option('--no-new-providers', 'spell out entries that recur, and leave the providers as they are'),
+    ...clusterFlags(),
+    ...configFlags(),
+  ];
 }
 
 function certsFlags(): Option[] {

@@ -38,6 +38,7 @@ export {
   requestForRoute,
   tightensList,
 } from './generated-routes.ts';
+export { handWrittenList, sameAddresses } from './hand-written.ts';
 export { inspect, type Inspection, type State } from './inspect.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ACME_CHALLENGE_PATH } from './request/effective.ts';
@@ -46,7 +47,7 @@ export * from './sources/feeds/index.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress, type Explanation } from './sources/explain.ts';
 export { describeChanges, providerChanges, type ProviderChange } from './sources/provider-changes.ts';
-export { REVOKED } from './sources/providers.ts';
+export { resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `outputs/index.ts`. */
