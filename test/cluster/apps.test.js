@@ -139,7 +139,7 @@ describe('the objects of a config', () => {
   test('hand edits are undone, and deleted objects come back', async () => {
     const { api } = cluster;
     const namespace = await cluster.namespace();
-    await reaches(await create(appConfig([entry('web', { ingress: {}, ...clients('x') })], { namespace })));
+    await reaches(await create(appConfig([entry('web', { ...exposedIn(namespace), ...clients('x') })], { namespace })));
     const [before, names] = [await objectsIn(namespace), await namesIn(namespace)];
     const essence = (objects) => objects.map(({ spec, metadata }) => [spec, metadata.labels, metadata.ownerReferences]);
 

@@ -9,10 +9,23 @@ import { defaultClassName } from '../ingress-class.ts';
 import { generateRoute, predatesConflicts, RULES_CLAIM, type GeneratedRoute } from '../routes/index.ts';
 import type { Entry } from './entry.ts';
 import { rulesFor, type Checked } from './ingress-rules.ts';
-import { NO_PART, type App, type Part } from './part.ts';
+import { keep, NO_PART, type App, type Part } from './part.ts';
 
-/** The app's one Ingress. `entries` are those that have a Service of the app's own. */
-export function ingressPart(app: App, entries: readonly Entry[]): Part {
+/**
+ * The app's one Ingress. `entries` are those that have a Service of the app's own, and `awaitsRule` says that a rule is
+ * waiting for its entry's NetworkPolicy.
+ */
+export function ingressPart(app: App, entries: readonly Entry[], awaitsRule: boolean): Part {
+  const part = currentIngress(app, entries);
+  if (part.object || part.problems.length > 0 || !awaitsRule) return part;
+  // Deleting the Ingress for a moment would cost it its load balancer. It stays, unless it still exposes some entry.
+  const kept = keep(app, Ingress, refOf(app.appConfig).name);
+  const names = new Set(entries.map(({ serviceName }) => serviceName));
+  const paths = (Ingress.is(kept.object) ? kept.object.spec?.rules : [])?.flatMap(({ http }) => http?.paths ?? []);
+  return paths?.some(({ backend }) => names.has(backend.service?.name ?? '')) ? part : kept;
+}
+
+function currentIngress(app: App, entries: readonly Entry[]): Part {
   const { appConfig, owner, context } = app;
   const { name } = refOf(appConfig);
   const exposed = entries.filter((entry) => entry.source.ingress);
@@ -66,7 +79,7 @@ function invalidNames(key: string, names: readonly string[]): Problem[] {
 
 function unusedRequest(appConfig: AppConfig): Problem[] {
   const request = ownRequest(appConfig);
-  if (!request) return [];
+  if (!request || appConfig.spec?.services?.some(({ ingress }) => ingress)) return [];
   return [
     warning(
       'NothingToProtect',

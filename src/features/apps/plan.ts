@@ -26,10 +26,13 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
 
   const entries = readEntries(appConfig);
   const policies = entries.map((entry) => networkPolicyPart(app, entry));
-  const guarded = entries.map((entry, i) => (isPending(policies[i]) ? heldBack(app, entry) : entry));
+  // Admission writes none of this, and reports the problems that the entries will have once their policies are stored.
+  const pending = new Set(context.admission ? [] : entries.filter((_, i) => isPending(policies[i])));
+  const guarded = entries.map((entry) => (pending.has(entry) ? heldBack(app, entry) : entry));
   const services = guarded.map((entry) => servicePart(app, entry));
   const served = guarded.filter((_, i) => services[i]?.object);
-  const parts = [...policies, ...services, ingressPart(app, served)];
+  const awaitsRule = [...pending].some(({ source }) => source.ingress);
+  const parts = [...policies, ...services, ingressPart(app, served, awaitsRule)];
   // An old VirtualService with a Service's name is about to be adopted by that Service.
   const adopted = new Set(inMesh ? entries.map((entry) => entry.serviceName) : []);
   const children = childrenOf(view, owner, APP_CHILD_KINDS).filter(

@@ -30,6 +30,12 @@ export interface Conflict {
   waitsFor?: Service;
 }
 
+/** A stored route, with those of its claims that overlap the one in question. */
+interface Overlap {
+  route: KubeObject;
+  claims: Claim[];
+}
+
 /** Returns a Service's claim only if its route can be made, so that a broken request blocks nobody. */
 export type ViableClaim = (rival: Service) => Claim | undefined;
 
@@ -40,21 +46,19 @@ export function conflictOf(
   viableClaim: ViableClaim,
   context: Context,
 ): Conflict | undefined {
-  const routes = routesOverlapping(claim, context);
-  const ownRoute = routes.find((route) => isRouteOf(route, claimant));
-  const own = ownRoute ? storedClaims(ownRoute, context) : [];
+  const stored = routesOverlapping(claim, context);
+  const own = stored.find(({ route }) => isRouteOf(route, claimant));
   // Two routes can be stored at the same moment. The older claimant then keeps its route, but an upgrade deletes none.
-  const losesTo = (route: KubeObject): boolean => {
-    const contested = storedClaims(route, context).filter((each) => overlap(each, claim));
-    if (!own.some((held) => overlap(held, claim) && contested.some((each) => overlap(each, held)))) return true;
-    if (predatesConflicts(route) || predatesConflicts(ownRoute)) return false;
+  const losesTo = ({ route, claims }: Overlap): boolean => {
+    if (!own?.claims.some((held) => claims.some((each) => overlap(each, held)))) return true;
+    if (predatesConflicts(route) || predatesConflicts(own.route)) return false;
     const rival = claimantOf(route, context);
     return rival !== undefined && byAge(rival, claimant) < 0;
   };
   // A route that is in place reads no list of rivals, so their edits never plan it again.
-  const isInPlace = own.some((held) => overlap(held, claim) && same(held, claim));
+  const isInPlace = own?.claims.some((held) => same(held, claim));
   const winner =
-    routes.find((route) => !isRouteOf(route, claimant) && losesTo(route)) ??
+    stored.find((each) => !isRouteOf(each.route, claimant) && losesTo(each))?.route ??
     (isInPlace ? undefined : nextInLine(claimant, claim, viableClaim, context));
   if (!winner) return undefined;
   const rival = claimantOf(winner, context);
@@ -71,7 +75,7 @@ function nextInLine(
   const canTake = (rival: Service, contested: Claim | undefined): boolean => {
     const wanted = viableClaim(rival);
     if (!wanted || !contested || !overlap(wanted, contested)) return false;
-    return routesOverlapping(wanted, context).every((route) => isRouteOf(route, rival));
+    return routesOverlapping(wanted, context).every(({ route }) => isRouteOf(route, rival));
   };
   // A Service waits only for a younger one, so that no two can wait for each other.
   const awaited = (waiter: KubeObject, contested: Claim | undefined): Service | undefined => {
@@ -107,12 +111,13 @@ function servicesAskingFor(claim: Claim, { view, config }: Context): Iterable<Se
 }
 
 /** The stored routes whose claims overlap this one, oldest first. */
-function routesOverlapping(claim: Claim, context: Context): KubeObject[] {
+function routesOverlapping(claim: Claim, context: Context): Overlap[] {
   const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
   const found = claimKeys(claim).flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
   return [...new Set(found)]
-    .filter((route) => storedClaims(route, context).some((each) => overlap(each, claim)))
-    .sort(byAge);
+    .map((route) => ({ route, claims: storedClaims(route, context).filter((each) => overlap(each, claim)) }))
+    .filter(({ claims }) => claims.length > 0)
+    .sort((a, b) => byAge(a.route, b.route));
 }
 
 /** An app's Ingress can have hundreds of rules, and is asked about once for each. */

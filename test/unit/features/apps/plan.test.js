@@ -152,6 +152,26 @@ describe('the NetworkPolicy', () => {
     expect([all('Service'), all('Ingress'), ready.reason]).toEqual([[], [], 'NameConflict']);
   });
 
+  test('a renamed entry keeps the Ingress while it waits for its new policy, and the request is not called unused', () => {
+    const annotations = { 'kube-usher.io/allow': '192.0.2.1', 'kube-usher.io/ingress-class': 'nginx' };
+    const { objects } = settle(appConfig([guarded('a')], { annotations }));
+    const { children, problems } = plan(
+      appConfig([{ ...guarded('a'), name: 'next' }], { namespace: 'default', annotations }),
+      objects,
+    );
+    expect(children.filter(({ action }) => action === 'delete').map(({ before }) => before.kind)).toEqual([
+      'Service',
+      'NetworkPolicy',
+    ]);
+    expect(problems).toMatchObject([{ reason: 'CheckAllowedClients' }]);
+  });
+
+  test('admission reports the problems of an entry that will wait for it', () => {
+    const config = appConfig([{ ...guarded('a'), ingress: { path: 'invalid' } }], { namespace: 'default' });
+    const { problems } = planApp(config, { ...contextOf(new MemoryView(), DEFAULTS), admission: { nonce: '' } });
+    expect(problems.map(({ reason }) => reason)).toContain('InvalidRoute');
+  });
+
   test('an edit that closes the entry does not wait for it', () => {
     const { objects } = settle(appConfig([guarded('a')]));
     const { children } = plan(appConfig([entry('web', clients('b'))], { namespace: 'default' }), objects);
