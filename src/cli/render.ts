@@ -8,13 +8,15 @@ export interface RenderFlags extends ConfigFlags {
   filename: string[];
   output: 'yaml' | 'json';
   now?: number;
+  strict?: boolean;
+  defaultNamespace: string;
 }
 
 export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
   for (const warning of warnings) process.stderr.write(`Warning: ${warning}\n`);
 
-  const { objects, findings } = simulate(manifests, configFrom(flags), flags.now);
+  const { objects, findings } = simulate(manifests, configFrom(flags), flags.now, flags.defaultNamespace);
   for (const { subject, problem, refused } of findings) {
     process.stderr.write(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}\n`);
   }
@@ -23,5 +25,6 @@ export async function render(flags: RenderFlags): Promise<number> {
       ? printJson({ apiVersion: 'v1', kind: 'List', items: objects })
       : objects.map(printYaml).join('---\n'),
   );
-  return findings.some((finding) => finding.refused) ? 1 : 0;
+  const isRefused = findings.some((finding) => finding.refused);
+  return isRefused || (flags.strict && warnings.length + findings.length > 0) ? 1 : 0;
 }

@@ -1,10 +1,11 @@
-// With no API server to check a manifest, this checks the fields that its kind describes. All others pass unchecked.
+// There is no API server to validate a manifest, so this checks the fields that Usher reads. All others pass unchecked.
 import * as kinds from '../kinds/index.ts';
-import { isRecord, list, map, object, required, text, type Mistake, type ValueOf } from '../core/fields.ts';
+import { integer, isRecord, list, map, object, required, text, type Mistake, type ValueOf } from '../core/fields.ts';
 import { Scheme, type TypeMeta } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { quote } from '../core/problem.ts';
-import { Ingress } from '../kinds/index.ts';
+import { GRPCRoute, HTTPRoute, Ingress } from '../kinds/index.ts';
+import { mistakeInTemplates } from './pod-templates.ts';
 
 export type Manifest = KubeObject;
 
@@ -22,9 +23,14 @@ const manifest = object({
   }),
 });
 
+/** Usher does not read a route's backends, but the API server would refuse a port in quotes. */
+const backendPorts = object({
+  spec: object({ rules: list(object({ backendRefs: list(object({ port: integer })) })) }),
+});
+
 const SCHEME = new Scheme(Object.values(kinds).filter((each) => typeof each === 'object' && 'plural' in each));
 
-/** The first thing that is wrong with a document, if any. */
+/** Returns the first mistake in a document, or undefined if it has none. */
 export function faultIn(value: unknown): Mistake | undefined {
   if (!isRecord(value)) return { path: [], message: 'expected a Kubernetes object, with apiVersion and kind' };
   const mistake = manifest.check(value);
@@ -32,9 +38,10 @@ export function faultIn(value: unknown): Mistake | undefined {
   const { apiVersion, kind, metadata } = value as ValueOf<typeof manifest>;
   const misnamed = misnamedType({ apiVersion, kind });
   const described = SCHEME.kindOf({ apiVersion, kind });
-  if (misnamed || !described) return misnamed;
+  if (misnamed || !described) return misnamed ?? mistakeInTemplates({ ...value, apiVersion, kind });
   if (!metadata?.name && !metadata?.generateName) return { path: ['metadata', 'name'], message: 'is missing' };
-  return described.fields.check(value);
+  const backends = HTTPRoute.is(described) || GRPCRoute.is(described) ? backendPorts.check(value) : undefined;
+  return described.fields.check(value) ?? backends ?? mistakeInTemplates({ ...value, apiVersion, kind });
 }
 
 /** A kind that Usher does not know passes unchanged. A near miss must not, or it would seem to need no list. */

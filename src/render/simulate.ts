@@ -12,6 +12,7 @@ import { format, type Problem } from '../core/problem.ts';
 import { inWriteOrder } from '../core/write-order.ts';
 import { plannerFor } from '../features/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
+import { podFrom } from './pod-templates.ts';
 import type { Manifest } from './schema.ts';
 
 /** The longest chain, from a GameServer through its pod, Service and route and back, takes far fewer. */
@@ -31,13 +32,18 @@ export interface Simulation {
 }
 
 /** Of two manifests for one object the later wins, as with `kubectl apply`. Every optional API counts as installed. */
-export function simulate(manifests: readonly Manifest[], config: Config, now = Date.now()): Simulation {
+export function simulate(
+  manifests: readonly Manifest[],
+  config: Config,
+  now = Date.now(),
+  defaultNamespace = 'default',
+): Simulation {
   const planner = plannerFor(config);
   const { features } = planner;
   const isKnown = (manifest: Manifest): boolean => features.scheme.kindOf(manifest) !== undefined;
   const inputs = manifests.map((manifest, i) => {
     const kind = features.scheme.kindOf(manifest);
-    return kind ? withDefaults(kind, manifest, i) : manifest;
+    return kind ? withDefaults(kind, manifest, i, defaultNamespace) : manifest;
   });
   const view = new MemoryView(inputs.filter(isKnown), { watched: features.watches.map(({ kind }) => kind) });
   const context = contextFor(planner, view, now);
@@ -48,6 +54,7 @@ export function simulate(manifests: readonly Manifest[], config: Config, now = D
     ...admitAll(features, view, context),
     ...[...others.values()].flat(),
     ...reconcileAll(features, view, context),
+    ...inputs.flatMap((input) => checkPodTemplate(features, input, defaultNamespace, context)),
   ];
 
   const stored = inputs.flatMap((input) => {
@@ -59,17 +66,13 @@ export function simulate(manifests: readonly Manifest[], config: Config, now = D
 }
 
 /** Gives the object the namespace and the name that the API server would. */
-function withDefaults(kind: Kind, object: KubeObject, position: number): KubeObject {
-  const { name, generateName = '', namespace } = object.metadata;
+function withDefaults(kind: Kind, object: KubeObject, position: number, defaultNamespace: string): KubeObject {
+  const { name, generateName = '', namespace = '' } = object.metadata;
+  const hasNamespace = !kind.clusterScoped && !(kind.scopeUnknown && namespace === '');
   const metadata = {
     ...object.metadata,
     name: name ?? generatedName(generateName, String(position)),
-    namespace:
-      kind.clusterScoped || (kind.scopeUnknown && !namespace)
-        ? undefined
-        : namespace === undefined || namespace === ''
-          ? 'default'
-          : namespace,
+    namespace: hasNamespace ? namespace || defaultNamespace : undefined,
   };
   return { ...object, metadata };
 }
@@ -104,6 +107,22 @@ function checkOtherKind(features: FeatureSet, manifest: Manifest, context: Conte
     problem,
     refused: refusals.includes(problem),
   }));
+}
+
+/** The warnings that a pod made from the manifest's template would get. Nothing is generated for it. */
+function checkPodTemplate(
+  features: FeatureSet,
+  manifest: Manifest,
+  defaultNamespace: string,
+  context: Context,
+): Finding[] {
+  const { name = 'unnamed', namespace = '' } = { ...manifest.metadata };
+  const metadata = { name, namespace: namespace || defaultNamespace };
+  const pod = podFrom(manifest, metadata);
+  if (!pod) return [];
+  const { refusals, warnings } = features.admit(pod, context);
+  const subject = `the pod template of ${describe({ ...manifest, metadata })}`;
+  return [...refusals, ...warnings].map((problem) => ({ subject, problem, refused: false }));
 }
 
 function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Context): Finding[] {
