@@ -2,82 +2,108 @@
 import type { Context } from '../core/context.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import {
-  inspect,
-  REVOKED,
-  type AddressList,
-  type Cidr,
-  type Inspection,
-  type State,
-} from '../features/allowlist/index.ts';
+import { inspect, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
 import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
 import { Service, VirtualService } from '../kinds/index.ts';
+import { judgeRange, type AddressVerdict } from './address-verdict.ts';
+import { httpEndpointsOf } from './http/index.ts';
+import type { ProbeVerdict } from './probe/results.ts';
 
-export interface Row {
+export const STATES: readonly State[] = ['protected', 'public', 'out-of-step', 'unprotectable'];
+
+/** `--ip` adds the fields of an `AddressVerdict`, and `--probe` those of a `ProbeVerdict`. */
+export interface Row extends Partial<AddressVerdict>, Partial<ProbeVerdict> {
   kind: string;
   namespace: string;
   name: string;
   state: State;
+  /** The HTTP hosts that it serves. `*` stands for every host. */
+  hosts: string[];
   /** The providers and literal addresses that its request names. */
-  providers: string[];
+  providers: readonly string[];
   /** How many entries the enforced list has. */
   entries: number;
+  /** The entries of the enforced list. It is empty if there is no list, or Usher cannot read it. */
+  addresses: readonly string[];
+  /** Set if the controller has a list that Usher cannot read, so that nobody can say from here who gets in. */
+  unreadableList?: true;
   notes: string[];
-  /** With `--ip` only. */
-  admits?: boolean;
-  why?: string;
+}
+
+/** A row, and what it was made from. */
+export interface AuditedObject {
+  object: KubeObject;
+  inspection: Inspection;
+  row: Row;
+}
+
+/** What a report says about itself. */
+export interface Heading {
+  /** When the cluster was read. */
+  time: string;
+  /** The API server's address. */
+  cluster: string;
+  /** With `--now`: the time by which entries with `until` were judged. */
+  now?: string;
+  onlyNamespaces?: readonly string[];
+  ip?: string;
+  /** The resources that the cluster serves and the user may not list. */
+  notChecked: readonly string[];
+}
+
+/** Yields the exposed objects in order, one at a time. Each may have a long list, so keep no more of them than needed. */
+export function* auditObjects(objects: readonly KubeObject[], context: Context, ip?: Cidr): Generator<AuditedObject> {
+  const judge = ip && judgeRange(ip, context);
+  for (const object of sorted(objects)) {
+    const inspection = inspect(object, context) ?? openRoute(object);
+    if (!inspection) continue;
+    const { kind, namespace, name, state, resolution, enforced, hasUnreadableList, notes } = inspection;
+    const row: Row = {
+      kind,
+      namespace,
+      name,
+      state,
+      hosts: hostsOf(object, context),
+      providers: resolution?.parts.map((part) => part.name) ?? [],
+      entries: enforced?.size ?? 0,
+      addresses: enforced?.texts ?? [],
+      ...(hasUnreadableList && { unreadableList: true }),
+      notes,
+      ...judge?.(inspection),
+    };
+    yield { object, inspection, row };
+  }
 }
 
 export function auditRows(objects: readonly KubeObject[], context: Context, ip?: Cidr): Row[] {
-  const order = ({ namespace, name, kind }: Inspection): string => `${namespace} ${name} ${kind}`;
+  return Array.from(auditObjects(objects, context, ip), ({ row }) => row);
+}
+
+/** Whether the row fails every audit, whatever `--fail-on` says. */
+export function needsAttention(row: Row): boolean {
+  return row.state === 'out-of-step' || row.state === 'unprotectable' || answersOutsider(row);
+}
+
+/** Whether the probe got an answer that the list should have kept from it. Without `--ip`, no list should admit it. */
+export function answersOutsider({ probe, admits }: Row): boolean {
+  return probe === 'answered' && admits !== true;
+}
+
+function sorted(objects: readonly KubeObject[]): KubeObject[] {
   return objects
-    .flatMap((object) => inspect(object, context) ?? openRoute(object) ?? [])
-    .sort((a, b) => compareText(order(a), order(b)))
-    .map((inspection) => {
-      const { kind, namespace, name, state, resolution, enforced, notes } = inspection;
-      const providers = resolution?.parts.map((part) => part.name) ?? [];
-      return {
-        kind,
-        namespace,
-        name,
-        state,
-        providers,
-        entries: enforced?.entries.length ?? 0,
-        notes,
-        ...(ip && verdictOn(ip, inspection)),
-      };
-    });
+    .map((object) => ({ object, key: `${refOf(object).namespace} ${refOf(object).name} ${object.kind}` }))
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ object }) => object);
 }
 
-export function needsAttention({ state }: Row): boolean {
-  return state === 'out-of-step' || state === 'unprotectable';
+function hostsOf(object: KubeObject, { view }: Context): string[] {
+  const hosts = httpEndpointsOf(object, view)?.map(({ host }) => host) ?? recordedClaim(object)?.hosts;
+  return [...new Set(hosts)];
 }
 
-/** A route of Usher's own that can hold no list. */
+/** A route that Usher generated, and that has no place for a list. */
 function openRoute(object: KubeObject): Inspection | undefined {
   const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
   if (!claim || isMeshOnly(claim)) return undefined;
   return { kind: object.kind, ...refOf(object), state: 'public', notes: [`${claim.kind} route for ${claim.path}`] };
-}
-
-function verdictOn(ip: Cidr, { enforced, resolution, usersEntries }: Inspection): { admits: boolean; why: string } {
-  if (!enforced) return { admits: true, why: 'no list is enforced' };
-  const entryIn = (list: AddressList): string | undefined =>
-    list.contains(ip) ? list.entries.find(({ first, last }) => first <= ip.first && ip.last <= last)?.text : undefined;
-  const sources = (resolution?.parts ?? []).flatMap(({ name, provider, list }) => {
-    const entry = entryIn(list);
-    return entry === undefined ? [] : [provider ? `provider ${name} (${entry}, in ${provider})` : `literal ${entry}`];
-  });
-  const isRevoked = resolution?.revoked.contains(ip) ?? false;
-
-  const entry = entryIn(enforced);
-  if (entry === undefined) {
-    return {
-      admits: false,
-      why: sources.length === 0 ? 'not in the list' : isRevoked ? `in ${REVOKED}` : 'asked for, but not stored',
-    };
-  }
-  if (sources.length > 0 && !isRevoked) return { admits: true, why: sources.join(', ') };
-  const sort = !usersEntries?.contains(ip) ? 'stale' : resolution ? 'manual' : 'hand-written';
-  return { admits: true, why: `${sort} entry ${entry}${isRevoked ? `, in spite of ${REVOKED}` : ''}` };
 }

@@ -1,5 +1,6 @@
 import { sample } from '../core/problem.ts';
 import type { State } from '../features/allowlist/index.ts';
+import { admitsCell, printable, probeDetails } from './cells.ts';
 import type { Row } from './report.ts';
 
 const COLOURS: Readonly<Record<State, number>> = { protected: 32, public: 33, 'out-of-step': 31, unprotectable: 31 };
@@ -9,42 +10,46 @@ interface Column {
   cell(row: Row): string;
 }
 
+const STATE: Column = { title: 'STATE', cell: (row) => row.state };
 const OBJECT: Column[] = [
   { title: 'NAMESPACE', cell: (row) => row.namespace },
   { title: 'KIND', cell: (row) => row.kind },
   { title: 'NAME', cell: (row) => row.name },
-  { title: 'STATE', cell: (row) => row.state },
+  STATE,
 ];
-const LISTS: Column[] = [
-  { title: 'PROVIDERS', cell: (row) => sample(row.providers, 4) || '-' },
-  { title: 'NOTES', cell: (row) => row.notes.join('; ') },
-];
-const VERDICT: Column[] = [
-  { title: 'ADMITS', cell: (row) => (row.admits ? 'yes' : 'no') },
-  { title: 'WHY', cell: (row) => row.why ?? '' },
-];
+const PROVIDERS: Column = { title: 'PROVIDERS', cell: (row) => sample(row.providers, 4) || '-' };
+const NOTES: Column = { title: 'NOTES', cell: (row) => [...probeNote(row), ...row.notes].join('; ') };
+const ADMITS: Column = { title: 'ADMITS', cell: admitsCell };
+const WHY: Column = { title: 'WHY', cell: (row) => [row.why, ...probeNote(row)].join('; ') };
+const PROBE: Column = { title: 'PROBE', cell: (row) => row.probe ?? '-' };
 
-/** Aligned columns, as kubectl prints them. */
-export function table(rows: readonly Row[], colour: boolean): string {
-  const columns = [...OBJECT, ...(rows[0]?.admits === undefined ? LISTS : VERDICT)];
-  const widths = columns.map((column) =>
-    rows.reduce((most, row) => Math.max(most, column.cell(row).length), column.title.length),
-  );
-  const line = (row?: Row): string => {
-    const cells = columns.map((column, i) => {
-      const text = (row ? column.cell(row) : column.title).padEnd(i < columns.length - 1 ? (widths[i] ?? 0) : 0);
-      return colour && row && column.title === 'STATE' ? `\x1b[${COLOURS[row.state]}m${text}\x1b[0m` : text;
-    });
-    return `${cells.join('   ').trimEnd()}\n`;
-  };
-  return line() + rows.map(line).join('');
+/** Aligned columns, as kubectl prints them. It keeps only the cells of each row, and is empty if there are no rows. */
+export function table(rows: Iterable<Row>, colour: boolean, withProbe = false): string {
+  let columns: Column[] | undefined;
+  const lines = Array.from(rows, (row) => {
+    columns ??= columnsFor(row, withProbe);
+    return { cells: columns.map((column) => printable(column.cell(row))), colour: colour ? COLOURS[row.state] : 0 };
+  });
+  if (!columns) return '';
+  lines.unshift({ cells: columns.map(({ title }) => title), colour: 0 });
+
+  const widths = columns
+    .slice(0, -1)
+    .map((_, i) => lines.reduce((most, { cells }) => Math.max(most, cells[i]?.length ?? 0), 0));
+  const print = (line: (typeof lines)[number]): string =>
+    line.cells
+      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
+      .map((cell, i) => (line.colour && OBJECT[i] === STATE ? `\x1b[${line.colour}m${cell}\x1b[0m` : cell))
+      .join('   ')
+      .trimEnd();
+  return `${lines.map(print).join('\n')}\n`;
 }
 
-/** Such as `3 objects: 2 protected, 1 public`. */
-export function summary(rows: readonly Row[]): string {
-  const counts = Object.keys(COLOURS).flatMap((state) => {
-    const count = rows.filter((row) => row.state === state).length;
-    return count > 0 ? [`${count} ${state}`] : [];
-  });
-  return rows.length === 0 ? 'no exposed objects' : `${rows.length} exposed: ${counts.join(', ')}`;
+function columnsFor({ admits }: Row, withProbe: boolean): Column[] {
+  const probe = withProbe ? [PROBE] : [];
+  return admits === undefined ? [...OBJECT, PROVIDERS, ...probe, NOTES] : [...OBJECT, ADMITS, ...probe, WHY];
+}
+
+function probeNote(row: Row): string[] {
+  return row.probe === undefined || row.probe === 'refused' ? [] : [sample(probeDetails(row), 2)];
 }

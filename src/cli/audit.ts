@@ -1,32 +1,145 @@
-import { auditRows, needsAttention } from '../audit/report.ts';
-import { summary, table } from '../audit/table.ts';
+import { once } from 'node:events';
+import { csv } from '../audit/csv.ts';
+import { page } from '../audit/html/page.ts';
+import { httpEndpointsOf, withHttpFields } from '../audit/http/index.ts';
+import { json } from '../audit/json.ts';
+import { Outcome, type Condition } from '../audit/outcome.ts';
+import { requestFor, type ProbeRequest, type Via } from '../audit/probe/requests.ts';
+import type { ProbeVerdict } from '../audit/probe/results.ts';
+import { probeAll } from '../audit/probe/run.ts';
+import { send } from '../audit/probe/send.ts';
+import { auditObjects, type AuditedObject, type Heading, type Row } from '../audit/report.ts';
+import { table } from '../audit/table.ts';
+import type { Context } from '../core/context.ts';
+import type { MemoryView } from '../core/memory-view.ts';
+import { refOf } from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import type { Cidr } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
-import type { ClusterFlags } from '../kube/kubeconfig.ts';
+import { Namespace } from '../kinds/index.ts';
+import { loadKubeConfig, type ClusterFlags } from '../kube/kubeconfig.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
 import { Progress } from './progress.ts';
-import { connect, notCheckedWarning, readSnapshot } from './snapshot.ts';
+import { connect, notCheckedWarning, readSnapshot, resourceOf, type Snapshot } from './snapshot.ts';
+import { UsageError } from './usage-error.ts';
 
 export interface AuditFlags extends ClusterFlags, InstalledFlags {
+  output: 'table' | 'json' | 'csv' | 'html';
+  onlyNamespace?: string[];
   ip?: Cidr;
-  output: 'table' | 'json';
+  failOn?: Condition[];
+  probe?: boolean;
+  probeVia?: Via;
+  probeRate: number;
+  probeTimeout: number;
   now?: number;
 }
 
 export async function audit(flags: AuditFlags): Promise<number> {
+  checkUsage(flags);
+  const progress = new Progress();
   const client = connect(flags);
   const config = await installedConfig(client, flags);
-  const snapshot = await readSnapshot(client, config, new Progress());
-  const { view } = snapshot;
-  const rows = auditRows(view.all(), contextFor(plannerFor(config), view, flags.now ?? Date.now()), flags.ip);
+  const snapshot = await readSnapshot(client, config, progress, withHttpFields);
+  const heading = headingFor(flags, snapshot);
+  const context = contextFor(plannerFor(config), snapshot.view, flags.now ?? Date.now());
+  const objects = selected(snapshot.view, flags.onlyNamespace);
+  const probes = flags.probe ? await probe(objects, context, flags, progress) : undefined;
 
-  if (flags.output === 'json') {
-    process.stdout.write(`${JSON.stringify({ ip: flags.ip?.text.split('/')[0], objects: rows }, undefined, 2)}\n`);
-  } else {
-    if (rows.length > 0) process.stdout.write(table(rows, process.stdout.isTTY && process.stdout.hasColors()));
-    process.stderr.write(`${summary(rows)}\n`);
+  const outcome = new Outcome();
+  function* audited(): Generator<AuditedObject> {
+    for (const each of auditObjects(objects, context, flags.ip)) {
+      // JSON and CSV are written as they are made, and a terminal cannot show them together with the progress line.
+      if (flags.output === 'table' || !process.stdout.isTTY) progress.show(`Checking namespace ${each.row.namespace}`);
+      outcome.add(Object.assign(each.row, probes?.get(each.object)));
+      yield each;
+    }
+    progress.clear();
   }
-  process.stderr.write(notCheckedWarning(snapshot));
-  return rows.some(needsAttention) ? 1 : 0;
+  for (const piece of report(flags, heading, audited(), context))
+    if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
+
+  process.stderr.write(
+    `${outcome.summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${notCheckedWarning(snapshot)}`,
+  );
+  // Nobody can vouch for a condition on objects that were not read.
+  const isInDoubt = flags.failOn !== undefined && snapshot.forbidden.length > 0;
+  return isInDoubt || outcome.fails(flags.failOn ?? []) ? 1 : 0;
+}
+
+function checkUsage({ failOn, ip, probe }: AuditFlags): void {
+  if (failOn?.includes('admits') && !ip) throw new UsageError('--fail-on admits needs --ip');
+  if (failOn?.includes('unreachable') && !probe) throw new UsageError('--fail-on unreachable needs --probe');
+  if (probe && ip && ip.first !== ip.last)
+    throw new UsageError("with --probe, --ip is this machine's address as the proxy sees it, and cannot be a range");
+}
+
+function headingFor(flags: AuditFlags, { forbidden }: Snapshot): Heading {
+  const { ip, now, onlyNamespace } = flags;
+  const server = new URL(loadKubeConfig(flags).getCurrentCluster()?.server ?? '');
+  return {
+    time: new Date().toISOString(),
+    // The address may hold a password, which `origin` leaves out.
+    cluster: server.origin + server.pathname.replace(/\/$/, ''),
+    now: now === undefined ? undefined : new Date(now).toISOString(),
+    onlyNamespaces: onlyNamespace,
+    ip: ip && (ip.first === ip.last ? ip.text.split('/')[0] : ip.text),
+    notChecked: forbidden.map(resourceOf),
+  };
+}
+
+/** A misspelt namespace is an error, since its empty report would pass every check. */
+function selected(view: MemoryView, namespaces?: readonly string[]): KubeObject[] {
+  const missing = namespaces?.find((name) => !view.get(Namespace, '', name));
+  if (missing !== undefined) throw new Error(`--only-namespace: the cluster has no namespace ${missing}`);
+  return view.all().filter((object) => namespaces?.includes(refOf(object).namespace) ?? true);
+}
+
+async function probe(
+  objects: readonly KubeObject[],
+  context: Context,
+  { probeVia, probeRate, probeTimeout }: AuditFlags,
+  progress: Progress,
+): Promise<Map<KubeObject, ProbeVerdict>> {
+  const requests = new Map<KubeObject, ProbeRequest[]>();
+  for (const { object, row } of auditObjects(objects, context)) {
+    const endpoints = row.state === 'protected' ? httpEndpointsOf(object, context.view) : undefined;
+    if (endpoints?.length)
+      requests.set(
+        object,
+        endpoints.map((endpoint) => requestFor(endpoint, probeVia)),
+      );
+  }
+  const verdicts = await probeAll(requests, {
+    requestsPerSecond: probeRate,
+    timeoutMs: probeTimeout,
+    send: (request, signal) => send(request, probeVia, signal),
+    onProgress: (done, total) => progress.show(`Probing: ${done} of ${total} requests`),
+  });
+  progress.clear();
+  return verdicts;
+}
+
+function report(
+  flags: AuditFlags,
+  heading: Heading,
+  audited: Iterable<AuditedObject>,
+  context: Context,
+): Iterable<string> {
+  const withProbe = flags.probe ?? false;
+  switch (flags.output) {
+    case 'table':
+      return [table(rowsOf(audited), process.stdout.isTTY && process.stdout.hasColors(), withProbe)];
+    case 'json':
+      return json(heading, rowsOf(audited));
+    case 'csv':
+      return csv(heading, rowsOf(audited), withProbe);
+    case 'html':
+      return [page(heading, audited, context)];
+  }
+}
+
+function* rowsOf(audited: Iterable<AuditedObject>): Generator<Row> {
+  for (const { row } of audited) yield row;
 }

@@ -1,6 +1,7 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { auditOnlyFlags } from './audit-flags.ts';
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
 import { addressesToRevoke, revocationEnd } from './revoke-arguments.ts';
 import { UsageError } from './usage-error.ts';
@@ -132,19 +133,17 @@ function renderFlags(): Option[] {
   return [
     new Option('-f, --filename <file...>', 'a file, a folder, or - for standard input').makeOptionMandatory(),
     new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
+    new Option('--strict', 'exit with 1 on any warning'),
+    new Option('--default-namespace <name>', 'the namespace of objects that name none')
+      .argParser(value.dnsLabel)
+      .default('default'),
     nowFlag(),
     ...configFlags(),
   ];
 }
 
 function auditFlags(): Option[] {
-  return [
-    new Option('--ip <address>', 'show which objects admit this address, and why').argParser(value.address),
-    new Option('-o, --output <format>', 'the output format').choices(['table', 'json']).default('table'),
-    nowFlag(),
-    ...clusterFlags(),
-    ...configFlags(),
-  ];
+  return [...auditOnlyFlags(), nowFlag(), ...clusterFlags(), ...configFlags()];
 }
 
 function nowFlag(): Option {

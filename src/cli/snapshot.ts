@@ -38,8 +38,16 @@ export function connect(flags: ClusterFlags): Client {
   return new RetryingClient(new Credentials(() => loadKubeConfig(flags)));
 }
 
-/** Lists what allowlists and routes depend on, and nothing else. Tell the user of `forbidden`: see `notCheckedWarning`. */
-export async function readSnapshot(client: Client, config: Config, progress?: Progress): Promise<Snapshot> {
+/**
+ * Lists what allowlists and routes depend on, and nothing else. `describe` can make a kind keep more fields. The caller
+ * must tell the user of the forbidden kinds: see `notCheckedWarning`.
+ */
+export async function readSnapshot(
+  client: Client,
+  config: Config,
+  progress?: Progress,
+  describe = (kind: Kind): Kind => kind,
+): Promise<Snapshot> {
   const features = new Set<FeatureName>(makesRoutes(config) ? ['allowlist', 'routes'] : ['allowlist']);
   const unserved = new Set<Kind>();
   const forbidden = new Set<Kind>();
@@ -50,7 +58,7 @@ export async function readSnapshot(client: Client, config: Config, progress?: Pr
   for (const { kind, selector } of plannerFor({ ...config, features }).features.watches) {
     progress?.show(`Reading ${resourceOf(kind)} (${count} objects so far)`);
     try {
-      const list = await listAll(client, kind, selector, { shared });
+      const list = await listAll(client, describe(kind), selector, { shared });
       if (!list) unserved.add(kind);
       for (const object of list?.objects ?? []) view.set(object);
       count += list?.objects.length ?? 0;

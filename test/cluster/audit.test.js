@@ -81,10 +81,13 @@ test('--ip says where an address gets in, and why', async () => {
     namespace,
     name: 'admin',
     state: 'protected',
+    hosts: ['admin.shop.test'],
     providers: ['office'],
     entries: 1,
+    addresses: ['198.51.100.0/24'],
     notes: [],
     admits: true,
+    extent: 'all',
     why: 'provider office (198.51.100.0/24, in kube-usher/dmz-controller)',
   });
   expect(named).toMatchObject({
@@ -99,6 +102,72 @@ test('wrong usage gives 2, and missing rights 1 with no report', async () => {
   const { code, stdout, stderr } = await usher(['audit', '--kubeconfig', (await identity('nobody')).kubeconfig]);
   expect([code, stdout]).toEqual([1, '']);
   expect(stderr).toMatch(/cannot list namespaces .*needs the right to list/);
+});
+
+test('the JSON says when and where it was made', async () => {
+  const before = Date.now();
+  const { time, cluster: server, notChecked } = await report();
+  expect(Date.parse(time)).toBeGreaterThanOrEqual(before);
+  expect({ server, notChecked }).toEqual({
+    server: expect.stringMatching(/^https:\/\/127[\d.]+:\d+$/),
+    notChecked: [],
+  });
+});
+
+test('--only-namespace filters, --namespace is refused as a filter, and --fail-on sets the status', async () => {
+  await cluster.namespace({ name: 'blog' });
+  const { object } = await cluster.api.create(asking('vpn', { namespace: 'blog', name: 'drafts' }));
+  const only = (...args) => report('--only-namespace', 'blog', ...args);
+  expect(await only('--fail-on', 'public')).toMatchObject({
+    code: 0,
+    objects: [{ name: 'drafts', state: 'protected' }],
+  });
+  expect(await only('--ip', '203.0.0.0/16', '--fail-on', 'admits')).toMatchObject({
+    code: 1,
+    ip: '203.0.0.0/16',
+    objects: [{ extent: 'part' }],
+  });
+  expect(await audit('--fail-on', 'public')).toMatchObject({ code: 1 });
+  expect(await audit('--only-namespace', 'blgo')).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('no namespace blgo'),
+  });
+  const { code, stdout, stderr } = await audit('--namespace', 'blog');
+  expect([code, stdout]).toEqual([2, '']);
+  expect(stderr).toContain('use --only-namespace blog');
+  await cluster.api.delete(object);
+});
+
+test("the installed Usher's settings are used, and flags and variables win", async () => {
+  const deployment = readManifests(packagePath('webhook-config/install.yaml')).find(
+    ({ kind }) => kind === 'Deployment',
+  );
+  const [container] = deployment.spec.template.spec.containers;
+  container.args = container.args.map((arg) => arg.replace('=dmz-controller', '=$(NAME)'));
+  container.env = [{ name: 'NAME', value: 'elsewhere' }];
+  await cluster.api.create(deployment);
+  const asAdmin = (args, env) => usher(['audit', '--kubeconfig', cluster.sandbox.kubeconfig, ...args], { env });
+
+  const installed = await asAdmin([]);
+  expect(installed.stderr).toMatch(/^Using the settings of Deployment kube-usher\/kube-usher\n.* out-of-step/);
+  expect(await asAdmin(['--providers-configmap', 'dmz-controller'])).toMatchObject({ code: 0 });
+  expect(await asAdmin([], { USHER_PROVIDERS_CONFIGMAP: 'dmz-controller' })).toMatchObject({ code: 0 });
+  await cluster.api.delete(deployment);
+});
+
+test('a role from 0.1.0 still gives a report, which names the kinds that were not checked', async () => {
+  const newer = ['grpcroutes', 'ingressroutes'];
+  const rules = role.rules
+    .map((rule) => ({ ...rule, resources: rule.resources.filter((resource) => !newer.includes(resource)) }))
+    .filter(({ resources }) => resources.length > 0);
+  const notChecked = ['grpcroutes.gateway.networking.k8s.io', 'ingressroutes.traefik.io'];
+  await cluster.api.patch(role, { rules });
+  await eventually(async () => expect(await report()).toMatchObject({ code: 0, notChecked, objects: { length: 5 } }));
+  const { code, stderr } = await audit('--fail-on', 'unprotectable');
+  expect(code).toBe(1);
+  expect(stderr).toContain(`NOT CHECKED, because you may not list them: ${notChecked.join(', ')}`);
+  await cluster.api.patch(role, { rules: role.rules });
 });
 
 test('an edit made while Usher is down is out of step until it returns', async () => {

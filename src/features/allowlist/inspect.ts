@@ -12,7 +12,7 @@ import { addressesStoredIn, listInForce } from './outputs/list-in-force.ts';
 import { bypassReason, type Enforcement } from './outputs/output.ts';
 import type { OutputOwnership } from './ownership.ts';
 import { protect } from './protect.ts';
-import type { Resolution } from './sources/providers.ts';
+import type { LimitedResolution } from './request/limit.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from './targets/index.ts';
 
 export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable';
@@ -23,7 +23,7 @@ export interface Inspection {
   name: string;
   state: State;
   /** What was asked for. Absent if the object has no request. */
-  resolution?: Resolution;
+  resolution?: LimitedResolution;
   /** The list that the object's controller enforces now. Absent if it enforces none that Usher can read. */
   enforced?: AddressList;
   /** The controller enforces a list that only names a file, so Usher cannot tell who gets in. */
@@ -65,9 +65,8 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
       : []),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
-    ...(stored && isHandWritten
-      ? [hasUnreadableList ? 'hand-written list in a file that Usher cannot read' : 'hand-written list']
-      : []),
+    ...(hasUnreadableList ? ['hand-written list in a file that Usher cannot read'] : []),
+    ...(stored && isHandWritten && !hasUnreadableList ? ['hand-written list'] : []),
     ...(enforced && manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
     ...ineffectiveLists({ target, object, ownership, context }, decision, enforcement),
   ];
@@ -84,7 +83,7 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */
-function openFamilies(enforced: AddressList, resolution: Resolution | undefined): Family[] {
+function openFamilies(enforced: AddressList, resolution: LimitedResolution | undefined): Family[] {
   const isOpenButForRevoked = (family: Span): boolean =>
     resolution !== undefined &&
     resolution.requested.contains(family) &&

@@ -119,3 +119,68 @@ test('a few revoked addresses do not make a list for all of IPv4 protected', () 
   const cluster = settled(providers({ _revoked: '198.51.100.9' }), web({ [ALLOW]: '0.0.0.0/0' }));
   expect(rowsOf(cluster, '198.51.100.9')).toMatchObject([{ state: 'public', notes: ['open to IPv4'], admits: false }]);
 });
+
+test.each([
+  ['198.51.100.0/25', 'all', /^provider office/],
+  ['198.51.100.128/25', 'part', /^only 198.51.100.128\/26: provider office/],
+  ['198.51.0.0/16', 'part', /^only 198.51.100.0\/25, 198.51.100.128\/26: provider office/],
+  ['198.51.100.192/26', 'none', /^in _revoked$/],
+  ['10.0.0.0/8', 'none', /^not in the list$/],
+  ['::/0', 'none', /^not in the list$/],
+])('of the range %s, %s gets in', (range, extent, why) => {
+  const cluster = settled(providers({ office: OFFICE, _revoked: '198.51.100.192/26' }), web({ [ALLOW]: 'office' }));
+  expect(rowsOf(cluster, range)).toMatchObject([
+    { admits: extent !== 'none', extent, why: expect.stringMatching(why) },
+  ]);
+});
+
+test('a range does not get in by holding the deny-all range', () => {
+  expect(rowsOf(settled(web({ [ALLOW]: '' })), '0.0.0.0/0')).toMatchObject([{ entries: 1, admits: false }]);
+});
+
+test('a range is explained by its requested and its stale entries together', () => {
+  const cluster = settled(web({ [ALLOW]: '10.1.0.0/16, 10.2.0.0/16' }));
+  const stored = cluster.get(web());
+  const annotations = { ...stored.metadata.annotations, [ALLOW]: '10.1.0.0/16' };
+  cluster.view.set({ ...stored, metadata: { ...stored.metadata, annotations } });
+  expect(rowsOf(cluster, '10.0.0.0/14')[0].why).toMatch(/: literal 10.1.0.0\/16, stale entry 10.2.0.0\/16$/);
+});
+
+test.each([
+  ['198.51.100.1', true, /^provider office .* through staff$/],
+  ['198.51.100.7', false, /^excepted by provider staff/],
+  ['10.0.0.1', false, /expired at 2001-/],
+  ['10.0.0.2', true, /until 2999-/],
+])('%s is explained through includes, exceptions and ends', (ip, admits, why) => {
+  const staff = 'include office\n10.0.0.1 until 2001-01-01\n10.0.0.2 until 2999-01-01\nexcept 198.51.100.7';
+  const cluster = settled(providers({ office: OFFICE, staff }), web({ [ALLOW]: 'staff' }));
+  expect(rowsOf(cluster, ip)).toMatchObject([{ admits, why: expect.stringMatching(why) }]);
+});
+
+test('an address is traced to its feed', () => {
+  const feed = {
+    apiVersion: 'kube-usher.io/v1alpha1',
+    kind: 'AddressFeed',
+    metadata: { name: 'hooks' },
+    spec: { url: 'https://feed.invalid' },
+    status: { addresses: [VPN] },
+  };
+  expect(rowsOf(settled(feed, web({ [ALLOW]: 'hooks' })), '203.0.113.1')[0].why).toBe(`AddressFeed hooks (${VPN})`);
+});
+
+test("a Namespace's limit is named, whichever side of it the address is on", () => {
+  const limited = (limit) =>
+    namespaceNamed(namespace, { labels: PRIVATE, annotations: { 'kube-usher.io/allow-at-most': limit } });
+  const cluster = settled(limited('office'), web({ [ALLOW]: 'office, vpn' }));
+  expect(rowsOf(cluster, '198.51.100.1')[0].why).toMatch(/^provider office .*, within the Namespace's limit$/);
+  expect(rowsOf(cluster, '203.0.113.1')).toMatchObject([
+    { admits: false, why: expect.stringMatching(/^provider vpn .*, but outside the Namespace's limit "office"$/) },
+  ]);
+  cluster.view.set(limited('vpn'));
+  expect(rowsOf(cluster, '198.51.100.1')[0].why).toBe(`stale entry ${OFFICE}, in spite of the Namespace's limit`);
+});
+
+test('a list in a file gives no definite answer', () => {
+  const cluster = settled(web({ [CLASSES.haproxytech[1]]: 'patterns/office' }, 'haproxytech'));
+  expect(rowsOf(cluster, '10.0.0.1')).toMatchObject([{ unreadableList: true, extent: 'unknown', admits: true }]);
+});

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { summary, table } from '../../../src/audit/table.ts';
+import { Outcome } from '../../../src/audit/outcome.ts';
+import { table } from '../../../src/audit/table.ts';
 
 const row = (name, state, rest) => ({
   namespace: 'shop',
@@ -12,8 +13,8 @@ const row = (name, state, rest) => ({
   ...rest,
 });
 const rows = [
-  row('admin', 'protected', { admits: false, why: 'not in the list' }),
-  row('www', 'public', { admits: true, why: 'no list is enforced' }),
+  row('admin', 'protected', { admits: false, extent: 'none', why: 'not in the list' }),
+  row('www', 'public', { admits: true, extent: 'all', why: 'no list is enforced' }),
 ];
 
 test('rows about an address get their own columns', () => {
@@ -27,6 +28,28 @@ shop        Ingress   www     public      yes      no list is enforced
 test('colour marks the state and moves nothing', () => {
   expect(table(rows, true)).toContain('\x1b[32mprotected');
   expect(stripVTControlCharacters(table(rows, true))).toBe(table(rows, false));
+});
+
+function outcomeOf(...all) {
+  const outcome = new Outcome();
+  for (const each of all) outcome.add(each);
+  return outcome;
+}
+const summary = (all) => outcomeOf(...all).summary;
+
+test.each([
+  [row('a', 'public'), [], false],
+  [row('a', 'public'), ['public'], true],
+  [row('a', 'out-of-step'), ['public'], true],
+  [row('a', 'protected', { admits: false }), ['admits', 'public'], false],
+  [row('a', 'protected', { admits: true, extent: 'unknown' }), ['admits'], true],
+  [row('a', 'protected', { probe: 'answered' }), [], true],
+  [row('a', 'protected', { probe: 'answered', admits: false }), [], true],
+  [row('a', 'protected', { probe: 'answered', admits: true }), [], false],
+  [row('a', 'protected', { probe: 'unreachable' }), [], false],
+  [row('a', 'protected', { probe: 'unreachable' }), ['unreachable'], true],
+])('%j with --fail-on %j fails: %s', (each, conditions, fails) => {
+  expect(outcomeOf(each).fails(conditions)).toBe(fails);
 });
 
 test('the summary counts by state', () => {

@@ -79,6 +79,11 @@ test.each([
   [['run', '--leader-elect=maybe'], /true or false/],
   [['run', '--leader-elekt'], /Did you mean --leader-elect/],
   [['audit', '--ip', '010.0.0.1'], /one IPv4 or IPv6 address/],
+  [['audit', '--ip', '10.0.0.1/8'], /or 10.0.0.0\/8 for its whole network/],
+  [['audit', '--fail-on', 'admits'], /needs --ip/],
+  [['audit', '--only-namespace', ''], /lower-case letters/],
+  [['audit', '--probe-via', '127.0.0.1'], /host:port/],
+  [['audit', '--probe-via', '127.0.0.1:1', '--ip', '10.0.0.0/8'], /cannot be a range/],
   [['render'], /--filename/],
   [['rendr'], /Did you mean render/],
 ])('usher %j is wrong usage, in one line', async (args, remedy) => {

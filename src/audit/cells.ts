@@ -1,0 +1,20 @@
+// The wording that the table, the CSV file and the page share.
+import type { Row } from './report.ts';
+
+const ADMITS = { all: 'yes', part: 'partly', none: 'no', unknown: 'unknown' };
+
+export function admitsCell({ extent }: Row): string {
+  return extent ? ADMITS[extent] : '';
+}
+
+/** The requests that decided the row's `probe`, each with its answer. */
+export function probeDetails({ probe, probes = [] }: Row): string[] {
+  return probes.filter(({ result }) => result === probe).map(({ url, detail }) => `${url}: ${detail}`);
+}
+
+/** Spells out the characters that would break a line, drive a terminal or reverse the text around them. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (char) =>
+    char === '\n' ? '\\n' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -1,0 +1,60 @@
+// Counts an audit's rows as they go by, for its summary and its exit status.
+import type { State } from '../features/allowlist/index.ts';
+import { PROBE_RESULTS, type ProbeResult } from './probe/results.ts';
+import { answersOutsider, needsAttention, STATES, type Row } from './report.ts';
+
+/** What `--fail-on` takes. */
+export type Condition = State | 'admits' | 'unreachable';
+export const CONDITIONS: readonly Condition[] = [...STATES, 'admits', 'unreachable'];
+
+type Counted = State | ProbeResult | 'admits' | 'unreadable' | 'answers outsider' | 'needs attention' | 'all';
+
+export class Outcome {
+  private readonly counts = new Map<Counted, number>();
+
+  add(row: Row): void {
+    const names: (Counted | false | undefined)[] = [
+      'all',
+      row.state,
+      row.probe,
+      row.admits && 'admits',
+      row.unreadableList && 'unreadable',
+      answersOutsider(row) && 'answers outsider',
+      needsAttention(row) && 'needs attention',
+    ];
+    for (const name of names) if (name) this.counts.set(name, this.count(name) + 1);
+  }
+
+  fails(conditions: readonly Condition[]): boolean {
+    return this.count('needs attention') > 0 || conditions.some((condition) => this.count(condition) > 0);
+  }
+
+  /** Such as `3 exposed: 2 protected, 1 public`. */
+  get summary(): string {
+    if (this.count('all') === 0) return 'no exposed objects';
+    const unreadable = this.count('unreadable');
+    const doubt = unreadable > 0 ? `; ${unreadable} with a list that Usher cannot read, which may admit anyone` : '';
+    return `${this.count('all')} exposed: ${this.listed(STATES)}${doubt}`;
+  }
+
+  get probeSummary(): string {
+    const probed = PROBE_RESULTS.reduce((sum, result) => sum + this.count(result), 0);
+    const remarks: [number, string][] = [
+      [this.count('answers outsider'), 'answered that should have refused'],
+      [this.count('unreachable'), 'not proven, since unreachable does not mean protected'],
+      [this.count('protected') - probed, 'protected but not probed, having no HTTP host'],
+    ];
+    return [
+      probed === 0 ? 'nothing was probed' : `${probed} probed: ${this.listed(PROBE_RESULTS)}`,
+      ...remarks.flatMap(([count, remark]) => (count > 0 ? `${count} ${remark}` : [])),
+    ].join('; ');
+  }
+
+  private listed(names: readonly Counted[]): string {
+    return names.flatMap((name) => (this.count(name) > 0 ? `${this.count(name)} ${name}` : [])).join(', ');
+  }
+
+  private count(name: Counted): number {
+    return this.counts.get(name) ?? 0;
+  }
+}

@@ -1,0 +1,68 @@
+// Chooses the one request that reaches a host and path, or says why there is none.
+import { isIP } from 'node:net';
+import { isDnsName } from '../../core/names.ts';
+import { ANY_HOST, type HttpEndpoint } from '../http/endpoint.ts';
+
+/** Stands in for the part of a host or a path that may be anything. */
+const SAMPLE = 'usher-probe';
+
+/** The value of `--probe-via`. */
+export interface Via {
+  host: string;
+  port: number;
+  /** Absent where each object decides. */
+  tls?: boolean;
+}
+
+export interface ProbeRequest {
+  url: string;
+  isGrpc?: boolean;
+  /** Why it is not sent. A request that misses its rule would test some other route. */
+  obstacle?: string;
+}
+
+export function requestFor(endpoint: HttpEndpoint, via?: Via): ProbeRequest {
+  const scheme = (via?.tls ?? endpoint.tls) ? 'https' : 'http';
+  const port = via || endpoint.port === undefined ? '' : `:${endpoint.port}`;
+  const notSent = (reason: string): ProbeRequest => ({
+    url: `${scheme}://${endpoint.host}${port}${endpoint.path}`,
+    obstacle: `not sent: ${reason}`,
+  });
+
+  if (endpoint.needs) return notSent(`the rule also needs ${endpoint.needs}`);
+  if (endpoint.host === ANY_HOST && !via) return notSent('the rule names no host; use --probe-via');
+  const host = endpoint.host === ANY_HOST ? `${SAMPLE}.invalid` : endpoint.host.replace(/^\*/, SAMPLE).toLowerCase();
+  if (!isDnsName(host) || !URL.canParse(`http://${host}`)) return notSent('the host is not a valid name');
+  const path = endpoint.isPattern ? pathMatching(endpoint.path) : endpoint.path;
+  if (!path?.startsWith('/')) return notSent('no path could be made that is sure to match the rule');
+
+  const url = new URL(`${scheme}://${host}${port}`);
+  // Whoever writes a route must not be able to point the auditor's machine at an address.
+  if (!via && isIP(url.hostname)) return notSent('the host is an address; use --probe-via');
+  url.pathname = path;
+  return { url: url.href, isGrpc: endpoint.isGrpc };
+}
+
+/** The parts of a regular expression that are understood, each with text that it matches. */
+const PARTS: readonly (readonly [RegExp, string])[] = [
+  [/^\(\/\|\$\)/, '/'],
+  [/^\([^()]*\)[?*]/, ''],
+  [/^(\(\.\*\)|\.\*|\[\^\/\]\*|\/\?)/, ''],
+  [/^(\((\.|\[\^\/\])\+\)|(\.|\[\^\/\])\+)/, SAMPLE],
+  [/^(\((\\d|\[0-9\])\+\)|(\\d|\[0-9\])\+)/, '1'],
+  [/^\\?([-./])(?![?*+{])/, '$1'],
+  [/^([\w~])(?![?*+{])/, '$1'],
+];
+
+/** Returns undefined unless the expression is a simple one. It is never run, because it could take any time. */
+export function pathMatching(pattern: string): string | undefined {
+  let path = '';
+  for (let rest = pattern.replace(/^\^|\$$/g, ''); rest !== '';) {
+    const part = PARTS.find(([syntax]) => syntax.test(rest));
+    const matched = part?.[0].exec(rest)?.[0];
+    if (!part || !matched) return undefined;
+    path += matched.replace(...part);
+    rest = rest.slice(matched.length);
+  }
+  return path || '/';
+}

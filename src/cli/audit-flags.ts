@@ -1,0 +1,55 @@
+// The flags that only `usher audit` has, and the readers of their values.
+import { InvalidArgumentError, Option } from 'commander';
+import { CONDITIONS } from '../audit/outcome.ts';
+import type { Via } from '../audit/probe/requests.ts';
+import { commaList } from '../core/metadata.ts';
+import { readEntry, type Cidr } from '../features/allowlist/index.ts';
+import * as value from './values.ts';
+
+export function auditOnlyFlags(): Option[] {
+  return [
+    new Option('-o, --output <format>', 'the output format').choices(['table', 'json', 'csv', 'html']).default('table'),
+    new Option('--only-namespace <names>', 'report only on these namespaces').argParser(several(value.dnsLabel)),
+    new Option('--ip <address>', 'show which objects admit this address or CIDR, and why').argParser(range),
+    new Option('--fail-on <conditions>', `also exit 1 on any of: ${CONDITIONS.join(', ')}`).argParser(
+      several(value.oneOf(CONDITIONS)),
+    ),
+    new Option('--probe', 'send one request to each protected HTTP host and path'),
+    new Option('--probe-via <host:port>', 'send the requests there, and not to each host')
+      .argParser(via)
+      .implies({ probe: true }),
+    new Option('--probe-rate <number>', 'the most requests in a second').argParser(rate).default(20),
+    new Option('--probe-timeout <duration>', 'how long all requests together may take')
+      .argParser(value.seconds)
+      .default(600_000, '10m'),
+  ];
+}
+
+/** For a flag that takes a list with commas, and may be repeated. An empty value is an error, not an empty list. */
+function several(read: (text: string) => string): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => [...earlier, ...(commaList(text).length > 0 ? commaList(text) : [text]).map(read)];
+}
+
+function range(text: string): Cidr {
+  const { cidrs: [cidr] = [], hostBitsSet } = (text.includes('-') ? undefined : readEntry(text.trim())) ?? {};
+  if (!cidr) throw new InvalidArgumentError('Use one IPv4 or IPv6 address, or one CIDR.');
+  if (hostBitsSet) throw new InvalidArgumentError(`Use the address alone, or ${cidr.text} for its whole network.`);
+  return cidr;
+}
+
+function via(text: string): Via {
+  const [, scheme, bracketed, plain, digits] =
+    /^(?:(https?):\/\/)?(?:\[([\da-f:.]+)\]|([-\w.]+)):(\d+)$/i.exec(text) ?? [];
+  const [host, port] = [bracketed ?? plain, Number(digits)];
+  if (host === undefined || port < 1 || port > 65_535)
+    throw new InvalidArgumentError('Use host:port, with http:// or https:// before it to choose the protocol.');
+  const usual = port === 443 ? 'https' : port === 80 ? 'http' : undefined;
+  const protocol = scheme?.toLowerCase() ?? usual;
+  return { host, port, tls: protocol === undefined ? undefined : protocol === 'https' };
+}
+
+function rate(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > 200)
+    throw new InvalidArgumentError('Use a whole number from 1 to 200.');
+  return Number(text);
+}
