@@ -1,4 +1,5 @@
-// Runs the chosen suites, each on a control plane of its own. A failed check ends the run; a missed target does not.
+// Runs the chosen suites, each on a control plane of its own. A failed check ends its suite, and the run exits
+// with status 1. A missed target is only marked.
 import { cpus, totalmem, type } from 'node:os';
 import { execFileSync } from 'node:child_process';
 import { commandOf, readOptions } from './options.js';
@@ -34,10 +35,18 @@ async function settingOf({ api }, { node }) {
 }
 
 const options = readOptions();
-const figures = [];
+const [figures, failed] = [[], []];
 for (const name of options.suites) {
-  const result = await runSuite(name, options);
+  const result = await runSuite(name, options).catch((error) => console.error(`${name} FAILED`, error));
+  if (!result) {
+    failed.push(name);
+    continue;
+  }
   figures.push(...result.figures);
   if (options.write) await writePage(name, result);
 }
 console.log(targetsTable(figures));
+if (failed.length > 0) {
+  console.error(`\nThese suites failed, so they have no new figures: ${failed.join(', ')}`);
+  process.exitCode = 1;
+}

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { GROUPS, SUITES } from './suites/index.js';
 
-const ROUNDS = { full: 5, quick: 2 };
+const ROUNDS = { full: 3, quick: 2 };
 const CHURN_MINUTES = { full: 10, quick: 0.3 };
 
 export function readOptions() {

@@ -1,11 +1,10 @@
 // One panel of bars for each figure. There is no background, and the colours are mid-tones, because an image cannot
 // know whether the page around it is light or dark.
 import { median } from '../rig/rounds.js';
-import { withUnit } from './targets.js';
 
 const COLOUR = { text: '#757e89', usher: '#2f81f7', peer: '#9aa3ad' };
 const PANEL = { width: 460, title: 44, row: 22, gap: 20 };
-const BAR = { left: 200, longest: 170, height: 14 };
+const BAR = { left: 200, longest: 230, height: 14 };
 
 export function drawChart(figures) {
   const panels = [];
@@ -25,7 +24,7 @@ export function drawChart(figures) {
   ].join('\n');
 }
 
-function panel({ measure, unit, samples, target }, left, top) {
+function panel({ measure, samples, target }, left, top) {
   const scale = BAR.longest / Math.max(...Object.values(samples).flat());
   const place = (value) => BAR.left + Math.round(Math.max(0, value) * scale);
   const bars = Object.entries(samples).flatMap(([name, values], row) => {
@@ -36,7 +35,6 @@ function panel({ measure, unit, samples, target }, left, top) {
       text(BAR.left - 8, y + 12, name, 'text-anchor="end"'),
       `<rect x="${BAR.left}" y="${y}" width="${middle - BAR.left}" height="${BAR.height}" rx="2" fill="${colour}"/>`,
       `<path d="M${low} ${y + BAR.height / 2}H${high}" stroke="#59616b" stroke-width="2"/>`,
-      text(high + 6, y + 12, withUnit(median(values), unit)),
     ];
   });
   return [

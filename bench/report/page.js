@@ -1,32 +1,61 @@
-// Keeps docs/performance.md and its chart. Each suite's last samples stay in results.json, so that one suite can be
-// run again without the others.
+// Keeps the figures in docs/performance.md and its chart. Each suite's last samples stay in results.json, so that one
+// suite can be run again without the others. The page shows no targets: those are for the benchmark's own output.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { packagePath } from '../../src/sandbox/index.ts';
+import { median } from '../rig/rounds.js';
 import { SUITES } from '../suites/index.js';
+import { CPU, FAILED, PEAK, STALL } from '../suites/tenants/harness.js';
 import { drawChart } from './chart.js';
-import { samplesTable, targetsTable } from './tables.js';
+import { table } from './tables.js';
+import { withUnit } from './targets.js';
 
 const RESULTS = packagePath('bench/results.json');
 const PAGE = packagePath('docs/performance.md');
 const CHART = packagePath('docs/performance.svg');
 
 export async function writePage(suite, result) {
-  const results = { ...(existsSync(RESULTS) && JSON.parse(readFileSync(RESULTS, 'utf8'))), [suite]: result };
+  const stored = { ...(existsSync(RESULTS) && JSON.parse(readFileSync(RESULTS, 'utf8'))), [suite]: result };
   const rounded = (_, value) => (typeof value === 'number' ? Number(value.toPrecision(5)) : value);
-  await writeFormatted(RESULTS, JSON.stringify(results, rounded));
+  await writeFormatted(RESULTS, JSON.stringify(stored, rounded));
 
-  const figures = Object.keys(SUITES).flatMap((name) => results[name]?.figures ?? []);
-  const charted = figures.filter(({ chart }) => chart);
-  const picture = charted.length > 0 ? '![Usher beside its peers](performance.svg)\n\n' : '';
-  if (picture) writeFileSync(CHART, drawChart(charted));
-
-  const own = `${samplesTable(result.figures)}\n\n\`${result.command}\`: ${result.setting}.`;
-  const page = fill(readFileSync(PAGE, 'utf8'), 'targets', picture + targetsTable(figures));
-  await writeFormatted(PAGE, fill(page, suite, own));
+  const results = Object.keys(SUITES).flatMap((name) => stored[name] ?? []);
+  const figures = results.flatMap((each) => each.figures);
+  const published = (section) => figures.filter(({ publish }) => publish === section);
+  const shown = results.filter((each) => each.figures.some(({ publish, load }) => publish ?? load));
+  const sections = {
+    setting: `Measured with ${[...new Set(shown.map(({ setting }) => setting))].join('; and with ')}.`,
+    peers: peersTable(published('peers')),
+    scale: table(['Measure', 'Result'], published('scale').map(scaleRow)),
+    tenants: tenantsTable(figures.filter(({ load }) => load)),
+  };
+  writeFileSync(CHART, drawChart(published('peers')));
+  await writeFormatted(PAGE, Object.entries(sections).reduce(fill, readFileSync(PAGE, 'utf8')));
 }
 
-function fill(page, section, text) {
+const valueOf = ({ unit, samples }, name) => withUnit(median(samples[name]), unit);
+const labelled = (figure, names) => names.map((name) => `${name}: ${valueOf(figure, name)}`).join('; ');
+
+function peersTable(figures) {
+  const peersOf = ({ samples }) => Object.keys(samples).filter((name) => name !== 'Usher');
+  const rows = figures.map((figure) => [figure.measure, valueOf(figure, 'Usher'), labelled(figure, peersOf(figure))]);
+  return table(['Measure', 'Usher', 'Peers'], rows);
+}
+
+function scaleRow(figure) {
+  const names = Object.keys(figure.samples);
+  return [figure.measure, names.length === 1 ? valueOf(figure, names[0]) : labelled(figure, names)];
+}
+
+function tenantsTable(figures) {
+  const rows = [...new Set(figures.map(({ load }) => load.title))].map((title) => {
+    const figureOf = (name) => figures.find(({ load }) => load.title === title && load.name === name);
+    return [title, ...[PEAK, CPU, STALL, FAILED].map((name) => valueOf(figureOf(name), 'Usher'))];
+  });
+  return table(['Load', 'Peak memory', 'CPU', 'Longest stall', "Others' failed writes"], rows);
+}
+
+function fill(page, [section, text]) {
   const [open, close] = [`<!-- generated: ${section} -->`, `<!-- end: ${section} -->`];
   const [from, to] = [page.indexOf(open), page.indexOf(close)];
   if (from < 0 || to < from) throw new Error(`docs/performance.md needs the marks ${open} and ${close}`);

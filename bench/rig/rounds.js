@@ -16,6 +16,12 @@ export const median = (values) => percentile(values, 0.5);
 export const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 
+export const shuffled = (items) =>
+  items
+    .map((item) => [Math.random(), item])
+    .sort(([a], [b]) => a - b)
+    .map(([, item]) => item);
+
 /** One field of each result of `interleave`. */
 export const pluck = (samples, field) => mapValues(samples, (results) => results.map((result) => result[field]));
 

@@ -48,17 +48,15 @@ export class Server {
 
   async stop(signal = 'SIGKILL') {
     this.caller.close();
-    this.thaw();
     await this.#daemon?.end(signal);
   }
 
-  /** A frozen process takes no CPU time from the others, and keeps its compiled code. */
-  freeze() {
-    this.#daemon.signal('SIGSTOP');
+  signal(signal) {
+    this.#daemon.signal(signal);
   }
 
-  thaw() {
-    this.#daemon?.signal('SIGCONT');
+  logs() {
+    return this.#daemon.logs();
   }
 
   /** User and system time of all threads, the garbage collector's and the compiler's too. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
 import { visit } from '../../src/sandbox/http.ts';
-import { packagePath } from '../../src/sandbox/index.ts';
+import { packagePath, waitFor } from '../../src/sandbox/index.ts';
 import { LOOPBACK } from '../../src/sandbox/ports.ts';
 import { untilIdle } from '../../test/support/idle.js';
 import { total } from '../../test/support/metrics.js';
@@ -8,18 +9,24 @@ import { timed } from './rounds.js';
 import { Server } from './server.js';
 
 const QUIET_MS = 200;
-const IMAGE_ENV = Object.fromEntries(
-  [...readFileSync(packagePath('Dockerfile'), 'utf8').matchAll(/^ENV (\w+)=(.+)$/gm)].map(([, ...pair]) => pair),
-);
+
+/** The image's Node options. There is no container here, so the share of its memory limit becomes a size. */
+function imageOptions() {
+  const read = (file) => readFileSync(packagePath(file), 'utf8');
+  const [, options] = /^ENV NODE_OPTIONS="(.+)"$/m.exec(read('Dockerfile'));
+  const [, limitMiB] = /^(\d+)Mi$/.exec(load(read('webhook-config/chart/values.yaml')).resources.limits.memory);
+  return options.replace(/-percentage=(\d+)/, (_, percent) => `=${Math.floor((limitMiB * percent) / 100)}`);
+}
 
 /** The built `usher run`, told only where things are. By default it takes the port that the API server calls. */
 export class Usher extends Server {
   #ports;
 
-  constructor(rig, { ports = rig.installation.usher.ports, leaderElect = false } = {}) {
+  constructor(rig, { ports = rig.installation.usher.ports, leaderElect = false, measuresStalls = false } = {}) {
     const { kubeconfig, certPath } = rig.installation;
     const args = [
       ...(rig.profiles ? ['--cpu-prof', `--cpu-prof-dir=${rig.profiles}`] : []),
+      ...(measuresStalls ? ['--require', packagePath('bench/rig/stall-meter.cjs')] : []),
       packagePath('dist/usher.js'),
       'run',
       `--kubeconfig=${kubeconfig}`,
@@ -30,7 +37,7 @@ export class Usher extends Server {
       '--shutdown-delay=0s',
       ...(leaderElect ? ['--leader-elect'] : []),
     ];
-    super(rig, { name: 'usher', port: ports.webhook, path: '/guard', args, env: IMAGE_ENV });
+    super(rig, { name: 'usher', port: ports.webhook, path: '/guard', args, env: { NODE_OPTIONS: imageOptions() } });
     this.#ports = ports;
   }
 
@@ -55,6 +62,15 @@ export class Usher extends Server {
   async requestsSent(...methods) {
     const page = await this.metrics();
     return methods.reduce((sum, method) => sum + total(page, 'rest_client_requests_total', { method }), 0);
+  }
+
+  /** The longest stall of its event loop, in milliseconds, since the start or the last call. Needs `measuresStalls`. */
+  async longestStall() {
+    const seen = this.logs().length;
+    this.signal('SIGUSR2');
+    const [, pair] = await waitFor('the stall meter', () => /^longest stall: (\S+)$/m.exec(this.logs().slice(seen)));
+    const [clock, cpu] = JSON.parse(pair);
+    return { clock, cpu };
   }
 
   /** Gives the milliseconds until the work was done, without those that it took to be sure. */

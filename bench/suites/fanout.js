@@ -12,6 +12,6 @@ export const fanout = {
     const { samples, effort } = await besideRaw(rig, rounds, { warmUp: edit, work: edit, finish: () => fleet.check() });
     const measure = `One provider edit reaching ${number(count)} Ingresses`;
     const target = { of: 'Usher', over: 'Raw', must: ['≤', 1.4], aim: ['≤', 1.1] };
-    return [{ measure, unit: 's', samples, target, chart: true }, ...effort];
+    return [{ measure, unit: 's', samples, target, publish: 'peers' }, ...effort];
   },
 };

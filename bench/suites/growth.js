@@ -4,22 +4,15 @@ import { pluck } from '../rig/rounds.js';
 import { Usher } from '../rig/usher.js';
 import { probeFanOut } from './probes.js';
 
-/** A round at the larger size takes most of a minute. */
-const MOST_ROUNDS = 3;
-
 export const growth = {
   sizes: { full: { counts: [2000, 20_000] }, quick: { counts: [100, 1000] } },
 
-  async run(rig, { rounds, counts }) {
+  async run(rig, { counts }) {
     const [few, many] = counts.map((count) => `${number(count)} Ingresses`);
     const usher = new Usher(rig, { leaderElect: true });
     const fleet = new Fleet(rig);
-    const roundsAt = async (count) => {
-      await fleet.growTo(count);
-      const results = [];
-      while (results.length < Math.min(rounds, MOST_ROUNDS)) results.push(await round(usher, fleet));
-      return results;
-    };
+    // A round at the larger size takes most of a minute, so there is only one.
+    const roundsAt = (count) => fleet.growTo(count).then(async () => [await round(usher, fleet)]);
     const results = { [few]: await roundsAt(counts[0]), [many]: await roundsAt(counts[1]) };
 
     const target = { of: many, over: few, must: ['≤', counts[1] / counts[0]] };
@@ -30,15 +23,16 @@ export const growth = {
       target,
     });
     return [
-      figure('Growth of start to ready', 's', 'ready'),
-      figure('Growth of start to everything checked', 's', 'checked'),
-      figure('Growth of fan-out', 's', 'fanOut'),
-      figure('Growth of memory after the start', 'MiB', 'resident'),
+      { ...figure('Start to ready', 's', 'ready'), publish: 'scale' },
+      figure('Start until every object is checked', 's', 'checked'),
+      { ...figure('Fan-out on a newly started Usher', 's', 'fanOut'), publish: 'scale' },
+      { ...figure('Memory after the start', 'MiB', 'resident'), publish: 'scale' },
       {
         measure: `Peak memory with ${many}`,
         unit: 'MiB',
         samples: { Usher: pluck(results, 'peak')[many] },
         target: { of: 'Usher', summary: 'worst', must: ['≤', 300] },
+        publish: 'scale',
       },
       ...(await probeFanOut(rig, usher, fleet)),
     ];

@@ -1,5 +1,6 @@
 // A suite is `{ sizes: { full, quick }, cluster, run(rig, settings) }`. `run` throws if a result is wrong, and
 // otherwise gives figures, which report/targets.js describes.
+import { mapValues } from '../rig/rounds.js';
 import { churn } from './churn.js';
 import { fanout } from './fanout.js';
 import { growth } from './growth.js';
@@ -9,12 +10,19 @@ import { memory } from './memory.js';
 import { pods } from './pods.js';
 import { quiet } from './quiet.js';
 import { ranges } from './ranges.js';
+import { render } from './render.js';
 import { reviews } from './reviews.js';
 import { start } from './start.js';
+import { gateways, hanging, replaced } from './tenants/disruptions.js';
+import { lists, pasted, provider, revocations } from './tenants/large-lists.js';
 import { unrelated } from './unrelated.js';
 
-const table = { reviews, latency, fanout, pods, memory, start, quiet };
+const table = { reviews, latency, fanout, pods, memory, start, render, quiet };
 const scale = { growth, unrelated, ranges, inputs };
+const tenants = { lists, provider, pasted, revocations, hanging, gateways, replaced };
 
-export const SUITES = { ...table, ...scale, churn };
-export const GROUPS = { table: Object.keys(table), scale: Object.keys(scale), all: Object.keys(SUITES) };
+export const SUITES = { ...table, ...scale, ...tenants, churn };
+/** `churn` takes ten minutes, so it is in no group. */
+export const GROUPS = mapValues({ table, scale, tenants, all: { ...table, ...scale, ...tenants } }, (suites) =>
+  Object.keys(suites),
+);

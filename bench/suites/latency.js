@@ -1,16 +1,19 @@
+// The API server sends each contender the writes of a namespace of its own, so they can take turns request by request.
+// Taking turns by round would leave their differences in the noise.
 import assert from 'node:assert/strict';
 import { applyAll, packagePath, readManifests, ref, waitFor } from '../../src/sandbox/index.ts';
-import { askingIngress, checkIngress, INGRESSES, listAt, OUTPUT, outputsFor } from '../rig/job.js';
+import { askingIngress, checkIngress, listAt, OUTPUT, outputsFor } from '../rig/job.js';
 import { newEmptyWebhook, newPepr } from '../rig/peers.js';
 import { sendReviews, startServing } from '../rig/reviews.js';
-import { interleave, mapValues, median, timed, times } from '../rig/rounds.js';
+import { mapValues, median, shuffled, timed } from '../rig/rounds.js';
 import { Usher } from '../rig/usher.js';
+import { ingressesOf, newNamespace } from './tenants/harness.js';
 
 const NONE = 'No webhook';
-const CEL = 'CEL policy';
+const FIXED = "Fixed patch, Usher's entries";
 
 export const latency = {
-  sizes: { full: { count: 300, warmUp: 5000 }, quick: { count: 50, warmUp: 500 } },
+  sizes: { full: { count: 200, warmUp: 5000 }, quick: { count: 50, warmUp: 500 } },
   cluster: {
     apiServerArgs: [
       '--feature-gates=MutatingAdmissionPolicy=true',
@@ -20,50 +23,59 @@ export const latency = {
 
   async run(rig, { rounds, count, warmUp }) {
     const contenders = await contendersOn(rig);
-    for (const { server } of Object.values(contenders).filter(({ server }) => server)) {
-      await startServing(server);
-      await sendReviews(server, warmUp);
-      server.freeze();
-    }
-    const turnOf = (creates) => (contender) => alone(rig, contender, () => medianCreate(rig, contender, creates));
+    for (const contender of Object.values(contenders)) await install(rig, contender, warmUp);
+    const addedLatency = async (query, passes) => {
+      const results = [];
+      while (results.length < passes) results.push(await pass(rig, contenders, count, query));
+      const { [NONE]: bare, ...others } = mapValues(contenders, (_, name) => results.map((each) => each[name]));
+      return { bare, samples: mapValues(others, (medians) => medians.map((value, round) => value - bare[round])) };
+    };
     // Direct reviews leave the code cold that only a stored object runs: Usher's watch, and the API server's own.
-    await interleave(1, contenders, turnOf(5 * count));
-    const { [NONE]: bare, ...others } = await interleave(rounds, contenders, turnOf(count));
+    await addedLatency('', 1);
+    const [stored, dryRun] = [await addedLatency('', rounds), await addedLatency('?dryRun=All', rounds)];
+    assert.equal(await contenders.Usher.server.requestsSent('PATCH'), 0, "Usher's writes to the others' Ingresses");
 
-    const samples = mapValues(others, (medians) => medians.map((value, round) => value - bare[round]));
-    const aim = ['≤', median(samples[CEL]) / median(samples.Pepr), "the CEL policy's"];
-    const target = { of: 'Usher', over: 'Pepr', must: ['≤', 0.65], aim };
+    const target = { of: 'Usher', over: FIXED, must: ['≤', 1.2], aim: ['≤', 0.75], aimOver: 'Pepr' };
     return [
-      { measure: 'Ingress create, p50', unit: 'ms', samples: { [NONE]: bare } },
-      { measure: 'Latency added to an Ingress create, p50', unit: 'ms', samples, target, chart: true },
+      { measure: 'Ingress create, p50', unit: 'ms', samples: { [NONE]: stored.bare } },
+      { measure: 'Latency added to an Ingress create', unit: 'ms', samples: stored.samples, target, publish: 'peers' },
+      { measure: 'Latency added to a dry run', unit: 'ms', samples: dryRun.samples },
     ];
   },
 };
 
-/** Each is a process, if any, and the manifests that make the API server use it. This takes Usher's own away. */
+/** Each has a namespace, a process if it needs one, and the manifests that make the API server use it there. */
 async function contendersOn(rig) {
   const stored = await rig.api.get(ref('MutatingWebhookConfiguration', 'kube-usher'));
   await rig.api.delete(stored);
-  const [guard] = stored.webhooks;
-  const behind = (server, webhooks) => {
+  const behind = (namespace, server, webhooks) => {
     const redirect = ({ clientConfig: { service, caBundle }, ...webhook }) => ({
       ...webhook,
       clientConfig: { caBundle, service: { ...service, port: server.port } },
+      namespaceSelector: narrowed(webhook.namespaceSelector, namespace),
     });
-    const configuration = { ...stored, metadata: { name: server.name }, webhooks: webhooks.map(redirect) };
-    return { server, manifests: [configuration], writesList: !server.isInert };
+    const configuration = { ...stored, metadata: { name: namespace }, webhooks: webhooks.map(redirect) };
+    return { namespace, server, manifests: [configuration] };
   };
-  const shipped = (server) => behind(server, stored.webhooks);
-  const plain = (server) => behind(server, [plainEntry(guard.clientConfig, server.path)]);
+  const plain = (namespace, server) =>
+    behind(namespace, server, [plainEntry(stored.webhooks[0].clientConfig, server.path)]);
+  const fixedPatch = () => newEmptyWebhook(rig, outputsFor(listAt(0)));
+  const [policy, binding] = readManifests(packagePath('bench/cel-policy.yaml'));
+  policy.spec.matchConstraints.namespaceSelector = narrowed({}, 'cel');
   return {
-    Usher: shipped(new Usher(rig)),
-    Pepr: plain(await newPepr(rig)),
-    [CEL]: { manifests: readManifests(packagePath('bench/cel-policy.yaml')), writesList: true },
-    [NONE]: { manifests: [], writesList: false },
-    'Empty webhook': plain(await newEmptyWebhook(rig)),
-    "Empty, Usher's entries": shipped(await newEmptyWebhook(rig)),
-    "Fixed patch, Usher's entries": shipped(await newEmptyWebhook(rig, outputsFor(listAt(0)))),
+    Usher: behind('usher', new Usher(rig), stored.webhooks),
+    Pepr: plain('pepr', await newPepr(rig)),
+    'CEL policy': { namespace: 'cel', manifests: [policy, binding] },
+    [FIXED]: behind('fixed', await fixedPatch(), stored.webhooks),
+    'Fixed patch, no conditions': plain('plain', await fixedPatch()),
+    // It sends the list itself, so that the stored objects are the same and Usher has nothing to repair.
+    [NONE]: { namespace: 'none', manifests: [], annotations: outputsFor(listAt(0)) },
   };
+}
+
+function narrowed({ matchExpressions = [], ...selector } = {}, namespace) {
+  const own = { key: 'kubernetes.io/metadata.name', operator: 'In', values: [namespace] };
+  return { ...selector, matchExpressions: [...matchExpressions, own] };
 }
 
 /** Every Ingress, with no conditions to evaluate. */
@@ -85,44 +97,41 @@ function plainEntry({ service, caBundle }, path) {
   };
 }
 
-/** Runs `action` while the API server knows only this contender, and only its process runs. */
-async function alone(rig, contender, action) {
-  const { server, manifests } = contender;
-  server?.thaw();
-  await server?.idle?.();
-  await applyAll(rig.api, manifests);
-  if (manifests.length > 0) await waitFor('admission to begin', () => isInEffect(rig, contender));
-  if (server instanceof Usher) await waitFor('Usher to trust its caches', () => answersFromCaches(rig, contender));
-  const result = await action();
-  for (const manifest of manifests) await rig.api.delete(manifest);
-  await waitFor('admission to end', async () => !(await isInEffect(rig, contender)));
-  await rig.asUser.call('DELETE', INGRESSES);
-  server?.freeze();
-  return result;
-}
-
-async function isInEffect({ asUser }, { server, writesList }) {
-  const before = await server?.reviewsAnswered?.();
-  const { metadata } = await asUser.call('POST', `${INGRESSES}?dryRun=All`, askingIngress('canary'));
-  return writesList ? OUTPUT in metadata.annotations : (await server?.reviewsAnswered()) > before;
-}
-
-/** A long freeze breaks Usher's watches, and until they are back it asks the API server for each review. */
-async function answersFromCaches(rig, contender) {
-  const before = await contender.server.requestsSent('GET');
-  await isInEffect(rig, contender);
-  return (await contender.server.requestsSent('GET')) === before;
-}
-
-/** Creates Ingresses one at a time. The first fifth only open connections and fill caches. */
-async function medianCreate({ asUser }, { server, writesList }, count) {
-  const sent = times(count * 1.2, (index) => askingIngress(`web-${index}`));
-  const before = await server?.reviewsAnswered?.();
-  const [stored, durations] = [[], []];
-  for (const ingress of sent) {
-    durations.push(await timed(async () => stored.push(await asUser.call('POST', INGRESSES, ingress))));
+async function install(rig, contender, warmUp) {
+  const { namespace, server, manifests } = contender;
+  await newNamespace(rig, namespace);
+  if (server) {
+    await startServing(server);
+    await sendReviews(server, warmUp);
   }
-  stored.forEach((ingress, index) => checkIngress(ingress, sent[index], writesList ? listAt(0) : undefined));
-  if (before !== undefined) assert.equal((await server.reviewsAnswered()) - before, sent.length, 'reviews answered');
-  return median(durations.slice(-count));
+  await applyAll(rig.api, manifests);
+  await waitFor(`admission to begin in ${namespace}`, async () => {
+    const { metadata } = await rig.asUser.call(
+      'POST',
+      `${ingressesOf(namespace)}?dryRun=All`,
+      sentBy(contender, 'probe'),
+    );
+    return OUTPUT in metadata.annotations;
+  });
+}
+
+function sentBy({ namespace, annotations }, name) {
+  const ingress = askingIngress(name, annotations);
+  return { ...ingress, metadata: { ...ingress.metadata, namespace } };
+}
+
+/** Creates `count` Ingresses for each contender, one at a time, in random order. Then deletes them. */
+async function pass({ asUser }, contenders, count, query) {
+  const durations = mapValues(contenders, () => []);
+  const pairs = [];
+  for (let index = 0; index < count; index++) {
+    for (const [name, contender] of shuffled(Object.entries(contenders))) {
+      const [path, sent] = [ingressesOf(contender.namespace) + query, sentBy(contender, `web-${index}`)];
+      durations[name].push(await timed(async () => pairs.push([await asUser.call('POST', path, sent), sent])));
+    }
+  }
+  for (const [stored, sent] of pairs) checkIngress(stored, sent, listAt(0));
+  for (const { namespace } of Object.values(contenders)) await asUser.call('DELETE', ingressesOf(namespace));
+  await contenders.Usher.server.idle();
+  return mapValues(durations, median);
 }

@@ -18,6 +18,6 @@ export const memory = {
     await sleep(restSeconds * 1000);
     const samples = mapValues(servers, (each) => each.map((server) => server.residentMiB()));
     const target = { of: 'Usher', over: 'Pepr', must: ['≤', 0.6], aim: ['≤', 0.45] };
-    return [{ measure: 'Idle memory', unit: 'MiB', samples, target, chart: true }];
+    return [{ measure: 'Idle memory', unit: 'MiB', samples, target, publish: 'peers' }];
   },
 };

@@ -29,7 +29,7 @@ export const pods = {
     });
     const measure = `${number(count)} pods to their Services and routes`;
     const target = { of: 'Usher', over: 'Raw', must: ['≤', 1.5], aim: ['≤', 1.2] };
-    return [{ measure, unit: 's', samples, target, chart: true }, ...effort];
+    return [{ measure, unit: 's', samples, target, publish: 'peers' }, ...effort];
   },
 };
 

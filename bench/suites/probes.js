@@ -41,7 +41,7 @@ export async function probeFanOut(rig, usher, fleet) {
     target: must && { of: 'Usher', must },
   });
   return [
-    figure('a review, p99', 'ms', percentile(reviews, 0.99), ['≤', 100]),
+    { ...figure('a review, p99', 'ms', percentile(reviews, 0.99), ['≤', 100]), publish: 'scale' },
     figure('a dry-run create through the API server, p99', 'ms', percentile(creates, 0.99)),
     figure('times that the Lease changed hands', '', new Set(leases.map(({ term }) => term)).size - 1, ['≤', 0]),
     figure("the Lease's greatest age", 's', Math.max(...leases.map(({ age }) => age)), ['≤', RENEW_DEADLINE_SECONDS]),

@@ -35,8 +35,14 @@ export const quiet = {
     await fleet.check();
     const target = { of: 'Usher', summary: 'worst', must: ['≤', 0] };
     return [
-      { measure: `API writes in ${restSeconds} s at rest`, unit: '', samples: { Usher: atRest }, target },
-      { measure: 'API writes after a restart', unit: '', samples: { Usher: restarts }, target },
+      {
+        measure: `API writes in ${restSeconds} s at rest`,
+        unit: '',
+        samples: { Usher: atRest },
+        target,
+        publish: 'scale',
+      },
+      { measure: 'API writes after a restart', unit: '', samples: { Usher: restarts }, target, publish: 'scale' },
     ];
   },
 };

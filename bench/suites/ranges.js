@@ -3,16 +3,15 @@
 import { providers } from '../../test/support/objects.js';
 import { number } from '../report/targets.js';
 import { ALLOW, VPN } from '../rig/job.js';
+import { ipv4Ranges } from '../rig/ranges.js';
 import { sendReviews, untilServing } from '../rig/reviews.js';
-import { interleave, times } from '../rig/rounds.js';
+import { interleave } from '../rig/rounds.js';
 import { Usher } from '../rig/usher.js';
 
 const RANGES = 10_000;
 const LONG_ANSWERS = 100;
 
-/** No two are adjacent, so they cannot be merged. */
-const manyRanges = (first, count) =>
-  times(count, (index) => `${first}.${index >> 7}.${(index % 128) * 2}.0/24`).join(',');
+const manyRanges = (first, count) => ipv4Ranges(first, count).join(',');
 const asking = (name, list) => ({ annotations: { [ALLOW]: name }, list });
 
 export const ranges = {
@@ -48,7 +47,7 @@ export const ranges = {
     for (const values of [changes, longAnswers, ...Object.values(samples)]) values.shift(); // The warm-up.
     const target = { of: large, over: small, must: ['≤', 1.5] };
     return [
-      { measure: "CPU time for a review, by the provider's size", unit: 'ms', samples, target },
+      { measure: "CPU time for a review, by the provider's size", unit: 'ms', samples, target, publish: 'scale' },
       { measure: 'CPU time for an edit and the first review after it', unit: 'ms', samples: { [large]: changes } },
       { measure: 'CPU time for a review whose answer holds them all', unit: 'ms', samples: { [large]: longAnswers } },
     ];

@@ -14,6 +14,6 @@ export const reviews = {
     }
     const samples = await interleave(rounds, servers, async (server) => count / (await sendReviews(server, count)));
     const target = { of: 'Usher', over: 'Pepr', must: ['≥', 2.5], aim: ['≥', 4] };
-    return [{ measure: 'Reviews for each CPU second', unit: '', samples, target, chart: true }];
+    return [{ measure: 'Reviews for each CPU second', unit: '', samples, target, publish: 'peers' }];
   },
 };

@@ -16,6 +16,6 @@ export const start = {
     await interleave(1, MAKERS, turn);
     const samples = await interleave(rounds, MAKERS, turn);
     const target = { of: 'Usher', over: 'Pepr', must: ['≤', 1], aim: ['≤', 0.5] };
-    return [{ measure: 'Start to ready (peers: to listening)', unit: 'ms', samples, target, chart: true }];
+    return [{ measure: 'Start to ready (peers: to listening)', unit: 'ms', samples, target, publish: 'peers' }];
   },
 };

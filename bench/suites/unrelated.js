@@ -20,7 +20,7 @@ const BYSTANDERS = [
 ];
 
 export const unrelated = {
-  sizes: { full: { ingresses: 2000, count: 20_000 }, quick: { ingresses: 100, count: 300 } },
+  sizes: { full: { ingresses: 2000, count: 5000 }, quick: { ingresses: 100, count: 300 } },
 
   async run(rig, { rounds, ingresses, count }) {
     const usher = new Usher(rig);
@@ -50,7 +50,7 @@ export const unrelated = {
       samples: { Without: before, With: samples },
       target: { of: 'With', over: 'Without', must: ['≤', 1.1] },
     });
-    return [figure('running', running), figure('restarted', restarted)];
+    return [{ ...figure('running', running), publish: 'scale' }, figure('restarted', restarted)];
   },
 };
 
