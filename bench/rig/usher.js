@@ -21,6 +21,8 @@ function imageOptions() {
 /** The built `usher run`, told only where things are. By default it takes the port that the API server calls. */
 export class Usher extends Server {
   #ports;
+  #measuresStalls;
+  #isListening = false;
 
   constructor(rig, { ports = rig.installation.usher.ports, leaderElect = false, measuresStalls = false } = {}) {
     const { kubeconfig, certPath } = rig.installation;
@@ -39,10 +41,20 @@ export class Usher extends Server {
     ];
     super(rig, { name: 'usher', port: ports.webhook, path: '/guard', args, env: { NODE_OPTIONS: imageOptions() } });
     this.#ports = ports;
+    this.#measuresStalls = measuresStalls;
+  }
+
+  start() {
+    this.#isListening = false;
+    return super.start();
   }
 
   async isReady() {
-    return (await visit(this.#ports.health, { path: '/readyz' })).status === 200;
+    const { status } = await visit(this.#ports.health, { path: '/readyz' });
+    // Loading the program keeps nobody waiting, so stalls count from its first answer.
+    if (this.#measuresStalls && !this.#isListening) await this.longestStall();
+    this.#isListening = true;
+    return status === 200;
   }
 
   /** An orderly end releases the Lease and writes the profile. */
@@ -64,7 +76,7 @@ export class Usher extends Server {
     return methods.reduce((sum, method) => sum + total(page, 'rest_client_requests_total', { method }), 0);
   }
 
-  /** The longest stall of its event loop, in milliseconds, since the start or the last call. Needs `measuresStalls`. */
+  /** The longest stall of its event loop, in milliseconds, since its first answer or the last call. Needs `measuresStalls`. */
   async longestStall() {
     const seen = this.logs().length;
     this.signal('SIGUSR2');
