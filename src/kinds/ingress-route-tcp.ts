@@ -1,10 +1,12 @@
+import { list, object } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { middlewareRef } from './middleware.ts';
 
 export const IngressRouteTCP = defineKind({
   apiVersion: 'traefik.io/v1alpha1',
   kind: 'IngressRouteTCP',
   plural: 'ingressroutetcps',
   optional: true,
-  fields: {},
+  fields: { spec: object({ routes: list(object({ middlewares: list(middlewareRef) })) }) },
 });
 export type IngressRouteTCP = ObjectOf<typeof IngressRouteTCP>;

@@ -1,10 +1,12 @@
+import { list, object } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { middlewareRef } from './middleware.ts';
 
 export const IngressRoute = defineKind({
   apiVersion: 'traefik.io/v1alpha1',
   kind: 'IngressRoute',
   plural: 'ingressroutes',
   optional: true,
-  fields: {},
+  fields: { spec: object({ routes: list(object({ middlewares: list(middlewareRef) })) }) },
 });
 export type IngressRoute = ObjectOf<typeof IngressRoute>;

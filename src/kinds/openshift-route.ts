@@ -1,3 +1,4 @@
+import { object, text } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 export const OpenShiftRoute = defineKind({
@@ -5,6 +6,6 @@ export const OpenShiftRoute = defineKind({
   kind: 'Route',
   plural: 'routes',
   optional: true,
-  fields: {},
+  fields: { spec: object({ path: text }) },
 });
 export type OpenShiftRoute = ObjectOf<typeof OpenShiftRoute>;

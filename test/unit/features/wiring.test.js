@@ -6,7 +6,7 @@ import { targetsFor } from '../../../src/features/allowlist/targets/index.ts';
 import { DIALECT_NAMES } from '../../../src/features/allowlist/index.ts';
 import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts';
 import * as indexed from '../../../src/kinds/index.ts';
-import { packagePath } from '../../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../../../src/sandbox/index.ts';
 import { configWith } from '../../support/config.js';
 
 const config = configWith();
@@ -65,4 +65,14 @@ test('the manual has a row for every dialect and every kind that takes a list', 
     .join('\n');
   const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...targetsFor(config).map(({ kind }) => kind.kind)];
   expect(names.filter((name) => !rows.includes(name))).toEqual([]);
+});
+
+test("the auditor's role may list all that an audit reads, and nothing else", () => {
+  const [{ rules: granted }] = readManifests(packagePath('examples/allowlist/audit-role.yaml'));
+  const listable = granted.flatMap(({ apiGroups, resources }) =>
+    apiGroups.flatMap((group) => resources.map((resource) => `${resource}.${group}`)),
+  );
+  const read = plannerFor(configWith('--features', 'allowlist,routes')).features.watches;
+  expect(new Set(listable)).toEqual(new Set(read.map(({ kind }) => `${kind.plural}.${kind.group}`)));
+  expect(new Set(granted.flatMap(({ verbs }) => verbs))).toEqual(new Set(['list']));
 });

@@ -4,6 +4,8 @@ import { rootCertificates } from 'node:tls';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { chart, renderManifests, renderTables } from '../../../scripts/manifests.js';
+import { configWith } from '../../support/config.js';
+import { NETWORK_SETS } from '../../support/vendors.js';
 import { entriesOf, featureSets, helm, monitored, ofKind, podOf, render, skipWithoutHelm } from './chart.js';
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
@@ -85,10 +87,18 @@ describe('features', () => {
         ].map((resource) => [resource, READ]),
       ),
       virtualservices: READ,
-      ingressroutes: READ,
-      ingressroutetcps: READ,
-      httpproxies: READ,
-      routes: READ,
+      middlewaretcps: MANAGE,
+      ...Object.fromEntries(
+        [
+          'ingressroutes',
+          'ingressroutetcps',
+          'httpproxies',
+          'routes',
+          'networkpolicies',
+          'kongplugins',
+          'policies',
+        ].map((resource) => [resource, `${READ} patch`]),
+      ),
     },
     routes,
     pods: { ...routes, services: 'patch create delete', pods: `${READ} patch`, gameservers: `${READ} patch` },
@@ -194,6 +204,31 @@ test('everything follows the namespace of the release', () => {
   expect(text).toContain('system:serviceaccount:edge:kube-usher');
   expect(text).toContain('kube-usher.edge.svc');
   expect(text).not.toMatch(/"namespace":"(?!edge")|kube-usher[/:.]kube-usher|namespace == 'kube-usher'/);
+});
+
+describe('extraFields', () => {
+  const extraFields = [{ ...NETWORK_SETS, path: '/spec/{{ .Values }}$(HOME)"~1' }];
+  const namesSets = ({ resources }) => resources.includes(NETWORK_SETS.plural);
+
+  test('gives the flag, the webhook rules and the rights, and its pointer stays text', () => {
+    const objects = render({ extraFields });
+    const flag = podOf(objects).containers[0].args.find((arg) => arg.startsWith('--extra-fields='));
+    expect(flag).not.toContain('$');
+    expect(configWith(flag).extraFields.map(({ pointer }) => pointer)).toEqual([extraFields[0].path]);
+    expect(ofKind(objects, 'ClusterRole')[0].rules.filter(namesSets)).toEqual([
+      { apiGroups: [NETWORK_SETS.group], resources: [NETWORK_SETS.plural], verbs: ['get', 'list', 'watch', 'patch'] },
+    ]);
+    const entries = entriesOf(objects).filter(({ rules }) => rules.some(namesSets));
+    expect(entries.map(({ name }) => name)).toEqual(['allowlist-other.kube-usher.io', 'advice.kube-usher.io']);
+  });
+
+  test('grants nothing without the feature allowlist', () => {
+    expect(ofKind(render({ extraFields, features: ['routes'] }), 'ClusterRole')[0].rules.filter(namesSets)).toEqual([]);
+  });
+
+  test.each([{ plural: '*' }, { group: '' }, { path: '/metadata/finalizers' }])('refuses %j', (mistake) => {
+    expect(() => render({ extraFields: [{ ...NETWORK_SETS, ...mistake }] })).toThrow(/extraFields/);
+  });
 });
 
 describe('flags', () => {

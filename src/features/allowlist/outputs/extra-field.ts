@@ -3,7 +3,7 @@ import type { ExtraField } from '../../../core/extra-field.ts';
 import { isRecord } from '../../../core/fields.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/problem.ts';
-import { inPlace } from './in-place.ts';
+import { inPlace, isListOfStrings } from './in-place.ts';
 import type { Target } from './output.ts';
 
 const INDEX = /^(0|[1-9]\d*)$/;
@@ -41,8 +41,4 @@ function withValue(parent: unknown, [key, ...rest]: readonly string[], value: un
   const child = withValue(childOf(parent, key), rest, value);
   if (!Array.isArray(parent)) return { ...(parent as object | undefined), [key]: child };
   return parent.map((item: unknown, i) => (i === Number(key) ? child : item));
-}
-
-function isListOfStrings(value: unknown): value is string[] {
-  return Array.isArray(value) && value.every((item) => typeof item === 'string');
 }

@@ -5,7 +5,7 @@ import type { Kind } from '../../../core/kind.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { obstructed, type Obstacle, type Output, type Target } from './output.ts';
 
-export interface InPlace<T extends KubeObject> {
+export interface InPlace<T extends KubeObject> extends Pick<Output<T>, 'sizeOf'> {
   kind: Kind<T>;
   /** The output's name in `kube-usher.io/managed-keys`: the path of the field, without commas. */
   key: string;
@@ -24,6 +24,7 @@ export interface InPlace<T extends KubeObject> {
 export function inPlace<T extends KubeObject>(spec: InPlace<T>): Target<T> {
   const output: Output<T> = {
     key: spec.key,
+    sizeOf: spec.sizeOf,
     read: (object) => spec.listOf(object)?.join(','),
     write(object, list) {
       const filled = spec.withList(object, list.texts);
@@ -44,4 +45,13 @@ export function inPlace<T extends KubeObject>(spec: InPlace<T>): Target<T> {
       return { outputs: obstacles.length > 0 ? [] : [output], inForce: [output], obstacles };
     },
   };
+}
+
+/** The fields of a `spec` that are set, other than the expected ones. */
+export function otherFields(spec: object | undefined, ...expected: string[]): string[] {
+  return Object.entries(spec ?? {}).flatMap(([key, value]) => (value == null || expected.includes(key) ? [] : key));
+}
+
+export function isListOfStrings(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string');
 }

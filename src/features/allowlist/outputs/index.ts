@@ -10,7 +10,9 @@ import { haproxyIngress } from './haproxy-ingress.ts';
 import { haproxytech } from './haproxytech.ts';
 import { ingressNginx } from './ingress-nginx.ts';
 import { istio } from './istio.ts';
+import { kong } from './kong.ts';
 import { loadBalancer } from './load-balancer.ts';
+import { networkPolicy } from './network-policy.ts';
 import { openShift } from './openshift.ts';
 import type { Vendor } from './output.ts';
 import { traefik } from './traefik.ts';
@@ -32,4 +34,6 @@ export const VENDORS: readonly Vendor[] = [
   openShift,
   emissary,
   f5,
+  kong,
+  networkPolicy,
 ];

@@ -2,7 +2,9 @@
 import { sourceOf } from '../../../core/children.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
+import type { ValueOf } from '../../../core/fields.ts';
 import { RECORD } from '../../../core/keys.ts';
+import type { Kind } from '../../../core/kind.ts';
 import { annotation, commaList, refOf, withAnnotations, type Ref } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Index } from '../../../core/view.ts';
@@ -12,14 +14,17 @@ import {
   IngressRouteTCP,
   IngressRouteUDP,
   Middleware,
+  MiddlewareTCP,
+  type middlewareRef,
   type GatewayRoute,
   type Ingress,
   type RouteFilter,
   type RouteRule,
 } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
+import { inPlace, otherFields } from './in-place.ts';
 import { allOf, anyOf, strictList } from './list-in-force.ts';
-import type { Dialect, GatewayImplementation, Obstacle, Output, PolicyOutput, PolicyType, Vendor } from './output.ts';
+import type { Dialect, GatewayImplementation, Obstacle, Output, PolicyOutput, Target, Vendor } from './output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from './policy-object.ts';
 import { unprotectable, USE_A_LOAD_BALANCER } from './unprotectable.ts';
 
@@ -28,35 +33,73 @@ const PROVIDER = '@kubernetescrd';
 /** The Gateway API's limit for one rule. */
 const MAX_FILTERS = 16;
 
-const middleware: PolicyType<Middleware> = {
-  kind: Middleware,
-  listOf: ({ spec }) => (spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange,
-  withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }),
-};
+// Middlewares
 
-const ownMiddleware: PolicyOutput<KubeObject, Middleware> = {
-  type: middleware,
-  templatesFor: (object) => [{ ...Middleware.type, metadata: { name: policyNameFor(object) } }],
-};
+type AnyMiddleware = Middleware | MiddlewareTCP;
+type MiddlewareRef = ValueOf<typeof middlewareRef>;
 
-/** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */
-function passingAll(middlewares: readonly (Middleware | undefined)[], context: Context): AddressList | undefined {
-  const all = new Set(middlewares);
-  // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
-  for (const each of all) {
-    for (const { name, namespace = each?.metadata.namespace ?? '' } of each?.spec?.chain?.middlewares ?? [])
-      all.add(name.includes('@') ? byReference(name, context)[0] : context.view.get(Middleware, namespace, name));
-  }
-  const usersOwn = [...all].filter((each) => each !== undefined).filter((each) => sourceOf(each) === undefined);
-  return allOf(usersOwn.map((each) => strictList(middleware.listOf(each)?.join(',') ?? '', context)));
+function listOf({ spec }: AnyMiddleware): readonly string[] | undefined {
+  return (spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange;
 }
 
-function byReference(reference: string, { view, config }: Context): readonly Middleware[] {
-  const index: Index<Middleware> = {
-    name: 'reference',
-    keysOf: (each) => [referenceTo(refOf(each), config.traefikSafeNaming)],
+function ownMiddlewareOf(kind: Kind<AnyMiddleware>): PolicyOutput<KubeObject, AnyMiddleware> {
+  return {
+    type: { kind, listOf, withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }) },
+    templatesFor: (object) => [{ ...kind.type, metadata: { name: policyNameFor(object) } }],
   };
-  return view.list(Middleware, index, reference);
+}
+
+const ownMiddleware = ownMiddlewareOf(Middleware);
+
+function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware> {
+  const fieldOf = ({ spec }: AnyMiddleware) => (spec?.ipWhiteList && !spec.ipAllowList ? 'ipWhiteList' : 'ipAllowList');
+  return inPlace({
+    kind,
+    key: 'spec.ipAllowList.sourceRange',
+    listOf,
+    withList(middleware, sourceRange) {
+      const field = fieldOf(middleware);
+      return { ...middleware, spec: { ...middleware.spec, [field]: { ...middleware.spec?.[field], sourceRange } } };
+    },
+    // Traefik drops the routes of a Middleware that has two types.
+    obstacles: (middleware) =>
+      otherFields(middleware.spec, fieldOf(middleware)).map((field) => ({
+        message: `spec.${field} cannot share a ${kind.kind} with the list; put the request on a ${kind.kind} of its own`,
+      })),
+  });
+}
+
+/** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */
+function passingAll(middlewares: readonly AnyMiddleware[], context: Context): AddressList | undefined {
+  const all = new Set(middlewares);
+  // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
+  for (const each of all)
+    for (const next of resolve(Middleware, each.spec?.chain?.middlewares, each, context)) all.add(next);
+  const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
+  return allOf(usersOwn.map((each) => strictList(listOf(each)?.join(',') ?? '', context)));
+}
+
+/** The Middlewares that an object refers to. One of another provider, such as `auth@file`, is not in the cluster. */
+function resolve(
+  kind: Kind<AnyMiddleware>,
+  references: readonly MiddlewareRef[] | undefined,
+  from: KubeObject,
+  context: Context,
+): AnyMiddleware[] {
+  return (references ?? []).flatMap(({ name, namespace }) =>
+    name.includes('@')
+      ? byReference(kind, name, context)
+      : (context.view.get(kind, namespace?.length ? namespace : refOf(from).namespace, name) ?? []),
+  );
+}
+
+function byReference(
+  kind: Kind<AnyMiddleware>,
+  reference: string,
+  { view, config }: Context,
+): readonly AnyMiddleware[] {
+  const index: Index = { name: 'reference', keysOf: (each) => [referenceTo(refOf(each), config.traefikSafeNaming)] };
+  return view.list(kind, index, reference);
 }
 
 // Ingresses
@@ -89,7 +132,7 @@ const ingressOutput: Output<Ingress> = {
   read(ingress, { view, config }) {
     const references = commaList(annotation(ingress, INGRESS_KEY));
     if (!references.includes(ownReference(ingress, config.traefikSafeNaming))) return undefined;
-    return storedPolicyList(middleware, ingress, view);
+    return storedPolicyList(ownMiddleware.type, ingress, view);
   },
   write(ingress, _list, context) {
     const own = ownReference(ingress, context.config.traefikSafeNaming);
@@ -111,7 +154,7 @@ const dialect: Dialect = {
     obstacles: [],
     usersList: () =>
       passingAll(
-        commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(each, context)),
+        commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(Middleware, each, context)),
         context,
       ),
   }),
@@ -125,7 +168,7 @@ const filterOutput: Output<GatewayRoute> = {
   read(route, { view }) {
     const name = policyNameFor(route);
     const isReferred = rulesOf(route).every((rule) => rule.filters?.some((filter) => middlewareIn(filter) === name));
-    return isReferred ? storedPolicyList(middleware, route, view) : undefined;
+    return isReferred ? storedPolicyList(ownMiddleware.type, route, view) : undefined;
   },
   write(route) {
     const extensionRef = { group: Middleware.group, kind: Middleware.kind, name: policyNameFor(route) };
@@ -147,20 +190,22 @@ function middlewareIn({ extensionRef }: RouteFilter): string | undefined {
 }
 
 function usersFilters(route: GatewayRoute, { filters = [] }: RouteRule): RouteFilter[] {
+  const isOwn = ownNameTest(route, filterOutput.key);
+  return filters.filter((filter, i) => !isOwn(middlewareIn(filter), i));
+}
+
+/** Tells Usher's reference in a list. It may have written the first for another name, if the route is a copy or had `generateName`. */
+function ownNameTest(route: KubeObject, key: string): (name: string | undefined, position: number) => boolean {
   const own = policyNameFor(route);
-  // Usher may have written the first filter for another name, if this route is a copy or had `generateName`.
-  const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(filterOutput.key);
-  return filters.filter((filter, i) => {
-    const name = middlewareIn(filter) ?? '';
-    return name !== own && !(i === 0 && firstIsManaged && endsInPolicyName(name));
-  });
+  const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(key);
+  return (name = '', position) => name === own || (position === 0 && firstIsManaged && endsInPolicyName(name));
 }
 
 function usersListOn(route: GatewayRoute, context: Context): AddressList | undefined {
   const lists = rulesOf(route).map(({ filters = [] }) => {
     const names = filters.flatMap((filter) => middlewareIn(filter) ?? []);
     return passingAll(
-      names.map((name) => context.view.get(Middleware, refOf(route).namespace, name)),
+      names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
       context,
     );
   });
@@ -190,12 +235,68 @@ const gateway: GatewayImplementation = {
   },
 };
 
+// IngressRoutes
+
+type AnyIngressRoute = IngressRoute | IngressRouteTCP;
+
+const ROUTES_KEY = 'spec.routes.middlewares';
+
+/** A MiddlewareTCP sees the connection, so it also holds where TLS is passed through. */
+function ingressRoute(kind: Kind<AnyIngressRoute>, middlewareKind: Kind<AnyMiddleware>): Target<AnyIngressRoute> {
+  const policy = middlewareKind === Middleware ? ownMiddleware : ownMiddlewareOf(middlewareKind);
+  const output: Output<AnyIngressRoute> = {
+    key: ROUTES_KEY,
+    policy,
+    read(route, { view }) {
+      const name = policyNameFor(route);
+      const isReferred = referencesOf(route).every((list) => list.some((each) => localName(each, route) === name));
+      return isReferred ? storedPolicyList(policy.type, route, view) : undefined;
+    },
+    write: (route) => withFirstReferences(route, [{ name: policyNameFor(route) }]),
+    remove: (route) => withFirstReferences(route, []),
+  };
+  const usersListOf = (route: AnyIngressRoute, context: Context): AddressList | undefined =>
+    anyOf(referencesOf(route).map((list) => passingAll(resolve(middlewareKind, list, route, context), context)));
+  return {
+    kind,
+    outputs: [output],
+    enforcementOf: (route, context) => ({
+      outputs: [output],
+      inForce: [output],
+      obstacles: [],
+      usersList: () => usersListOf(route, context),
+    }),
+  };
+}
+
+function referencesOf({ spec }: AnyIngressRoute): MiddlewareRef[][] {
+  return (spec?.routes ?? []).map(({ middlewares }) => middlewares ?? []);
+}
+
+/** Returns undefined for a reference to another namespace. */
+function localName({ name, namespace }: MiddlewareRef, route: AnyIngressRoute): string | undefined {
+  return !namespace || namespace === route.metadata.namespace ? name : undefined;
+}
+
+/** Puts `first` in the place of Usher's reference in each route, and keeps the user's. */
+function withFirstReferences(route: AnyIngressRoute, first: readonly MiddlewareRef[]): AnyIngressRoute {
+  const isOwn = ownNameTest(route, ROUTES_KEY);
+  const routes = route.spec?.routes?.map((each) => {
+    const users = (each.middlewares ?? []).filter((reference, i) => !isOwn(localName(reference, route), i));
+    const all = [...first, ...users];
+    return same(all, each.middlewares ?? []) ? each : { ...each, middlewares: all.length > 0 ? all : undefined };
+  });
+  return same(routes, route.spec?.routes) ? route : { ...route, spec: { ...route.spec, routes } };
+}
+
 export const traefik: Vendor = {
   dialects: [dialect],
   gateway,
   targets: [
-    unprotectable(IngressRoute, 'use an Ingress or an HTTPRoute'),
-    unprotectable(IngressRouteTCP, USE_A_LOAD_BALANCER),
+    ingressRoute(IngressRoute, Middleware),
+    ingressRoute(IngressRouteTCP, MiddlewareTCP),
     unprotectable(IngressRouteUDP, USE_A_LOAD_BALANCER),
+    usersMiddleware(Middleware),
+    usersMiddleware(MiddlewareTCP),
   ],
 };

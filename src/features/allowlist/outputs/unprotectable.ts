@@ -1,5 +1,7 @@
+import type { Context } from '../../../core/context.ts';
 import type { Kind } from '../../../core/kind.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import type { AddressList } from '../addresses/address-list.ts';
 import { obstructed, type Target } from './output.ts';
 
 /**
@@ -11,7 +13,7 @@ export function unprotectable<T extends KubeObject>(
   remedy: string,
   servesOnlyMesh?: (object: T) => boolean,
 ): Target<T> {
-  const message = `Usher cannot put a list on the kind ${kind.kind}; ${remedy}`;
+  const message = cannotPutList(kind, remedy);
   return {
     kind,
     outputs: [],
@@ -19,6 +21,29 @@ export function unprotectable<T extends KubeObject>(
     openWay: (object) => (servesOnlyMesh?.(object) ? undefined : message),
     enforcementOf: () => obstructed([{ message }]),
   };
+}
+
+/** Like `unprotectable`, for a route that can refer to a policy object of the user's. It then has a hand-written list. */
+export function protectedByUsersPolicy<T extends KubeObject>(
+  kind: Kind<T>,
+  remedy: string,
+  usersListOn: (object: T, context: Context) => AddressList | undefined,
+): Target<T> {
+  const message = cannotPutList(kind, remedy);
+  return {
+    kind,
+    outputs: [],
+    ownRequestOnly: (object, context) => !usersListOn(object, context),
+    openWay: (object, context) => (usersListOn(object, context) ? undefined : message),
+    enforcementOf: (object, context) => ({
+      ...obstructed<T>([{ message, keepsStoredList: true }]),
+      usersList: () => usersListOn(object, context),
+    }),
+  };
+}
+
+function cannotPutList({ kind }: Kind, remedy: string): string {
+  return `Usher cannot put a list on the kind ${kind}; ${remedy}`;
 }
 
 /** The remedy for a route that passes connections on whole. */

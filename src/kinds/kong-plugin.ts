@@ -1,0 +1,19 @@
+import { anything, boolean, list, object, text } from '../core/fields.ts';
+import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+export const KongPlugin = defineKind({
+  apiVersion: 'configuration.konghq.com/v1',
+  kind: 'KongPlugin',
+  plural: 'kongplugins',
+  optional: true,
+  fields: {
+    plugin: text,
+    disabled: boolean,
+    protocols: list(text),
+    // Each plugin has a configuration of its own, in which `allow` may be anything. The rest can hold secrets.
+    config: object({ allow: anything }),
+    configFrom: anything,
+    configPatches: list(object({ path: text })),
+  },
+});
+export type KongPlugin = ObjectOf<typeof KongPlugin>;
