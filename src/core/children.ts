@@ -109,7 +109,8 @@ export function draft<T extends KubeObject>(owner: Owner, wanted: T, existing: T
   };
   const outdated = commaList(annotation(existing, RECORD.generatedKeys));
   const child = withLabels<T>(
-    { ...existing, ...wanted, metadata },
+    // The cluster may serve the kind in another version than the preferred one.
+    { ...existing, ...wanted, apiVersion: (existing ?? wanted).apiVersion, metadata },
     { ...config.generatedLabels, ...labels, [MANAGED_BY]: USHER },
   );
   return withAnnotations(child, {

@@ -11,6 +11,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends TypeMeta {
   /** Tells it from its namesakes in other groups, such as Istio's Gateway or Knative's Service. */
   id: string;
   group: string;
+  /** Every version that a cluster may serve it in, the preferred one first. The fields that Usher reads are alike in all. */
+  apiVersions: readonly string[];
   plural: string;
   /** What logs and metrics call its resource. No two kinds share one. */
   resourceName: string;
@@ -33,6 +35,8 @@ export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
 
 export interface KindSpec<Name extends string, S extends Shape> {
   apiVersion: string;
+  /** Tried in order where the cluster does not serve `apiVersion`, such as `v1alpha2`. */
+  otherVersions?: readonly string[];
   kind: Name;
   plural: string;
   /** Default: the plural. Add the group where another kind has the same plural. */
@@ -54,6 +58,7 @@ export function defineKind<Name extends string, S extends Shape>(
     kind,
     id: kindIdOf(spec),
     group,
+    apiVersions: [apiVersion, ...(spec.otherVersions ?? []).map((version) => `${group}/${version}`)],
     plural,
     resourceName,
     clusterScoped,
@@ -63,6 +68,11 @@ export function defineKind<Name extends string, S extends Shape>(
     filledFields: spec.filledFields ?? [],
     is: (other): other is Described => other?.kind === kind && groupOf(other.apiVersion) === group,
   };
+}
+
+/** The kind as a cluster may serve it, for paths and for the objects read from them. Views know only the kind itself. */
+export function inVersion<T extends KubeObject>(kind: Kind<T>, apiVersion = kind.apiVersion): Kind<T> {
+  return apiVersion === kind.apiVersion ? kind : { ...kind, apiVersion, type: { ...kind.type, apiVersion } };
 }
 
 export function groupOf(apiVersion: string): string {

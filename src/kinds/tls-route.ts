@@ -4,6 +4,7 @@ import { GATEWAY_API_GROUP, parentRef } from './common.ts';
 
 export const TLSRoute = defineKind({
   apiVersion: `${GATEWAY_API_GROUP}/v1`,
+  otherVersions: ['v1alpha3', 'v1alpha2'],
   kind: 'TLSRoute',
   plural: 'tlsroutes',
   optional: true,

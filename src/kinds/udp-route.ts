@@ -3,7 +3,8 @@ import { defineKind, type ObjectOf } from '../core/kind.ts';
 import { GATEWAY_API_GROUP, parentRef } from './common.ts';
 
 export const UDPRoute = defineKind({
-  apiVersion: `${GATEWAY_API_GROUP}/v1alpha2`,
+  apiVersion: `${GATEWAY_API_GROUP}/v1`,
+  otherVersions: ['v1alpha2'],
   kind: 'UDPRoute',
   plural: 'udproutes',
   optional: true,

@@ -23,6 +23,8 @@ export class Cache {
   state: 'unknown' | 'synced' | 'unserved' = 'unknown';
   /** The resourceVersion up to which every change has been seen. */
   version = '';
+  /** The version of the API that the last list came from. */
+  apiVersion?: string;
   /** What was written while a list was under way. The list may be older than that. */
   private writtenDuringList?: Map<string, KubeObject>;
   /** The deleted objects that are still in their grace period, each with the timer that ends it. */
@@ -84,6 +86,7 @@ export class Cache {
     const [written, oldState] = [this.writtenDuringList, this.state];
     this.writtenDuringList = undefined;
     this.version = snapshot?.resourceVersion ?? '';
+    this.apiVersion = snapshot?.apiVersion;
     this.state = snapshot ? 'synced' : 'unserved';
 
     for (const object of [...this.store.values()]) if (!listed.has(keyOf(refOf(object)))) this.delete(object);

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { messageOf } from '../core/errors.ts';
 import type { Watch } from '../core/feature-set.ts';
 import type { LiveReads } from '../core/feature.ts';
-import type { Kind } from '../core/kind.ts';
+import { inVersion, type Kind } from '../core/kind.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
@@ -10,6 +10,7 @@ import type { Telemetry } from '../telemetry/telemetry.ts';
 import { hasCode } from './api-error.ts';
 import { Cache, type CacheListener } from './cache.ts';
 import type { Client } from './client.ts';
+import { Discovery } from './discovery.ts';
 import { describeWatch } from './paths.ts';
 import { Reflector } from './reflector.ts';
 import { SharedValues } from './shared-values.ts';
@@ -43,6 +44,7 @@ export class Caches {
   private readonly byKind = new Map<Kind, Cache[]>();
   private readonly onDemand = new Map<string, Informer>();
   private readonly listeners = new Set<(announcement: Announcement) => void>();
+  private readonly discovery: Discovery;
   private started = false;
 
   constructor(
@@ -50,6 +52,7 @@ export class Caches {
     private readonly watchTimeoutMs: number,
     private readonly telemetry: Telemetry,
   ) {
+    this.discovery = new Discovery(client);
     telemetry.metrics.onScrape(() => this.sample());
   }
 
@@ -65,6 +68,11 @@ export class Caches {
   /** The standing caches of a kind. None if no feature watches it. */
   of(kind: Kind): readonly Cache[] {
     return this.byKind.get(kind) ?? [];
+  }
+
+  /** The kind in the version that the cluster serves, for a request about it. */
+  served<T extends KubeObject>(kind: Kind<T>): Kind<T> {
+    return inVersion(kind, this.of(kind)[0]?.apiVersion);
   }
 
   *objects(): Iterable<KubeObject> {
@@ -107,7 +115,7 @@ export class Caches {
 
   /** Stores the API server's response to a write, and returns the object as the caches hold it. */
   written(kind: Kind, raw: object): KubeObject {
-    const object = trim(kind, raw, this.shared);
+    const object = trim(this.served(kind), raw, this.shared);
     for (const cache of this.of(kind)) cache.written(object);
     for (const informer of this.onDemand.values()) if (informer.kind === kind) informer.cache.written(object);
     return object;
@@ -151,6 +159,7 @@ export class Caches {
     setMaxListeners(0, abort.signal);
     const reflector = new Reflector({
       client: this.client,
+      discovery: this.discovery,
       kind,
       selector,
       cache,

@@ -12,6 +12,7 @@ export interface Call {
   body?: object;
   /** Default: JSON, or a JSON merge patch for PATCH. */
   contentType?: string;
+  headers?: Readonly<Record<string, string>>;
   /** The request fails if the server sends nothing for this long. Default: 15 s; 0 for no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -76,6 +77,7 @@ export class Client {
       headers: {
         accept: 'application/json',
         'user-agent': 'kube-usher',
+        ...call.headers,
         ...headers,
         ...(body && { 'content-type': type }),
       },

@@ -111,13 +111,14 @@ export class ClusterView implements View {
   getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     // Some of these names come from users. An invalid one could change the URL's path, and no object can have it.
     if (!/^[a-z0-9][-a-z0-9.]*$/.test(name) || !/^[-a-z0-9]*$/.test(namespace)) return undefined;
-    const path = pathOf(kind, { namespace, name });
+    const served = this.caches.served(kind);
+    const path = pathOf(served, { namespace, name });
     return this.answer(path, async () => {
       const key = keyOf({ namespace, name });
       const cache = this.caches.of(kind).find(({ store }) => store.get(key));
       const expected = cache?.store.get(key);
       const raw = await this.client.find<object>({ path, timeoutMs: LIVE_TIMEOUT_MS });
-      const found = raw && trim(kind, raw, this.caches.shared);
+      const found = raw && trim(served, raw, this.caches.shared);
       if (!cache || !expected) return found;
       return cache.withLiveResult([expected], found ? [found] : [])[0] as T | undefined;
     });

@@ -1,4 +1,4 @@
-import type { Kind } from '../core/kind.ts';
+import { inVersion, type Kind } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
 import { hasCode } from './api-error.ts';
@@ -11,6 +11,8 @@ import { trim } from './trim.ts';
 export interface Snapshot {
   objects: KubeObject[];
   resourceVersion: string;
+  /** The version in which the cluster serves the kind. */
+  apiVersion: string;
 }
 
 interface Page {
@@ -28,7 +30,20 @@ export async function listAll(
   client: Client,
   kind: Kind,
   selector: Selector,
-  { shared = new SharedValues(), signal }: ListOptions = {},
+  options: ListOptions = {},
+): Promise<Snapshot | undefined> {
+  for (const apiVersion of kind.apiVersions) {
+    const snapshot = await listVersion(client, inVersion(kind, apiVersion), selector, options);
+    if (snapshot) return snapshot;
+  }
+  return undefined;
+}
+
+async function listVersion(
+  client: Client,
+  kind: Kind,
+  selector: Selector,
+  { shared = new SharedValues(), signal }: ListOptions,
 ): Promise<Snapshot | undefined> {
   const objects: KubeObject[] = [];
   try {
@@ -38,18 +53,25 @@ export async function listAll(
       const parser = new ListParser((item) => objects.push(trim(kind, item, shared)));
       for await (const chunk of response as AsyncIterable<Buffer>) parser.write(chunk);
       const page = parser.end() as Page;
-      if (!page.metadata.continue) return { objects, resourceVersion: page.metadata.resourceVersion };
+      if (!page.metadata.continue)
+        return { objects, resourceVersion: page.metadata.resourceVersion, apiVersion: kind.apiVersion };
       next = { continue: page.metadata.continue };
     }
   } catch (error) {
     // Authorization runs before routing, so a 403 can also mean that the CRD is not installed.
-    const isAbsent = kind.optional && (hasCode(error, 404) || (hasCode(error, 403) && !(await isServed(client, kind))));
+    const isAbsent =
+      kind.optional && (hasCode(error, 404) || (hasCode(error, 403) && !(await servesVersion(client, kind))));
     if (isAbsent) return undefined;
     throw error;
   }
 }
 
 export async function isServed(client: Client, kind: Kind, timeoutMs?: number): Promise<boolean> {
+  const answers = kind.apiVersions.map((apiVersion) => servesVersion(client, inVersion(kind, apiVersion), timeoutMs));
+  return (await Promise.all(answers)).includes(true);
+}
+
+async function servesVersion(client: Client, kind: Kind, timeoutMs?: number): Promise<boolean> {
   const group = await client.find<{ resources: { name: string }[] }>({ path: discoveryPathOf(kind), timeoutMs });
   return group?.resources.some((resource) => resource.name === kind.plural) ?? false;
 }

@@ -1,21 +1,20 @@
 // Lists and watches one collection for ever. @kubernetes/client-node's informer stops at its first error, lists
 // without pages, and waits on a silent connection without end.
-import type { Kind } from '../core/kind.ts';
+import { inVersion, type Kind } from '../core/kind.ts';
 import type { Selector } from '../core/view.ts';
 import { ApiError, hasCode, retryAfterMs } from './api-error.ts';
 import { backoffMs, pause } from './backoff.ts';
 import type { Cache } from './cache.ts';
 import type { Client } from './client.ts';
+import type { Discovery } from './discovery.ts';
 import { listAll } from './list.ts';
 import { queryPathOf } from './paths.ts';
 import type { SharedValues } from './shared-values.ts';
 import { trim } from './trim.ts';
 
-/** How often to ask whether an optional API has been installed. */
-const DISCOVERY_MS = 5000;
-
 export interface ReflectorOptions {
   client: Client;
+  discovery: Discovery;
   kind: Kind;
   selector: Selector;
   cache: Cache;
@@ -56,7 +55,7 @@ export class Reflector {
   }
 
   private async list(): Promise<void> {
-    const { client, kind, selector, cache, shared, signal } = this.options;
+    const { client, discovery, kind, selector, cache, shared, signal } = this.options;
     cache.beginList();
     const snapshot = await listAll(client, kind, selector, { shared, signal });
     this.recordContact();
@@ -64,11 +63,12 @@ export class Reflector {
     cache.replace(snapshot);
     if (snapshot) return;
     this.options.onEstablished();
-    await pause(DISCOVERY_MS, signal);
+    while (!signal.aborted && !(await discovery.mayServeNext(kind))) this.recordContact();
   }
 
   private async watch(): Promise<void> {
-    const { client, kind, selector, cache, timeoutMs, signal } = this.options;
+    const { client, selector, cache, timeoutMs, signal } = this.options;
+    const kind = inVersion(this.options.kind, cache.apiVersion);
     const path = queryPathOf(kind, selector, {
       watch: 'true',
       resourceVersion: cache.version,
@@ -89,7 +89,7 @@ export class Reflector {
       const lines = chunk.split('\n');
       lines[0] = partial + (lines[0] ?? '');
       partial = lines.pop() ?? '';
-      for (const line of lines) if (line) this.handle(line);
+      for (const line of lines) if (line) this.handle(kind, line);
       this.recordContact();
     }
     // A proxy that ends every watch at once must not cause a busy loop.
@@ -97,8 +97,8 @@ export class Reflector {
     else this.failures = 0;
   }
 
-  private handle(line: string): void {
-    const { kind, cache, shared } = this.options;
+  private handle(kind: Kind, line: string): void {
+    const { cache, shared } = this.options;
     // If this event cannot be processed, list again, because resuming the watch would deliver the same event.
     this.mustList = true;
     const { type, object } = JSON.parse(line) as WatchEvent;

@@ -47,12 +47,14 @@ export class Writer {
   }
 
   private async create(kind: Kind, object: KubeObject): Promise<void> {
-    this.remember(kind, await this.send('POST', pathOf(kind, { namespace: refOf(object).namespace }), object));
+    const served = this.caches.served(kind);
+    const path = pathOf(served, { namespace: refOf(object).namespace });
+    this.remember(kind, await this.send('POST', path, { ...object, ...served.type }));
   }
 
   private async patch(kind: Kind, before: KubeObject, after: KubeObject, subresource: string): Promise<void> {
     const patch = mergePatch(before, after) ?? {};
-    const path = pathOf(kind, refOf(before));
+    const path = pathOf(this.caches.served(kind), refOf(before));
     const { resourceVersion, managedFields } = before.metadata;
     let answer = await this.send('PATCH', path + subresource, {
       ...patch,
@@ -71,7 +73,7 @@ export class Writer {
     const { uid, resourceVersion } = object.metadata;
     const dryRun = this.options.dryRun ? ['All'] : undefined;
     const body = { preconditions: { uid, resourceVersion }, propagationPolicy: 'Background', dryRun };
-    await this.client.find({ method: 'DELETE', path: pathOf(kind, refOf(object)), body });
+    await this.client.find({ method: 'DELETE', path: pathOf(this.caches.served(kind), refOf(object)), body });
   }
 
   private send(method: 'POST' | 'PATCH', path: string, body: object): Promise<KubeObject> {

@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { ConfigMap, Middleware } from '../../../src/kinds/index.ts';
 import { ApiError } from '../../../src/kube/api-error.ts';
 import { Cache } from '../../../src/kube/cache.ts';
+import { Discovery } from '../../../src/kube/discovery.ts';
 import { Reflector } from '../../../src/kube/reflector.ts';
 import { SharedValues } from '../../../src/kube/shared-values.ts';
 import { elapse, FAKE_CLOCK, settle, WatchedApi } from '../../support/watched-api.js';
@@ -23,6 +24,7 @@ async function start(kind = ConfigMap) {
   const errors = [];
   const reflector = new Reflector({
     client: api,
+    discovery: new Discovery(api),
     kind,
     selector: {},
     cache,

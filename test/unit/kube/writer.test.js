@@ -21,7 +21,7 @@ function writerWith(answers, options) {
     if (answer instanceof Error) throw answer;
     return answer;
   };
-  const caches = { written: (_kind, object) => (cached.push(object), object) };
+  const caches = { served: (kind) => kind, written: (_kind, object) => (cached.push(object), object) };
   return {
     calls,
     cached,
