@@ -497,6 +497,42 @@ spec:
         'Usher keeps the allowlist of ' + oldObject.metadata.annotations['kube-usher.io/source'] +
         ' here; change its kube-usher.io/allow, or delete it, and Usher will follow'
 ---
+# Traefik joins a namespace and a name, and folds all punctuation into one dash. An object whose name differs from one of
+# Usher's only in punctuation could take its place.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-policy-names
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - middlewares
+      - apiGroups:
+        - gateway.envoyproxy.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - securitypolicies
+  validations:
+    - expression: |-
+        object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
+        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
+      reason: Forbidden
+      message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
+---
 # The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
 # be refused in any case. What an object had before the write stays allowed.
 apiVersion: admissionregistration.k8s.io/v1
@@ -588,6 +624,13 @@ spec:
       messageExpression: |-
         "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes " +
         (request.kind.kind == 'Service' ? 'a NodePort or externalIPs' : 'the kind ' + request.kind.kind)
+    - expression: |-
+        !variables.limit || request.kind.kind != 'Service' ||
+        ['getambassador.io/config', 'haproxy-ingress.github.io/allowlist-source-range', 'ingress.kubernetes.io/allowlist-source-range'].all(key,
+          !object.metadata.?annotations[?key].hasValue() ||
+          oldObject != null && object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
+      reason: Forbidden
+      message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: Emissary's Mappings and HAProxy's list on a Service go around it"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -598,6 +641,17 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 spec:
   policyName: kube-usher-policy-objects
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-policy-names
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: kube-usher-policy-names
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1

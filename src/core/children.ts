@@ -1,7 +1,7 @@
 // Generated objects: whose they are, what they look like, and when they go.
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { Config } from './config.ts';
-import { MANAGED_BY, RECORD, USHER } from './keys.ts';
+import { MANAGED_BY, POLICY_NAME_PREFIX, RECORD, USHER } from './keys.ts';
 import type { Kind } from './kind.ts';
 import {
   annotation,
@@ -39,6 +39,8 @@ export function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeO
 }
 
 export function isManagedByFlagger(object: KubeObject): boolean {
+  // Flagger makes no policy objects, and its marks must not be a way to take one out of Usher's hands.
+  if (object.metadata.name?.startsWith(POLICY_NAME_PREFIX)) return false;
   return (
     annotation(object, 'flagger.kubernetes.io/original-configuration') !== undefined ||
     (object.metadata.ownerReferences ?? []).some((owner) => owner.kind === 'Canary')

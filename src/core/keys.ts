@@ -58,5 +58,8 @@ export const LABEL = {
 /** A pod's id, as a label or an annotation. */
 export const SYNTH = 'synth';
 
+/** How the name of every policy object that Usher generates starts. */
+export const POLICY_NAME_PREFIX = 'usher-allow-';
+
 export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const USHER = 'kube-usher';

@@ -94,6 +94,12 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
         service({ namespace, name: 'a', spec: { type: 'NodePort' } }),
         service({ namespace, name: 'b', spec: { externalIPs: ['203.0.113.1'] } }),
         loadBalancer({ namespace, name: 'c', spec: { externalIPs: ['203.0.113.1'] } }),
+        service({
+          namespace,
+          name: 'd',
+          annotations: { 'haproxy-ingress.github.io/allowlist-source-range': '0.0.0.0/0' },
+        }),
+        service({ namespace, name: 'e', annotations: { 'getambassador.io/config': 'kind: Mapping' } }),
         tlsRoute,
         ROUTES.nginx({ ...place, annotations: { [DIALECT]: 'legacy' } }),
         ROUTES.nginx({ ...place, className: 'f5', annotations: { [ALLOW]: EVERYONE } }),

@@ -117,6 +117,10 @@ describe.skipIf(!inject('binaries').traefik)('policy objects', () => {
     const [middleware] = await middlewaresIn(admin.namespace);
     const attack = async () => {
       await expect(cluster.api.delete(middleware)).rejects.toThrow(LOCKED);
+      for (const prefix of ['usher--allow-', 'usher.allow-', 'usher-allow.']) {
+        const metadata = { namespace: admin.namespace, name: middleware.metadata.name.replace('usher-allow-', prefix) };
+        await expect(cluster.api.create({ ...middleware, metadata })).rejects.toThrow('could be mistaken');
+      }
       for (const patch of [
         { spec: { ipAllowList: { sourceRange: ['0.0.0.0/0'] } } },
         { spec: { ipAllowList: { ipStrategy: { depth: 1 } } } },

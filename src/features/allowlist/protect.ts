@@ -11,7 +11,7 @@ import { hasDmzList, withDmzRecord } from './compat/dmz-controller.ts';
 import { copyProblems } from './copied-object.ts';
 import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
-import { listFor } from './outputs/deny-all.ts';
+import { listFor, withoutDenyAll } from './outputs/deny-all.ts';
 import { bypassReason, type Enforcement, type StoredAddresses, type Target } from './outputs/output.ts';
 import { OutputOwnership } from './ownership.ts';
 import { handOverPolicies } from './policy-changes.ts';
@@ -103,7 +103,7 @@ function limitHandWritten<T extends KubeObject>(
   enforcement: Enforcement<T>,
 ): Decision<T> {
   const { object, context } = subject;
-  const problems = limited('the hand-written list', handWritten, limit, context.memo);
+  const problems = limited('the hand-written list', withoutDenyAll(handWritten, context), limit, context.memo);
   if (enforcement.inForce.some((output) => output.policy)) {
     // The user can edit their own policy object at any time, so Usher's goes before it, with the limit as its list.
     const resolution = { ...resolveLimit(limit.request, context), limit, problems };

@@ -50,6 +50,30 @@ spec:
 ---
 {{ include "usher.policyBinding" (dict "root" . "name" "kube-usher-policy-objects") }}
 ---
+# Traefik joins a namespace and a name, and folds all punctuation into one dash. An object whose name differs from one of
+# Usher's only in punctuation could take its place.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-policy-names
+  labels:
+    {{- include "usher.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      {{- range $tables.policyObjects.rules }}
+      {{- set (deepCopy .) "operations" (list "CREATE") | list | toYaml | nindent 6 }}
+      {{- end }}
+  validations:
+    - expression: |-
+        object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
+        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
+      reason: Forbidden
+      message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
+---
+{{ include "usher.policyBinding" (dict "root" . "name" "kube-usher-policy-names") }}
+---
 # The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
 # be refused in any case. What an object had before the write stays allowed.
 apiVersion: admissionregistration.k8s.io/v1
@@ -86,6 +110,13 @@ spec:
       messageExpression: |-
         "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes " +
         (request.kind.kind == 'Service' ? 'a NodePort or externalIPs' : 'the kind ' + request.kind.kind)
+    - expression: |-
+        !variables.limit || request.kind.kind != 'Service' ||
+        ['getambassador.io/config', 'haproxy-ingress.github.io/allowlist-source-range', 'ingress.kubernetes.io/allowlist-source-range'].all(key,
+          !object.metadata.?annotations[?key].hasValue() ||
+          oldObject != null && object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
+      reason: Forbidden
+      message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: Emissary's Mappings and HAProxy's list on a Service go around it"
 ---
 {{ include "usher.policyBinding" (dict "root" . "name" "kube-usher-limits") }}
 {{- end }}

@@ -2,7 +2,7 @@ import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { storedList } from '../addresses/stored-list.ts';
-import type { Output } from './output.ts';
+import type { Output, StoredAddresses } from './output.ts';
 
 /** The list as an output stores it. An empty one would admit everyone, so it becomes the deny-all range. */
 export function listFor<T extends KubeObject>(
@@ -13,6 +13,13 @@ export function listFor<T extends KubeObject>(
 ): AddressList {
   const filled = orDenyAll(list, context);
   return output.adapt?.(filled, object, context) ?? filled;
+}
+
+/** The list less the deny-all ranges, which admit nobody. */
+export function withoutDenyAll(list: StoredAddresses, { config, memo }: Context): StoredAddresses {
+  return list === 'unknown'
+    ? list
+    : list.without(storedList(Object.values(config.denyAllRanges).join(), memo).list, memo);
 }
 
 export function orDenyAll(list: AddressList, { config, memo }: Context): AddressList {

@@ -1,7 +1,7 @@
 // ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, describe, refOf } from '../../../core/metadata.ts';
+import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -37,6 +37,17 @@ const plain = annotationDialect({
       (value) => value.toLowerCase() === 'any',
     ),
     annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
+  ],
+  // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
+  mayBypass: (ingress) => [
+    annotation(ingress, `${PREFIX}/default-backend`) === undefined
+      ? undefined
+      : annotationObstacle(
+          ingress,
+          `${PREFIX}/custom-http-errors`,
+          'lets the default backend answer refused clients',
+          (codes) => commaList(codes).includes('403'),
+        ),
   ],
 });
 

@@ -1,12 +1,12 @@
 // A Service of type LoadBalancer, whose source ranges kube-proxy or the cloud enforces. They count for each address family
 // by itself, and a family with no range is open.
-import { previousOf, type Context } from '../../../core/context.ts';
+import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
-import { RECORD } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
 import { warning } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import { Service } from '../../../kinds/index.ts';
+import { hasUsersMappings, MAPPINGS } from '../../mapping-documents.ts';
 import { isTcp } from '../../service-spec.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family } from '../addresses/cidr.ts';
@@ -20,7 +20,6 @@ const AWS = `${CLOUD}/aws-load-balancer`;
 const AWS_CLASSES = ['service.k8s.aws/nlb', 'eks.amazonaws.com/nlb'];
 const AZURE_RANGES = `${CLOUD}/azure-allowed-ip-ranges`;
 const SOURCE_RANGES = `${CLOUD}/load-balancer-source-ranges`;
-const MAPPINGS = 'getambassador.io/config';
 
 const field: Output<Service> = {
   key: 'spec.loadBalancerSourceRanges',
@@ -46,9 +45,7 @@ export const loadBalancerTarget: Target<Service> = {
     if (service.spec?.type === 'NodePort')
       return 'spec.type: no list closes a NodePort; use type LoadBalancer or ClusterIP';
     if (service.spec?.externalIPs?.length) return 'spec.externalIPs: no list closes these addresses; remove them';
-    const hasOwnMappings =
-      annotation(service, MAPPINGS) !== undefined && annotation(service, RECORD.claim) === undefined;
-    return hasOwnMappings
+    return hasUsersMappings(service)
       ? `${MAPPINGS}: no list closes an Emissary Mapping; use an Ingress or an HTTPRoute`
       : undefined;
   },
@@ -106,8 +103,9 @@ function familiesOf(service: Service, context: Context): Family[] {
   const stored = previousOf(service, context)?.spec;
   const { ipFamilyPolicy = stored?.ipFamilyPolicy, ipFamilies = stored?.ipFamilies } = service.spec ?? {};
   const hasTwo = ipFamilies?.length === 2 && ipFamilyPolicy !== 'SingleStack';
-  // Clusters on AWS have one family, so preferring two changes nothing there.
-  const prefersTwo = ipFamilyPolicy === 'PreferDualStack' && !isAws(service);
+  // Clusters on AWS have one family. Whether this one does shows only once the Service is stored, so until then it has both.
+  const isUndecided = context.admission !== undefined && ipFamilyPolicy !== stored?.ipFamilyPolicy;
+  const prefersTwo = ipFamilyPolicy === 'PreferDualStack' && (!isAws(service) || isUndecided);
   if (hasTwo || prefersTwo || ipFamilyPolicy === 'RequireDualStack') return ['IPv4', 'IPv6'];
   return [(ipFamilies?.[0] ?? defaultFamily(service, context.view)) === 'IPv6' ? 'IPv6' : 'IPv4'];
 }
@@ -137,7 +135,8 @@ function isOn(value: string): boolean {
 }
 
 function awsBypasses(service: Service, context: Context): (Obstacle | undefined)[] {
-  const needsDualStack = isAws(service) && !isAwsDualStack(service) && familiesOf(service, context).includes('IPv6');
+  const needsDualStack =
+    isAws(service) && !isAwsDualStack(service) && familiesOf(service, withoutAdmission(context)).includes('IPv6');
   return [
     annotationObstacle(service, `${AWS}-security-groups`, 'switches the list off'),
     annotationObstacle(service, `${AWS}-security-group-prefix-lists`, 'admits more than the list'),

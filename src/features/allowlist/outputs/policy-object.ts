@@ -1,6 +1,7 @@
 // What vendors need for their policy objects: objects that hold a list for another object.
 import { belongsTo, ownerOf } from '../../../core/children.ts';
 import type { Context } from '../../../core/context.ts';
+import { POLICY_NAME_PREFIX } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { controllerOf, describe, refOf } from '../../../core/metadata.ts';
 import { hash, suffixed } from '../../../core/names.ts';
@@ -14,12 +15,12 @@ import type { Obstacle, Output, PolicyType } from './output.ts';
  */
 export function policyNameFor(object: KubeObject): string {
   const { namespace, name } = refOf(object);
-  return suffixed(`usher-allow-${name}`, hash(object.kind, namespace, name));
+  return suffixed(POLICY_NAME_PREFIX + name, hash(object.kind, namespace, name));
 }
 
 /** Whether the text ends in a name of the form that `policyNameFor` gives. */
 export function endsInPolicyName(text: string): boolean {
-  return text.includes('usher-allow-') && /-[0-9a-f]{10}$/.test(text);
+  return text.includes(POLICY_NAME_PREFIX) && /-[0-9a-f]{10}$/.test(text);
 }
 
 /** The list that the object's stored policy object holds, separated by commas. */

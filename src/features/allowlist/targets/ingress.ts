@@ -8,6 +8,7 @@ import { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { CLASS_ANNOTATION, classNameOf } from '../../ingress-class.ts';
 import { VENDORS } from '../outputs/index.ts';
 import { obstructed, type Dialect, type Target } from '../outputs/output.ts';
+import { beyondLimit } from '../problems.ts';
 import { limitOn } from '../request/limit.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
@@ -25,17 +26,23 @@ export const ingressTarget: Target<Ingress> = {
     const ingressClass = className === undefined ? undefined : readClass(ingress, className, context);
     // Under a limit the class alone decides, since a tenant could choose a dialect that nothing reads.
     const chosen = annotation(ingress, ANNOTATION.dialect);
-    const isForbidden = chosen !== undefined && limitOn(refOf(ingress).namespace, context) !== undefined;
+    const isLimited = (): boolean => limitOn(refOf(ingress).namespace, context) !== undefined;
+    const isForbidden = chosen !== undefined && isLimited();
     const named = (isForbidden ? undefined : chosen) ?? annotation(ingressClass, ANNOTATION.dialect);
     const dialect =
       named === undefined ? dialectOf(ingress, className, ingressClass, context.config) : dialectNamed(named);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
 
     const { obstacles, warnings = [], ...enforcement } = dialect.enforcementOf(ingress, context, ingressClass);
-    const message = `${ANNOTATION.dialect}: ${quote(chosen ?? '')} cannot be chosen under the Namespace's ${ANNOTATION.allowAtMost}; remove it`;
+    const forbidden = [
+      ...(isForbidden ? [`${ANNOTATION.dialect}: ${quote(chosen)} cannot be chosen; remove it`] : []),
+      ...(dropsItsClass(ingress, className, context) && isLimited()
+        ? ['any controller may serve an Ingress that names no class; set spec.ingressClassName']
+        : []),
+    ].map((cause) => ({ message: beyondLimit(cause).message, keepsStoredList: true }));
     return {
       ...enforcement,
-      obstacles: isForbidden ? [{ message, keepsStoredList: true }, ...obstacles] : obstacles,
+      obstacles: [...forbidden, ...obstacles],
       warnings: [...warnings, ...secondClass(ingress, className), ...(named ? mismatch(dialect, ingressClass) : [])],
     };
   },
@@ -51,6 +58,14 @@ function readClass(ingress: Ingress, name: string, context: Context): IngressCla
   const previous = previousOf(ingress, context);
   const isNew = admission && (!previous || classNameOf(previous, view) !== name);
   return isNew ? view.fetch(IngressClass, '', name) : view.get(IngressClass, '', name);
+}
+
+/** The API server names the default class on a create, so only an update can leave an Ingress to rely on it. */
+function dropsItsClass(ingress: Ingress, className: string | undefined, context: Context): boolean {
+  const namesOne = (version: Ingress): boolean =>
+    Boolean(version.spec?.ingressClassName ?? annotation(version, CLASS_ANNOTATION));
+  const previous = previousOf(ingress, context);
+  return className !== undefined && previous !== undefined && namesOne(previous) && !namesOne(ingress);
 }
 
 /** The API server lets an update name two classes. Some controllers then go by the annotation, and find no list. */

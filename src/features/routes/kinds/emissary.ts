@@ -1,16 +1,13 @@
 // Emissary reads Mappings from an annotation of the Service itself, beside any documents that the user wrote there.
 import type { Config } from '../../../core/config.ts';
-import { annotation, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { refOf, withAnnotations } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { Service } from '../../../kinds/index.ts';
 import { gameIdOf } from '../../game-source.ts';
+import { isUshersMapping, MAPPING_MARK, mappingDocumentsOf, MAPPINGS } from '../../mapping-documents.ts';
 import type { RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';
 import { flatYaml } from './flat-yaml.ts';
-
-const CONFIG = 'getambassador.io/config';
-/** The first line of each of Usher's documents. Clusters store it. */
-const MARK = '# Managed by kube-usher';
 
 export const emissary: RouteKind = {
   name: 'emissary',
@@ -42,7 +39,7 @@ function mappings(route: Route, service: Service, { ambassadorId }: Config): str
       timeout_ms: route.timeout?.milliseconds,
       allow_upgrade: ['websocket'],
     };
-    return `---\n${MARK}\n${flatYaml(mapping)}`;
+    return `---\n${MAPPING_MARK}\n${flatYaml(mapping)}`;
   });
 }
 
@@ -53,28 +50,19 @@ function firstName(service: Service): string | undefined {
 }
 
 function storedMappings(service: Service): string[] {
-  return documentsOf(service).filter(isMarked);
+  return mappingDocumentsOf(service).filter(isUshersMapping);
 }
 
 function withMappings(service: Service, documents: readonly string[]): Service {
-  const all = documentsOf(service);
+  const all = mappingDocumentsOf(service);
   const first = firstName(service);
   // An adopted Service has an unmarked document of this name from its earlier controller.
-  const kept = all.filter((each) => !isMarked(each) && (first === undefined || nameIn(each) !== first));
+  const kept = all.filter((each) => !isUshersMapping(each) && (first === undefined || nameIn(each) !== first));
   if (documents.length === 0 && kept.length === all.length) return service;
   const users = kept.join('');
   const separator = users === '' || users.endsWith('\n') || documents.length === 0 ? '' : '\n';
   const text = users + separator + documents.join('');
-  return withAnnotations(service, { [CONFIG]: text.trim() === '' ? undefined : text });
-}
-
-/** Each document keeps its `---` line, so that joining them gives the annotation back. */
-function documentsOf(service: Service): string[] {
-  return annotation(service, CONFIG)?.split(/^(?=---(?:\s|$))/m) ?? [];
-}
-
-function isMarked(document: string): boolean {
-  return document.split('\n', 2).some((line) => line.trimEnd() === MARK);
+  return withAnnotations(service, { [MAPPINGS]: text.trim() === '' ? undefined : text });
 }
 
 /** Finds the first `name`, in YAML or JSON. A YAML parser would hold up admission for seconds on a large malformed text. */

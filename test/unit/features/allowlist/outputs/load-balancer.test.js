@@ -35,13 +35,24 @@ describe('address families', () => {
     ['dual stack, for nobody', dual, {}, '', [NOBODY, NOBODY6]],
     ['IPv4 and an IPv6 list', {}, {}, V6, [V6, NOBODY]],
     ['an IPv6 cluster address', { clusterIP: 'fd00::7' }, {}, OFFICE, [OFFICE, NOBODY6]],
-    ['AWS', dual, external, `${OFFICE}, ${V6}`, [OFFICE]],
+    ['AWS', {}, external, `${OFFICE}, ${V6}`, [OFFICE]],
     ['AWS and an IPv6 list', { loadBalancerClass: 'service.k8s.aws/nlb' }, {}, V6, [NOBODY]],
     ['AWS, public', {}, external, EVERYONE, ['0.0.0.0/0']],
     ['AWS with dualstack', {}, { [`${AWS}-ip-address-type`]: 'dualstack' }, OFFICE, [OFFICE, NOBODY6]],
   ])('%s', (_, spec, annotations, request, ranges) => {
     const { object, refused } = new MemoryCluster().write(web(spec, { ...annotations, [ALLOW]: request }));
     expect([object.spec.loadBalancerSourceRanges, refused]).toEqual([ranges, undefined]);
+  });
+
+  test.each([
+    [['IPv4'], [OFFICE, VPN], []],
+    [['IPv4', 'IPv6'], [OFFICE, VPN, NOBODY6], ['CannotProtect']],
+  ])('on AWS, one that prefers two is closed in both until it is seen to have %j', (ipFamilies, ranges, reasons) => {
+    const cluster = new MemoryCluster();
+    const { object } = cluster.write(web(dual, external));
+    expect(object.spec.loadBalancerSourceRanges).toEqual([OFFICE, VPN, NOBODY6]);
+    cluster.view.set({ ...object, spec: { ...object.spec, ipFamilies } });
+    expect([cluster.reconcile().reasons, cluster.get(object).spec.loadBalancerSourceRanges]).toEqual([reasons, ranges]);
   });
 
   test("a Service that names none gets the cluster's first", () => {

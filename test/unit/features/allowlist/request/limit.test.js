@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import {
   ALLOW,
   asking,
@@ -10,7 +11,7 @@ import {
   PRIVATE,
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, providers, service } from '../../../../support/objects.js';
+import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
 
 const namespace = 'shop';
 const LIMIT = 'kube-usher.io/allow-at-most';
@@ -75,6 +76,52 @@ test.each([
 ])('%s is refused only under a limit', (_, object) => {
   expect(limitedTo('office').write(object).refused).toContain('CannotProtect');
   expect(limitedTo(undefined).write(object).refused).toBeUndefined();
+});
+
+test.each([
+  [
+    "Emissary's Mappings beside a forged claim",
+    service({ namespace, annotations: { 'getambassador.io/config': 'kind: Mapping', 'kube-usher.io/claim': 'x' } }),
+  ],
+  [
+    'an error page from the backend',
+    ingress({
+      namespace,
+      annotations: {
+        'nginx.ingress.kubernetes.io/custom-http-errors': '404, 403',
+        'nginx.ingress.kubernetes.io/default-backend': 'web',
+      },
+    }),
+  ],
+])('%s is refused under a limit, and warned of without one', (_, object) => {
+  expect(limitedTo('office').write(object).refused).toContain('CannotProtect');
+  expect(limitedTo(undefined).write(object)).toMatchObject({
+    refused: undefined,
+    reasons: [expect.stringMatching(/Protect/)],
+  });
+});
+
+test('an Ingress cannot give up its class, since any controller might then serve it', () => {
+  const cluster = limitedTo(
+    'office',
+    ingressClass({ annotations: { 'ingressclass.kubernetes.io/is-default-class': 'true' } }),
+  );
+  const { object } = cluster.write(ingress({ namespace }));
+  expect(cluster.edit(object, {}, { ingressClassName: undefined }).refused).toContain('names no class');
+});
+
+test("Flagger's marks do not take a policy object out of Usher's hands", () => {
+  const cluster = limitedTo('office, vpn');
+  cluster.write(asking(EVERYONE, { namespace, className: 'traefik' }));
+  cluster.view.set(withAnnotations(cluster.middlewares()[0], { 'flagger.kubernetes.io/original-configuration': '{}' }));
+  cluster.view.set(home('office'));
+  cluster.reconcile();
+  expect(cluster.middlewares()[0].spec.ipAllowList.sourceRange).toEqual([OFFICE]);
+});
+
+test('the deny-all range is not blamed for reaching outside it', () => {
+  const spec = { ipFamilyPolicy: 'RequireDualStack', loadBalancerSourceRanges: [OFFICE, '2001:db8::/128'] };
+  expect(limitedTo('office').write(loadBalancer({ namespace, spec })).reasons).toEqual([]);
 });
 
 test('it is warned of where it does nothing, or names an unknown provider', () => {
