@@ -34,7 +34,8 @@ function logRefusedClients(server: Server, log: Telemetry['log']): void {
   const logged = new Set<string>();
   server.on('tlsClientError', (error: NodeJS.ErrnoException, socket) => {
     // Despite its type, `authorizationError` is a code, or null if no certificate was checked.
-    const cause = (socket.authorizationError as unknown as string | null) ?? error.code ?? 'unknown';
+    const rejection: unknown = socket.authorizationError;
+    const cause = typeof rejection === 'string' ? rejection : (error.code ?? 'unknown');
     if (logged.has(cause)) return;
     logged.add(cause);
     log.warn({ cause }, 'refused a client without a certificate from --webhook-client-ca');

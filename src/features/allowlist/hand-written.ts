@@ -6,7 +6,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import type { AddressList } from './addresses/address-list.ts';
 import { readEntry } from './addresses/cidr.ts';
 import { addressesStoredIn, listInForce, wholeFamilies } from './outputs/list-in-force.ts';
-import { bypassReason, type Output } from './outputs/output.ts';
+import { bypassReason, type Enforcement, type Output } from './outputs/output.ts';
 import { OutputOwnership } from './ownership.ts';
 import { mustStayReachable } from './request/effective.ts';
 import { ownRequest } from './request/request.ts';
@@ -37,9 +37,22 @@ export function handWrittenList(object: KubeObject, context: Context): HandWritt
   if (inForce.length === 0) return { obstacle: `its controller ignores ${written.key}, so a request would close it` };
   if (mustStayReachable(target, object, context.config)) return { obstacle: 'it must stay reachable' };
 
-  const list = listInForce(enforcement, object, context);
   // A request would overwrite a list that is overruled too, and some controllers choose between the two by chance.
   const affected = [...inForce, ...enforcement.outputs.filter(holdsList)];
+  return exactList(object, { enforcement, written, affected }, context);
+}
+
+interface Lists {
+  enforcement: Enforcement<KubeObject>;
+  /** The one that the controller prefers. */
+  written: Output<KubeObject>;
+  /** All that a request would replace or overrule. */
+  affected: readonly Output<KubeObject>[];
+}
+
+/** For an object whose controller enforces the user's list. */
+function exactList(object: KubeObject, { enforcement, written, affected }: Lists, context: Context): HandWritten {
+  const list = listInForce(enforcement, object, context);
   const stored = affected.map((output) => addressesStoredIn(output, object, context));
   const malformed = affected[stored.indexOf(undefined)];
   if (malformed) return { obstacle: `${malformed.key} is empty or malformed; correct it first` };
@@ -52,7 +65,7 @@ export function handWrittenList(object: KubeObject, context: Context): HandWritt
     return { obstacle: `it is open to all of ${open.join(' and ')}; give ${written.key} narrower ranges there first` };
   if (!enforcement.outputs.some(({ key }) => key === written.key) && enforcement.warnings?.[0])
     return { obstacle: enforcement.warnings[0].message };
-  if (differsBetweenRules(inForce, object, list, context))
+  if (differsBetweenRules(affected, object, list, context))
     return { obstacle: 'its rules do not all have the same list, and a request would give them one' };
   return { list };
 }
