@@ -1,6 +1,7 @@
 import { FIELD_MANAGER } from '../adopt/applied-fields.ts';
 import { planAdoption, type AdoptionPlan } from '../adopt/plan.ts';
 import { clusterSource, fileSource, type Source } from '../adopt/sources.ts';
+import { printable } from '../audit/cells.ts';
 import { ANNOTATION } from '../core/keys.ts';
 import { describe, refOf, withAnnotations } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
@@ -128,5 +129,5 @@ function report({ adopted, skipped, proposals, newProviders }: AdoptionPlan): vo
 }
 
 function say(line: string): void {
-  process.stderr.write(`${line.replace(/\p{Cc}/gu, ' ')}\n`);
+  process.stderr.write(`${printable(line)}\n`);
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { printable } from '../audit/cells.ts';
 import { messageOf } from '../core/errors.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
 import { AddressList, REVOKED, type Cidr } from '../features/allowlist/index.ts';
@@ -99,6 +100,6 @@ function lists({ length }: readonly WayIn[]): string {
 }
 
 function print(heading: string, found: readonly WayIn[] = []): void {
-  const lines = found.map(({ subject, why }) => `  ${subject}: ${why.replace(/\p{Cc}/gu, ' ')}`);
+  const lines = found.map(({ subject, why }) => `  ${subject}: ${printable(why)}`);
   process.stdout.write(`${[heading, ...lines].join('\n')}\n`);
 }

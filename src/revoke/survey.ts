@@ -1,10 +1,9 @@
 // Which objects still admit a revoked address, and whether Usher will put that right.
+import { auditObjects } from '../audit/report.ts';
 import type { Context } from '../core/context.ts';
 import { compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { inspect, type AddressList, type Inspection } from '../features/allowlist/index.ts';
-import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
-import { Service, VirtualService } from '../kinds/index.ts';
+import type { AddressList, Inspection } from '../features/allowlist/index.ts';
 
 export interface WayIn {
   /** Such as `Ingress shop/web`. */
@@ -18,22 +17,20 @@ type Finding = Omit<WayIn, 'subject'>;
 
 /** The objects that admit any of the addresses, or may. Those with the same cause come together. */
 export function waysIn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
-  return objects
-    .flatMap((object) => {
-      const inspection = inspect(object, context);
-      const finding = inspection ? findingOn(inspection, addresses, context) : findingOnRoute(object);
-      return finding ? [{ subject: describe(object), ...finding }] : [];
-    })
-    .sort((a, b) => compareText(a.why, b.why) || compareText(a.subject, b.subject));
+  const found: WayIn[] = [];
+  for (const { object, inspection } of auditObjects(objects, context)) {
+    const finding = findingOn(inspection, addresses, context);
+    if (finding) found.push({ subject: describe(object), ...finding });
+  }
+  return found.sort((a, b) => compareText(a.why, b.why));
 }
 
-function findingOn(inspection: Inspection, addresses: AddressList, { config }: Context): Finding | undefined {
+function findingOn(inspection: Inspection, addresses: AddressList, { config, memo }: Context): Finding | undefined {
   const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
   const lasting = (why: string): Finding => ({ isPending: false, why });
   // A list that admits nobody holds one of these ranges, from which no client comes.
-  const admitted = enforced
-    ?.filter((entry) => !Object.values(config.denyAllRanges).includes(entry.text))
-    .intersect(addresses);
+  const denyAll = Object.values(config.denyAllRanges);
+  const admitted = enforced?.intersect(addresses, memo).filter(({ text }) => !denyAll.includes(text));
   if (admitted?.isEmpty) return undefined;
   if (resolution?.isPublic) return lasting('asks to be public');
 
@@ -45,10 +42,4 @@ function findingOn(inspection: Inspection, addresses: AddressList, { config }: C
   if (isOnlyByUser) return lasting(resolution ? 'manual entry' : 'hand-written list');
   if (hasUnreadableList) return lasting('may admit it: its list is in a file that Usher cannot read');
   return lasting(state === 'unprotectable' ? `no list is enforced: ${notes.join('; ')}` : 'public');
-}
-
-/** A route of Usher's own that can hold no list. */
-function findingOnRoute(object: KubeObject): Finding | undefined {
-  const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
-  return claim && !isMeshOnly(claim) ? { isPending: false, why: 'public' } : undefined;
 }
