@@ -2,6 +2,7 @@
 export * from './address-feed.ts';
 export * from './apisix-route.ts';
 export * from './app-config.ts';
+export * from './authorization-policy.ts';
 export * from './config-map.ts';
 export * from './custom-resource-definition.ts';
 export * from './endpoint-slice.ts';

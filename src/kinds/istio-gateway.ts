@@ -1,4 +1,11 @@
+import { integer, list, map, object, readOnlyList, text } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+const server = object({
+  port: object({ number: integer, protocol: text }),
+  hosts: list(text),
+  tls: object({ mode: text }),
+});
 
 export const IstioGateway = defineKind({
   apiVersion: 'networking.istio.io/v1beta1',
@@ -6,6 +13,6 @@ export const IstioGateway = defineKind({
   plural: 'gateways',
   resourceName: 'gateways.networking.istio.io',
   optional: true,
-  fields: {},
+  fields: { spec: object({ selector: map(text), servers: readOnlyList(server) }) },
 });
 export type IstioGateway = ObjectOf<typeof IstioGateway>;

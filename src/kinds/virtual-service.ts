@@ -8,7 +8,13 @@ export const VirtualService = defineKind({
   plural: 'virtualservices',
   optional: true,
   fields: {
-    spec: wholeIfGenerated({ hosts: list(text), gateways: list(text), http: list(anything), tcp: list(anything) }),
+    spec: wholeIfGenerated({
+      hosts: list(text),
+      gateways: list(text),
+      http: list(anything),
+      tcp: list(anything),
+      tls: list(anything),
+    }),
   },
 });
 export type VirtualService = ObjectOf<typeof VirtualService>;

@@ -1,10 +1,14 @@
 // Envoy Gateway and Istio do not run here. These tests show what the API server stores, and in which order.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
-import { ALLOW, PRIVATE } from '../support/allowlist.js';
+import { ALLOW, asking, gateway as traefikGateway, ingressClasses, PRIVATE } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
 import {
   allowing,
+  ISTIO,
+  istioGateway,
+  listener,
+  virtualService,
   ENVOY,
   gatewayClass,
   gatewayNamed,
@@ -14,14 +18,15 @@ import {
   securityPolicy,
   targeting,
 } from '../support/gateways.js';
-import { eventually, providers, useCluster } from '../support/index.js';
+import { eventually, providers, service, useCluster, usher } from '../support/index.js';
 
 const [OFFICE, VPN] = ['198.51.100.0/24', '203.0.113.0/24'];
 const cluster = useCluster({ crds: ['traefik', 'gateway-api', 'envoy-gateway', 'istio'], controllerManager: false });
-const envoy = gatewayNamed('envoy');
+const [envoy, istio] = [gatewayNamed('envoy'), gatewayNamed('istio')];
 
 beforeAll(async () => {
-  await cluster.namespace({ name: 'edge' });
+  for (const name of ['edge', 'istio-system']) await cluster.namespace({ name });
+  await applyAll(cluster.api, [gatewayClass('istio', ISTIO), istio, istioGateway(), ...ingressClasses()]);
   await applyAll(cluster.api, [providers({ office: OFFICE, vpn: VPN }), gatewayClass('envoy', ENVOY), envoy]);
   await cluster.idle();
 });
@@ -147,4 +152,136 @@ describe('Envoy Gateway', () => {
     await cluster.installCrds('envoy-gateway');
     await eventually(async () => expect((await securityPolicies(namespace))[0].spec.mergeType).toBe('StrategicMerge'));
   });
+});
+
+describe('Istio', () => {
+  const policiesFor = async (host) =>
+    (await cluster.api.list('AuthorizationPolicy')).filter(({ spec }) =>
+      spec.rules[0].to[0].operation.hosts?.includes(host),
+    );
+  const hostOf = (namespace) => `${namespace}.example.com`;
+  const onGatewayApi = (kind) => (namespace, rest) =>
+    routeOn(istio, { kind, namespace, spec: { hostnames: [hostOf(namespace)] }, ...rest });
+  const onIstioApi = (namespace, rest) => virtualService({ namespace, spec: { hosts: [hostOf(namespace)] }, ...rest });
+
+  test.each([
+    ['HTTPRoute', onGatewayApi('HTTPRoute'), 'edge'],
+    ['GRPCRoute', onGatewayApi('GRPCRoute'), 'edge'],
+    ['VirtualService', onIstioApi, 'istio-system'],
+  ])(
+    "a %s's policy is stored before it in another namespace, is locked, and is removed after it",
+    async (_, routeIn, home) => {
+      const namespace = await cluster.namespace();
+      const route = routeIn(namespace, { allow: 'office' });
+      const recorder = await cluster.record('AuthorizationPolicy', { namespace: home });
+      const stored = await apply(route);
+      const [policy] = await policiesFor(hostOf(namespace));
+      expect(policy.spec).toMatchObject({
+        action: 'DENY',
+        rules: [{ from: [{ source: { notRemoteIpBlocks: [OFFICE] } }] }],
+      });
+      expect(versionOf((await recorder.versions(policy.metadata.name))[0])).toBeLessThan(versionOf(stored));
+      await expectQuiet(route);
+
+      const dryRun = { metadata: { annotations: { 'istio.io/dry-run': 'true' } } };
+      await expect(cluster.api.patch(policy, dryRun)).rejects.toThrow('Usher keeps the allowlist');
+      await expect(cluster.api.create(routeIn(namespace, { name: 'open' }))).rejects.toThrow('has a list for all of');
+      await cluster.api.delete(route);
+      await eventually(async () => expect(await policiesFor(hostOf(namespace))).toEqual([]));
+    },
+  );
+
+  test('a private Namespace closes its routes, and a later TCP port is refused', async () => {
+    const namespace = await cluster.namespace({ labels: PRIVATE, annotations: { [ALLOW]: 'office' } });
+    await apply(onIstioApi(namespace));
+    await apply(onGatewayApi('HTTPRoute')(namespace));
+    expect(await policiesFor(hostOf(namespace))).toHaveLength(2);
+    await cluster.idle();
+    const servers = [{ port: { name: 'db', number: 5432, protocol: 'TCP' }, hosts: ['*'] }];
+    await expect(cluster.api.create(istioGateway({ name: 'db', servers }))).rejects.toThrow('TCP or passthrough');
+    const listeners = [listener(), listener('db', { protocol: 'TCP', port: 5432 })];
+    await expect(cluster.api.patch(istio, { spec: { listeners } })).rejects.toThrow('TCP or passthrough');
+    await cluster.whileUsherIsDown(async () => {
+      await cluster.api.create(virtualService({ namespace, name: 'inside', spec: { gateways: undefined } }));
+      await expect(cluster.api.create(onIstioApi(namespace, { name: 'api' }))).rejects.toThrow('private-other');
+    });
+  });
+
+  test.each([
+    ['istio', 'VirtualService', 'edge/public'],
+    ['httproute', 'HTTPRoute', 'edge/istio'],
+  ])('a generated %s route carries its list from its first version', async (name, kind, gateway) => {
+    const namespace = await cluster.namespace();
+    const keys = { route: name, gateway, host: hostOf(namespace), allow: 'office' };
+    const annotations = Object.fromEntries(Object.entries(keys).map(([key, value]) => [`kube-usher.io/${key}`, value]));
+    const [routes, policies] = [await cluster.record(kind, { namespace }), await cluster.record('AuthorizationPolicy')];
+    const { object } = await cluster.api.create(service({ namespace, annotations }));
+    await eventually(async () => expect(await cluster.api.list(kind, { namespace })).toHaveLength(1));
+    const [policy] = await policiesFor(hostOf(namespace));
+    const [first] = await routes.versions(object.metadata.name);
+    const versions = (await policies.versions(policy.metadata.name)).map(versionOf);
+    expect(Math.min(...versions)).toBeLessThan(versionOf(first));
+    await cluster.api.delete(object);
+    await eventually(async () => expect(await policiesFor(hostOf(namespace))).toEqual([]));
+  });
+
+  test.each(['gateway', 'admin'])('the example %s is filled, and can be applied again', async (name) => {
+    const [example] = readManifests(packagePath(`examples/istio/${name}.yaml`));
+    const manifest = { ...example, metadata: { ...example.metadata, namespace: await cluster.namespace() } };
+    expect((await apply(manifest)).spec.rules).toEqual([
+      { ...example.spec.rules[0], from: [{ source: { notRemoteIpBlocks: [OFFICE] } }] },
+    ]);
+    await expectQuiet(manifest);
+  });
+});
+
+test('a route moves from an Ingress to Traefik, Envoy Gateway and Istio, and is protected at every step', async () => {
+  const namespace = await cluster.namespace();
+  const [traefikClass, traefik] = traefikGateway({ namespace });
+  await applyAll(cluster.api, [traefikClass, traefik]);
+  const policies = async () => {
+    const all = await Promise.all(
+      ['Middleware', 'SecurityPolicy', 'AuthorizationPolicy'].map((kind) => cluster.api.list(kind)),
+    );
+    const isOurs = ({ metadata }) =>
+      metadata.namespace === namespace || metadata.annotations?.['kube-usher.io/source']?.includes(`/${namespace}/`);
+    return all.flatMap((list, i) =>
+      list
+        .filter(isOurs)
+        .map((policy) => ({ ...policy, kind: ['Middleware', 'SecurityPolicy', 'AuthorizationPolicy'][i] })),
+    );
+  };
+  const audited = async () => {
+    const { stdout } = await usher([
+      'audit',
+      '--kubeconfig',
+      cluster.sandbox.kubeconfig,
+      '-o',
+      'json',
+      '--ip',
+      '203.0.113.9',
+    ]);
+    return JSON.parse(stdout).objects.filter((row) => row.namespace === namespace && row.name === 'web');
+  };
+
+  const ingress = await apply(asking('office', { namespace, className: 'traefik' }));
+  const steps = [
+    [traefik, 'Middleware'],
+    [envoy, 'SecurityPolicy'],
+    [istio, 'AuthorizationPolicy'],
+  ];
+  const routeFor = (parent) =>
+    routeOn(parent, { namespace, allow: 'office', spec: { hostnames: ['moving.example.com'] } });
+  for (const [parent, kind] of steps) {
+    const recorder = await cluster.record(kind);
+    const route = await apply(routeFor(parent));
+    if (parent === traefik) await cluster.api.delete(ingress);
+    await eventually(async () => expect((await policies()).map((policy) => policy.kind)).toEqual([kind]));
+    const [{ metadata }] = await policies();
+    expect(versionOf((await recorder.versions(metadata.name))[0])).toBeLessThan(versionOf(route));
+    expect(route.spec.rules[0].filters?.length).toBe(parent === traefik ? 1 : undefined);
+    expect(await audited()).toMatchObject([{ state: 'protected', admits: false }]);
+  }
+  await cluster.api.delete(routeFor(istio));
+  await eventually(async () => expect(await policies()).toEqual([]));
 });

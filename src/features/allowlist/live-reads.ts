@@ -12,6 +12,7 @@ import {
   GatewayClass,
   IngressClass,
   IngressClassParams,
+  IstioGateway,
   ListenerSet,
   Namespace,
 } from '../../kinds/index.ts';
@@ -28,6 +29,7 @@ const PLACEMENT_KINDS: readonly Kind[] = [
   Gateway,
   GatewayClass,
   ListenerSet,
+  IstioGateway,
 ];
 
 const ALLOWLIST_INPUT_KINDS: readonly Kind[] = [...PLACEMENT_KINDS, ...SOURCE_KINDS];

@@ -63,7 +63,7 @@ export function gatewayOf(parent: Gateway | ListenerSet, view: View): Gateway | 
 }
 
 /** The `idOf` of the Gateway that a ListenerSet names. */
-function gatewayIdOf(set: ListenerSet): string {
+export function gatewayIdOf(set: ListenerSet): string {
   const { namespace = refOf(set).namespace, name = '' } = set.spec?.parentRef ?? {};
   return `${Gateway.kind}/${namespace}/${name}`;
 }

@@ -9,7 +9,7 @@ import { gatewayApi } from './gateway-api.ts';
 import { haproxyIngress } from './haproxy-ingress.ts';
 import { haproxytech } from './haproxytech.ts';
 import { ingressNginx } from './ingress-nginx.ts';
-import { istio } from './istio.ts';
+import { istio } from './istio/index.ts';
 import { kong } from './kong.ts';
 import { loadBalancer } from './load-balancer.ts';
 import { networkPolicy } from './network-policy.ts';

@@ -3,6 +3,7 @@ import { sourceOf } from '../../../../core/children.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import { warning } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { GATEWAY_API_GROUP, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
@@ -96,7 +97,9 @@ export const gateway: GatewayImplementation = {
     return {
       outputs: clashes.length > 0 ? [] : [routeOutput],
       inForce: [routeOutput],
-      obstacles: [...clashes, ...reported],
+      obstacles: clashes,
+      // As an obstacle this would take a generated route down, and the status with it, over and over.
+      warnings: reported.map(({ message }) => warning('CannotProtect', message)),
       usersList: () => usersListOn(route, parents, context),
       listInForce: () => (reported.length > 0 && clashes.length === 0 ? undefined : admitted(route, parents, context)),
     };

@@ -59,7 +59,7 @@ export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boo
   if (!found) return [];
   const report = quote(`${found.reason ?? found.type}: ${found.message ?? ''}`);
   const message = `Envoy Gateway reports that ${describe(policy)} is not in force (${report}); see its status, and remove the cause`;
-  return [{ message, keepsStoredList: true }];
+  return [{ message }];
 }
 
 export const usersSecurityPolicy = inPlace<SecurityPolicy>({
@@ -72,6 +72,6 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
       ];
     const targets = [...targetRefsOf(policy), ...(policy.spec?.targetSelectors ?? [])];
     const isForRoutes = targets.every(({ kind }) => kind === HTTPRoute.kind || kind === GRPCRoute.kind);
-    return statusObstacles(policy, isForRoutes).map(({ message }) => ({ message }));
+    return statusObstacles(policy, isForRoutes);
   },
 });
