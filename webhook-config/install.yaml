@@ -128,7 +128,7 @@ rules:
     verbs: ["get","list","watch"]
   - apiGroups: ["networking.istio.io"]
     resources: ["virtualservices"]
-    verbs: ["get","list","watch","create","patch","delete"]
+    verbs: ["get","list","watch","patch","create","delete"]
   - apiGroups: ["networking.k8s.io"]
     resources: ["ingressclasses"]
     verbs: ["get","list","watch"]
@@ -144,6 +144,9 @@ rules:
   - apiGroups: ["route.openshift.io"]
     resources: ["routes"]
     verbs: ["get","list","watch","patch"]
+  - apiGroups: ["security.istio.io"]
+    resources: ["authorizationpolicies"]
+    verbs: ["get","list","watch","create","patch","delete"]
   - apiGroups: ["traefik.io"]
     resources: ["ingressroutes"]
     verbs: ["get","list","watch","patch"]
@@ -366,6 +369,7 @@ spec:
             - "--deny-all-range=192.0.2.0/32"
             - "--features=allowlist,pods,routes,apps,endpoints"
             - "--health-probe-bind-address=:8081"
+            - "--istio-root-namespace=istio-system"
             - "--log-level=info"
             - "--managed-endpoint-name=kubernetes-vip"
             - "--managed-endpoint-namespace=default"
@@ -471,6 +475,15 @@ spec:
         resources:
         - securitypolicies
       - apiGroups:
+        - security.istio.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - authorizationpolicies
+      - apiGroups:
         - traefik.io
         apiVersions:
         - '*'
@@ -490,7 +503,7 @@ spec:
         has(namespaceObject.metadata.deletionTimestamp) ||
         object != null && object.?spec == oldObject.?spec &&
         object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
-        ['kube-usher.io/source', 'kube-usher.io/pending-write'].all(key,
+        ['kube-usher.io/source', 'kube-usher.io/pending-write', 'istio.io/dry-run'].all(key,
           object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
       reason: Forbidden
       messageExpression: |-
@@ -526,6 +539,22 @@ spec:
         - CREATE
         resources:
         - securitypolicies
+      - apiGroups:
+        - security.istio.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - authorizationpolicies
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - middlewaretcps
   validations:
     - expression: |-
         object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
@@ -584,10 +613,6 @@ spec:
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
         resources: ["gateways"]
-        operations: ["CREATE","UPDATE"]
-      - apiGroups: ["networking.istio.io"]
-        apiVersions: ["*"]
-        resources: ["virtualservices"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["getambassador.io"]
         apiVersions: ["*"]
@@ -866,11 +891,15 @@ webhooks:
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
-        resources: ["gateways"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["security.istio.io"]
+        apiVersions: ["*"]
+        resources: ["authorizationpolicies"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
-        resources: ["virtualservices"]
+        resources: ["gateways"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]
@@ -942,6 +971,8 @@ webhooks:
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
             'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
+            object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
@@ -957,6 +988,10 @@ webhooks:
       - apiGroups: ["traefik.io"]
         apiVersions: ["*"]
         resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]
@@ -1043,10 +1078,6 @@ webhooks:
         apiVersions: ["*"]
         resources: ["gateways"]
         operations: ["CREATE","UPDATE"]
-      - apiGroups: ["networking.istio.io"]
-        apiVersions: ["*"]
-        resources: ["virtualservices"]
-        operations: ["CREATE","UPDATE"]
       - apiGroups: ["getambassador.io"]
         apiVersions: ["*"]
         resources: ["mappings"]
@@ -1086,6 +1117,8 @@ webhooks:
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
             'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+          !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
+            object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
           (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
@@ -1101,6 +1134,22 @@ webhooks:
       - apiGroups: ["gateway.networking.k8s.io"]
         apiVersions: ["*"]
         resources: ["listenersets"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["httproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]
@@ -1264,11 +1313,15 @@ webhooks:
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
-        resources: ["gateways"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["security.istio.io"]
+        apiVersions: ["*"]
+        resources: ["authorizationpolicies"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
-        resources: ["virtualservices"]
+        resources: ["gateways"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]

@@ -58,3 +58,6 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames: [securitypolicies.gateway.envoyproxy.io]
     verbs: [list]
+  - apiGroups: [security.istio.io]
+    resources: [authorizationpolicies]
+    verbs: [list]

@@ -68,6 +68,7 @@ export function configFlags(): Option[] {
     flag('--cluster-domain <domain>', "the cluster's DNS domain", value.dnsName, 'cluster.local'),
     flag('--ambassador-id <id>', 'the ambassador_id of Emissary Mappings'),
     toggle('--traefik-safe-naming', 'refer to Middlewares as Traefik does with safeNaming'),
+    flag('--istio-root-namespace <name>', "the namespace of VirtualServices' policies", value.dnsLabel, 'istio-system'),
     flag('--default-endpoint-name <name>', 'the source of the endpoint pair', value.dnsLabel, 'kubernetes'),
     flag('--default-endpoint-namespace <name>', "that source's namespace", value.dnsLabel, 'default'),
     flag('--managed-endpoint-name <name>', 'the target of the endpoint pair', value.dnsLabel, 'kubernetes-vip'),
@@ -120,6 +121,7 @@ export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Con
     clusterDomain: flags.clusterDomain,
     ambassadorId: flags.ambassadorId,
     traefikSafeNaming: flags.traefikSafeNaming,
+    istioRootNamespace: flags.istioRootNamespace,
     endpointPair: {
       source: { namespace: flags.defaultEndpointNamespace, name: flags.defaultEndpointName },
       target: { namespace: flags.managedEndpointNamespace, name: flags.managedEndpointName },

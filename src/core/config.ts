@@ -29,6 +29,8 @@ export interface Config {
   clusterDomain: string;
   ambassadorId?: string;
   traefikSafeNaming: boolean;
+  /** A policy there applies to the pods that it selects in every namespace. */
+  istioRootNamespace: string;
   /** The one endpoint copy that needs neither annotations nor consent. */
   endpointPair: { source: Ref; target: Ref };
 }

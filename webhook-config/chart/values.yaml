@@ -16,6 +16,7 @@ denyAllRange: 192.0.2.0/32 # One range, or one for each address family with a co
 generatedLabels: {}
 extraFields: [] # The lists to fill in other kinds: [{group, version, kind, plural, path}]
 traefikSafeNaming: false
+istioRootNamespace: istio-system
 defaultRoute: emissary
 defaultGateway: ''
 allowedRouteAnnotations: ['cert-manager.io/*', 'nginx.ingress.kubernetes.io/proxy-*-timeout']

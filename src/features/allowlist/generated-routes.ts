@@ -66,7 +66,7 @@ export function cannotCarry(
 ): Problem | undefined {
   if (!request || !needsEnforcing(request, namespace, context)) return undefined;
   const remedy = context.config.features.has('allowlist')
-    ? `set ${ANNOTATION.route} to ingress or httproute`
+    ? `set ${ANNOTATION.route} to ingress, httproute or istio`
     : 'run Usher with the feature allowlist';
   return warning(
     'CannotProtect',

@@ -19,6 +19,7 @@ test('the defaults are the documented ones', () => {
     allowedServiceTypes: ['ClusterIP'],
     clusterDomain: 'cluster.local',
     traefikSafeNaming: false,
+    istioRootNamespace: 'istio-system',
     endpointPair: {
       source: { namespace: 'default', name: 'kubernetes' },
       target: { namespace: 'default', name: 'kubernetes-vip' },

@@ -71,6 +71,7 @@ describe('features', () => {
       listenersets: READ,
       referencegrants: READ,
       securitypolicies: MANAGE,
+      authorizationpolicies: MANAGE,
       'customresourcedefinitions:securitypolicies.gateway.envoyproxy.io': READ,
       middlewares: MANAGE,
       grpcroutes: `${READ} patch`,
@@ -86,7 +87,7 @@ describe('features', () => {
           'apisixroutes',
         ].map((resource) => [resource, READ]),
       ),
-      virtualservices: READ,
+      virtualservices: `${READ} patch`,
       middlewaretcps: MANAGE,
       ...Object.fromEntries(
         [
@@ -240,6 +241,7 @@ describe('flags', () => {
     [{ defaultGateway: 'edge/public, mesh' }, '--default-gateway=edge/public, mesh'],
     [{ ambassadorId: 'a: "b" #c' }, '--ambassador-id=a: "b" #c'],
     [{ allowedRouteAnnotations: [] }, '--allowed-route-annotations='],
+    [{ istioRootNamespace: 'mesh' }, '--istio-root-namespace=mesh'],
     [{ traefikSafeNaming: true }, '--traefik-safe-naming'],
     [{ kubeconfig: '/etc/other/config' }, '--kubeconfig=/etc/other/config'],
     [{ context: 'other' }, '--context=other'],

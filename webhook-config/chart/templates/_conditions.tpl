@@ -97,13 +97,21 @@ request.kind.kind != 'Service' && (
   : !{{ include "usher.cel.isSolver" . }})
 {{- end }}
 
+{{/* A VirtualService that lets nothing into the cluster. One without hosts is a delegate, which may. */}}
+{{- define "usher.cel.servesOnlyMesh" -}}
+(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
+  object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh'))
+{{- end }}
+
 {{- define "usher.cel.privateOther" -}}
-!{{ include "usher.cel.asks" . }}
+!{{ include "usher.cel.asks" . }} &&
+!{{ include "usher.cel.servesOnlyMesh" . }}
 {{- end }}
 
 {{/* What asks for a list gets the same checks from an entry that fails closed. Labels count because policies select by them. */}}
 {{- define "usher.cel.conflicts" -}}
 !{{ include "usher.cel.asks" . }} &&
+!{{ include "usher.cel.servesOnlyMesh" . }} &&
 (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels)
 {{- end }}
 

@@ -24,7 +24,7 @@
 {{- range $name := list
   "providersConfigmap" "defaultDialect" "denyAllRange" "defaultRoute" "defaultGateway" "clusterDomain" "ambassadorId"
   "defaultEndpointName" "defaultEndpointNamespace" "managedEndpointName" "managedEndpointNamespace"
-  "shutdownDelay" "watchTimeout" "logLevel" "kubeconfig" "context"
+  "istioRootNamespace" "shutdownDelay" "watchTimeout" "logLevel" "kubeconfig" "context"
 }}
 {{- with get $.Values $name }}{{ $_ := set $flags (kebabcase $name) . }}{{ end }}
 {{- end -}}

@@ -75,7 +75,8 @@ describe.each(['istio', 'httproute', 'ingress', 'emissary'])('%s', (route) => {
     const young = claimant('young', {}, { namespace: 'default' });
     const cluster = new Rehearsal().add(
       ...gateway('infra', { controllerName: 'example.com/other' }),
-      istioGateway('infra'),
+      // Neither Gateway can take a list.
+      { ...istioGateway('infra'), spec: { ...istioGateway('infra').spec, selector: {} } },
     );
     expect(planService(young, cluster.context(...aged)).problems).toEqual([]);
   });
