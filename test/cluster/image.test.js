@@ -107,6 +107,10 @@ test('the chart has a value for every flag', async (context) => {
     traefikSafeNaming: true,
     kubeconfig: '/config',
     context: 'other',
+    generatedLabels: { team: 'edge' },
+    extraFields: [
+      { group: 'example.com', version: 'v1', kind: 'Firewall', plural: 'firewalls', path: '/spec/sources' },
+    ],
     webhook: { clientCA: rootCertificates[0] },
   };
   const [, ...args] = podOf(render(offByDefault)).containers[0].args;
