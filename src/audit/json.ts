@@ -14,6 +14,14 @@ export function* json(heading: Heading, rows: Iterable<Row>): Generator<string> 
 function fields(record: object, indent: string): string {
   return Object.entries(record)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${indent}"${key}": ${JSON.stringify(value)}`)
+    .map(
+      ([key, value]) =>
+        `${indent}"${key}": ${key === 'addresses' ? printAddresses(value as string[]) : JSON.stringify(value)}`,
+    )
     .join(',\n');
+}
+
+/** Addresses need no escaping, and looking for it in every row of a cluster with long lists takes a second. */
+function printAddresses(addresses: readonly string[]): string {
+  return addresses.length === 0 ? '[]' : `["${addresses.join('","')}"]`;
 }

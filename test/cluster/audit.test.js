@@ -147,12 +147,12 @@ test("the installed Usher's settings are used, and flags and variables win", asy
   container.args = container.args.map((arg) => arg.replace('=dmz-controller', '=$(NAME)'));
   container.env = [{ name: 'NAME', value: 'elsewhere' }];
   await cluster.api.create(deployment);
-  const asAdmin = (args, env) => usher(['audit', '--kubeconfig', cluster.sandbox.kubeconfig, ...args], { env });
+  const auditWith = (args, env) => usher(['audit', '--kubeconfig', auditor.kubeconfig, ...args], { env });
 
-  const installed = await asAdmin([]);
+  const installed = await auditWith([]);
   expect(installed.stderr).toMatch(/^Using the settings of Deployment kube-usher\/kube-usher\n.* out-of-step/);
-  expect(await asAdmin(['--providers-configmap', 'dmz-controller'])).toMatchObject({ code: 0 });
-  expect(await asAdmin([], { USHER_PROVIDERS_CONFIGMAP: 'dmz-controller' })).toMatchObject({ code: 0 });
+  expect(await auditWith(['--providers-configmap', 'dmz-controller'])).toMatchObject({ code: 0 });
+  expect(await auditWith([], { USHER_PROVIDERS_CONFIGMAP: 'dmz-controller' })).toMatchObject({ code: 0 });
   await cluster.api.delete(deployment);
 });
 

@@ -1,4 +1,4 @@
-// What an audit says of one object: whether its controller enforces what was asked for.
+// Checks whether an object's controller enforces the list that was asked for.
 import type { Context } from '../../core/context.ts';
 import { refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
@@ -6,16 +6,19 @@ import { changesFor } from '../../core/plan.ts';
 import { distinct, format, sample, type Reason } from '../../core/problem.ts';
 import { AddressList } from './addresses/address-list.ts';
 import { FAMILIES, type Family, type Span } from './addresses/cidr.ts';
+import { expectStored } from './addresses/stored-list.ts';
 import { followsDmzRules, manualEntriesOf } from './compat/dmz-controller.ts';
 import type { Decision, Subject } from './decision.ts';
 import { addressesStoredIn, listInForce } from './outputs/list-in-force.ts';
-import { bypassReason, type Enforcement } from './outputs/output.ts';
+import { bypassReason, type Enforcement, type StoredAddresses } from './outputs/output.ts';
 import type { OutputOwnership } from './ownership.ts';
 import { protect } from './protect.ts';
 import type { LimitedResolution } from './request/limit.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from './targets/index.ts';
 
 export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable';
+
+const OUT_OF_STEP = 'the stored list is not the one asked for; check that Usher is running, with the same flags';
 
 export interface Inspection {
   kind: string;
@@ -33,7 +36,7 @@ export interface Inspection {
   notes: string[];
 }
 
-/** Returns undefined for an object that lets nothing in, or that neither has a list nor needs one. */
+/** Returns undefined if the object exposes nothing, or neither has a list nor needs one. */
 export function inspect(object: KubeObject, context: Context): Inspection | undefined {
   const target = targetFor(object, context.config);
   if (!target) return undefined;
@@ -46,9 +49,10 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
 
   if (!takesList(target, object) || (target.ownRequestOnly?.(object, context) && !requested)) {
     if (!isUnprotectable && !has('NotProtected')) return undefined;
-    return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
+    return { ...identity, state: stateOf({ isUnprotectable, isOpen: true }), notes: problems.map(format) };
   }
 
+  for (const { list } of decision.placements) expectStored(list, context.memo);
   const enforcement = enforcementOf(target, object, context);
   const stored = listInForce(enforcement, object, context);
   const enforced = stored === 'unknown' || target.openWay?.(object, context) !== undefined ? undefined : stored;
@@ -60,26 +64,43 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
   const isOpen = (!enforced && !hasUnreadableList) || openTo.length > 0;
 
   const notes = [
-    ...(isOutOfStep
-      ? ['the stored list is not the one asked for; check that Usher is running, with the same flags']
-      : []),
+    ...(isOutOfStep ? [OUT_OF_STEP] : []),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
-    ...(hasUnreadableList ? ['hand-written list in a file that Usher cannot read'] : []),
-    ...(stored && isHandWritten && !hasUnreadableList ? ['hand-written list'] : []),
-    ...(enforced && manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
+    ...originNotes(stored, isHandWritten, enforced && manual),
     ...ineffectiveLists({ target, object, ownership, context }, decision, enforcement),
   ];
-  const state = isUnprotectable ? 'unprotectable' : isOutOfStep ? 'out-of-step' : isOpen ? 'public' : 'protected';
   return {
     ...identity,
-    state,
+    state: stateOf({ isUnprotectable, isOutOfStep, isOpen }),
     resolution,
     enforced,
     hasUnreadableList,
     usersEntries: isHandWritten ? enforced : manual,
     notes,
   };
+}
+
+function stateOf({
+  isUnprotectable,
+  isOutOfStep,
+  isOpen,
+}: {
+  isUnprotectable: boolean;
+  isOutOfStep?: boolean;
+  isOpen: boolean;
+}): State {
+  if (isUnprotectable) return 'unprotectable';
+  return isOutOfStep ? 'out-of-step' : isOpen ? 'public' : 'protected';
+}
+
+/** Says which part of the stored list is not Usher's. */
+function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean, manual?: AddressList): string[] {
+  if (stored === 'unknown') return ['hand-written list in a file that Usher cannot read'];
+  return [
+    ...(stored && isHandWritten ? ['hand-written list'] : []),
+    ...(manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
+  ];
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */

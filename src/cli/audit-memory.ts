@@ -1,0 +1,24 @@
+// Keeps an audit of a large cluster small enough for a CI job. The defaults suit a process that runs for months.
+import { setFlagsFromString } from 'node:v8';
+import { Memo } from '../core/memo.ts';
+import type { View } from '../core/view.ts';
+import { AddressFeed, ConfigMap } from '../kinds/index.ts';
+
+const BASE_BYTES = 12 * 1024 * 1024;
+/** Room for a provider's entries in several forms: as written, less what is revoked, and as stored. */
+const BYTES_PER_CHARACTER = 60;
+
+/** With much memory at hand, V8 lets the heap grow to four times what is in use before it collects garbage. */
+export function collectGarbageEarly(): void {
+  setFlagsFromString('--heap-growing-percent=25');
+}
+
+/** An audit looks at each object once, so only what many objects share is worth keeping: mostly the providers. */
+export function memoFor(view: View): Memo {
+  const texts = [
+    ...view.select(ConfigMap, {}).flatMap(({ data = {} }) => Object.values(data)),
+    ...view.select(AddressFeed, {}).flatMap(({ status }) => status?.addresses ?? []),
+  ];
+  const bytes = texts.reduce((sum, text) => sum + BYTES_PER_CHARACTER * text.length, BASE_BYTES);
+  return bytes < 4 * BASE_BYTES ? new Memo(bytes) : new Memo();
+}
