@@ -4,6 +4,15 @@ kind: ClusterRole
 metadata:
   name: usher-audit
 rules:
+  # These two let it take the installed Usher's settings.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [kube-usher]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [kube-usher]
+    verbs: [get]
   - apiGroups: ['']
     resources: [namespaces, services]
     verbs: [list]

@@ -4,7 +4,7 @@ import { FEATURE_NAMES, type Config, type FeatureName } from '../core/config.ts'
 import { commaList } from '../core/metadata.ts';
 import { isAnnotationKey, isDnsLabel, isDnsName, isLabelValue } from '../core/names.ts';
 import type { Strings } from '../core/objects.ts';
-import { readEntry, readExpiry, type Cidr } from '../features/allowlist/index.ts';
+import { readEntry, readExpiry } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
 
 export interface BindAddress {
@@ -125,12 +125,6 @@ function denyAllRange(text: string): string {
     'one CIDR that no client has, such as 192.0.2.0/32',
   );
   return cidr.text;
-}
-
-export function address(text: string): Cidr {
-  const [cidr] = (/[-/]/.test(text) ? undefined : readEntry(text.trim())?.cidrs) ?? [];
-  expect(cidr, 'one IPv4 or IPv6 address');
-  return cidr;
 }
 
 /** Milliseconds since 1970. A bare date is the start of that day in UTC. */

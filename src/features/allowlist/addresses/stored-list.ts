@@ -1,4 +1,5 @@
 import type { Memo, MemoTable } from '../../../core/memo.ts';
+import type { AddressList } from './address-list.ts';
 import { isStrictList, readList, type ParsedList } from './list-reader.ts';
 
 export interface StoredList extends ParsedList {
@@ -20,4 +21,13 @@ export function storedList(text: string, memo: Memo): StoredList {
     const slices = parsed.invalid.length + parsed.hostBitsSet.length;
     return { ...parsed, isStrict: isStrictList(text), bytes: slices > 0 ? 2 * text.length + 40 * slices : 0 };
   });
+}
+
+/**
+ * Tells `storedList` what this list's text reads as. Thousands of objects may each hold one long provider and an address
+ * of their own, and reading each such text anew would take milliseconds, and a copy of the provider.
+ */
+export function expectStored(list: AddressList, memo: Memo): void {
+  if (list.holds.length < 2 || list.isOversized) return;
+  memo.get(STORED_LISTS, list.text, () => ({ list, invalid: [], hostBitsSet: [], isStrict: true, bytes: 0 }));
 }
