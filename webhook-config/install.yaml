@@ -1119,6 +1119,8 @@ webhooks:
             'armesto.net/ingress' in oldObject.metadata.annotations)) &&
           !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
             object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
+          (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
+            object.?spec.?parentRefs.orValue([]).exists(parent, parent.?kind.orValue('Gateway') in ['Gateway', 'ListenerSet'])) &&
           (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'

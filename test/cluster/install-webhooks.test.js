@@ -103,6 +103,8 @@ describe('a create', () => {
     ['an Ingress with other keys', null, ingress({ labels: { a: 'b' }, annotations: { 'x.kube-usher.io/allow': '' } })],
     ['a plain LoadBalancer', null, balancer()],
     ['a plain HTTPRoute', null, route()],
+    ['an HTTPRoute on a Gateway', 'conflicts', { ...route(), spec: { parentRefs: [{ name: 'edge' }] } }],
+    ['a mesh HTTPRoute', null, { ...route(), spec: { parentRefs: [{ group: '', kind: 'Service', name: 'web' }] } }],
     ['an HTTPRoute with null annotations', null, route({ annotations: null, labels: null })],
     ['an Ingress that asks', 'allowlist', ingress({ annotations: ALLOW })],
     ['an empty request', 'allowlist', ingress({ annotations: { 'kube-usher.io/allow': '' } })],

@@ -112,6 +112,8 @@ request.kind.kind != 'Service' && (
 {{- define "usher.cel.conflicts" -}}
 !{{ include "usher.cel.asks" . }} &&
 !{{ include "usher.cel.servesOnlyMesh" . }} &&
+(!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
+  object.?spec.?parentRefs.orValue([]).exists(parent, parent.?kind.orValue('Gateway') in ['Gateway', 'ListenerSet'])) &&
 (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels)
 {{- end }}
 
