@@ -424,3 +424,35 @@ test("without Istio's CRD a mesh app gets its Services and says what is missing,
   await reaches(config);
   expect(await get('VirtualService', 'shop-web', namespace)).toBeDefined();
 });
+
+test("under a Namespace's limit an exposed entry has a ClusterIP, also if it had a node port", async () => {
+  const { api } = cluster;
+  const namespace = await cluster.namespace({
+    labels: { 'kube-usher.io/private': 'true' },
+    annotations: { 'kube-usher.io/allow': '192.0.2.1' },
+  });
+  const apply = (...names) =>
+    api.apply(
+      appConfig(
+        names.map((name) => entry(name, { ingress: { host: `${name}.${namespace}.test` } })),
+        { namespace, annotations: { 'kube-usher.io/ingress-class': 'nginx' } },
+      ),
+    );
+  const hasTypes = (...types) =>
+    eventually(async () =>
+      expect((await api.list('Service', { namespace })).map(({ spec }) => spec.type)).toEqual(types),
+    );
+  await apply('old');
+  await hasTypes('NodePort');
+  await api.patch(ref('Namespace', namespace), {
+    metadata: { annotations: { 'kube-usher.io/allow-at-most': '192.0.2.0/24' } },
+  });
+  await hasTypes('ClusterIP');
+
+  const { object, warnings } = await apply('old', 'new');
+  expect(warnings).toEqual([]);
+  await hasTypes('ClusterIP', 'ClusterIP');
+  await cluster.idle();
+  expect(readyOf(await api.get(object)).status).toBe('True');
+  expect(await cluster.writesDuring(() => cluster.usher.restart())).toEqual([]);
+});

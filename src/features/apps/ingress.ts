@@ -3,7 +3,7 @@ import { annotation, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
 import type { Strings } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { Ingress, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
+import { Ingress, Service, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
 import { askingFor, needsEnforcing, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
 import { defaultClassName } from '../ingress-class.ts';
 import { generateRoute, predatesConflicts, RULES_CLAIM, type GeneratedRoute } from '../routes/index.ts';
@@ -48,11 +48,20 @@ function currentIngress(app: App, entries: readonly Entry[]): Part {
   const asked = generate({ ...settings.value, rules: rules.value });
   const closed = tightensList(stored, asked.route, context) ? generate(stored?.spec) : undefined;
   const generated = closed?.route ? { ...closed, problems: asked.problems } : asked;
-  if (generated.route && request && needsEnforcing(request, owner.namespace, context)) {
-    const message = `${request.key} protects the Ingress, but the Services' node ports go around it; firewall them`;
-    problems.push(warning('NodePortBypass', message));
-  }
   return { object: generated.route, changes: generated.changes, problems: [...generated.problems, ...problems] };
+}
+
+/** Warns if the Ingress has a list, and some of the app's Services have node ports, which no list closes. */
+export function nodePortBypass(
+  { appConfig, owner, context }: App,
+  ingress: Part,
+  services: readonly Part[],
+): Problem[] {
+  const hasNodePorts = services.some(({ object }) => Service.is(object) && object.spec?.type === 'NodePort');
+  const request = ingress.object && hasNodePorts ? requestForRoute(appConfig, context) : undefined;
+  if (!request || !needsEnforcing(request, owner.namespace, context)) return [];
+  const message = `${request.key} protects the Ingress, but the Services' node ports go around it; firewall them`;
+  return [warning('NodePortBypass', message)];
 }
 
 /** The class and the certificates. */

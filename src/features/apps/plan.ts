@@ -9,7 +9,7 @@ import { checkKeys } from '../../core/unknown-keys.ts';
 import { Ingress, Namespace, NetworkPolicy, Service, VirtualService, type AppConfig } from '../../kinds/index.ts';
 import { sharedHostWarnings } from '../routes/index.ts';
 import { readEntries, type Entry } from './entry.ts';
-import { ingressPart } from './ingress.ts';
+import { ingressPart, nodePortBypass } from './ingress.ts';
 import { networkPolicyPart } from './network-policy.ts';
 import type { App, Part } from './part.ts';
 import { servicePart } from './service.ts';
@@ -32,7 +32,8 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const services = guarded.map((entry) => servicePart(app, entry));
   const served = guarded.filter((_, i) => services[i]?.object);
   const awaitsRule = [...pending].some(({ source }) => source.ingress);
-  const parts = [...policies, ...services, ingressPart(app, served, awaitsRule)];
+  const ingress = ingressPart(app, served, awaitsRule);
+  const parts = [...policies, ...services, ingress];
   // An old VirtualService with a Service's name is about to be adopted by that Service.
   const adopted = new Set(inMesh ? entries.map((entry) => entry.serviceName) : []);
   const children = childrenOf(view, owner, APP_CHILD_KINDS).filter(
@@ -43,6 +44,7 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const problems = distinct([
     ...checkKeys(appConfig).problems,
     ...[...entries, ...parts].flatMap((each) => each.problems),
+    ...nodePortBypass(app, ingress, services),
     ...notEnforced(
       app,
       entries.some(({ source }, i) => source.allowedClients?.length && !policies[i]?.object),
