@@ -4,7 +4,7 @@ import { WebSocket } from 'ws';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { applyAll, startTraefik } from '../../src/sandbox/index.ts';
 import { slicesOf } from '../support/copies.js';
-import { eventually, ingressClass, useCluster } from '../support/index.js';
+import { eventually, ingressClass, ref, useCluster } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
 import { gamePod, gateway, marksOf, stepsOn } from '../support/routing.js';
 
@@ -85,6 +85,34 @@ test.for([
   await api.delete(abc, { gracePeriodSeconds: 0 });
   await eventually(() => expect(talk(host, '/game/abc', '127.0.0.2')).rejects.toThrow('404'));
   expect(await talk(host, '/game/abcd')).toMatch(/^abcd /);
+});
+
+test.for([
+  ['httproute', { gateway: 'edge' }, '/checkout'],
+  // Among Ingresses, Traefik prefers the longer rule, in which the host counts too.
+  ['ingress', { 'ingress-class': 'traefik' }, '/checkout/payment/confirm/order'],
+])('an %s with no host takes a path on any host, until that is reserved', async ([route, asks, path], { skip }) => {
+  skip(obstacle !== undefined, obstacle);
+  const { api } = cluster;
+  const host = `shop-${route}.test`;
+  const start = async (id, settings) => {
+    const namespace = await cluster.namespace();
+    await applyAll(api, gateway(namespace, { port: cluster.traefik.port }));
+    await runPod(gamePod(id, { route, ...asks, ...settings }, { name: id, namespace }));
+    return namespace;
+  };
+  const answers = (id) => eventually(async () => expect(await talk(host, `${path}/1`)).toMatch(RegExp(`^${id} `)));
+  await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));
+  const shop = ref('Namespace', await start('shop', { host, path: '/' }));
+  await answers('shop');
+  const other = await start('other', { path });
+  await answers('other');
+
+  const reserve = (hosts) => api.patch(shop, { metadata: { annotations: { 'kube-usher.io/reserved-hosts': hosts } } });
+  expect((await reserve(host)).warnings).toEqual([expect.stringMatching(`HostNotAllowed.* ${other} `)]);
+  await answers('shop');
+  await api.delete(ref('Pod', 'other', other), { gracePeriodSeconds: 0 });
+  await reserve(null);
 });
 
 test("wss reaches a match on its own subdomain, ws does not, and a socket survives the pod's drain", async ({

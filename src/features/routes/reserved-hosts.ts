@@ -1,41 +1,72 @@
 // Which hosts the generated routes of a Namespace may use.
-import type { Context } from '../../core/context.ts';
+import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import type { MemoTable } from '../../core/memo.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
 import { Namespace, Service } from '../../kinds/index.ts';
-import { isInMesh } from './claim.ts';
-import { routeKindNamed } from './kinds/index.ts';
+import { claimsOf, isInMesh } from './claim.ts';
+import { ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
 import type { Claim } from './route.ts';
 import { HOST_REMEDY, readHost, wildcardCovers } from './syntax.ts';
 
 const KEY = ANNOTATION.reservedHosts;
+/** What a route with no host takes. As an entry it reserves nothing, and lets the Namespace have such routes. */
+const EVERY_HOST = '*';
 
 /** The valid entries of a Namespace's annotation. It is undefined where the annotation is absent or empty. */
 type Reservation = ReadonlySet<string> | undefined;
 
 const RESERVATIONS: MemoTable<Reservation> = { name: 'reserved-hosts', bytesOf: (hosts) => 100 * (hosts?.size ?? 0) };
 
-/** Files a Namespace under each entry, and under `within WILDCARD` for each wildcard that covers one. */
+/** Files a Namespace under each entry, and under `within WILDCARD` for each wildcard that covers one, `*` included. */
 const BY_RESERVED_HOST: Index<Namespace> = {
   name: 'reserved-host',
   keysOf(namespace) {
-    const hosts = [...(readReservation(namespace) ?? [])];
-    return [...hosts, ...new Set(hosts.flatMap(wildcardsCovering).map((wildcard) => `within ${wildcard}`))];
+    const hosts = reservedBy(readReservation(namespace));
+    const wildcards = new Set(hosts.flatMap((host) => [...wildcardsCovering(host), EVERY_HOST]));
+    return [...hosts, ...[...wildcards].map((wildcard) => `within ${wildcard}`)];
   },
 };
 
-/** Warns of entries that reserve nothing. */
-export function checkReservedHosts(namespace: Namespace): Plan<Namespace> {
-  const invalid = entriesOf(namespace).filter((entry) => readHost(entry) === undefined);
-  if (invalid.length === 0) return unchanged(namespace);
-  return unchanged(
-    namespace,
-    warning('InvalidRoute', `${KEY}: ${sample(invalid.map(quote))} cannot be reserved; ${HOST_REMEDY}`),
-  );
+const WITHOUT_HOST: Index = {
+  name: 'without-host',
+  keysOf: (object) => (claimsOf(object).some(({ hosts }) => hosts.length === 0) ? [''] : []),
+};
+
+export function checkReservedHosts(namespace: Namespace, context: Context): Plan<Namespace> {
+  return unchanged(namespace, ...invalidEntries(namespace), ...routesLostElsewhere(namespace, context));
+}
+
+function invalidEntries(namespace: Namespace): Problem[] {
+  const invalid = entriesOf(namespace).filter((entry) => readEntry(entry) === undefined);
+  const message = `${KEY}: ${sample(invalid.map(quote))} cannot be reserved; ${HOST_REMEDY}`;
+  return invalid.length > 0 ? [warning('InvalidRoute', message)] : [];
+}
+
+/** At admission of a Namespace's first reserved host: warns of other Namespaces' routes with no host that it would cost. */
+function routesLostElsewhere(namespace: Namespace, context: Context): Problem[] {
+  const { view, admission } = context;
+  const hosts = reservedBy(readReservation(namespace));
+  const previous = previousOf(namespace, context);
+  if (!admission || hosts.length === 0 || (previous && reservedBy(readReservation(previous)).length > 0)) return [];
+  const isLost = (route: KubeObject): boolean => {
+    const other = refOf(route).namespace;
+    if (other === refOf(namespace).name) return false;
+    const own = reservationOf(view.get(Namespace, '', other), context);
+    if (own?.has(EVERY_HOST)) return false;
+    const taken = claimsOf(route).flatMap((claim) => (claim.hosts.length > 0 ? [] : impliedHosts(claim, other, view)));
+    return hosts.some(
+      (entry) => !own?.has(entry) && taken.some((host) => host === entry || covers(host, entry) || covers(entry, host)),
+    );
+  };
+  const lost = [Service, ...ROUTE_OBJECT_KINDS].flatMap((kind) => view.list(kind, WITHOUT_HOST, '').filter(isLost));
+  const names = [...new Set(lost.map((route) => refOf(route).namespace))].sort(compareText);
+  const message = `${KEY}: the generated routes with no host in the Namespace ${sample(names, 3)} will be deleted; give them a host, or add * to that Namespace's ${KEY}`;
+  return names.length > 0 ? [warning('HostNotAllowed', message)] : [];
 }
 
 /** Returns `HostNotAllowed` if the Namespace may not have a route with this claim. `key` is where the hosts were written. */
@@ -49,17 +80,17 @@ export function hostNotAllowed(
   // Not `get`, which would miss the reservation of a Namespace that was created a moment ago.
   const own = reservationOf(view.fetch(Namespace, '', namespace), context);
   const isNamed = claim.hosts.length > 0;
-  const hosts = isNamed ? claim.hosts : (routeKindNamed(claim.kind)?.impliedHosts?.(claim, namespace, view) ?? ['*']);
+  const hosts = isNamed ? claim.hosts : impliedHosts(claim, namespace, view);
   for (const host of hosts) {
     if (host.endsWith(`.${namespace}.svc.${config.clusterDomain}`)) continue;
     const reason =
       (isInMesh(claim) ? takesServiceName(host, namespace, context) : undefined) ??
       reservedElsewhere(host, own, view) ??
-      (isNamed ? coversReservedHost(host, own, context) : undefined);
+      coversReservedHost(host, isNamed, own, context);
     if (reason === undefined) continue;
     const subject = isNamed
       ? `${key}: ${quote(host)}`
-      : `${key} is not set, and the route would take ${host === '*' ? 'every host' : quote(host)}, which`;
+      : `${key} is not set, and the route would take ${host === EVERY_HOST ? 'every host' : quote(host)}, which`;
     return warning('HostNotAllowed', `${subject} ${reason}`);
   }
   return undefined;
@@ -72,31 +103,40 @@ export function isReserved(host: string, view: View): boolean {
 
 /** The most specific entry that covers the host decides, and every Namespace that lists that entry may use it. */
 function reservedElsewhere(host: string, own: Reservation, view: View): string | undefined {
-  for (const entry of host === '*' ? [] : [host, ...wildcardsCovering(host)]) {
+  for (const entry of host === EVERY_HOST ? [] : [host, ...wildcardsCovering(host)]) {
     if (own?.has(entry)) return undefined;
     const names = view.list(Namespace, BY_RESERVED_HOST, entry).map((each) => refOf(each).name);
     if (names.length > 0)
       return `is reserved for the Namespace ${sample(names.sort(compareText), 3)}; use another host, or have it added to this Namespace's ${KEY}`;
   }
-  return (
-    own &&
-    `is outside this Namespace's ${KEY}; use one of ${own.size > 0 ? sample([...own]) : 'its entries, once they are valid'}`
-  );
+  if (!own || own.has(EVERY_HOST)) return undefined;
+  return `is outside this Namespace's ${KEY}; use one of ${own.size > 0 ? sample([...own]) : 'its entries, once they are valid'}`;
 }
 
-/** A proxy falls back from a host's own routes to a wildcard's, so a wildcard would take some of that host's requests. */
-function coversReservedHost(host: string, own: Reservation, context: Context): string | undefined {
-  if (!host.startsWith('*.')) return undefined;
+/**
+ * A route for a wildcard, or for every host, would take some of a reserved host's requests. Proxies fall back to it where
+ * the host's own routes do not match, and Traefik even prefers it if its path is long enough.
+ */
+function coversReservedHost(host: string, isNamed: boolean, own: Reservation, context: Context): string | undefined {
+  if (!host.startsWith('*') || (!isNamed && own?.has(EVERY_HOST))) return undefined;
   const [covered] = context.view
     .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
     .flatMap(
       (namespace) =>
-        [...(reservationOf(namespace, context) ?? [])].find(
-          (entry) => wildcardCovers(host, entry) && !own?.has(entry),
-        ) ?? [],
+        reservedBy(reservationOf(namespace, context)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
     )
     .sort(compareText);
-  return covered && `covers ${quote(covered)}, which another Namespace has in its ${KEY}; name the hosts one by one`;
+  const remedy = isNamed ? 'name the hosts one by one' : `name a host, or have * added to this Namespace's ${KEY}`;
+  return covered && `covers ${quote(covered)}, which another Namespace has reserved; ${remedy}`;
+}
+
+function covers(pattern: string, host: string): boolean {
+  return pattern === EVERY_HOST || wildcardCovers(pattern, host);
+}
+
+/** The hosts that a route with none would take. */
+function impliedHosts(claim: Claim, namespace: string, view: View): string[] {
+  return routeKindNamed(claim.kind)?.impliedHosts?.(claim, namespace, view) ?? [EVERY_HOST];
 }
 
 /** Every sidecar obeys a mesh route, so one for another namespace's Service would take that Service's traffic. */
@@ -122,7 +162,15 @@ function reservationOf(namespace: Namespace | undefined, { memo }: Context): Res
 
 function readReservation(namespace: Namespace): Reservation {
   const entries = entriesOf(namespace);
-  return entries.length > 0 ? new Set(entries.flatMap((entry) => readHost(entry) ?? [])) : undefined;
+  return entries.length > 0 ? new Set(entries.flatMap((entry) => readEntry(entry) ?? [])) : undefined;
+}
+
+function readEntry(entry: string): string | undefined {
+  return entry === EVERY_HOST ? entry : readHost(entry);
+}
+
+function reservedBy(reservation: Reservation): string[] {
+  return [...(reservation ?? [])].filter((entry) => entry !== EVERY_HOST);
 }
 
 /** Commas, spaces and line ends all separate entries. */
