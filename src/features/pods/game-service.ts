@@ -56,6 +56,14 @@ interface Draft {
   existing?: Service;
 }
 
+interface TypedPlan {
+  plan: Plan<Service>;
+  /** The type that the pod asked for and got. */
+  type?: ServiceType;
+  /** Why the pod did not get the type that it asked for. */
+  typeProblems: readonly Problem[];
+}
+
 /** `group.name` is the id. The pods have their GameServers' settings already. */
 export function planGameService(
   { namespace, name: id }: Ref,
@@ -92,20 +100,29 @@ function oldestFirst(pods: readonly Pod[], isPreferred: (pod: Pod) => boolean, c
 }
 
 /** A type that is not allowed, or that would not enforce the allowlist, gives way to ClusterIP. */
-function planWithType(
-  service: Draft,
-  context: Context,
-): { plan: Plan<Service>; type?: ServiceType; typeProblems: readonly Problem[] } {
+function planWithType(service: Draft, context: Context): TypedPlan {
+  const fallBack = (typeProblems: readonly Problem[]): TypedPlan => {
+    const plan = planToFit(service, 'ClusterIP', context);
+    // Its advice would be to use a LoadBalancer, which hides why the game has none.
+    const problems = plan.problems.filter(({ reason }) => reason !== 'NothingToProtect');
+    return { plan: { ...plan, problems }, typeProblems };
+  };
   const type = serviceTypeOf(service.lead, context);
-  if (typeof type === 'object') return { plan: planToFit(service, 'ClusterIP', context), typeProblems: [type] };
+  if (typeof type === 'object') return fallBack([type]);
   const plan = planToFit(service, type, context);
-  // Admission would refuse such a Service, but Usher's own writes skip admission.
-  const refusals = type
-    ? plan.problems.filter(({ blocks, reason }) => blocks !== undefined && reason !== 'ListTooLarge')
-    : [];
-  return refusals.length > 0
-    ? { plan: planToFit(service, 'ClusterIP', context), typeProblems: refusals }
-    : { plan, type, typeProblems: [] };
+  // A type that someone set by hand stays, except for a NodePort under a Namespace's `allow-at-most`.
+  const isChecked = type !== undefined || plan.object.spec?.type === 'NodePort';
+  const refusals = isChecked ? plan.problems.filter((problem) => rulesOutType(problem, service.existing)) : [];
+  return refusals.length > 0 ? fallBack(refusals) : { plan, type, typeProblems: [] };
+}
+
+/**
+ * Whether admission would refuse the Service, whose write by Usher skips admission. A list that cannot be read opens
+ * nothing, so a LoadBalancer that exists does not lose its address over one.
+ */
+function rulesOutType({ blocks, reason }: Problem, existing: Service | undefined): boolean {
+  if (blocks === undefined || reason === 'ListTooLarge') return false;
+  return reason === 'CannotProtect' || existing?.spec?.type !== 'LoadBalancer';
 }
 
 function planToFit(

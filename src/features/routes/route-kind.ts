@@ -49,7 +49,7 @@ export interface ObjectOutput<T extends KubeObject = KubeObject> {
   kind: Kind<T>;
   build(route: Route, config: Config): T;
   /** Default: a route counts as accepted as soon as it is stored. */
-  acceptanceOf?(stored: T): Acceptance;
+  acceptanceOf?(stored: T, view: View): Acceptance;
   /** The scheme, host and port at which clients reach the route, if the cluster's objects tell them. */
   originOf?(stored: T, view: View): string | undefined;
 }

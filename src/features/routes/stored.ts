@@ -35,5 +35,9 @@ function routeIn(object: KubeObject, view: View): StoredRoute | undefined {
   const output = routeKindNamed(claim.kind)?.output;
   if (!output?.kind?.is(object)) return { acceptance: 'accepted', url };
   const origin = output.originOf?.(object, view);
-  return { acceptance: output.acceptanceOf?.(object) ?? 'accepted', url, publicUrl: origin && origin + claim.path };
+  return {
+    acceptance: output.acceptanceOf?.(object, view) ?? 'accepted',
+    url,
+    publicUrl: origin && origin + claim.path,
+  };
 }

@@ -1,13 +1,13 @@
 // An Istio VirtualService, on gateways, inside the mesh, or both.
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { annotation, commaList, type Ref } from '../../../core/metadata.ts';
+import { annotation, commaList, refOf, type Ref } from '../../../core/metadata.ts';
 import type { Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
 import { gatewayRef, MESH, missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
-import type { RouteKind } from '../route-kind.ts';
+import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
 import type { Route, RouteMatch, RouteObject } from '../route.ts';
 import { wildcardCovers } from '../syntax.ts';
 
@@ -18,7 +18,7 @@ const TCP_PROTOCOL = /^(tcp|tls|https|mongo|mysql|redis)(-|$)/i;
 export const istio: RouteKind = {
   name: 'istio',
   settings: ['gateway', 'split', 'stripPrefix', 'timeout', 'routeAnnotations'],
-  output: { kind: VirtualService, build },
+  output: objectOutput({ kind: VirtualService, build, acceptanceOf }),
   reads: [IstioGateway],
   servesMesh: true,
   gatewaysOf,
@@ -60,13 +60,19 @@ function validate(service: Service, route: Route): void {
     );
 }
 
-/** Istio writes no status that says whether a gateway has taken the route. */
 function rejections({ gateways, service }: Route, _stored: RouteObject | undefined, view: View): Problem[] {
-  const isMissing = (gateway: string): boolean => {
-    const { namespace = service.namespace, name } = gatewayRef(gateway);
-    return gateway !== MESH && view.serves(IstioGateway) && !view.get(IstioGateway, namespace, name);
-  };
-  return gateways.filter(isMissing).map(missingGateway);
+  return gateways.filter((gateway) => isMissing(gateway, service.namespace, view)).map(missingGateway);
+}
+
+/** Istio writes no status that says whether a gateway has taken the route, so it is enough that one exists. */
+function acceptanceOf(stored: VirtualService, view: View): Acceptance {
+  const gateways = stored.spec?.gateways ?? [MESH];
+  return gateways.every((gateway) => isMissing(gateway, refOf(stored).namespace, view)) ? 'pending' : 'accepted';
+}
+
+function isMissing(gateway: string, routeNamespace: string, view: View): boolean {
+  const { namespace = routeNamespace, name } = gatewayRef(gateway);
+  return gateway !== MESH && view.serves(IstioGateway) && !view.get(IstioGateway, namespace, name);
 }
 
 function build(route: Route, { clusterDomain }: Config): VirtualService {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { gameController } from '../../../../src/features/pods/game-controller.ts';
 import { Rehearsal } from '../../../support/rehearsal.js';
-import { gamePod, gateway, marksOf, verdictOn } from '../../../support/routing.js';
+import { gamePod, gateway, istioGateway, marksOf, verdictOn } from '../../../support/routing.js';
 
 const READY = { ready: 'abc', url: '/game/abc' };
 const marks = (cluster, name = 'game') => marksOf(cluster.get('Pod', name));
@@ -44,6 +44,13 @@ test('a new URL is announced once the Gateway has accepted that version', () => 
   expect(marks(cluster.annotate(cluster.get('Pod', 'game'), { path: '/new' }))).toEqual(READY);
   expect(marks(cluster.put({ ...route(2), status: verdictOn(route(2)) })).url).toBe('/new');
   expect(marks(cluster.annotate(cluster.get('Pod', 'game'), { gateway: 'other' }))).toEqual({});
+});
+
+test('an Istio route is ready only while its Gateway exists', () => {
+  const cluster = new Rehearsal().add(gamePod('abc', { route: 'istio', gateway: 'infra/edge' }));
+  expect([marks(cluster), cluster.problems]).toEqual([{}, expect.arrayContaining(['RouteNotAccepted game'])]);
+  expect(marks(cluster.add(istioGateway('infra')))).toEqual(READY);
+  expect(marks(cluster.remove(cluster.get('Gateway', 'edge')))).toEqual({});
 });
 
 test('a pod that asks for a list is not called ready while the route is still open', () => {

@@ -9,12 +9,19 @@ const spec = { containers: [{ name: 'game', ports: [{ containerPort: 7777, proto
 const udpGame = (type, asks) =>
   gamePod('abc', { 'service-type': type, ports: 'all', ...asks }, { spec, namespace: 'default' });
 const PRIVATE = namespaceWith('default', { allow: '192.0.2.2' }, keys({ private: 'true' }));
+const LIMITED = namespaceWith(
+  'default',
+  { allow: '192.0.2.2', 'allow-at-most': '192.0.2.0/24' },
+  keys({ private: 'true' }),
+);
+const EVERYONE = '0.0.0.0/0, ::/0';
 const game = (cluster) => cluster.get('Service', 'game-abc');
 const pod = (cluster) => cluster.get('Pod', 'game');
 
 test.each([
   [{ allow: '192.0.2.1' }, [], '192.0.2.1/32'],
   [{}, [PRIVATE], '192.0.2.2/32'],
+  [{ allow: EVERYONE }, [LIMITED], '192.0.2.0/24'],
 ])('a LoadBalancer for %j in %j is created with its list', (asks, others, range) => {
   const context = new Rehearsal(...ALL).context(udpGame('LoadBalancer', asks), ...others);
   expect(gameController.plan({ namespace: 'default', name: 'abc' }, context).changes).toMatchObject([
@@ -30,11 +37,16 @@ test.each([
   [ALL, [udpGame('ExternalName')], 'InvalidServiceType'],
   [ALL, [udpGame('NodePort', { allow: '192.0.2.1' })], 'CannotProtect'],
   [ALL, [udpGame('NodePort'), PRIVATE], 'CannotProtect'],
+  [ALL, [udpGame('NodePort'), LIMITED], 'CannotProtect'],
+  [ALL, [udpGame('NodePort', { allow: EVERYONE }), LIMITED], 'CannotProtect'],
+  [ALL, [udpGame('LoadBalancer', { allow: '192.0.2.0/24, !typo' })], 'UnknownProvider'],
+  [[], [udpGame('LoadBalancer', { allow: '192.0.2.1' })], 'InvalidServiceType'],
   [[...ALL, '--features', 'pods'], [udpGame('LoadBalancer', { allow: '192.0.2.1' })], 'CannotProtect'],
 ])('with %j, %j stays a ClusterIP and is not ready: %s', (flags, objects, reason) => {
   const cluster = new Rehearsal(...flags).add(...objects);
   expect([game(cluster).spec.type, marksOf(pod(cluster))]).toEqual(['ClusterIP', {}]);
   expect(cluster.problems).toContain(`${reason} game`);
+  expect(cluster.problems).not.toContain('NothingToProtect game');
 });
 
 test('a NodePort is ready at once, keeps its node ports, and is closed by a list', () => {
@@ -71,4 +83,23 @@ test('a LoadBalancer whose list someone switches off becomes a ClusterIP', () =>
   });
   const { changes } = gameController.plan({ namespace: 'default', name: 'abc' }, cluster.context(bypassed));
   expect(changes).toMatchObject([{ after: { spec: { type: 'ClusterIP' } } }]);
+});
+
+test.each([
+  ['the pod', 'NodePort'],
+  ['a person', ''],
+])('a NodePort that %s chose is closed when the Namespace gets a limit', (_, type) => {
+  const cluster = new Rehearsal(...ALL).add(udpGame(type, { allow: EVERYONE }));
+  cluster.put({ ...game(cluster), spec: { ...game(cluster).spec, type: 'NodePort' } });
+  const changesWith = (...objects) =>
+    gameController.plan({ namespace: 'default', name: 'abc' }, cluster.context(...objects)).changes;
+  expect(changesWith()).toEqual([]);
+  expect(changesWith(LIMITED)[0]).toMatchObject({ action: 'update', after: { spec: { type: 'ClusterIP' } } });
+});
+
+test('a LoadBalancer keeps its address and its list while an exception cannot be read', () => {
+  const cluster = new Rehearsal(...ALL).add(udpGame('LoadBalancer', { allow: '192.0.2.0/24' }));
+  const { spec } = game(cluster);
+  expect(game(cluster.annotate(pod(cluster), { allow: '192.0.2.0/24, 198.51.100.1, !typo' })).spec).toEqual(spec);
+  expect(cluster.problems).toContain('UnknownProvider game');
 });
