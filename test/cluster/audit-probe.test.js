@@ -1,11 +1,11 @@
 import { beforeAll, expect, inject, test } from 'vitest';
 import { applyAll } from '../../src/sandbox/index.ts';
-import { ALLOW } from '../support/allowlist.js';
+import { ALLOW, gateway, httpRoute, traefikObject } from '../support/allowlist.js';
 import { eventually, ingress, ingressClass, useCluster, usher } from '../support/index.js';
 
 const cluster = useCluster({
-  crds: ['traefik'],
-  traefik: ['ingress', 'crd'],
+  crds: ['traefik', 'gateway-api'],
+  traefik: ['ingress', 'crd', 'gateway'],
   controllerManager: false,
 });
 const hasTraefik = Boolean(inject('binaries').traefik);
@@ -45,6 +45,31 @@ test.skipIf(!hasTraefik)('a list that the proxy enforces is refused, and a publi
   const { code, admin, www } = await probe('sound');
   expect(admin).toMatchObject({ probe: 'refused', probes: [{ url: 'http://admin.sound.test/', detail: '403' }] });
   expect([code, www.probe]).toEqual([0, undefined]);
+});
+
+test.skipIf(!hasTraefik)('an HTTPRoute and an IngressRoute with TLS are probed at their own paths', async () => {
+  const { api, traefik } = cluster;
+  const namespace = await cluster.namespace();
+  const metadata = { namespace, annotations: { [ALLOW]: OUTSIDE } };
+  const wiki = { hostnames: ['*.wiki.test'], rules: [{ matches: [{ path: { value: '/edit' } }] }] };
+  const route = {
+    kind: 'Rule',
+    match: 'Host(`crm.test`) && PathRegexp(`^/v[0-9]+/`)',
+    services: [{ name: 'web', port: 'http' }],
+  };
+  await applyAll(api, [
+    traefik.backend('web', namespace),
+    ...gateway({ namespace, port: traefik.port }),
+    httpRoute({ ...metadata, name: 'wiki', spec: wiki }),
+    traefikObject('IngressRoute', { ...metadata, name: 'crm' }, { routes: [route], tls: {} }),
+  ]);
+  await eventually(async () =>
+    expect(await probe(namespace)).toMatchObject({
+      code: 0,
+      wiki: { probe: 'refused', probes: [{ url: 'http://usher-probe.wiki.test/edit' }] },
+      crm: { probe: 'refused', probes: [{ url: 'https://crm.test/v1/' }] },
+    }),
+  );
 });
 
 test.skipIf(!hasTraefik)('a stored list that the proxy ignores is caught', async () => {

@@ -144,15 +144,15 @@ test("the installed Usher's settings are used, and flags and variables win", asy
     ({ kind }) => kind === 'Deployment',
   );
   const [container] = deployment.spec.template.spec.containers;
-  container.args = container.args.map((arg) => arg.replace('=dmz-controller', '=$(NAME)'));
-  container.env = [{ name: 'NAME', value: 'elsewhere' }];
+  container.args.push('--traefik-safe-naming=$(SAFE)');
+  container.env = [{ name: 'SAFE', value: 'true' }];
   await cluster.api.create(deployment);
   const auditWith = (args, env) => usher(['audit', '--kubeconfig', auditor.kubeconfig, ...args], { env });
 
   const installed = await auditWith([]);
   expect(installed.stderr).toMatch(/^Using the settings of Deployment kube-usher\/kube-usher\n.* out-of-step/);
-  expect(await auditWith(['--providers-configmap', 'dmz-controller'])).toMatchObject({ code: 0 });
-  expect(await auditWith([], { USHER_PROVIDERS_CONFIGMAP: 'dmz-controller' })).toMatchObject({ code: 0 });
+  expect(await auditWith(['--traefik-safe-naming=false'])).toMatchObject({ code: 0 });
+  expect(await auditWith([], { USHER_TRAEFIK_SAFE_NAMING: 'false' })).toMatchObject({ code: 0 });
   await cluster.api.delete(deployment);
 });
 
