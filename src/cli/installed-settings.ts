@@ -77,8 +77,8 @@ async function findInstallation(client: Client, namespaceFlag: string | undefine
   const namespace = webhookNamespace ?? namespaceFlag ?? USHER;
   const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${USHER}`;
   // Only the name in that namespace is trusted. Any tenant could give a Deployment Usher's labels.
-  const deployment = await read<UsherDeployment>(path, 'its Deployment');
-  return { webhookNamespace, deployment, refusal };
+  const found = await read<UsherDeployment & { kind?: string }>(path, 'its Deployment');
+  return { webhookNamespace, deployment: found?.kind === 'Deployment' ? found : undefined, refusal };
 }
 
 /** Whether the usual namespace has providers and the configured one has none. That tells where the Deployment cannot. */

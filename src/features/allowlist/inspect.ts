@@ -41,17 +41,27 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
   const target = targetFor(object, context.config);
   if (!target) return undefined;
   const decision = protect(target, object, context);
-  const { requested, ownership, problems } = decision;
-  const resolution = requested?.resolution;
-  const identity = { kind: object.kind, ...refOf(object) };
+  const { requested, problems } = decision;
   const has = (...reasons: Reason[]): boolean => problems.some(({ reason }) => reasons.includes(reason));
   const isUnprotectable = has('CannotProtect', 'ListTooLarge');
+  const identity = { kind: object.kind, ...refOf(object) };
 
   if (!takesList(target, object) || (target.ownRequestOnly?.(object, context) && !requested)) {
     if (!isUnprotectable && !has('NotProtected')) return undefined;
-    return { ...identity, state: stateOf({ isUnprotectable, isOpen: true }), notes: problems.map(format) };
+    return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
   }
+  const found = inspectList({ target, object, ownership: decision.ownership, context }, decision);
+  return { ...identity, ...found, state: isUnprotectable ? 'unprotectable' : found.state };
+}
 
+/** Compares the list in force on an object with the one that was decided on. */
+function inspectList(
+  subject: Subject<KubeObject>,
+  decision: Decision<KubeObject>,
+): Omit<Inspection, 'kind' | 'namespace' | 'name'> {
+  const { target, object, ownership, context } = subject;
+  const { requested, problems } = decision;
+  const resolution = requested?.resolution;
   for (const { list } of decision.placements) expectStored(list, context.memo);
   const enforcement = enforcementOf(target, object, context);
   const stored = listInForce(enforcement, object, context);
@@ -68,11 +78,10 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, enforced && manual),
-    ...ineffectiveLists({ target, object, ownership, context }, decision, enforcement),
+    ...ineffectiveLists(subject, decision, enforcement),
   ];
   return {
-    ...identity,
-    state: stateOf({ isUnprotectable, isOutOfStep, isOpen }),
+    state: stateOf(isOutOfStep, isOpen),
     resolution,
     enforced,
     hasUnreadableList,
@@ -81,16 +90,7 @@ export function inspect(object: KubeObject, context: Context): Inspection | unde
   };
 }
 
-function stateOf({
-  isUnprotectable,
-  isOutOfStep,
-  isOpen,
-}: {
-  isUnprotectable: boolean;
-  isOutOfStep?: boolean;
-  isOpen: boolean;
-}): State {
-  if (isUnprotectable) return 'unprotectable';
+function stateOf(isOutOfStep: boolean, isOpen: boolean): State {
   return isOutOfStep ? 'out-of-step' : isOpen ? 'public' : 'protected';
 }
 
