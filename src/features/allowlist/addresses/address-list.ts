@@ -1,5 +1,5 @@
 import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
-import { FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
+import { countCidrs, FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
 import { MOST_CIDRS, Segment } from './segment.ts';
 import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
 
@@ -27,6 +27,16 @@ export class AddressList implements Shared {
     const segments = 'segments' in content ? content.segments : [Segment.of(content)];
     this.segments = segments.filter((segment) => segment.size > 0);
     this.size = this.segments.reduce((sum, segment) => sum + segment.size, 0);
+  }
+
+  /** A list for each array. They are merged if they come to more than any object can hold, which bounds their cost. */
+  static ofEach(arrays: readonly (readonly Span[])[]): AddressList[] {
+    let size = 0;
+    for (const spans of arrays) for (const span of spans) if (size <= MOST_CIDRS) size += countCidrs(span);
+    return arrays.map((spans) => {
+      if (spans.length === 0) return AddressList.EMPTY;
+      return new AddressList(size > MOST_CIDRS ? { segments: [Segment.ofSet(setOf(spans))] } : spans);
+    });
   }
 
   /** The entries of all the lists, in order. Of several equal entries the first stays. */

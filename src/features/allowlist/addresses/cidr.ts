@@ -30,7 +30,7 @@ const LONGEST_ENTRY = 49;
 const HOST_MASKS = Array.from({ length: 129 }, (_, bits) => (1n << BigInt(bits)) - 1n);
 
 /** IPv4-mapped IPv6 addresses, which some proxies match against IPv4 clients and others never do. */
-const MAPPED: Span = { first: V6_BASE + 0xffff_0000_0000n, last: V6_BASE + 0xffff_ffff_ffffn };
+export const MAPPED: Span = { first: V6_BASE + 0xffff_0000_0000n, last: V6_BASE + 0xffff_ffff_ffffn };
 
 /** Each address family, with its whole span. */
 export const FAMILIES: readonly (Span & { name: Family })[] = [

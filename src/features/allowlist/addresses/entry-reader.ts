@@ -88,12 +88,14 @@ export const DEFAULT_CAUSE = 'is not a valid address, CIDR or range; correct or 
 const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string])[] = [
   [FOREIGN_COMMENT, 'has a comment in a form that Usher does not read; begin it with #'],
   [/^(::|['"])\s/, 'looks like a comment in a form that Usher does not read; begin it with #'],
+  [/^\p{Cf}/u, 'begins with an invisible character; type it anew'],
+  [/^until\s+\d/i, 'is apart from its entry; write it right after the entry, with no comma or line end between'],
   [/^except\b/i, 'is not a valid exception; write "except" and then providers or addresses'],
   [
     /(^|\s)until(\s|$)/i,
     'has no valid end; write "until 2027-01-31", or a time with its zone, as in 2027-01-31T18:00Z',
   ],
-  [NEGATION, 'looks negated, so none of it is admitted; remove it, or write "except" before addresses to keep out'],
+  [NEGATION, 'looks negated, so it adds no address; remove it, or write "except" before addresses to keep out'],
   [/^[\d.]+[\s/]+0\.\d+\.\d+\.\d+$/, 'seems to have a wildcard mask; write a prefix length, such as /24'],
   [/^[\d.]+(\/|\s+)\d+\.\d+\.\d+\.\d+$/, 'has an invalid or ambiguous netmask; write a prefix length, such as /24'],
   [/^[\d./]+\s*[-\u2013\u2014]\s*[\d./]*$/, 'is not a valid range; write two whole IPv4 addresses, the lower first'],

@@ -1,6 +1,15 @@
 import type { Shared } from '../../../core/memo.ts';
-import { countCidrs, toCidrs, type Cidr, type Span } from './cidr.ts';
-import { appendOutside, compareSpans, setOf, setOfSorted, setsOverlap, subtract } from './spans.ts';
+import { countCidrs, MAPPED, toCidrs, type Cidr, type Span } from './cidr.ts';
+import {
+  appendOutside,
+  areDisjoint,
+  compareSpans,
+  overlapsSet,
+  setOf,
+  setOfSorted,
+  setsOverlap,
+  subtract,
+} from './spans.ts';
 
 /** More CIDRs than this fit into no Kubernetes object, so they are never written out. */
 export const MOST_CIDRS = 100_000;
@@ -14,6 +23,8 @@ const BYTES_PER_SPAN = 100;
  * derived form is worked out once.
  */
 export class Segment implements Shared {
+  /** The spans as they were given, where no two overlap. A range becomes CIDRs only when they are asked for. */
+  #given?: readonly Span[];
   #entries?: readonly Cidr[];
   #sorted?: readonly Cidr[];
   #texts?: readonly string[];
@@ -29,8 +40,17 @@ export class Segment implements Shared {
 
   /** Keeps the order of the spans, unless they come to more than `MOST_CIDRS`. They are then merged. */
   static of(spans: readonly Span[]): Segment {
-    if (countUpTo(MOST_CIDRS + 1, spans) > MOST_CIDRS) return Segment.ofSet(setOf(spans));
-    const cidrs = expand(spans);
+    const size = countUpTo(MOST_CIDRS + 1, spans);
+    if (size > MOST_CIDRS) return Segment.ofSet(setOf(spans));
+    const sorted = size > spans.length ? spans.toSorted(compareSpans) : undefined;
+    // Only the CIDRs show which entries are duplicates, and which are left out as IPv4-mapped.
+    if (!sorted || !areDisjoint(sorted) || overlapsSet(sorted, MAPPED)) return Segment.ofCidrs(expand(spans));
+    const segment = new Segment(setOfSorted(sorted), size);
+    segment.#given = spans;
+    return segment;
+  }
+
+  private static ofCidrs(cidrs: readonly Cidr[]): Segment {
     const sorted = cidrs
       .toSorted(compareSpans)
       .filter((cidr, i, all) => i === 0 || compareSpans(cidr, all[i - 1] ?? cidr) !== 0);
@@ -65,11 +85,11 @@ export class Segment implements Shared {
 
   /** Spans that come to `entries`. They are at hand, where `entries` may first have to be made. */
   get inOrder(): readonly Span[] {
-    return this.#entries ?? this.spans;
+    return this.#entries ?? this.#given ?? this.spans;
   }
 
   get entries(): readonly Cidr[] {
-    return this.isOversized ? expand(this.spans) : (this.#entries ??= expand(this.spans));
+    return this.isOversized ? expand(this.spans) : (this.#entries ??= expand(this.inOrder));
   }
 
   get texts(): readonly string[] {
@@ -93,8 +113,8 @@ export class Segment implements Shared {
     const rest: Span[] = [];
     const keepsOrder =
       !this.isOversized &&
-      this.entries.every((entry) => {
-        appendOutside(rest, entry, set);
+      this.inOrder.every((span) => {
+        appendOutside(rest, span, set);
         return rest.length <= MOST_CIDRS;
       });
     return keepsOrder ? Segment.of(rest) : Segment.ofSet(subtract(this.spans, set));
@@ -108,7 +128,7 @@ export class Segment implements Shared {
   }
 
   private has(entry: Cidr): boolean {
-    const sorted = this.#sorted ?? this.entries;
+    const sorted = (this.#sorted ??= this.#given ? this.entries.toSorted(compareSpans) : this.entries);
     for (let low = 0, high = sorted.length; low < high;) {
       const middle = (low + high) >>> 1;
       const order = compareSpans(sorted[middle] ?? entry, entry);

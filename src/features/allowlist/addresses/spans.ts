@@ -18,6 +18,11 @@ export function setOfSorted(sorted: readonly Span[]): Span[] {
   return set;
 }
 
+/** Whether no two of the spans overlap. They are already in the order of `compareSpans`. */
+export function areDisjoint(sorted: readonly Span[]): boolean {
+  return sorted.every((span, i) => i === 0 || (sorted[i - 1] ?? span).last < span.first);
+}
+
 export function setOf(spans: readonly Span[]): Span[] {
   return setOfSorted(spans.toSorted(compareSpans));
 }

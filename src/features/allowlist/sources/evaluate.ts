@@ -11,8 +11,9 @@ export const MOST_DEPTH = 8;
 
 /** How many entries a list may take in, counting a provider each time that it is named. */
 export const MOST_WORK = 300_000;
-/** What a term and a provider cost, as a number of entries. */
+/** What a term, an invalid entry and a provider cost, as a number of entries. */
 const WORK_PER_TERM = 5;
+const WORK_PER_INVALID = 20;
 const WORK_PER_SOURCE = 50;
 
 /** Why a name gives no addresses. */
@@ -97,7 +98,7 @@ class Walk {
   private evaluate(source: Source): Evaluation | Failure {
     const depth = this.path.length;
     const steps: Step[] = [];
-    this.work += WORK_PER_SOURCE;
+    this.work += WORK_PER_SOURCE + WORK_PER_INVALID * source.definition.rejected;
     for (const term of source.definition.terms) {
       this.work += WORK_PER_TERM + term.list.weight;
       const isExpired = term.until !== undefined && this.inputs.hasReached(term.until, this.context);

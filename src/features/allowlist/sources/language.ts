@@ -26,6 +26,8 @@ export interface Definition extends Shared {
   invalid: readonly string[];
   /** Those of the invalid entries that were meant to keep someone out. */
   invalidExceptions: readonly string[];
+  /** The number of invalid entries, counting repeats. */
+  rejected: number;
   hostBitsSet: readonly string[];
   /** The limit at which reading stopped, such as `1000 names`. */
   exceeded?: string;
@@ -36,7 +38,12 @@ const MOST_TERMS = 10_000;
 
 export const NAME = /^[-.\w]+$/;
 const EXCEPT = /(?<=^|[\s,;"'[])except(?=[\s,;:"']|$)/i;
-const MISSPELLED_EXCEPT = /^(ex[cept]{3,6}s?|ecxept|excepting)\s/i;
+/** Also after an invisible character, which text that is copied from a web page may have. */
+const MISSPELLED_EXCEPT = /^\p{Cf}*(ex[cept]{3,6}s?|ecxept|excepting)[\s(=]/iu;
+/** What people write for `except`. Unlike `deny` or `removed`, these words can only be about the rest of the list. */
+const SYNONYM_OF_EXCEPT = /^(exclude|excluding|without|minus)[\s:(=]/i;
+/** An `until` that a comma or a line end parts from its entry, which would then never expire. */
+const STRAY_UNTIL = /^until\s+\d/i;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
 
@@ -50,7 +57,15 @@ export function definitionOf(text: string, syntax: Syntax, memo: Memo): Definiti
 /** The definition of a list that holds addresses alone. */
 export function definitionOfList(list: AddressList, invalid: readonly string[]): Definition {
   const terms = [{ isException: false, list, written: [] }];
-  return { terms, invalid, invalidExceptions: [], hostBitsSet: [], bytes: 300, holds: [list] };
+  return {
+    terms,
+    invalid,
+    invalidExceptions: [],
+    rejected: invalid.length,
+    hostBitsSet: [],
+    bytes: 300,
+    holds: [list],
+  };
 }
 
 type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] };
@@ -69,16 +84,17 @@ class Parser implements EntrySink {
 
   parse(text: string): Definition {
     for (const line of linesOf(text)) if (!this.isFull()) this.parseLine(line);
-    const terms = this.runs.map(({ spans, ...term }) => ({
-      ...term,
-      list: spans.length > 0 ? new AddressList(spans) : AddressList.EMPTY,
-    }));
+    const lists = AddressList.ofEach(this.runs.map(({ spans }) => spans));
+    const terms = this.runs.map(({ isException, until, name, written }, i): Term => {
+      return { isException, until, name, written, list: lists[i] ?? AddressList.EMPTY };
+    });
     // Each entry that is kept as text is a slice, which keeps the whole text alive.
     const slices = terms.reduce((sum, { written }) => sum + written.length, this.invalid.size + this.hostBitsSet.size);
     return {
       terms,
       invalid: [...this.invalid],
       invalidExceptions: [...this.invalidExceptions],
+      rejected: this.rejected,
       hostBitsSet: [...this.hostBitsSet],
       exceeded: this.exceeded(),
       bytes: 300 + 250 * terms.length + (slices > 0 ? 2 * text.length + 40 * slices : 0),
@@ -87,10 +103,10 @@ class Parser implements EntrySink {
   }
 
   take(entry: string): boolean {
-    // Nearly every entry is a plain address.
-    if (this.takeAddresses(entry, entry, this.isAfterExcept, undefined)) return true;
-
     const end = entry.search(UNTIL);
+    // Nearly every entry is a plain address.
+    if (end < 0 && this.takeAddresses(entry, entry, this.isAfterExcept, undefined)) return true;
+
     const until = end < 0 ? undefined : readExpiry(unwrap(entry.slice(end + ' until '.length)));
     if (end >= 0 && until === undefined) return false;
     let body = end < 0 ? entry : unwrap(entry.slice(0, end));
@@ -121,11 +137,12 @@ class Parser implements EntrySink {
       if (/^in[clud]{3,5}e?\s/i.test(entry)) this.invalidExceptions.add(entry);
       return;
     }
-    const keptOut = addressesIn(negated ?? '');
+    const isSynonym = SYNONYM_OF_EXCEPT.test(entry);
+    const keptOut = addressesIn(isSynonym ? entry : (negated ?? ''));
     this.add(keptOut, true);
-    const negatesAName = negated !== undefined && keptOut.length === 0 && this.syntax === 'request';
-    const isException = entry.startsWith('!') || MISSPELLED_EXCEPT.test(entry);
-    if (this.isAfterExcept || isException || negatesAName) this.invalidExceptions.add(entry);
+    const negatesAName = keptOut.length === 0 && (isSynonym || (negated !== undefined && this.syntax === 'request'));
+    const isException = this.isAfterExcept || entry.startsWith('!') || MISSPELLED_EXCEPT.test(entry);
+    if (isException || negatesAName || STRAY_UNTIL.test(entry)) this.invalidExceptions.add(entry);
   }
 
   isFull(): boolean {

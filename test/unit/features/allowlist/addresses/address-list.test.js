@@ -76,6 +76,35 @@ describe.each([
   });
 });
 
+test('a list of ranges behaves like the list of its CIDRs', () => {
+  const range = fc.tuple(fc.nat(2000), fc.nat(40)).map(([first, more]) => `${tenDot(first)}-${tenDot(first + more)}`);
+  const ranges = fc.array(range, { maxLength: 30, size: 'max' });
+  const property = fc.property(ranges, ranges, (...both) => {
+    const describe = (read) => {
+      // Each question gets new lists, since a list keeps the CIDRs that an earlier one asked for.
+      const ask = (question) => question(...both.map((each) => listOf(each.map(read).join())));
+      return [
+        ask((a) => [a.size, a.firstTexts(3), a.text]),
+        ask((a, b) => a.without(b).text),
+        ask((a, b) => a.intersect(b).text),
+        ask((a, b) => a.concat(b).text),
+      ];
+    };
+    expect(describe((entry) => entry)).toEqual(describe((entry) => listOf(entry).text));
+  });
+  fc.assert(property, { ...RUNS, numRuns: 100 });
+});
+
+test('lists that together outgrow any object are merged, and smaller ones keep their order', () => {
+  const spansOf = (count) =>
+    Array.from({ length: count }, (_, i) => ({
+      first: BigInt(256 * (count - i) + 1),
+      last: BigInt(256 * (count - i) + 254),
+    }));
+  const firstOf = (count) => AddressList.ofEach([spansOf(count), spansOf(count)]).map((list) => list.firstTexts(1)[0]);
+  expect([firstOf(3000), firstOf(4000)]).toEqual([Array(2).fill('0.11.184.1/32'), Array(2).fill('0.0.1.1/32')]);
+});
+
 test('the two families never merge', () => {
   expect(listOf('::/1, 128.0.0.0/1, 8000::/1, 0.0.0.0/1').merged.text).toBe('0.0.0.0/0,::/0');
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readEntry } from '../../../../../src/features/allowlist/addresses/cidr.ts';
 import { explainAddress } from '../../../../../src/features/allowlist/sources/explain.ts';
 import { readExpiry } from '../../../../../src/features/allowlist/sources/expiry.ts';
+import { checkProviders } from '../../../../../src/features/allowlist/sources/provider-check.ts';
 import { resolve } from '../../../../../src/features/allowlist/sources/providers.ts';
 import { ALLOW, asking, EVERYONE, manyAddresses, NGINX } from '../../../../support/allowlist.js';
 import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
@@ -52,6 +53,12 @@ test.each([
     expect(resolution.list.overlaps(readEntry('10.0.0.1-10.0.0.2').spans[0])).toBe(false);
     expect(reasonsOf(resolution)).toEqual(['InvalidRange']);
   }
+});
+
+test('"exclude" on a line of its own keeps its addresses out, and so the request is not public', () => {
+  const resolution = resolved(clusterWith({}), `${EVERYONE}\nexclude 10.0.0.1`);
+  expect([resolution.isPublic, resolution.list.overlaps(readEntry('10.0.0.1').spans[0])]).toEqual([false, false]);
+  expect(reasonsOf(resolution)).toEqual(['InvalidRange']);
 });
 
 describe('an include', () => {
@@ -135,6 +142,12 @@ describe('until', () => {
     ]);
   });
 
+  test.each([', ', '; ', '\n  '])('that %j parts from its entry is refused, and admits nobody new', (gap) => {
+    const text = `10.0.0.1${gap}until 2020-01-01`;
+    expect(clusterWith({}).write(web(text)).refused).toContain('is apart from its entry');
+    expect(resolved(clusterWith({ p: text }), 'p').list.isEmpty).toBe(true);
+  });
+
   test('ends an entry at that moment, and asks for the plan to run then, also from the memo', () => {
     const cluster = clusterWith({ guests: '10.0.0.1 until 2027-01-31T13:00Z', all: 'include guests' });
     const end = Date.parse('2027-01-31T13:00Z');
@@ -197,6 +210,9 @@ test.each([
   '!10.1',
   '! 10.0.0.1',
   'exept vpn',
+  'exclude vpn',
+  'except(10.0.0.1)',
+  '\u200bexcept 10.0.0.1',
   'except typo',
   'except vpn until 1',
 ])('the exception %j is refused', (exception) => {
@@ -213,6 +229,16 @@ test.each([
   ['100000 entries', '::1,'.repeat(100_001)],
 ])('a request with more than %s is refused', (limit, request) => {
   expect(clusterWith({}).write(web(request)).refused).toContain(`ListTooLarge: ${ALLOW}: has more than ${limit}`);
+});
+
+test('a repeated invalid entry counts toward the limit of a ConfigMap each time', () => {
+  const data = Object.fromEntries(Array.from({ length: 40 }, (_, i) => [`p${i}`, i === 0 ? '' : 'x,'.repeat(1000)]));
+  const cluster = clusterWith(data);
+  const { problems } = checkProviders(cluster.get(providers()), {
+    ...cluster.context,
+    admission: { previous: providers(data) },
+  });
+  expect(problems.map(({ reason }) => reason)).toContain('ListTooLarge');
 });
 
 test('a ConfigMap with too many providers is refused', () => {
