@@ -33,6 +33,8 @@ export class SharedValues {
   /** Returns an equal list that other objects may share. Long lists are left to `chunkLongLists`. */
   list(list: readonly string[]): readonly string[] {
     if (list.length < MIN_SHARED_ITEMS || list.length > MAX_WHOLE_ITEMS) return list;
+    // Where a CRD has no schema for the list, its items can be anything.
+    if (list.some((item) => typeof item !== 'string')) return list;
     const key = JSON.stringify(list);
     return this.lists.get(key) ?? this.lists.add(key, list);
   }
@@ -92,7 +94,7 @@ function chunksOf(text: string): string[] {
   return chunks;
 }
 
-/** Remembers the values that were used recently. A value that it forgets is only no longer shared with new objects. */
+/** Remembers the values that were used recently. Objects keep a value that it forgets, but new ones get their own copy. */
 class RecentValues<T> {
   private current = new Map<string, { key: string; value: T }>();
   private previous = new Map<string, { key: string; value: T }>();

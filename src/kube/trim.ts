@@ -6,6 +6,7 @@ import type { Kind } from '../core/kind.ts';
 import { label } from '../core/metadata.ts';
 import type { KubeObject, Metadata } from '../core/objects.ts';
 import { contestedManagers } from './managed-fields.ts';
+import { limitNesting } from './nesting.ts';
 import type { SharedValues } from './shared-values.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -17,8 +18,10 @@ export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: S
   const object = { ...kind.type, metadata: trimMetadata(kind, (raw as KubeObject).metadata, values) };
   const generated = label(object, MANAGED_BY) === USHER || sourceOf(object) !== undefined;
   const fields = kind.fields.trim(raw, { generated, share: (list) => shared.list(list) });
+  limitNesting(object.metadata.managedFields ?? []);
+  const wasCut = limitNesting(fields);
   // A top-level field is copied whenever its object is, so only the lists below it are kept in chunks.
-  for (const field of Object.values(fields)) values?.chunkLongLists(field);
+  if (!wasCut) for (const field of Object.values(fields)) values?.chunkLongLists(field);
   return { ...object, ...fields } as T;
 }
 

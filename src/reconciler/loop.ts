@@ -14,6 +14,7 @@ import { pause } from '../kube/backoff.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import { NestedTooDeeply } from '../kube/nesting.ts';
 import type { TimeSlicer } from '../kube/time-slicer.ts';
 import { PatchNotApplied, type Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
@@ -179,7 +180,8 @@ function writable(changes: readonly Change[], view: View): Change[] {
 
 /** Whether a failed write gets an Event. Transient errors do not, since the object's owners cannot fix them. */
 function shouldReport(error: unknown, writeStarted: number, firstAttempt: number): boolean {
-  if (error instanceof PatchNotApplied || hasCode(error, 400, 403, 413, 422)) return true;
+  if (error instanceof PatchNotApplied || error instanceof NestedTooDeeply) return true;
+  if (hasCode(error, 400, 403, 413, 422)) return true;
   if (error instanceof ApiError) return error.code >= 500 && performance.now() - firstAttempt >= TRANSIENT_MS;
   // There was no response. A refused connection fails at once, while a webhook that hangs makes the request time out.
   return !(error instanceof WritesDisabled) && performance.now() - writeStarted >= TRANSIENT_MS;

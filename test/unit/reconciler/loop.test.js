@@ -10,6 +10,7 @@ import { TimeSlicer } from '../../../src/kube/time-slicer.ts';
 import { ConfigMap, Ingress, Namespace } from '../../../src/kinds/index.ts';
 import { ApiError } from '../../../src/kube/api-error.ts';
 import { Caches } from '../../../src/kube/caches.ts';
+import { NestedTooDeeply } from '../../../src/kube/nesting.ts';
 import { Overflow } from '../../../src/reconciler/fair-scheduler.ts';
 import { Loop } from '../../../src/reconciler/loop.ts';
 import { quietTelemetry } from '../../support/fake-api.js';
@@ -140,6 +141,12 @@ describe('writes', () => {
     const policy = create('policy');
     const { written } = await start({ plan: () => ({ changes: [waitingOn([policy], create('route')), policy] }) });
     expect(written).toEqual(['policy', 'route']);
+  });
+
+  test('a write that is nested too deeply to be sent is reported at once', async () => {
+    const write = () => fail(new NestedTooDeeply('too deep'));
+    const { reported } = await start({ plan: () => ({ changes: [create('policy')] }), write });
+    expect(reported()).toEqual(['cannot create Ingress shop/policy: too deep']);
   });
 
   test('a failed write holds back all that depends on it, and nothing else', async () => {
