@@ -1,6 +1,7 @@
 // AdmissionReview v1: reading the request and shaping the response.
 import jsonPatch from 'fast-json-patch';
 import type { Verdict } from '../core/feature.ts';
+import { isRecord } from '../core/fields.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { format, type Problem } from '../core/problem.ts';
 import { Namespace } from '../kinds/index.ts';
@@ -42,7 +43,7 @@ export class BadRequest extends Error {
 type Fields = Partial<Record<string, unknown>>;
 
 function fieldsOf(value: unknown): Fields | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
+  return isRecord(value) ? value : undefined;
 }
 
 export function readReview(body: string): Review {
@@ -106,8 +107,8 @@ export function respond(
 }
 
 /** The answer when no decision could be made. */
-export function respondToFault({ uid }: Review, failsOpen: boolean, fault: string): ReviewResponse {
-  if (failsOpen) return { uid, allowed: true };
+export function respondToFault({ uid }: Review, failsClosed: boolean, fault: string): ReviewResponse {
+  if (!failsClosed) return { uid, allowed: true };
   return {
     uid,
     allowed: false,

@@ -56,7 +56,7 @@ export class Reviewer {
     } catch (error) {
       log.error({ kind, uid: review.uid, error: messageOf(error) }, 'could not decide on a review');
       metrics.admissions.inc({ kind, outcome: 'error' });
-      return respondToFault(review, !failsClosed, messageOf(error));
+      return respondToFault(review, failsClosed, messageOf(error));
     }
   }
 
@@ -125,6 +125,7 @@ export class Reviewer {
     };
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };
-    return view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan)));
+    const namespace = target?.metadata.namespace;
+    return view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
   }
 }

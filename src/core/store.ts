@@ -32,17 +32,17 @@ export class Store {
 
   set(object: KubeObject): void {
     const key = keyOf(refOf(object));
-    this.unfile(key);
+    this.removeFromIndexes(key);
     this.objects.set(key, object);
-    for (const table of this.tables.values()) file(table, key, object);
+    for (const table of this.tables.values()) addToIndex(table, key, object);
   }
 
   delete(key: string): void {
-    this.unfile(key);
+    this.removeFromIndexes(key);
     this.objects.delete(key);
   }
 
-  private unfile(key: string): void {
+  private removeFromIndexes(key: string): void {
     const object = this.objects.get(key);
     if (!object) return;
     for (const { index, members } of this.tables.values()) {
@@ -57,13 +57,13 @@ export class Store {
     let table = this.tables.get(index.name);
     if (!table) {
       table = { index, members: new Map() };
-      for (const [key, object] of this.objects) file(table, key, object);
+      for (const [key, object] of this.objects) addToIndex(table, key, object);
       this.tables.set(index.name, table);
     }
     return table;
   }
 }
 
-function file({ index, members }: Table, key: string, object: KubeObject): void {
+function addToIndex({ index, members }: Table, key: string, object: KubeObject): void {
   for (const indexKey of index.keysOf(object)) members.set(indexKey, (members.get(indexKey) ?? new Set()).add(key));
 }

@@ -4,22 +4,38 @@ const SLICE_MS = 4;
 const TASKS_PER_SLICE = 16;
 
 /**
- * Runs synchronous tasks in order, a few milliseconds' worth in each turn of the event loop. However many are due at
- * once, requests, probes and the Lease then wait for at most one slice and one task.
+ * Runs synchronous tasks, a few milliseconds' worth in each turn of the event loop. However many are due at once,
+ * requests, probes and the Lease then wait for at most one slice and one task. Namespaces take turns, and the tasks of
+ * each run in order.
  */
 export class TimeSlicer {
-  private readonly waiting: (() => void)[] = [];
+  /** The tasks of each namespace that has any. The first namespace has the next turn. */
+  private readonly waiting = new Map<string, (() => void)[]>();
   private isScheduled = false;
 
   /** The task runs in a later turn, never during this call. It must not throw. */
-  schedule(task: () => void): void {
-    this.waiting.push(task);
+  schedule(task: () => void, namespace = ''): void {
+    const tasks = this.waiting.get(namespace) ?? [];
+    tasks.push(task);
+    this.waiting.set(namespace, tasks);
     if (!this.isScheduled) this.scheduleSlice();
   }
 
   /** Like `schedule`, but settles with the task's result or error. */
-  run<T>(task: () => T | Promise<T>): Promise<T> {
-    return new Promise((resolve) => this.schedule(() => resolve(new Promise<T>((settle) => settle(task())))));
+  run<T>(task: () => T | Promise<T>, namespace?: string): Promise<T> {
+    return new Promise((resolve) =>
+      this.schedule(() => resolve(new Promise<T>((settle) => settle(task()))), namespace),
+    );
+  }
+
+  private runNext(): void {
+    const [next] = this.waiting;
+    if (!next) return;
+    const [namespace, tasks] = next;
+    const task = tasks.shift();
+    this.waiting.delete(namespace);
+    if (tasks.length > 0) this.waiting.set(namespace, tasks);
+    task?.();
   }
 
   private scheduleSlice(): void {
@@ -27,10 +43,10 @@ export class TimeSlicer {
     setImmediate(() => {
       const end = performance.now() + SLICE_MS;
       let tasks = 0;
-      do this.waiting.shift()?.();
-      while (this.waiting.length > 0 && ++tasks < TASKS_PER_SLICE && performance.now() < end);
+      do this.runNext();
+      while (this.waiting.size > 0 && ++tasks < TASKS_PER_SLICE && performance.now() < end);
       this.isScheduled = false;
-      if (this.waiting.length > 0) this.scheduleSlice();
+      if (this.waiting.size > 0) this.scheduleSlice();
     });
   }
 }

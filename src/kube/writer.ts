@@ -1,4 +1,4 @@
-// The only code that writes the cluster's objects. Whose they are, and whether they differ, the plan has settled.
+// Makes the writes of a plan. The plan has already checked who owns each object, and that it has to change.
 import { mergePatch, satisfies } from '../core/diff.ts';
 import { USHER } from '../core/keys.ts';
 import type { Kind, Scheme } from '../core/kind.ts';

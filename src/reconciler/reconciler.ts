@@ -106,8 +106,9 @@ export class Reconciler {
   private async examine<T>(object: KubeObject, question: (context: Context) => T): Promise<T | undefined> {
     const { planner, caches, client, log } = this.options;
     const view = new ClusterView(caches, client);
+    const ask = (): T => question(contextFor(planner, view, Date.now()));
     try {
-      return await view.settle(() => this.slicer.run(() => question(contextFor(planner, view, Date.now()))));
+      return await view.settle(() => this.slicer.run(ask, object.metadata.namespace));
     } catch (error) {
       log.warn({ object: describe(object), error: messageOf(error) }, 'could not check a change');
       return undefined;

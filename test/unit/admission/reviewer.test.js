@@ -154,3 +154,10 @@ describe('prerequisites', () => {
     expect([(await review()).allowed, writes]).toEqual([false, []]);
   });
 });
+
+test("a review does not wait behind all of another namespace's", async () => {
+  const planned = [];
+  const review = await reviewerFor({ step: (object) => (planned.push(object.metadata.namespace), unchanged(object)) });
+  await Promise.all(['busy', 'busy', 'busy', 'shop'].map((namespace) => review({ object: ingress({ namespace }) })));
+  expect(planned).toEqual(['busy', 'shop', 'busy', 'busy']);
+});
