@@ -1,9 +1,10 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, inject, test } from 'vitest';
 import { startFeedServer } from '../../src/sandbox/feed-server.ts';
+import { NGINX } from '../support/allowlist.js';
 import { addressFeed, feedWhenReadyIs, manyRanges } from '../support/feeds.js';
 import { eventually, ingress, ingressClass, ref, samples, useCluster, usher } from '../support/index.js';
 
@@ -64,6 +65,30 @@ test.skipIf(!inject('binaries').traefik)("a feed's change turns a real 200 into 
 
   await api.delete(ref('AddressFeed', 'vendor'));
   await eventually(async () => expect(await statuses()).toEqual([403, 403]));
+});
+
+test('a feed that is deleted and created again keeps its list, also if its first fetch fails', async () => {
+  const { api } = cluster;
+  const namespace = await cluster.namespace();
+  const asking = (name) => ingress({ name, namespace, annotations: { 'kube-usher.io/allow': 'replaced' } });
+  await api.apply(ingressClass());
+  await fetched('replaced', '192.0.2.1');
+  const { object: before } = await api.create(asking('before'));
+
+  const firstFetch = new EventEmitter();
+  const url = server.serve('replaced', (_request, response) => firstFetch.emit('request', response));
+  const requested = once(firstFetch, 'request');
+  await api.delete(ref('AddressFeed', 'replaced'));
+  await api.create(addressFeed('replaced', { url }));
+  const [response] = await requested;
+  const { object: during } = await api.create(asking('during'), { dryRun: true });
+  expect(during.metadata.annotations[NGINX]).toBe('192.0.2.1/32');
+
+  response.writeHead(500).end();
+  expect((await feedWhenReadyIs(api, 'replaced', 'False')).addresses).toEqual(['192.0.2.1/32']);
+  expect((await api.get(before)).metadata.resourceVersion).toBe(before.metadata.resourceVersion);
+  await api.delete(before);
+  await api.delete(ref('AddressFeed', 'replaced'));
 });
 
 test('render takes the feeds as kubectl prints them', async () => {

@@ -1,5 +1,6 @@
 import type { Context } from '../../../core/context.ts';
 import type { AddressFeed } from '../../../kinds/index.ts';
+import { addressesOf } from './feeds/replacement.ts';
 import { findFeed } from './lookup.ts';
 
 /**
@@ -42,5 +43,5 @@ export class Inputs {
 }
 
 function versionOf(feed: AddressFeed | undefined, { memo }: Context): number {
-  return feed ? memo.idOf(feed.status?.addresses) : -1;
+  return feed ? memo.idOf(addressesOf(feed)) : -1;
 }

@@ -5,6 +5,7 @@ import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { storedList } from '../addresses/stored-list.ts';
+import { addressesOf } from './feeds/replacement.ts';
 import { definitionOf, definitionOfList, type Definition } from './language.ts';
 
 export const REVOKED = '_revoked';
@@ -80,7 +81,7 @@ export function findFeed(name: string, { view, config }: Context): AddressFeed |
 
 /** Returns undefined for a feed that has never been fetched. Its status is read as addresses alone. */
 export function sourceOfFeed(feed: AddressFeed, memo: Memo): Source | undefined {
-  const addresses = feed.status?.addresses;
+  const addresses = addressesOf(feed);
   if (!addresses) return undefined;
   const { name } = refOf(feed);
   const definition = memo.get(BY_IDENTITY, String(memo.idOf(addresses)), () => {

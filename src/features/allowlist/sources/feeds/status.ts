@@ -4,6 +4,7 @@ import { same } from '../../../../core/diff.ts';
 import { unchanged, type Change, type Plan } from '../../../../core/plan.ts';
 import { warning } from '../../../../core/problem.ts';
 import type { AddressFeed, Condition } from '../../../../kinds/index.ts';
+import { addressesOf } from './replacement.ts';
 
 /** What the fetches for one version of a feed's spec have come to. */
 export interface FetchResult {
@@ -19,7 +20,7 @@ const FIRST_FETCH_MS = 60_000;
 /** The write that brings the status up to date: none if it would say the same. `now` is a timestamp of the API. */
 export function statusChange(feed: AddressFeed, { addresses: fetched, failure }: FetchResult, now: string): Change[] {
   const observedGeneration = feed.metadata.generation;
-  const addresses = fetched ?? feed.status?.addresses;
+  const addresses = fetched ?? addressesOf(feed);
   const conditions = feed.status?.conditions ?? [];
   const old = readyOf(feed);
   const consequence = addresses ? 'The last good list stays' : 'The feed has no list yet';
@@ -57,7 +58,7 @@ export function checkFeed(feed: AddressFeed, { clock }: Context): Plan<AddressFe
   if (ready?.status === 'False')
     return unchanged(feed, warning('FeedFailed', ready.message ?? 'the last fetch failed'));
   const created = Date.parse(feed.metadata.creationTimestamp ?? '') || 0;
-  if (feed.status?.addresses || !clock.hasReached(created + FIRST_FETCH_MS)) return unchanged(feed);
+  if (addressesOf(feed) || !clock.hasReached(created + FIRST_FETCH_MS)) return unchanged(feed);
   const remedy = 'wait for Usher to fetch it, or give `usher render` the feed with its status';
   return unchanged(feed, warning('FeedFailed', `the feed has no status.addresses, so it admits nobody; ${remedy}`));
 }
