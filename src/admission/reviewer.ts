@@ -113,12 +113,12 @@ export class Reviewer {
     return recheck.length > 0 ? this.answer(review, [...live, ...recheck]).catch(() => answer) : answer;
   }
 
-  private answer({ uid: nonce, object, previous }: Review, live: readonly Kind[]): Promise<Answer> {
+  private async answer({ uid: nonce, object, previous }: Review, live: readonly Kind[]): Promise<Answer> {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
-    const plan = (): Answer => {
-      const answer = object ? features.admit(object, context) : NO_OBJECTION;
+    const admit = (): Answer => (object ? features.admit(object, context) : NO_OBJECTION);
+    const withPreview = (answer: Answer): Answer => {
       if (answer.refusals.length > 0) return answer;
       const warnings = [...features.preview(object, context), ...answer.warnings];
       return { ...answer, warnings, change: features.describeChange({ before: previous, after: object }, context) };
@@ -126,6 +126,11 @@ export class Reviewer {
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };
     const namespace = target?.metadata.namespace;
-    return view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
+    const run = (plan: () => Answer): Promise<Answer> =>
+      view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
+    if (!target || !features.recordsChangesTo(target)) return run(() => withPreview(admit()));
+    // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
+    const answer = await run(admit);
+    return run(() => withPreview(answer));
   }
 }

@@ -11,6 +11,7 @@ export interface Watch {
   kind: Kind;
   selector: Selector;
   deletionGraceMs?: number;
+  carryOver?: Resource['carryOver'];
 }
 
 /** The enabled features as one. The webhook, the reconciler and the commands all decide through this. */
@@ -93,8 +94,10 @@ function watchesOf(resources: readonly Resource[]): Watch[] {
   const narrowed = resources.filter(({ kind }) => !whole.has(kind));
   const graceOf = (kind: Kind): number =>
     Math.max(...resources.map((each) => (each.kind === kind ? (each.deletionGraceMs ?? 0) : 0)));
+  const carryOverOf = (kind: Kind): Resource['carryOver'] =>
+    resources.find((each) => each.kind === kind && each.carryOver)?.carryOver;
   return [
     ...[...whole].map((kind) => ({ kind, selector: {} })),
     ...narrowed.flatMap(({ kind, selectors = [] }) => selectors.map((selector) => ({ kind, selector }))),
-  ].map((watch) => ({ ...watch, deletionGraceMs: graceOf(watch.kind) }));
+  ].map((watch) => ({ ...watch, deletionGraceMs: graceOf(watch.kind), carryOver: carryOverOf(watch.kind) }));
 }

@@ -37,6 +37,8 @@ export interface Resource {
    * `kubectl replace --force` does, causes no write.
    */
   deletionGraceMs?: number;
+  /** Returns what plans see of an object that takes another's place in a cache, for what a replacement must not lose. */
+  carryOver?: (before: KubeObject, after: KubeObject) => KubeObject;
 }
 
 /** The entries of the chart's MutatingWebhookConfiguration, each of which has its own condition and failure policy. */

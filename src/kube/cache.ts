@@ -34,6 +34,7 @@ export class Cache {
     readonly selector: Selector,
     private readonly listener: CacheListener,
     private readonly deletionGraceMs = 0,
+    private readonly carryOver = (_before: KubeObject, after: KubeObject) => after,
   ) {}
 
   put(object: KubeObject): void {
@@ -71,7 +72,8 @@ export class Cache {
     // Prefer the cached copy of the same version, because memoized results are keyed by its identity.
     const preferCached = (object: KubeObject): KubeObject => {
       const copy = cached(object);
-      return copy && same(copy, object) ? copy : object;
+      const latest = copy ? this.carryOver(copy, object) : object;
+      return copy && same(copy, latest) ? copy : latest;
     };
     return [...found.map(preferCached), ...deleted.flatMap((object) => cached(object) ?? [])];
   }
@@ -100,7 +102,8 @@ export class Cache {
     this.state = 'unknown';
   }
 
-  private set(before: KubeObject | undefined, after: KubeObject): void {
+  private set(before: KubeObject | undefined, received: KubeObject): void {
+    const after = before ? this.carryOver(before, received) : received;
     if (this.pendingDeletions.size > 0) this.cancelDeletion(keyOf(refOf(after)));
     if (
       before &&

@@ -152,9 +152,9 @@ export class Caches {
     this.telemetry.log.warn({ watch, error: messageOf(error) }, 'watch failed; trying again');
   }
 
-  private open({ kind, selector, deletionGraceMs }: Watch, listener: InformerListener): Informer {
+  private open({ kind, selector, deletionGraceMs, carryOver }: Watch, listener: InformerListener): Informer {
     const name = describeWatch(kind, selector);
-    const cache = new Cache(selector, listener, deletionGraceMs);
+    const cache = new Cache(selector, listener, deletionGraceMs, carryOver);
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
     const reflector = new Reflector({

@@ -83,6 +83,17 @@ test('a deletion is previewed, and a write is recorded for the audit log', async
   });
 });
 
+test('another review gets a turn between the check of a recorded write and its preview', async () => {
+  const calls = [];
+  const review = await reviewerFor({
+    step: (object) => (calls.push('check'), unchanged(object)),
+    preview: () => (calls.push('preview'), []),
+    describeChange: () => undefined,
+  });
+  await Promise.all([review(), review()]);
+  expect(calls).toEqual(['check', 'check', 'preview', 'preview']);
+});
+
 describe('live reads', () => {
   test.each([
     ['beforeAdmitting', { allowed: false }],
