@@ -54,10 +54,16 @@ function parse(text: string): unknown {
 function checked(entry: unknown, which: string): ExtraFieldSpec {
   if (!isRecord(entry) || Object.keys(entry).some((key) => !Object.hasOwn(RULES, key)))
     throw new InvalidArgumentError(`${which} must have just these keys: ${Object.keys(RULES).join(', ')}.`);
-  for (const [key, [isValid, what]] of Object.entries(RULES)) {
-    const value = entry[key];
-    if (typeof value !== 'string' || !isValid(value))
-      throw new InvalidArgumentError(`${which} has no valid ${key}. Use ${what}.`);
-  }
-  return entry as unknown as ExtraFieldSpec;
+  const read = (key: keyof ExtraFieldSpec): string => {
+    const [value, [isValid, what]] = [entry[key], RULES[key]];
+    if (typeof value === 'string' && isValid(value)) return value;
+    throw new InvalidArgumentError(`${which} has no valid ${key}. Use ${what}.`);
+  };
+  return {
+    group: read('group'),
+    version: read('version'),
+    kind: read('kind'),
+    plural: read('plural'),
+    path: read('path'),
+  };
 }

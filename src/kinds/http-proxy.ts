@@ -20,5 +20,6 @@ export const HTTPProxy = defineKind({
       tcpproxy: anything,
     }),
   },
+  filledFields: ['spec.routes', 'spec.virtualhost.ipAllowPolicy'],
 });
 export type HTTPProxy = ObjectOf<typeof HTTPProxy>;

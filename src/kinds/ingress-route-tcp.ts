@@ -8,5 +8,6 @@ export const IngressRouteTCP = defineKind({
   plural: 'ingressroutetcps',
   optional: true,
   fields: { spec: object({ routes: list(object({ middlewares: list(middlewareRef) })) }) },
+  filledFields: ['spec.routes'],
 });
 export type IngressRouteTCP = ObjectOf<typeof IngressRouteTCP>;

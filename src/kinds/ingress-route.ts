@@ -8,5 +8,6 @@ export const IngressRoute = defineKind({
   plural: 'ingressroutes',
   optional: true,
   fields: { spec: object({ routes: list(object({ middlewares: list(middlewareRef) })) }) },
+  filledFields: ['spec.routes'],
 });
 export type IngressRoute = ObjectOf<typeof IngressRoute>;

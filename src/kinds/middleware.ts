@@ -1,7 +1,10 @@
-import { addresses, list, object, required, text, wholeObject } from '../core/fields.ts';
+import { addresses, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
-const allowList = wholeObject({ sourceRange: addresses });
+const allowList = wholeObject({
+  sourceRange: addresses,
+  ipStrategy: wholeObject({ depth: integer, excludedIPs: list(text) }),
+});
 
 /** Names a Middleware, by its name and namespace or as `NAME@PROVIDER`. */
 export const middlewareRef = object({ name: required(text), namespace: text });

@@ -11,12 +11,12 @@ export async function whyNoPodNetwork(flags = []) {
   return code === 0 ? undefined : `cannot make a network namespace: ${stderr.trim()}`;
 }
 
-/** Starts pod-server.js on `port` and returns its address. Everything goes with the workspace. */
-export async function startPodServer(workspace, name, port) {
+/** Starts a server from this folder on `port` and returns its address. Everything goes with the workspace. */
+export async function startPodServer(workspace, name, port, script = 'pod-server.js') {
   const id = `ush${randomBytes(4).toString('hex')}`;
   const [near, address] = await freePair();
   // The namespace has no name: it ends with the server, and takes the link along, also if this process is killed.
-  const args = ['--net', process.execPath, packagePath('test/support/pod-server.js'), name, String(port)];
+  const args = ['--net', process.execPath, packagePath(`test/support/${script}`), name, String(port)];
   const server = workspace.spawn(id, { program: 'unshare', args });
   await server.until('the server of the pod to listen', async () => server.logs().includes('listening'));
 

@@ -12,12 +12,13 @@ import { limitOn, resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import type { Resolution } from '../sources/providers.ts';
 import { orDenyAll } from './deny-all.ts';
-import { anyOf, strictList } from './list-in-force.ts';
+import { allOf, anyOf, strictList } from './list-in-force.ts';
 import { obstructed, writeCheck, type Enforcement, type Obstacle, type Output, type Vendor } from './output.ts';
 import { USE_A_LOAD_BALANCER } from './unprotectable.ts';
 
 /** The bytes around each address: `{"cidr":"","source":"Remote"},`. */
 const ENTRY_BYTES = 30;
+const MAX_NAMED = 10;
 
 const isRoot = ({ spec }: HTTPProxy): boolean => spec?.virtualhost != null;
 const routesOf = ({ spec }: HTTPProxy): IpFilter[] => spec?.routes ?? [];
@@ -165,22 +166,40 @@ function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefine
 
 // Obstacles
 
+/** Whether a route admits someone outside the bound. `needsOwn` says that no virtual host's list stands in for a missing one. */
+function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, context: Context): boolean {
+  const nobody = orDenyAll(AddressList.EMPTY, context);
+  return routesOf(proxy).some((route) => {
+    const list = admittedBy(route, context);
+    return denies(route) || (list ? !bound.covers(list) && !nobody.covers(list) : needsOwn);
+  });
+}
+
+/** Whether Usher keeps its list within the bound, so that a stored one that exceeds it is only a moment behind. */
+function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, context: Context): boolean {
+  const asked =
+    routesOf(proxy).some(denies) || hasListForOneRoute(proxy, withoutAdmission(context))
+      ? undefined
+      : askedFor(proxy, context);
+  if (!asked) return false;
+  const [only, another] = context.view.list(HTTPProxy, BY_INCLUDE, keyOf(refOf(proxy)));
+  const isCutDown = isRoot(outer) && only !== undefined && !another && same(refOf(only), refOf(outer));
+  return isCutDown || bound.covers(asked.list);
+}
+
 /** Names each of `proxies` that has a route through which someone outside the list of `outer` gets in. */
 function escapes(outer: HTTPProxy, proxies: readonly HTTPProxy[], asStored: boolean, context: Context): Obstacle[] {
   const bound = proxies.length > 0 ? boundOf(outer, context) : undefined;
   if (!bound) return [];
-  const nobody = orDenyAll(AddressList.EMPTY, context);
-  const holds = (list: AddressList | undefined): boolean =>
-    list ? bound.covers(list) || nobody.covers(list) : isRoot(outer);
-  return proxies.flatMap((proxy) => {
-    const asked = asStored || isRoot(proxy) ? undefined : askedFor(proxy, context);
-    const planned = asked && withinRoots(asked.list, proxy, context);
-    if (routesOf(proxy).every((route) => !denies(route) && holds(planned ?? admittedBy(route, context)))) return [];
-    const remedy = isRoot(outer)
-      ? 'remove its ipAllowPolicy or ipDenyPolicy, or narrow it to that list'
-      : `set ${ANNOTATION.allow} on it too`;
-    return { message: `a route of ${describe(proxy)} would get past the list of ${describe(outer)}; ${remedy}` };
-  });
+  const remedy = isRoot(outer)
+    ? 'remove its ipAllowPolicy or ipDenyPolicy, or narrow it to that list'
+    : `set ${ANNOTATION.allow} on it too`;
+  return proxies
+    .filter((proxy) => exceeds(proxy, bound, !isRoot(outer), context))
+    .filter((proxy) => asStored || !isKeptWithin(proxy, outer, bound, context))
+    .map((proxy) => ({
+      message: `a route of ${describe(proxy)} would get past the list of ${describe(outer)}; ${remedy}`,
+    }));
 }
 
 /** Whether this write brings a new list or new includes. It must not rely on the reconciler to narrow the others. */
@@ -226,10 +245,14 @@ function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProx
 
 /** The other order of creation: an HTTPProxy that a protected one includes already. */
 function overridesIncluding(proxy: HTTPProxy, context: Context): Problem[] {
-  const outers = including(proxy, context);
-  const proxies = outers.length > 0 ? [proxy, ...includedBy(proxy, context)] : [];
+  const outers = including(proxy, context).filter((outer) => boundOf(outer, context));
+  const tightest = allOf(outers.map((outer) => boundOf(outer, context)));
+  if (!tightest) return [];
+  // One pass against the tightest bound comes first, so that a long chain of includes does not cost its square.
+  const needsOwn = !outers.every(isRoot);
+  const suspects = [proxy, ...includedBy(proxy, context)].filter((each) => exceeds(each, tightest, needsOwn, context));
   return outers
-    .flatMap((outer) => escapes(outer, proxies, true, context))
+    .flatMap((outer) => escapes(outer, suspects.slice(0, MAX_NAMED), true, context))
     .map(({ message }) => blocker('CannotProtect', message));
 }
 

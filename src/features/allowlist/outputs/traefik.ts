@@ -52,7 +52,8 @@ function ownMiddlewareOf(kind: Kind<AnyMiddleware>): PolicyOutput<KubeObject, An
 const ownMiddleware = ownMiddlewareOf(Middleware);
 
 function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware> {
-  const fieldOf = ({ spec }: AnyMiddleware) => (spec?.ipWhiteList && !spec.ipAllowList ? 'ipWhiteList' : 'ipAllowList');
+  const fieldOf = ({ spec }: AnyMiddleware): 'ipAllowList' | 'ipWhiteList' =>
+    spec?.ipWhiteList && !spec.ipAllowList ? 'ipWhiteList' : 'ipAllowList';
   return inPlace({
     kind,
     key: 'spec.ipAllowList.sourceRange',
@@ -76,7 +77,16 @@ function passingAll(middlewares: readonly AnyMiddleware[], context: Context): Ad
   for (const each of all)
     for (const next of resolve(Middleware, each.spec?.chain?.middlewares, each, context)) all.add(next);
   const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
-  return allOf(usersOwn.map((each) => strictList(listOf(each)?.join(',') ?? '', context)));
+  // Beside a list for the forwarded address, one for the connection's names the proxies in front, and not the clients.
+  const forwarded = usersOwn.filter(readsForwardedAddress);
+  return allOf(
+    (forwarded.length > 0 ? forwarded : usersOwn).map((each) => strictList(listOf(each)?.join(',') ?? '', context)),
+  );
+}
+
+function readsForwardedAddress({ spec }: AnyMiddleware): boolean {
+  const strategy = (spec?.ipAllowList ?? spec?.ipWhiteList)?.ipStrategy;
+  return (strategy?.depth ?? 0) > 0 || Boolean(strategy?.excludedIPs?.length);
 }
 
 /** The Middlewares that an object refers to. One of another provider, such as `auth@file`, is not in the cluster. */

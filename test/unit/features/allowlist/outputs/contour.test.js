@@ -137,6 +137,14 @@ describe('an included HTTPProxy', () => {
     expect(cluster.inspect(root())).toMatchObject({ state: 'protected', addresses: VPN });
   });
 
+  test("that asks for more than its root follows the root's provider, with no problem reported meanwhile", () => {
+    const cluster = new MemoryCluster();
+    cluster.write(root({ allow: 'office' }));
+    cluster.write(included({ allow: `${OFFICE}, vpn` }));
+    expect(cluster.provide({ office: DESK, vpn: VPN }).reasons).toEqual([]);
+    expect(listsOf(cluster.get(included()))).toEqual([DESK]);
+  });
+
   test("is not narrowed by a stranger's root", () => {
     const cluster = new MemoryCluster([
       root(),

@@ -68,3 +68,16 @@ describe.each([
     expect(cluster.inspect(route)).toMatchObject({ state: 'protected', addresses });
   });
 });
+
+test("behind a CDN, an audit shows the clients' list and not the CDN's", () => {
+  const cdn = middleware({ name: 'cdn', spec: { ipAllowList: { sourceRange: [VPN] } } });
+  const clients = middleware({
+    name: 'clients',
+    spec: { ipAllowList: { sourceRange: [OFFICE], ipStrategy: { depth: 1 } } },
+  });
+  const route = ingressRoute({ routes: [{ middlewares: [{ name: 'cdn' }, { name: 'clients' }] }] });
+  expect(new MemoryCluster([cdn, clients, route]).inspect(route)).toMatchObject({
+    state: 'protected',
+    addresses: OFFICE,
+  });
+});

@@ -1,0 +1,198 @@
+// Real traffic through Traefik's own kinds, a GRPCRoute, and the recipes that use Traefik.
+import { once } from 'node:events';
+import http from 'node:http';
+import http2 from 'node:http2';
+import https from 'node:https';
+import net from 'node:net';
+import { text } from 'node:stream/consumers';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
+import { applyAll, packagePath, readManifests, startTraefik } from '../../src/sandbox/index.ts';
+import { loopbackService } from '../../src/sandbox/loopback-service.ts';
+import { ALLOW, httpRoute, ingressClasses, PRIVATE } from '../support/allowlist.js';
+import { eventually, providers, service, useCluster } from '../support/index.js';
+import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
+import { answers, createSite, HOME, OFFICE, STRANGER, strangerSees } from '../support/sites.js';
+import { ingressRoute, ingressRouteTcp, middleware } from '../support/vendors.js';
+
+const [LOOPBACK, CDN, OTHER_PROXY] = ['127.0.0.1', '127.0.0.5', '127.0.0.6'];
+const noPodNetwork = await whyNoPodNetwork();
+
+/** The status of one request, or `closed` if the connection ends without an answer. */
+async function ask(protocol, options) {
+  try {
+    const [response] = await once(protocol.get({ host: LOOPBACK, agent: false, ...options }), 'response');
+    return response.resume().statusCode;
+  } catch (error) {
+    if (['ECONNRESET', 'EPIPE'].includes(error.code)) return 'closed';
+    throw error;
+  }
+}
+
+describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
+  const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
+  let tcpPort;
+  beforeAll(async () => {
+    tcpPort = await cluster.sandbox.workspace.port();
+    const args = [
+      `--entrypoints.tcp.address=${LOOPBACK}:${tcpPort}`,
+      `--entrypoints.web.forwardedheaders.trustedips=${CDN},${OTHER_PROXY}`,
+    ];
+    cluster.traefik = await startTraefik(cluster.sandbox, ['ingress', 'crd', 'gateway'], args);
+    await applyAll(cluster.api, ingressClasses());
+  });
+
+  const example = (name, namespace) =>
+    readManifests(packagePath(`examples/allowlist/${name}.yaml`)).map((each) => ({
+      ...each,
+      metadata: { ...each.metadata, namespace },
+    }));
+
+  /** Expects `outcomeFor` to give the office one outcome and everyone else another, before and after the office moves. */
+  async function expectToFollow({ namespace }, outcomeFor, admitted, refused) {
+    const outcomes = () => Promise.all([OFFICE, HOME].map(outcomeFor));
+    await eventually(async () => expect(await outcomes()).toEqual([admitted, refused]));
+    await cluster.api.apply(providers({ office: HOME }, namespace));
+    await eventually(async () => expect(await outcomes()).toEqual([refused, admitted]));
+  }
+
+  test("an IngressRoute admits the list on every route, before the user's Middlewares", async () => {
+    const site = await createSite(cluster);
+    const redirect = { redirectScheme: { scheme: 'https' } };
+    const routes = [{}, { path: '/old', middlewares: [{ name: 'redirect' }] }];
+    const seen = await strangerSees(cluster, site, async () => {
+      await cluster.api.apply(middleware({ name: 'redirect', namespace: site.namespace, spec: redirect }));
+      await cluster.api.apply(ingressRoute({ ...site, allow: 'office', routes }));
+      await answers(cluster, site, { [OFFICE]: 200, [HOME]: 403 });
+      await answers(cluster, { ...site, path: '/old' }, { [OFFICE]: 302, [HOME]: 403 });
+      await cluster.api.apply(providers({ office: HOME }, site.namespace));
+      await answers(cluster, site, { [OFFICE]: 403, [HOME]: 200 });
+    });
+    expect(seen).not.toContain(200);
+    await cluster.api.apply(ingressRoute({ ...site, routes }));
+    await answers(cluster, site, { [STRANGER]: 200 });
+    await eventually(async () =>
+      expect(await cluster.api.list('Middleware', { namespace: site.namespace })).toHaveLength(1),
+    );
+  });
+
+  test('a list holds on a parent IngressRoute, and on a child', async () => {
+    const site = await createSite(cluster);
+    const child = (name, allow) =>
+      ingressRoute({
+        ...site,
+        name,
+        allow,
+        routes: [{ path: `/${name}` }],
+        spec: { parentRefs: [{ name: 'parent' }] },
+      });
+    await applyAll(cluster.api, [
+      ingressRoute({ ...site, name: 'parent', allow: `office, ${HOME}`, routes: [{ services: undefined }] }),
+      child('shop'),
+      child('admin', `office, ${STRANGER}`),
+    ]);
+    await answers(cluster, { ...site, path: '/shop' }, { [OFFICE]: 200, [HOME]: 200, [STRANGER]: 403 });
+    await answers(cluster, { ...site, path: '/admin' }, { [OFFICE]: 200, [HOME]: 403, [STRANGER]: 403 });
+  });
+
+  test('an IngressRouteTCP is closed once its Namespace is private, and its manifest still applies', async () => {
+    const site = await createSite(cluster);
+    const route = ingressRouteTcp({ namespace: site.namespace, spec: { entryPoints: ['tcp'] } });
+    onTestFinished(() => cluster.api.delete(route));
+    const outcomeFor = (localAddress) => ask(http, { port: tcpPort, localAddress });
+    await cluster.api.apply(route);
+    await eventually(async () => expect(await outcomeFor(HOME)).toBe(200));
+
+    const metadata = { labels: PRIVATE, annotations: { [ALLOW]: 'office' } };
+    await cluster.api.patch({ kind: 'Namespace', metadata: { name: site.namespace } }, { metadata });
+    await expectToFollow(site, outcomeFor, 200, 'closed');
+    const { spec } = await cluster.api.get(route);
+    expect((await cluster.api.apply(route)).object.spec).toEqual(spec);
+  });
+
+  test.each([
+    ['its own request', (site) => [ingressRouteTcp({ ...site, allow: 'office' })]],
+    [
+      "the user's MiddlewareTCP",
+      (site) => [
+        middleware({ kind: 'MiddlewareTCP', namespace: site.namespace, allow: 'office' }),
+        ingressRouteTcp({ ...site, routes: [{ middlewares: [{ name: 'web' }] }] }),
+      ],
+    ],
+  ])('an IngressRouteTCP that passes TLS through admits the list of %s', async (_, objectsFor) => {
+    const site = await createSite(cluster);
+    const authority = await createAuthority(1);
+    const server = https.createServer(await issueCertificate(authority, [site.host], 1), (_, response) =>
+      response.end(),
+    );
+    await once(server.listen(0, LOOPBACK), 'listening');
+    onTestFinished(() => server.close());
+    await cluster.api.apply(loopbackService('web', site.namespace, server.address().port));
+    await applyAll(cluster.api, objectsFor({ ...site, spec: { entryPoints: ['tcp'], tls: { passthrough: true } } }));
+
+    const outcomeFor = (localAddress) =>
+      ask(https, { port: tcpPort, localAddress, servername: site.host, ca: authority.cert });
+    await expectToFollow(site, outcomeFor, 200, 'closed');
+  });
+
+  test.skipIf(noPodNetwork)('a GRPCRoute admits the list', async () => {
+    const site = await createSite(cluster);
+    const { namespace, host } = site;
+    const address = await startPodServer(cluster.sandbox.workspace, 'greeter', 9000, 'grpc-server.js');
+    const rules = [{ backendRefs: [{ name: 'greeter', port: 9000 }] }];
+    await applyAll(cluster.api, [
+      service({ name: 'greeter', namespace, spec: { ports: [{ name: 'grpc', port: 9000 }] } }),
+      {
+        apiVersion: 'discovery.k8s.io/v1',
+        kind: 'EndpointSlice',
+        metadata: { name: 'greeter', namespace, labels: { 'kubernetes.io/service-name': 'greeter' } },
+        addressType: 'IPv4',
+        ports: [{ name: 'grpc', port: 9000 }],
+        endpoints: [{ addresses: [address], conditions: { ready: true } }],
+      },
+      {
+        ...httpRoute({ namespace, annotations: { [ALLOW]: 'office' }, spec: { hostnames: [host], rules } }),
+        kind: 'GRPCRoute',
+      },
+    ]);
+
+    async function call(localAddress) {
+      const createConnection = () => net.connect({ host: LOOPBACK, port: cluster.traefik.port, localAddress });
+      const session = http2.connect(`http://${host}`, { createConnection });
+      try {
+        const headers = { ':method': 'POST', ':path': '/shop.Greeter/Hello', 'content-type': 'application/grpc' };
+        const stream = session.request({ ...headers, te: 'trailers' }).end(Buffer.alloc(5));
+        let trailers;
+        stream.on('trailers', (received) => (trailers = received));
+        const [response] = await once(stream, 'response');
+        await text(stream);
+        return trailers?.['grpc-message'] ?? response[':status'];
+      } finally {
+        session.destroy();
+      }
+    }
+    await expectToFollow(site, call, 'greeter', 403);
+  });
+
+  test('behind a CDN the list goes by the forwarded address, and nobody else can forward one', async () => {
+    const site = await createSite(cluster);
+    await applyAll(cluster.api, [providers({ cdn: CDN }), ...example('behind-a-cdn', site.namespace)]);
+    const through = (localAddress, forwarded) =>
+      ask(http, {
+        port: cluster.traefik.port,
+        localAddress,
+        headers: { host: 'shop.example.com', 'x-forwarded-for': forwarded },
+      });
+
+    await expectToFollow(site, (client) => through(CDN, client), 200, 403);
+    const forged = [through(CDN, `${HOME}, ${STRANGER}`), through(STRANGER, HOME), through(OTHER_PROXY, HOME)];
+    expect(await Promise.all(forged)).toEqual([403, 403, 403]);
+  });
+
+  test('only /admin is restricted', async () => {
+    const { namespace } = await createSite(cluster);
+    await applyAll(cluster.api, example('admin-only', namespace));
+    await answers(cluster, { host: 'www.example.com', path: '/admin/users' }, { [OFFICE]: 200, [STRANGER]: 403 });
+    await answers(cluster, { host: 'www.example.com' }, { [STRANGER]: 200 });
+  });
+});
