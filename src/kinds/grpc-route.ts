@@ -7,5 +7,6 @@ export const GRPCRoute = defineKind({
   plural: 'grpcroutes',
   optional: true,
   fields: gatewayRouteFields,
+  filledFields: ['spec.rules'],
 });
 export type GRPCRoute = ObjectOf<typeof GRPCRoute>;

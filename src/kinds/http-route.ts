@@ -7,5 +7,6 @@ export const HTTPRoute = defineKind({
   plural: 'httproutes',
   optional: true,
   fields: gatewayRouteFields,
+  filledFields: ['spec.rules'],
 });
 export type HTTPRoute = ObjectOf<typeof HTTPRoute>;

@@ -9,6 +9,7 @@ const server = object({
 
 export const IstioGateway = defineKind({
   apiVersion: 'networking.istio.io/v1beta1',
+  otherVersions: ['v1', 'v1alpha3'],
   kind: 'Gateway',
   plural: 'gateways',
   resourceName: 'gateways.networking.istio.io',

@@ -4,6 +4,7 @@ import { defineKind, type ObjectOf } from '../core/kind.ts';
 /** Every Istio release serves v1beta1, while v1 needs 1.22. */
 export const VirtualService = defineKind({
   apiVersion: 'networking.istio.io/v1beta1',
+  otherVersions: ['v1', 'v1alpha3'],
   kind: 'VirtualService',
   plural: 'virtualservices',
   optional: true,

@@ -1,12 +1,13 @@
 // An object that had a hand-written list when Usher took it over keeps a list when its request is removed. Rolling an
 // adoption back sends the same addresses that are stored, so nothing else would tell that the user means to keep them.
+import { childrenOf, ownerOf } from '../../core/children.ts';
 import { previousOf, type Context } from '../../core/context.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { addressesStoredIn, anyOf, listInForce, strictList } from './outputs/list-in-force.ts';
 import type { Target } from './outputs/output.ts';
 import type { OutputOwnership } from './ownership.ts';
 import { ownRequest } from './request/request.ts';
-import { enforcementOf, takesList } from './targets/index.ts';
+import { enforcementOf, policyTypesOf, takesList } from './targets/index.ts';
 
 /** Whether this write, or this plan, takes over an object that has a hand-written list. */
 export function takesOverList<T extends KubeObject>(
@@ -16,7 +17,16 @@ export function takesOverList<T extends KubeObject>(
   context: Context,
 ): boolean {
   if (ownership.outputs.length > 0 || !ownRequest(object) || target.fillsInPlace) return false;
-  return [object, previousOf(object, context)].some((version) => version && hasListInForce(target, version, context));
+  return [object, previousOf(object, context)].some((version) => version && hasUsersList(target, version, context));
+}
+
+/** A policy object is stored before its route, so one of Usher's may be in force already. That is not the user's list. */
+function hasUsersList<T extends KubeObject>(target: Target<T>, object: T, context: Context): boolean {
+  if (!hasListInForce(target, object, context)) return false;
+  const kinds = policyTypesOf(target).map(({ kind }) => kind);
+  if (childrenOf(context.view, ownerOf(object), kinds).length === 0) return true;
+  const enforcement = enforcementOf(target, object, context);
+  return enforcement.usersList?.() !== undefined || enforcement.inForce.some((output) => !output.policy);
 }
 
 /**

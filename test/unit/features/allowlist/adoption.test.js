@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ALLOW, asking, DMZ, loadBalancer, NGINX, PRIVATE } from '../../../support/allowlist.js';
+import { ENVOY, gatewayClass, gatewayNamed, ISTIO, routeOn } from '../../../support/gateways.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../support/memory-cluster.js';
 import { ingress } from '../../../support/objects.js';
 
@@ -76,3 +77,16 @@ test('a LoadBalancer keeps its ranges, unless its type changes', () => {
   expect(rangesAfter({ [ALLOW]: undefined })).toEqual([VPN]);
   expect(rangesAfter({ [ALLOW]: undefined }, { type: 'ClusterIP' })).toBeUndefined();
 });
+
+test.each([ENVOY, ISTIO])(
+  'with %s, a policy object left by an earlier attempt is not a list to adopt',
+  (controller) => {
+    const gateway = gatewayNamed('public');
+    const cluster = new MemoryCluster([gatewayClass('public', controller), gateway]);
+    const route = routeOn(gateway, { allow: 'office' });
+    const first = cluster.write(route);
+    cluster.view.delete(route);
+    expect(cluster.write(route)).toMatchObject({ refused: undefined, object: first.object });
+    expect(cluster.annotation(route, ADOPTED)).toBeUndefined();
+  },
+);
