@@ -1,7 +1,7 @@
 // A public `/` beside a restricted `/admin`. Traefik drops a route whose Middleware is missing, and `/` then answers for it.
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { applyAll } from '../../src/sandbox/index.ts';
-import { ALLOW, asking, ingressClasses } from '../support/allowlist.js';
+import { ALLOW, asking, ingressClasses, traefikObject } from '../support/allowlist.js';
 import { eventually, ref, service, useCluster } from '../support/index.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
 
@@ -236,6 +236,14 @@ describe.skipIf(!inject('binaries').traefik)('policy objects', () => {
     });
     expect(route.metadata.annotations[ALLOW]).toBe('office');
     expect(await rangesIn(namespace)).toEqual([[`${OFFICE}/32`]]);
+  });
+
+  test('an IngressRoute finds its Middleware in a namespace with -- in its name', async () => {
+    const place = await createSite(cluster, { name: 'team--a' });
+    const metadata = { name: 'web', namespace: place.namespace, annotations: { [ALLOW]: 'office' } };
+    const routes = [{ kind: 'Rule', match: `Host(\`${place.host}\`)`, services: [{ name: 'web', port: 'http' }] }];
+    await cluster.api.create(traefikObject('IngressRoute', metadata, { routes }));
+    await answers(cluster, place, { [OFFICE]: 200, [STRANGER]: 403 });
   });
 
   test('an Ingress without a policy object costs no API call', async () => {

@@ -71,7 +71,8 @@ function inspectList(
   const isHandWritten = !requested && ownership.outputs.length === 0;
   const manual = followsDmzRules(object) ? manualEntries(enforcement, ownership) : undefined;
   const openTo = enforced ? openFamilies(enforced, resolution) : [];
-  const isOpen = (!enforced && !hasUnreadableList) || openTo.length > 0;
+  const isOpen =
+    problems.some(({ reason }) => reason === 'NotProtected') || (!enforced && !hasUnreadableList) || openTo.length > 0;
 
   const notes = [
     ...(isOutOfStep ? [OUT_OF_STEP] : []),

@@ -31,7 +31,8 @@ export function enforcementProblems<T extends KubeObject>(
 ): Problem[] {
   const report = ({ message, noDialect }: Obstacle): Problem =>
     (noDialect && dialectIsOptional && !limit ? warning : blocker)('CannotProtect', message);
-  const isRefused = ({ reason }: Problem): boolean => limit !== undefined && reason !== 'DialectMismatch';
+  const isRefused = ({ reason }: Problem): boolean =>
+    limit !== undefined && (reason === 'CannotProtect' || reason === 'AmbiguousClass');
   return [...obstacles.map(report), ...warnings.map((each) => (isRefused(each) ? beyondLimit(each.message) : each))];
 }
 

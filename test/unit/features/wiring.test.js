@@ -35,7 +35,8 @@ test('no two kinds share a name in logs and metrics', () => {
 
 test('every vendor in outputs/ is in outputs/index.ts', async () => {
   const unlisted = [];
-  for (const file of filesIn('src/features/allowlist/outputs').filter((name) => name.endsWith('.ts'))) {
+  for (const name of filesIn('src/features/allowlist/outputs')) {
+    const file = name.endsWith('.ts') ? name : `${name}/index.ts`;
     const vendors = (await exportsOf(`src/features/allowlist/outputs/${file}`)).filter(isVendor);
     if (!vendors.every((vendor) => VENDORS.includes(vendor))) unlisted.push(file);
   }

@@ -15,7 +15,7 @@ import { loadBalancer } from './load-balancer.ts';
 import { networkPolicy } from './network-policy.ts';
 import { openShift } from './openshift.ts';
 import type { Vendor } from './output.ts';
-import { traefik } from './traefik.ts';
+import { traefik } from './traefik/index.ts';
 
 /** One line for each vendor. Its webhook rules, watches and RBAC all follow from this list. */
 export const VENDORS: readonly Vendor[] = [

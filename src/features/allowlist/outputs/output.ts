@@ -71,7 +71,7 @@ export interface Enforcement<T extends KubeObject> {
   listInForce?(): StoredAddresses | undefined;
   /** All of them, so that admission can tell those that a write introduces from those that were there. */
   obstacles: readonly Obstacle[];
-  /** Ways around the list that are open only in some clusters. Under a Namespace's limit they count as obstacles. */
+  /** Ways around the list that are open only in some clusters. Under a Namespace's limit, a `CannotProtect` among them refuses the write. */
   warnings?: readonly Problem[];
 }
 

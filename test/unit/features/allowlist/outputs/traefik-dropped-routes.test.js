@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import {
+  ALLOW,
+  asking,
+  gateway,
+  httpRoute,
+  middlewareFilter,
+  PRIVATE,
+  TRAEFIK,
+  traefikObject,
+} from '../../../../support/allowlist.js';
+import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluster.js';
+
+const namespace = 'shop';
+const ROUTER = 'traefik.ingress.kubernetes.io/router.';
+const metadata = { name: 'web', namespace, annotations: { [ALLOW]: 'office' } };
+const login = traefikObject('Middleware', { name: 'login', namespace }, { basicAuth: {} });
+const web = (annotations) => asking('office', { namespace, className: 'traefik', annotations });
+const ROUTES = [
+  ['an Ingress', web({ [TRAEFIK]: 'shop-login@kubernetescrd,other@file' })],
+  ['an HTTPRoute', httpRoute({ ...metadata, spec: { rules: [{ filters: [middlewareFilter('login')] }] } })],
+  [
+    'an IngressRoute',
+    traefikObject('IngressRoute', metadata, { routes: [{ match: 'Host(`a`)', middlewares: [{ name: 'login' }] }] }),
+  ],
+];
+
+test.each(ROUTES)(
+  '%s is not protected while a Middleware that it names is missing, and is not refused for that',
+  (_, route) => {
+    const limited = namespaceNamed(namespace, {
+      labels: PRIVATE,
+      annotations: { 'kube-usher.io/allow-at-most': 'office' },
+    });
+    const cluster = new MemoryCluster([limited, ...gateway({ namespace })]);
+    expect(cluster.write(route)).toMatchObject({ refused: undefined, reasons: ['NotProtected'] });
+    cluster.reconcile();
+    expect(cluster.inspect(route).state).toBe('public');
+    cluster.view.set(login);
+    expect(cluster.inspect(route).state).toBe('protected');
+  },
+);
+
+test.each(ROUTES)("%s cannot be protected beside a Middleware whose name folds into that of Usher's", (_, route) => {
+  const cluster = new MemoryCluster([login, ...gateway({ namespace })]);
+  cluster.write(route);
+  const { name } = cluster.middlewares().at(-1).metadata;
+  cluster.view.set(traefikObject('Middleware', { namespace, name: name.replace('-', '.') }, {}));
+  expect(cluster.inspect(route).state).toBe('unprotectable');
+});
+
+test.each([
+  ['entrypoint', 'web', ['NotProtected']],
+  ['priority', 'high', ['NotProtected']],
+  ['priority', '10', []],
+  ['tls.options', 'modern@file', []],
+])('router.%s: %s gives %j', (setting, value, reasons) => {
+  expect(new MemoryCluster().write(web({ [ROUTER + setting]: value })).reasons).toEqual(reasons);
+});
+
+test('a route of the Gateway API in a namespace with -- in its name is refused', () => {
+  const cluster = new MemoryCluster(gateway({ namespace: 'a--b' }));
+  expect(cluster.write(httpRoute({ ...metadata, namespace: 'a--b' })).refused).toContain(
+    'use an Ingress or an IngressRoute',
+  );
+});
