@@ -91,29 +91,32 @@ test.for([
   ['httproute', { gateway: 'edge' }, '/checkout'],
   // Among Ingresses, Traefik prefers the longer rule, in which the host counts too.
   ['ingress', { 'ingress-class': 'traefik' }, '/checkout/payment/confirm/order'],
-])('an %s with no host takes a path on any host, until that is reserved', async ([route, asks, path], { skip }) => {
-  skip(obstacle !== undefined, obstacle);
-  const { api } = cluster;
-  const host = `shop-${route}.test`;
-  const start = async (id, settings) => {
-    const namespace = await cluster.namespace();
-    await applyAll(api, gateway(namespace, { port: cluster.traefik.port }));
-    await runPod(gamePod(id, { route, ...asks, ...settings }, { name: id, namespace }));
-    return namespace;
-  };
-  const answers = (id) => eventually(async () => expect(await talk(host, `${path}/1`)).toMatch(RegExp(`^${id} `)));
-  await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));
-  const shop = ref('Namespace', await start('shop', { host, path: '/' }));
-  await answers('shop');
-  const other = await start('other', { path });
-  await answers('other');
+])(
+  'an %s with no host takes a path on any host, until its Namespace has a reservation',
+  async ([route, asks, path], { skip }) => {
+    skip(obstacle !== undefined, obstacle);
+    const { api } = cluster;
+    const host = `shop-${route}.test`;
+    const start = async (id, settings) => {
+      const namespace = await cluster.namespace();
+      await applyAll(api, gateway(namespace, { port: cluster.traefik.port }));
+      await runPod(gamePod(id, { route, ...asks, ...settings }, { name: id, namespace }));
+      return namespace;
+    };
+    const answers = (id) => eventually(async () => expect(await talk(host, `${path}/1`)).toMatch(RegExp(`^${id} `)));
+    await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));
+    const shop = ref('Namespace', await start('shop', { host, path: '/' }));
+    await answers('shop');
+    const other = await start('other', { path });
+    await answers('other');
 
-  const reserve = (hosts) => api.patch(shop, { metadata: { annotations: { 'kube-usher.io/reserved-hosts': hosts } } });
-  expect((await reserve(host)).warnings).toEqual([expect.stringMatching(`HostNotAllowed.* ${other} `)]);
-  await answers('shop');
-  await api.delete(ref('Pod', 'other', other), { gracePeriodSeconds: 0 });
-  await reserve(null);
-});
+    const reserve = (namespace, hosts) =>
+      api.patch(namespace, { metadata: { annotations: { 'kube-usher.io/reserved-hosts': hosts } } });
+    expect((await reserve(shop, host)).warnings).toEqual([expect.stringMatching(`HostShared.* ${other} `)]);
+    await reserve(ref('Namespace', other), `other-${route}.test`);
+    await answers('shop');
+  },
+);
 
 test("wss reaches a match on its own subdomain, ws does not, and a socket survives the pod's drain", async ({
   skip,

@@ -232,8 +232,6 @@ test('a reserved host is taken from other Namespaces, and a shared one is report
   await stored(web('Ingress'));
   await annotate(ref('Namespace', other), { 'reserved-hosts': host });
   await stored(ref('Ingress', 'web', other));
-  // A reservation would rule out the other tests' routes that have no host.
-  for (const name of [namespace, other]) await annotate(ref('Namespace', name), { 'reserved-hosts': null });
 });
 
 test('a label on one of many Services, each with its own gateway and no host, is one plan', async () => {

@@ -14,7 +14,7 @@ import type { Claim } from './route.ts';
 import { HOST_REMEDY, readHost, wildcardCovers } from './syntax.ts';
 
 const KEY = ANNOTATION.reservedHosts;
-/** What a route with no host takes. As an entry it reserves nothing, and lets the Namespace have such routes. */
+/** What a route with no host takes. */
 const EVERY_HOST = '*';
 
 /** The valid entries of a Namespace's annotation. It is undefined where the annotation is absent or empty. */
@@ -22,12 +22,12 @@ type Reservation = ReadonlySet<string> | undefined;
 
 const RESERVATIONS: MemoTable<Reservation> = { name: 'reserved-hosts', bytesOf: (hosts) => 100 * (hosts?.size ?? 0) };
 
-/** Files a Namespace under each entry, and under `within WILDCARD` for each wildcard that covers one, `*` included. */
+/** Files a Namespace under each entry, and under `within WILDCARD` for each wildcard that covers one. */
 const BY_RESERVED_HOST: Index<Namespace> = {
   name: 'reserved-host',
   keysOf(namespace) {
     const hosts = reservedBy(readReservation(namespace));
-    const wildcards = new Set(hosts.flatMap((host) => [...wildcardsCovering(host), EVERY_HOST]));
+    const wildcards = new Set(hosts.flatMap(wildcardsCovering));
     return [...hosts, ...[...wildcards].map((wildcard) => `within ${wildcard}`)];
   },
 };
@@ -38,35 +38,36 @@ const WITHOUT_HOST: Index = {
 };
 
 export function checkReservedHosts(namespace: Namespace, context: Context): Plan<Namespace> {
-  return unchanged(namespace, ...invalidEntries(namespace), ...routesLostElsewhere(namespace, context));
+  return unchanged(namespace, ...invalidEntries(namespace), ...routesWithoutHost(namespace, context));
 }
 
 function invalidEntries(namespace: Namespace): Problem[] {
-  const invalid = entriesOf(namespace).filter((entry) => readEntry(entry) === undefined);
+  const invalid = entriesOf(namespace).filter((entry) => readHost(entry) === undefined);
   const message = `${KEY}: ${sample(invalid.map(quote))} cannot be reserved; ${HOST_REMEDY}`;
   return invalid.length > 0 ? [warning('InvalidRoute', message)] : [];
 }
 
-/** At admission of a Namespace's first reserved host: warns of other Namespaces' routes with no host that it would cost. */
-function routesLostElsewhere(namespace: Namespace, context: Context): Problem[] {
+/**
+ * At admission of a Namespace's first reserved host: warns of other Namespaces' routes with no host, which answer on it too.
+ * They stay, or one reservation would take down every game server in the cluster that has a default route.
+ */
+function routesWithoutHost(namespace: Namespace, context: Context): Problem[] {
   const { view, admission } = context;
   const hosts = reservedBy(readReservation(namespace));
   const previous = previousOf(namespace, context);
   if (!admission || hosts.length === 0 || (previous && reservedBy(readReservation(previous)).length > 0)) return [];
-  const isLost = (route: KubeObject): boolean => {
+  const answersThere = (route: KubeObject): boolean => {
     const other = refOf(route).namespace;
-    if (other === refOf(namespace).name) return false;
-    const own = reservationOf(view.get(Namespace, '', other), context);
-    if (own?.has(EVERY_HOST)) return false;
+    if (other === refOf(namespace).name || reservationOf(view.get(Namespace, '', other), context)) return false;
     const taken = claimsOf(route).flatMap((claim) => (claim.hosts.length > 0 ? [] : impliedHosts(claim, other, view)));
-    return hosts.some(
-      (entry) => !own?.has(entry) && taken.some((host) => host === entry || covers(host, entry) || covers(entry, host)),
-    );
+    return hosts.some((entry) => taken.some((host) => covers(host, entry)));
   };
-  const lost = [Service, ...ROUTE_OBJECT_KINDS].flatMap((kind) => view.list(kind, WITHOUT_HOST, '').filter(isLost));
-  const names = [...new Set(lost.map((route) => refOf(route).namespace))].sort(compareText);
-  const message = `${KEY}: the generated routes with no host in the Namespace ${sample(names, 3)} will be deleted; give them a host, or add * to that Namespace's ${KEY}`;
-  return names.length > 0 ? [warning('HostNotAllowed', message)] : [];
+  const routes = [Service, ...ROUTE_OBJECT_KINDS].flatMap((kind) =>
+    view.list(kind, WITHOUT_HOST, '').filter(answersThere),
+  );
+  const names = [...new Set(routes.map((route) => refOf(route).namespace))].sort(compareText);
+  const message = `${KEY}: the generated routes with no host in the Namespace ${sample(names, 3)} answer on these hosts too; give that Namespace hosts of its own in ${KEY}`;
+  return names.length > 0 ? [warning('HostShared', message)] : [];
 }
 
 /** Returns `HostNotAllowed` if the Namespace may not have a route with this claim. `key` is where the hosts were written. */
@@ -86,7 +87,7 @@ export function hostNotAllowed(
     const reason =
       (isInMesh(claim) ? takesServiceName(host, namespace, context) : undefined) ??
       reservedElsewhere(host, own, view) ??
-      coversReservedHost(host, isNamed, own, context);
+      (isNamed || own ? coversReservedHost(host, own, context) : undefined);
     if (reason === undefined) continue;
     const subject = isNamed
       ? `${key}: ${quote(host)}`
@@ -109,16 +110,16 @@ function reservedElsewhere(host: string, own: Reservation, view: View): string |
     if (names.length > 0)
       return `is reserved for the Namespace ${sample(names.sort(compareText), 3)}; use another host, or have it added to this Namespace's ${KEY}`;
   }
-  if (!own || own.has(EVERY_HOST)) return undefined;
+  if (!own) return undefined;
   return `is outside this Namespace's ${KEY}; use one of ${own.size > 0 ? sample([...own]) : 'its entries, once they are valid'}`;
 }
 
 /**
- * A route for a wildcard, or for every host, would take some of a reserved host's requests. Proxies fall back to it where
+ * A route for a wildcard would take some of a reserved host's requests. Proxies fall back to it where
  * the host's own routes do not match, and Traefik even prefers it if its path is long enough.
  */
-function coversReservedHost(host: string, isNamed: boolean, own: Reservation, context: Context): string | undefined {
-  if (!host.startsWith('*') || (!isNamed && own?.has(EVERY_HOST))) return undefined;
+function coversReservedHost(host: string, own: Reservation, context: Context): string | undefined {
+  if (!host.startsWith('*')) return undefined;
   const [covered] = context.view
     .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
     .flatMap(
@@ -126,8 +127,7 @@ function coversReservedHost(host: string, isNamed: boolean, own: Reservation, co
         reservedBy(reservationOf(namespace, context)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
     )
     .sort(compareText);
-  const remedy = isNamed ? 'name the hosts one by one' : `name a host, or have * added to this Namespace's ${KEY}`;
-  return covered && `covers ${quote(covered)}, which another Namespace has reserved; ${remedy}`;
+  return covered && `covers ${quote(covered)}, which another Namespace has reserved; name the hosts one by one`;
 }
 
 function covers(pattern: string, host: string): boolean {
@@ -162,15 +162,11 @@ function reservationOf(namespace: Namespace | undefined, { memo }: Context): Res
 
 function readReservation(namespace: Namespace): Reservation {
   const entries = entriesOf(namespace);
-  return entries.length > 0 ? new Set(entries.flatMap((entry) => readEntry(entry) ?? [])) : undefined;
-}
-
-function readEntry(entry: string): string | undefined {
-  return entry === EVERY_HOST ? entry : readHost(entry);
+  return entries.length > 0 ? new Set(entries.flatMap((entry) => readHost(entry) ?? [])) : undefined;
 }
 
 function reservedBy(reservation: Reservation): string[] {
-  return [...(reservation ?? [])].filter((entry) => entry !== EVERY_HOST);
+  return [...(reservation ?? [])];
 }
 
 /** Commas, spaces and line ends all separate entries. */

@@ -57,7 +57,7 @@ describe.each(Object.entries(SOURCES))('%s', (_, source) => {
     ['other', '*.example.test', REFUSED],
     ['other', 'myshop.example.test', ALLOWED],
     ['other', '*.blog.example.test', ALLOWED],
-    ['other', '', REFUSED],
+    ['other', '', ALLOWED],
   ])('in %s, the host %j gives %j', (namespace, host, expected) => {
     expect(outcomeOf(start(...reservations, source(namespace, host, '/checkout')))).toEqual(expected);
   });
@@ -68,29 +68,15 @@ describe.each(Object.entries(SOURCES))('%s', (_, source) => {
     expect(outcomeOf(cluster.put(reserving('shop', '')))).toEqual(ALLOWED);
   });
 
-  test('a reservation warns of the routes with no host that it removes, and * keeps them', () => {
+  test('a reservation warns of routes with no host elsewhere, which go once their own Namespace has one', () => {
     const cluster = start(source('other', '', '/checkout'));
     const shop = reserving('shop', 'shop.test');
     const warnings = (previous) => admit(shop, { ...cluster.context(), admission: { previous, nonce: '' } }).warnings;
-    expect(warnings()).toMatchObject([{ reason: 'HostNotAllowed', message: expect.stringContaining('other') }]);
+    expect(warnings()).toMatchObject([{ reason: 'HostShared', message: expect.stringContaining('other') }]);
     expect(warnings(shop)).toEqual([]);
-    expect(outcomeOf(cluster.put(shop))).toEqual(REFUSED);
-    expect(outcomeOf(cluster.put(reserving('other', '*')))).toEqual(ALLOWED);
+    expect(outcomeOf(cluster.put(shop))).toEqual(ALLOWED);
+    expect(outcomeOf(cluster.put(reserving('other', 'other.test')))).toEqual(REFUSED);
     expect(warnings()).toEqual([]);
-  });
-
-  test.each([
-    ['games', 'blog.test', ALLOWED],
-    ['games', 'shop.test', REFUSED],
-    ['games', '*.test', REFUSED],
-    ['other', 'blog.test', ALLOWED],
-  ])('where games lists *, a route in %s for %j gives %j', (namespace, host, expected) => {
-    const cluster = start(reserving('shop', 'shop.test'), reserving('games', '*'), source(namespace, host, '/'));
-    expect(outcomeOf(cluster)).toEqual(expected);
-  });
-
-  test('* alone costs no other Namespace its routes with no host', () => {
-    expect(outcomeOf(start(reserving('games', '*'), source('other', '', '/')))).toEqual(ALLOWED);
   });
 
   test('two Namespaces on one host are both warned, until they reserve it', () => {
@@ -179,15 +165,15 @@ test.each([
 );
 
 test.each([
-  ['*.example.test', REFUSED],
-  ['*.play.example.test', ALLOWED],
-])('an HTTPRoute without a host on a listener for %s gives %j', (hostname, expected) => {
+  ['*.example.test', ['HostShared']],
+  ['*.play.example.test', []],
+])('reserving a host beside an HTTPRoute without one, on a listener for %s, warns %j', (hostname, expected) => {
   const listeners = [{ name: 'web', hostname, protocol: 'HTTP', port: 80 }];
   const route = routed({ route: 'httproute', gateway: 'edge' }, { namespace: 'other' });
   const cluster = new Rehearsal().add(...gateway('other', { listeners }), route);
   const shop = reserving('shop', 'shop.example.test');
   const { warnings } = admit(shop, { ...cluster.context(), admission: { nonce: '' } });
-  expect([warnings.map(({ reason }) => reason), outcomeOf(cluster.put(shop))]).toEqual([expected[1], expected]);
+  expect([warnings.map(({ reason }) => reason), outcomeOf(cluster.put(shop))]).toEqual([expected, ALLOWED]);
 });
 
 test.each([
