@@ -2,9 +2,10 @@
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { annotation, commaList, isTrue, keyOf, refOf, type Ref } from '../../core/metadata.ts';
+import { annotation, byAge, commaList, isTrue, keyOf, refOf, type Ref } from '../../core/metadata.ts';
 import { isDnsLabel } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import type { Index, View } from '../../core/view.ts';
 import { Service } from '../../kinds/index.ts';
 
 const ENABLED = 'endpoint-copier/enabled';
@@ -30,6 +31,11 @@ export function requestedSource(target: Service, { endpointPair }: Config): Ref 
 export function copyProblem(target: Service, source: Ref, { view, config }: Context): Problem | undefined {
   const mistake = mistakeIn(target, source);
   if (mistake) return warning('InvalidCopy', mistake);
+  if (isPastLimit(target, view))
+    return warning(
+      'InvalidCopy',
+      `${ENABLED}: a namespace can have ${MAX_COPIES} copies, and this one has as many older ones; remove some`,
+    );
 
   const { namespace } = refOf(target);
   const named = quote(keyOf(source));
@@ -45,6 +51,21 @@ export function copyProblem(target: Service, source: Ref, { view, config }: Cont
   if (!hasSelector(service) && requestedSource(service, config))
     return warning('InvalidCopy', `${NAME}: Service ${named} is itself a copy; name its source`);
   return undefined;
+}
+
+/** Each copy keeps up to three watches open, so one namespace must not be able to ask for any number of them. */
+const MAX_COPIES = 500;
+
+const COPIES_BY_NAMESPACE: Index<Service> = {
+  name: 'copies',
+  keysOf: (service) => (isTrue(annotation(service, ENABLED)) ? [refOf(service).namespace] : []),
+};
+
+function isPastLimit(target: Service, view: View): boolean {
+  if (!isTrue(annotation(target, ENABLED))) return false;
+  const copies = view.list(Service, COPIES_BY_NAMESPACE, refOf(target).namespace);
+  let older = 0;
+  return copies.length >= MAX_COPIES && copies.some((other) => byAge(other, target) < 0 && ++older === MAX_COPIES);
 }
 
 /** What is wrong with the request, whatever else the cluster holds. */

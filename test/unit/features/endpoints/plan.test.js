@@ -231,3 +231,13 @@ test('a request that names no source is told which annotation is missing', () =>
   const [{ message }] = new World(copyOf('')).plan().problems;
   expect(message).toContain('endpoint-copier/default-service-name is not set');
 });
+
+test('only the 500 oldest copies of a namespace are made', () => {
+  const annotations = { 'endpoint-copier/enabled': 'true', 'endpoint-copier/default-service-name': 'web' };
+  const copies = Array.from({ length: 501 }, (_, i) =>
+    service({ namespace: 'shop', name: `copy-${1000 + i}`, annotations }),
+  );
+  const view = new MemoryView([service({ namespace: 'shop' }), ...copies]);
+  const reasonsFor = (copy) => planCopy(copy, contextOf(view)).problems.map(({ reason }) => reason);
+  expect([reasonsFor(copies[499]), reasonsFor(copies[500])]).toEqual([[], ['InvalidCopy']]);
+});
