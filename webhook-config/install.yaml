@@ -5,7 +5,7 @@ metadata:
   name: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     pod-security.kubernetes.io/enforce: restricted
   annotations:
     # It holds the cluster-wide providers.
@@ -18,7 +18,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -26,7 +26,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [events]
@@ -176,7 +176,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -193,7 +193,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # RBAC cannot limit a create to one name.
   - apiGroups: [coordination.k8s.io]
@@ -211,7 +211,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -228,7 +228,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selfSigned: {}
 ---
@@ -239,7 +239,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   ca:
     secretName: kube-usher-ca
@@ -251,7 +251,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   isCA: true
   commonName: kube-usher-ca
@@ -273,7 +273,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   secretName: kube-usher-tls
   dnsNames:
@@ -294,7 +294,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: kube-usher
@@ -313,7 +313,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   strategy:
@@ -327,7 +327,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: kube-usher
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: kube-usher
       # Flags are also read from USHER_* variables, which a neighbouring Service's links must not set.
@@ -356,7 +356,7 @@ spec:
               app.kubernetes.io/name: kube-usher
       containers:
         - name: usher
-          image: "localhost/kube-usher:0.1.0"
+          image: "localhost/kube-usher:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
@@ -431,7 +431,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   # A pod that is not ready serves nobody, and must not hold up a drain.
@@ -448,7 +448,7 @@ metadata:
   name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -518,7 +518,7 @@ metadata:
   name: kube-usher-policy-names
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -570,7 +570,7 @@ metadata:
   name: kube-usher-limits
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -663,7 +663,7 @@ metadata:
   name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: kube-usher-policy-objects
   validationActions: [Deny]
@@ -674,7 +674,7 @@ metadata:
   name: kube-usher-policy-names
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: kube-usher-policy-names
   validationActions: [Deny]
@@ -685,7 +685,7 @@ metadata:
   name: kube-usher-limits
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: kube-usher-limits
   validationActions: [Deny]
@@ -696,7 +696,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     admissions.enforcer/disabled: "true"
     cert-manager.io/inject-ca-from: kube-usher/kube-usher
@@ -1372,7 +1372,7 @@ metadata:
   name: addressfeeds.kube-usher.io
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   group: kube-usher.io
   scope: Cluster

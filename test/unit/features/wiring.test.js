@@ -70,10 +70,16 @@ test('the manual has a row for every dialect and every kind that takes a list', 
 
 test("the auditor's role may list all that an audit reads, and nothing else", () => {
   const [{ rules: granted }] = readManifests(packagePath('examples/allowlist/audit-role.yaml'));
-  const listable = granted.flatMap(({ apiGroups, resources }) =>
-    apiGroups.flatMap((group) => resources.map((resource) => `${resource}.${group}`)),
-  );
+  const listable = granted
+    .filter(({ verbs }) => verbs.includes('list'))
+    .flatMap(({ apiGroups, resources }) =>
+      apiGroups.flatMap((group) => resources.map((resource) => `${resource}.${group}`)),
+    );
   const read = plannerFor(configWith('--features', 'allowlist,routes')).features.watches;
   expect(new Set(listable)).toEqual(new Set(read.map(({ kind }) => `${kind.plural}.${kind.group}`)));
-  expect(new Set(granted.flatMap(({ verbs }) => verbs))).toEqual(new Set(['list']));
+  // The rest lets it read the installed Usher's settings.
+  expect(granted.filter(({ verbs }) => verbs.join() !== 'list')).toMatchObject([
+    { resources: ['mutatingwebhookconfigurations'], resourceNames: ['kube-usher'], verbs: ['get'] },
+    { resources: ['deployments'], resourceNames: ['kube-usher'], verbs: ['get'] },
+  ]);
 });
