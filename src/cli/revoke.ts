@@ -38,7 +38,8 @@ export async function revoke(flags: RevokeFlags, cidrs: readonly Cidr[]): Promis
   const { text } = revocation.addresses;
   const pending = found.filter(({ isPending }) => isPending);
   const lasting = found.filter(({ isPending }) => !isPending);
-  if (pending.length === 0) print(`No list of Usher's admits ${text}.`);
+  const exception = snapshot.forbidden.length > 0 ? ', of those that you may read' : '';
+  if (pending.length === 0) print(`No list of Usher's admits ${text}${exception}.`);
   else print(`After ${timeout / 1000} s, ${lists(pending)} ${text}; check that Usher is running:`, pending);
   if (lasting.length > 0) print(`${REVOKED} does not apply to these, which still admit it:`, lasting);
   process.stderr.write(notCheckedWarning(snapshot));

@@ -3,7 +3,7 @@ import { auditObjects } from '../audit/report.ts';
 import type { Context } from '../core/context.ts';
 import { compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { AddressList, Inspection } from '../features/allowlist/index.ts';
+import { handWrittenList, type AddressList, type Inspection } from '../features/allowlist/index.ts';
 
 export interface WayIn {
   /** Such as `Ingress shop/web`. */
@@ -15,19 +15,30 @@ export interface WayIn {
 
 type Finding = Omit<WayIn, 'subject'>;
 
+const HAND_WRITTEN = 'hand-written list';
+
+const pending = (why: string): Finding => ({ isPending: true, why });
+const lasting = (why: string): Finding => ({ isPending: false, why });
+
 /** The objects that admit any of the addresses, or may. Those with the same cause come together. */
 export function waysIn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
   const found: WayIn[] = [];
+  const notAudited = new Set(objects);
   for (const { object, inspection } of auditObjects(objects, context)) {
+    notAudited.delete(object);
     const finding = findingOn(inspection, addresses, context);
     if (finding) found.push({ subject: describe(object), ...finding });
+  }
+  // An audit leaves out a user's own policy object that has no request, but that is where the address must be removed.
+  for (const object of notAudited) {
+    if (handWrittenList(object, context)?.list?.intersect(addresses).isEmpty === false)
+      found.push({ subject: describe(object), ...lasting(HAND_WRITTEN) });
   }
   return found.sort((a, b) => compareText(a.why, b.why));
 }
 
 function findingOn(inspection: Inspection, addresses: AddressList, { config, memo }: Context): Finding | undefined {
   const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
-  const lasting = (why: string): Finding => ({ isPending: false, why });
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
   const admitted = enforced?.intersect(addresses, memo).filter(({ text }) => !denyAll.includes(text));
@@ -36,10 +47,11 @@ function findingOn(inspection: Inspection, addresses: AddressList, { config, mem
 
   const byUser = admitted && usersEntries ? admitted.intersect(usersEntries) : undefined;
   const isOnlyByUser = admitted !== undefined && byUser?.covers(admitted) === true;
-  if (resolution && admitted && !isOnlyByUser) return { isPending: true, why: 'its list has not been updated' };
-  if (state === 'out-of-step' && !(resolution && isOnlyByUser))
-    return { isPending: true, why: 'its list has not been written' };
-  if (isOnlyByUser) return lasting(resolution ? 'manual entry' : 'hand-written list');
+  if (resolution && isOnlyByUser) return lasting('manual entry');
+  if (resolution && admitted)
+    return pending(`its list has not been updated${state === 'unprotectable' ? `: ${notes.join('; ')}` : ''}`);
+  if (state === 'out-of-step') return pending('its list has not been written');
+  if (isOnlyByUser) return lasting(HAND_WRITTEN);
   if (hasUnreadableList) return lasting('may admit it: its list is in a file that Usher cannot read');
   return lasting(state === 'unprotectable' ? `no list is enforced: ${notes.join('; ')}` : 'public');
 }

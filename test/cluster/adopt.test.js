@@ -1,14 +1,7 @@
 import { beforeAll, expect, inject, test } from 'vitest';
-import {
-  applyAll,
-  kubeconfigFor,
-  packagePath,
-  parseManifests,
-  readManifests,
-  ref,
-  tokenOf,
-} from '../../src/sandbox/index.ts';
+import { parseManifests, ref } from '../../src/sandbox/index.ts';
 import { ingressClasses } from '../support/allowlist.js';
+import { kubeconfigOfAuditor } from '../support/auditor.js';
 import { usher } from '../support/command.js';
 import { eventually, ingress, providers, service, useCluster } from '../support/index.js';
 
@@ -66,22 +59,6 @@ async function contentOf(objects) {
       return String(value).includes('127.0.0.2/32') ? String(value).split(/, ?/).sort().join() : value;
     },
   );
-}
-
-/** The command runs with an auditor's rights, which allow no write. */
-async function kubeconfigOfAuditor({ api, admin, workspace }) {
-  const role = readManifests(packagePath('examples/allowlist/audit-role.yaml')).find(
-    ({ kind }) => kind === 'ClusterRole',
-  );
-  const account = { apiVersion: 'v1', ...ref('ServiceAccount', 'auditor', 'default') };
-  const binding = {
-    apiVersion: role.apiVersion,
-    ...ref('ClusterRoleBinding', 'auditor'),
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: role.kind, name: role.metadata.name },
-    subjects: [{ kind: account.kind, ...account.metadata }],
-  };
-  await applyAll(api, [role, account, binding]);
-  return workspace.write('auditor.kubeconfig', kubeconfigFor({ ...admin, token: await tokenOf(api, account) }));
 }
 
 beforeAll(async () => {

@@ -1,5 +1,6 @@
 import { expect, inject, test } from 'vitest';
 import { ref } from '../../src/sandbox/index.ts';
+import { kubeconfigOfAuditor } from '../support/auditor.js';
 import { usher } from '../support/command.js';
 import { eventually, ingress, ingressClass, providers, useCluster } from '../support/index.js';
 
@@ -118,6 +119,27 @@ test('--until gives the entry an end, and a ConfigMap from a manifest gets a war
   expect(_revoked).toContain('10.4.0.1/32 until 2099-01-31 #');
   await cluster.api.patch(PROVIDERS, { data: { _revoked: _revoked.replace('2099', '2001') } });
   await eventually(async () => expect(await listOn('lab')).toBe('10.4.0.0/31'));
+});
+
+test('the rights in the manual are enough, and a kind that may not be read makes it exit 1', async () => {
+  const writes = { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'patch', 'create'] };
+  const revokeWith = async (address, edit) =>
+    usher(['revoke', address, '--kubeconfig', await kubeconfigOfAuditor(cluster.sandbox, edit)]);
+  const documented = (rules) => [...rules, writes];
+  const withoutNetworkPolicies = (rules) =>
+    documented(rules).map((rule) => ({
+      ...rule,
+      resources: rule.resources.map((name) => (name === 'networkpolicies' ? 'ingresses' : name)),
+    }));
+
+  await eventually(async () => expect(await revokeWith('10.5.0.1', documented)).toMatchObject({ code: 0 }));
+  await eventually(async () =>
+    expect(await revokeWith('10.5.0.1', withoutNetworkPolicies)).toEqual({
+      code: 1,
+      stdout: expect.stringContaining("No list of Usher's admits 10.5.0.1/32, of those that you may read."),
+      stderr: expect.stringContaining('NOT CHECKED, because you may not list them: networkpolicies'),
+    }),
+  );
 });
 
 test.for([

@@ -3,6 +3,13 @@ import { expect, test } from 'vitest';
 import { planAdoption } from '../../../src/adopt/plan.ts';
 import { MemoryCluster, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress } from '../../support/objects.js';
+import {
+  authorizationPolicy,
+  f5Policy,
+  kongPlugin,
+  securityPolicy,
+  usersPolicies,
+} from '../../support/users-policies.js';
 
 const metadata = { namespace: 'shop', name: 'web' };
 const from = (...cidrs) => ({ from: cidrs.map((cidr) => ({ ipBlock: { cidr } })) });
@@ -37,6 +44,8 @@ test('the request goes on a Middleware, which may look at another address than t
 test.each([
   networkPolicy(from(OFFICE, VPN), from(VPN, OFFICE)),
   httpProxy({ cidr: VPN, source: 'Peer' }, { cidr: OFFICE, source: 'Peer' }),
+  ...usersPolicies([VPN, OFFICE]),
+  authorizationPolicy('DENY', 'notRemoteIpBlocks', [VPN, OFFICE]),
   {
     apiVersion: 'route.openshift.io/v1',
     kind: 'Route',
@@ -50,6 +59,27 @@ test.each([
   networkPolicy(from(OFFICE), from(VPN)),
   networkPolicy(from(OFFICE), { from: [{ podSelector: {} }] }),
   httpProxy({ cidr: VPN, source: 'Peer' }, { cidr: OFFICE, source: 'Remote' }),
+  authorizationPolicy('ALLOW', 'remoteIpBlocks', [OFFICE], [VPN]),
+  authorizationPolicy('DENY', 'notRemoteIpBlocks', [OFFICE], [OFFICE, VPN]),
+  securityPolicy('Deny', 'Allow', [OFFICE], [VPN]),
 ])('a $kind whose rules differ is skipped (%#)', (object) => {
   expect(outcomeFor(object)).toEqual([expect.stringContaining('its rules do not all have the same list')]);
+});
+
+test.each([
+  authorizationPolicy('DENY', 'remoteIpBlocks', [OFFICE]),
+  securityPolicy('Allow', 'Deny', [OFFICE]),
+  kongPlugin({ deny: [OFFICE] }),
+  f5Policy({ deny: [OFFICE] }),
+])('a $kind that blocks its addresses is never taken for an allowlist', (object) => {
+  expect(outcomeFor(object)).toEqual([]);
+});
+
+test.each([
+  authorizationPolicy('AUDIT', 'remoteIpBlocks', [OFFICE]),
+  securityPolicy('Allow', 'Allow', [OFFICE]),
+  kongPlugin({ allow: [OFFICE] }, { disabled: true }),
+  f5Policy({ allow: [OFFICE], deny: [VPN] }),
+])('a $kind whose list does not hold is skipped', (object) => {
+  expect(outcomeFor(object)).toEqual([expect.stringContaining('its list may not be enforced')]);
 });
