@@ -1,6 +1,8 @@
 import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { beforeEach, describe, expect, test } from 'vitest';
+import { packagePath } from '../../../src/sandbox/index.ts';
 import { entriesOf, ofKind, podOf, render, skipWithoutHelm } from './chart.js';
 
 beforeEach(skipWithoutHelm);
@@ -30,6 +32,25 @@ test('the pod names no user or group, and no file mode that would need one', () 
   const pod = podOf(render({ webhook: { clientCA: rootCertificates[0] } }));
   expect(pod.securityContext.runAsNonRoot).toBe(true);
   expect(JSON.stringify(pod)).not.toMatch(/runAsUser|runAsGroup|fsGroup|supplementalGroups|defaultMode/);
+});
+
+test('a map or list that a values file leaves blank counts as empty', () => {
+  const names = ['podLabels', 'podAnnotations', 'generatedLabels', 'extraFields', 'extraArgs', 'extraEnv', 'affinity'];
+  expect(render(Object.fromEntries(names.map((name) => [name, null])))).toEqual(render());
+});
+
+test('the manual has a row for each webhook entry and admission policy, and for no other', () => {
+  const manual = readFileSync(packagePath('docs/install.md'), 'utf8');
+  const rowsUnder = (heading) =>
+    manual
+      .split('\n## ')
+      .find((section) => section.startsWith(heading))
+      .match(/(?<=^\| `)[^`]+/gm);
+  const objects = render();
+  const policies = ofKind(objects, 'ValidatingAdmissionPolicy').map(({ metadata }) => metadata.name);
+
+  expect(rowsUnder('Webhook entries')).toEqual(entriesOf(objects).map(({ name }) => name.split('.')[0]));
+  expect(rowsUnder('Admission policies').sort()).toEqual(policies.sort());
 });
 
 describe('the NetworkPolicy', () => {
