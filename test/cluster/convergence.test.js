@@ -14,23 +14,35 @@ const KINDS = [
   'HTTPRoute',
   'VirtualService',
   'Middleware',
+  'GRPCRoute',
+  'IngressRoute',
+  'IngressRouteTCP',
+  'MiddlewareTCP',
+  'HTTPProxy',
+  'Route',
+  'KongPlugin',
+  'Policy',
+  'SecurityPolicy',
+  'AuthorizationPolicy',
   'NetworkPolicy',
   'EndpointSlice',
   'Endpoints',
   'AppEnvConfigTemplateV2',
 ];
 
-const cluster = useCluster({ crds: ['usher', 'traefik', 'gateway-api', 'istio'] });
+const cluster = useCluster({
+  crds: ['usher', 'traefik', 'gateway-api', 'istio', 'envoy-gateway', 'contour', 'openshift', 'kong', 'f5'],
+});
 const idOf = ({ kind, metadata }) => `${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
 const isGenerated = ({ metadata }) => metadata.annotations?.['kube-usher.io/source'] !== undefined;
 
 /** What Usher decides of an object, without what the API server adds. */
-function essence({ kind, metadata, spec, status, endpoints, ports, subsets }) {
+function essence({ kind, metadata, spec, config, status, endpoints, ports, subsets }) {
   const common = { labels: metadata.labels ?? {}, annotations: metadata.annotations ?? {} };
   if (kind === 'Pod') return common;
   if (kind === 'AppEnvConfigTemplateV2')
     return { ...common, ready: status?.conditions.map(({ status, reason }) => `${status} ${reason}`) };
-  if (kind !== 'Service') return { ...common, spec, subsets, endpoints: endpoints ?? [], ports: ports ?? [] };
+  if (kind !== 'Service') return { ...common, spec, config, subsets, endpoints: endpoints ?? [], ports: ports ?? [] };
   const { type = 'ClusterIP', selector, loadBalancerSourceRanges } = spec;
   return {
     ...common,
@@ -57,6 +69,8 @@ async function expectClusterToEqualRender(inputs) {
   const { items } = JSON.parse(stdout);
   await eventually(async () => expect(summary(await storedObjects(), inputs)).toEqual(summary(items, inputs)), {
     interval: 250,
+    // A policy object whose route never arrived stays for 40 s.
+    timeout: 60_000,
   });
   return items.filter(isGenerated).map(({ kind }) => kind);
 }
@@ -71,7 +85,8 @@ async function operate(random, inputs) {
   } else if (roll < 3) {
     const generated = (await storedObjects()).filter(isGenerated);
     const victim = generated[random.below(1000) % generated.length];
-    if (victim) await api.delete(victim);
+    // Only Usher's own account may delete a policy object.
+    if (victim) await cluster.asUsher.delete(victim);
   } else {
     const { object } = await api.apply(manifest, { force: true }).catch(async (error) => {
       // A write that asks for a list waits for Usher. All others go on without it.
@@ -105,12 +120,14 @@ test(
       for (const kind of await expectClusterToEqualRender(inputs)) generatedKinds.add(kind);
     }
 
-    expect(generatedKinds.size).toBeGreaterThanOrEqual(6);
+    expect(generatedKinds.size).toBeGreaterThanOrEqual(9);
     expect(await cluster.writesDuring(() => cluster.usher.restart())).toEqual([]);
     const asking = (await ingresses.versions())
       .map(({ metadata }) => metadata.annotations ?? {})
       .filter((each) => 'kube-usher.io/allow' in each);
     expect(asking.length).toBeGreaterThan(0);
-    expect(asking.filter((annotations) => !annotations[annotations['kube-usher.io/managed-keys']])).toEqual([]);
+    const hasList = (annotations) =>
+      annotations['kube-usher.io/managed-keys']?.split(',').every((key) => annotations[key]);
+    expect(asking.filter((annotations) => !hasList(annotations))).toEqual([]);
   },
 );

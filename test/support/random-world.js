@@ -1,6 +1,10 @@
 // Random manifests for all five features. What they ask for never depends on the order in which they were applied:
 // no two routes share a host, and no route is invalid.
+import { ENVOY, gatewayClass, gatewayNamed, routeOn, securityPolicy, targeting } from './gateways.js';
+import { ISTIO, istioGateway, virtualService } from './gateways.js';
 import { ingress, pod, providers, service } from './objects.js';
+import { f5Policy, httpProxy, ingressRoute, ingressRouteTcp, kongPlugin } from './vendors.js';
+import { middleware, networkPolicy, openShiftRoute } from './vendors.js';
 
 export const NAMESPACES = ['north', 'south'];
 
@@ -19,6 +23,8 @@ const ours = (entries) =>
       .map(([key, value]) => [`kube-usher.io/${key}`, value]),
   );
 
+const GATEWAYS = ['traefik', 'envoy', 'istio'].map((name) => gatewayNamed(name, { namespace: 'default' }));
+
 /** What never changes during a run. */
 export const FIXTURES = [
   {
@@ -33,11 +39,21 @@ export const FIXTURES = [
     metadata: { name: 'edge', namespace: 'default' },
     spec: { gatewayClassName: 'traefik', listeners: [{ name: 'web', port: 80, protocol: 'HTTP' }] },
   },
+  gatewayClass('envoy', ENVOY),
+  gatewayClass('istio', ISTIO),
+  ...GATEWAYS,
+  namespaceManifest('istio-system'),
+  istioGateway({ namespace: 'default' }),
 ];
 
 export function namespaceManifest(name, labels = {}, annotations = {}) {
-  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels, annotations } };
+  // Injection never changes, because turning it on leaves an app's NetworkPolicies as they are.
+  const injection = name === 'south' ? { 'istio-injection': 'enabled' } : {};
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels: { ...labels, ...injection }, annotations } };
 }
+
+const includedProxy = (metadata) => httpProxy({ ...metadata, virtualhost: false });
+const policyForNoRoute = (metadata) => securityPolicy(targeting({ kind: 'HTTPRoute', metadata }), metadata);
 
 export function randomManifest({ below, pick, some }) {
   const namespace = pick(...NAMESPACES);
@@ -49,7 +65,7 @@ export function randomManifest({ below, pick, some }) {
     return {
       route: kind,
       host: `${name}.${namespace}.test`,
-      gateway: 'default/edge',
+      gateway: kind === 'istio' ? 'default/public' : 'default/edge',
       'ingress-class': pick('nginx', 'traefik'),
       allow: allow(),
     };
@@ -62,16 +78,46 @@ export function randomManifest({ below, pick, some }) {
     () =>
       namespaceManifest(
         namespace,
-        { ...ours({ private: pick(undefined, undefined, 'true') }), ...pick({}, { 'istio-injection': 'enabled' }) },
+        ours({ private: pick(undefined, undefined, 'true') }),
         ours({ allow: pick(undefined, 'office') }),
       ),
     () =>
       ingress({
         name: `site-${n}`,
         namespace,
-        className: pick('nginx', 'traefik', 'alb', 'apisix'),
+        className: pick('nginx', 'traefik', 'alb', 'apisix', 'openshift-default'),
         annotations: ours({ allow: allow() }),
       }),
+    () =>
+      pick(
+        ingressRoute,
+        ingressRouteTcp,
+        httpProxy,
+        includedProxy,
+        openShiftRoute,
+      )({ name: `own-${n}`, namespace, allow: allow() }),
+    () => {
+      const kind = pick('HTTPRoute', 'GRPCRoute');
+      const name = `${kind.toLowerCase()}-${n}`;
+      // The CRD's defaults are spelled out, since `usher render` adds none.
+      const backendRefs = [{ group: '', kind: 'Service', name: 'web', port: 80, weight: 1 }];
+      const matches = kind === 'HTTPRoute' ? [{ path: { type: 'PathPrefix', value: '/' } }] : undefined;
+      const spec = { hostnames: [`${name}.${namespace}.test`], rules: [{ matches, backendRefs }] };
+      return routeOn(pick(...GATEWAYS, GATEWAYS), { kind, name, namespace, allow: allow(), spec });
+    },
+    () => {
+      const spec = { hosts: [`virtual-${n}.${namespace}.test`], gateways: ['default/public'] };
+      return virtualService({ name: `virtual-${n}`, namespace, allow: allow(), spec });
+    },
+    // These always ask, because one that stops keeps the list that it had by then.
+    () =>
+      pick(
+        middleware,
+        networkPolicy,
+        kongPlugin,
+        f5Policy,
+        policyForNoRoute,
+      )({ name: `filled-${n}`, namespace, allow: allow() ?? 'vpn' }),
     () =>
       service({
         name: `balanced-${n}`,
