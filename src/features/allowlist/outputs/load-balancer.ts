@@ -99,15 +99,21 @@ function hasFamily(list: AddressList, name: Family): boolean {
 function familiesOf(service: Service, context: Context): Family[] {
   if (isAwsDualStack(service)) return ['IPv4', 'IPv6'];
   if (AWS_CLASSES.includes(service.spec?.loadBalancerClass ?? '')) return ['IPv4'];
-  // The API server fills these fields in after admission: from the stored Service, else from the cluster's first family.
+  // The API server fills the families in after admission: from the stored Service, else from the cluster's first.
   const stored = previousOf(service, context)?.spec;
-  const { ipFamilyPolicy = stored?.ipFamilyPolicy, ipFamilies = stored?.ipFamilies } = service.spec ?? {};
-  const hasTwo = ipFamilies?.length === 2 && ipFamilyPolicy !== 'SingleStack';
-  // Clusters on AWS have one family. Whether this one does shows only once the Service is stored, so until then it has both.
-  const isUndecided = context.admission !== undefined && ipFamilyPolicy !== stored?.ipFamilyPolicy;
-  const prefersTwo = ipFamilyPolicy === 'PreferDualStack' && (!isAws(service) || isUndecided);
-  if (hasTwo || prefersTwo || ipFamilyPolicy === 'RequireDualStack') return ['IPv4', 'IPv6'];
+  const { ipFamilies = stored?.ipFamilies } = service.spec ?? {};
+  if (mayBeDualStack(service, ipFamilies, context)) return ['IPv4', 'IPv6'];
   return [(ipFamilies?.[0] ?? defaultFamily(service, context.view)) === 'IPv6' ? 'IPv6' : 'IPv4'];
+}
+
+function mayBeDualStack(service: Service, ipFamilies: readonly string[] | undefined, context: Context): boolean {
+  const storedPolicy = previousOf(service, context)?.spec?.ipFamilyPolicy;
+  const policy = service.spec?.ipFamilyPolicy ?? storedPolicy;
+  if (policy === 'SingleStack') return false;
+  if (policy === 'RequireDualStack' || ipFamilies?.length === 2) return true;
+  // Clusters on AWS have one family. Whether this one does shows only once the Service is stored, so until then it has both.
+  const isUndecided = context.admission !== undefined && policy !== storedPolicy;
+  return policy === 'PreferDualStack' && (!isAws(service) || isUndecided);
 }
 
 function defaultFamily({ spec }: Service, view: View): string | undefined {
