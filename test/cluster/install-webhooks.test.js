@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { Api, Connection, applyAll, ref, tokenOf } from '../../src/sandbox/index.ts';
+import { solver as solverIngress } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
 import { eventually, ingress, pod, service, total, useCluster } from '../support/index.js';
 import { helm, ofKind, render, skipWithoutHelm } from '../unit/install/chart.js';
@@ -97,6 +98,7 @@ beforeAll(async () => {
 describe('a create', () => {
   const closed = { namespace: 'closed' };
   const solver = { 'acme.cert-manager.io/http01-solver': 'true' };
+  const challenge = { matches: [{ path: { type: 'Exact', value: '/.well-known/acme-challenge/token' } }] };
 
   test.for([
     ['a plain Ingress', null, ingress()],
@@ -125,7 +127,11 @@ describe('a create', () => {
     ['an Ingress under the label tRuE', 'private', ingress({ namespace: 'mixed-case' })],
     ['an Ingress under the label false', null, ingress({ namespace: 'open' })],
     ['a private ClusterIP Service', null, service(closed)],
-    ['a private solver', null, ingress({ ...closed, labels: solver })],
+    ['a private solver', null, solverIngress(closed)],
+    ['a private route of a solver', null, { ...route({ ...closed, labels: solver }), spec: { rules: [challenge] } }],
+    ['the solver label on a private Ingress', 'private', ingress({ ...closed, labels: solver })],
+    ['the solver label on a private HTTPRoute', 'private', route({ ...closed, labels: solver })],
+    ['a private NodePort', 'private-advice', service({ ...closed, spec: { type: 'NodePort' } })],
     ['the managed endpoint Service', null, balancer({ ...closed, name: 'kubernetes-vip' })],
     ['an Ingress of its name', 'private', ingress({ ...closed, name: 'kubernetes-vip' })],
     ['its name in another Namespace', 'private', balancer({ namespace: 'mixed-case', name: 'kubernetes-vip' })],

@@ -4,7 +4,7 @@ import { samples, total } from './metrics.js';
 /** The requests in an audit log that try to change something, other than the Lease and Events. */
 export function writesIn(requests) {
   const isWrite = ({ verb, uri }) =>
-    ['create', 'update', 'patch', 'delete', 'deletecollection'].includes(verb) && !uri.includes('dryRun=All');
+    ['create', 'update', 'patch', 'delete', 'deletecollection'].includes(verb) && !uri?.includes('dryRun=All');
   const isRoutine = ({ resource }) => ['leases', 'events'].includes(resource) || resource?.endsWith('reviews');
   return requests.filter((request) => isWrite(request) && !isRoutine(request));
 }

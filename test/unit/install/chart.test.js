@@ -54,6 +54,7 @@ describe('features', () => {
     httproutes: MANAGE,
     virtualservices: MANAGE,
     ingressclasses: READ,
+    gateways: READ,
   };
   const rights = {
     always: { namespaces: READ, services: READ, events: 'create patch' },
