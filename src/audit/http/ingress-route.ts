@@ -30,7 +30,7 @@ function alternativesOf(rule: string): Match[] {
   const either = (): Match[] => [...both(), ...(take('||') ? either() : [])];
   const both = (): Match[] => {
     const left = single();
-    const all = take('&&') ? both().flatMap((right) => left.map((each) => ({ ...each, ...right }))) : left;
+    const all = take('&&') ? both().flatMap((right) => left.map((each) => joined(each, right))) : left;
     return all.length > MOST_ALTERNATIVES ? tooComplex : all;
   };
   const single = (): Match[] => {
@@ -50,6 +50,12 @@ function alternativesOf(rule: string): Match[] {
   if (tokens.length > MOST_TOKENS) return tooComplex;
   const alternatives = either();
   return tokens.length === 0 ? alternatives : tooComplex;
+}
+
+/** What a request needs to pass both. A path that is made for one path matcher might miss another. */
+function joined(left: Match, right: Match): Match {
+  const hasTwoPaths = left.path !== undefined && right.path !== undefined && left.path !== right.path;
+  return { ...left, ...right, ...(hasTwoPaths && { needs: 'a path that passes two matchers' }) };
 }
 
 function matchOf(matcher: string, value: string): Match {

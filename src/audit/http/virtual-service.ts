@@ -22,7 +22,10 @@ export const virtualServiceReader: HttpReader<VirtualService> = {
   extraFields: new Map([[IstioGateway, gatewayFields]]),
   endpointsOf(service, view) {
     const { hosts = [], http = [] } = service.spec ?? {};
-    const matches = http.flatMap((route) => partOf(httpRoute, route).match ?? [{}]).map(matchOf);
+    const matches = http
+      .map((route) => partOf(httpRoute, route).match)
+      .flatMap((match) => (match?.length ? match : [{}]))
+      .map(matchOf);
     return hosts.flatMap((host) =>
       portsFor(host, service, view).flatMap((port) => matches.map((match) => ({ host, ...port, ...match }))),
     );

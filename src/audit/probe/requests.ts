@@ -33,6 +33,7 @@ export function requestFor(endpoint: HttpEndpoint, via?: Via): ProbeRequest {
   if (endpoint.host === ANY_HOST && !via) return notSent('the rule names no host; use --probe-via');
   const host = endpoint.host === ANY_HOST ? `${SAMPLE}.invalid` : endpoint.host.replace(/^\*/, SAMPLE).toLowerCase();
   if (!isDnsName(host) || !URL.canParse(`http://${host}`)) return notSent('the host is not a valid name');
+  if (!URL.canParse(`http://${host}${port}`) || port === ':0') return notSent('the port is not valid');
   const path = endpoint.isPattern ? pathMatching(endpoint.path) : endpoint.path;
   if (!path?.startsWith('/')) return notSent('no path could be made that is sure to match the rule');
 

@@ -1,4 +1,5 @@
 // Sends an audit's requests at a bounded rate, and within a bounded time.
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProbeRequest } from './requests.ts';
 import { unreachable, verdictOf, type ProbeVerdict, type RequestResult } from './results.ts';
@@ -38,6 +39,8 @@ function inTurns(lists: readonly (readonly ProbeRequest[])[]): ProbeRequest[] {
 async function sendAll(queue: readonly ProbeRequest[], options: ProbeOptions): Promise<Map<string, RequestResult>> {
   const results = new Map<string, RequestResult>();
   const deadline = AbortSignal.timeout(options.timeoutMs);
+  // A request listens until its connection has closed, a moment after its answer. Node would warn of a leak.
+  setMaxListeners(Infinity, deadline);
   const inFlight = new Set<Promise<void>>();
   for (const [i, request] of queue.entries()) {
     if (i > 0) await sleep(1000 / options.requestsPerSecond);

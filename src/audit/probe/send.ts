@@ -10,6 +10,8 @@ import type { ProbeRequest, Via } from './requests.ts';
 import { resultOf, unreachable, type RequestResult } from './results.ts';
 
 const REQUEST_TIMEOUT_MS = 5000;
+/** What OpenSSL says of a reply that is not TLS at all. A server that turns down the handshake has the same error code. */
+const NOT_TLS = /wrong version number|packet length too long/;
 
 export async function send(request: ProbeRequest, via: Via | undefined, signal: AbortSignal): Promise<RequestResult> {
   try {
@@ -17,7 +19,7 @@ export async function send(request: ProbeRequest, via: Via | undefined, signal: 
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     // One port serves every object here, and it may not speak TLS. The failed handshake carried no request.
-    if (code === 'EPROTO' && via && via.tls === undefined) {
+    if (NOT_TLS.test(messageOf(error)) && via && via.tls === undefined) {
       const plain = await send(
         { ...request, url: request.url.replace(/^https/, 'http') },
         { ...via, tls: false },
@@ -69,7 +71,7 @@ function get({ url: href, isGrpc }: ProbeRequest, via: Via | undefined, signal: 
 }
 
 /** Whoever writes a route chooses its host, and must not be able to send the probe to a cloud's metadata service. */
-const lookupUnlessLinkLocal: LookupFunction = (hostname, options, callback) => {
+export const lookupUnlessLinkLocal: LookupFunction = (hostname, options, callback) => {
   lookup(hostname, options, (error, found, family) => {
     try {
       if (!error) checkAddresses(typeof found === 'string' ? [found] : found.map(({ address }) => address));

@@ -88,6 +88,7 @@ test.each([
   ['Host(`a.test`) || Host("b.test") && PathPrefix(`/b`)', ['https://a.test/', 'https://b.test/b']],
   ['Host(`a.test`) && !PathPrefix(`/open`)', ['https://a.test/ needs a negated matcher']],
   ['Host(`a.test`) && Header(`X`, `(`)', Array(2).fill('https://a.test/ needs the matcher Header')],
+  ['PathPrefix(`/a`) && PathRegexp(`/v1/`)', ['https://*/v1/ pattern needs a path that passes two matchers']],
   ['Host(`a.test`) && (', ['https://a.test/ needs more than the probe can read']],
 ])('IngressRoute with %s', (match, expected) => {
   expect(endpoints(object('traefik.io/v1alpha1', 'IngressRoute', { routes: [{ match }], tls: {} }))).toEqual(expected);
@@ -95,7 +96,7 @@ test.each([
 
 test('VirtualService', () => {
   const ISTIO = 'networking.istio.io/v1beta1';
-  const http = [{ match: [{ uri: { prefix: '/a' } }, { headers: { x: { exact: 'y' } } }] }];
+  const http = [{ match: [{ uri: { prefix: '/a' } }, { headers: { x: { exact: 'y' } } }] }, { match: [] }];
   const servers = [
     { hosts: ['*'], port: { number: 80, protocol: 'HTTP' }, tls: { httpsRedirect: true } },
     { hosts: ['shop/*.test'], port: { number: 443, protocol: 'HTTPS' } },
@@ -104,6 +105,7 @@ test('VirtualService', () => {
   expect(endpoints(route, object(ISTIO, 'Gateway', { servers }))).toEqual([
     'https://a.test:443/a',
     'https://a.test:443/ needs a match on headers',
+    'https://a.test:443/',
   ]);
 });
 

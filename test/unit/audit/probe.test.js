@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { promisify } from 'node:util';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { pathMatching, requestFor } from '../../../src/audit/probe/requests.ts';
 import { probeAll } from '../../../src/audit/probe/run.ts';
-import { send } from '../../../src/audit/probe/send.ts';
+import { lookupUnlessLinkLocal, send } from '../../../src/audit/probe/send.ts';
 import { createAuthority, issueCertificate } from '../../../src/certs/issue.ts';
 
 const SHOP = { host: 'shop.test', path: '/admin', tls: false };
@@ -34,6 +35,8 @@ describe('the request for a rule', () => {
     [{ host: '*' }, /names no host/],
     [{ host: 'user:secret@shop.test' }, /not a valid name/],
     [{ host: '0x7f.1' }, /is an address/],
+    [{ port: 99_999 }, /port is not valid/],
+    [{ port: 0 }, /port is not valid/],
     [{ needs: 'a header' }, /also needs a header/],
     [{ path: '/(a+)+b', isPattern: true }, /no path could be made/],
   ])('%j is not sent', (change, reason) => {
@@ -91,6 +94,20 @@ describe('an answer', () => {
     expect(await probe(SHOP, { ...via, tls: true })).toMatchObject({ result: 'unreachable' });
   });
 
+  test('a port that turns down the handshake gets no plain request', async () => {
+    const HANDSHAKE_FAILURE = Buffer.from([21, 3, 3, 0, 2, 2, 40]);
+    const server = createServer((_, response) => response.writeHead(403).end());
+    const via = await listening(server.on('clientError', (_, socket) => socket.end(HANDSHAKE_FAILURE)));
+    expect(await probe({ ...SHOP, tls: true }, via)).toEqual({ result: 'unreachable', detail: 'EPROTO' });
+  });
+
+  test('a server that never answers is given up after 5 s', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const silent = await listening(createServer(() => vi.advanceTimersByTime(5000)));
+    expect(await probe(SHOP, silent)).toEqual({ result: 'unreachable', detail: 'no answer within 5 s' });
+  });
+
   test('neither a closed connection nor silence is a refusal', async () => {
     const closing = await listening(createServer(({ socket }) => socket.destroy()));
     expect(await probe(SHOP, closing)).toMatchObject({ result: 'unreachable' });
@@ -98,6 +115,13 @@ describe('an answer', () => {
     const silent = await listening(createServer(() => timeout.abort()));
     expect(await probe(SHOP, silent, timeout.signal)).toMatchObject({ result: 'unreachable' });
   });
+});
+
+// Looking up an address returns it as it is, so this sends nothing.
+test.each([false, true])('a lookup fails if it finds a link-local address (all: %s)', async (all) => {
+  const lookup = promisify(lookupUnlessLinkLocal);
+  await expect(lookup('169.254.7.7', { all })).rejects.toThrow('link-local');
+  expect(await lookup('127.0.0.1', { all })).toEqual(all ? [{ address: '127.0.0.1', family: 4 }] : '127.0.0.1');
 });
 
 describe('a run', () => {
@@ -119,6 +143,19 @@ describe('a run', () => {
     expect(sent).toEqual(['a1', 'b1', 'a2', 'b2']);
     expect([...verdicts.values()].map((verdict) => verdict.probe)).toEqual(['answered', 'unreachable', 'refused']);
     expect(performance.now() - start).toBeGreaterThan(3 * 45);
+  });
+
+  test('gives no warning of a leak when answers are slow', async () => {
+    const warn = vi.spyOn(process, 'emitWarning');
+    onTestFinished(() => warn.mockRestore());
+    const via = await listening(createServer((_, response) => setTimeout(() => response.writeHead(403).end(), 200)));
+    const urls = Array.from({ length: 30 }, (_, i) => `http://shop.test/${i}`);
+    const verdicts = await probeAll(requests({ a: urls }), {
+      requestsPerSecond: 200,
+      timeoutMs: 60_000,
+      send: (request, signal) => send(request, via, signal),
+    });
+    expect([verdicts.get('a').probe, warn.mock.calls]).toEqual(['refused', []]);
   });
 
   test('has at most ten requests waiting, and reports those that the time did not reach', async () => {
