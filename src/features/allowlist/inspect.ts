@@ -79,6 +79,7 @@ function inspectList(
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, enforced && manual),
+    ...(stored ? waysAround(subject, decision) : []),
     ...ineffectiveLists(subject, decision, enforcement),
   ];
   return {
@@ -102,6 +103,12 @@ function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean
     ...(stored && isHandWritten ? ['hand-written list'] : []),
     ...(manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
   ];
+}
+
+/** Says why an object is public in spite of its list, unless a problem does so already. */
+function waysAround({ target, object, context }: Subject<KubeObject>, { problems }: Decision<KubeObject>): string[] {
+  const way = target.openWay?.(object, context);
+  return way === undefined || problems.some(({ message }) => message.includes(way)) ? [] : [way];
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */

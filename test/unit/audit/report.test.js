@@ -41,6 +41,12 @@ test.each([
     /hand/,
   ],
   ['a request under an unknown controller', web({ [ALLOW]: 'office' }, 'f5'), 'unprotectable', /CannotProtect/],
+  [
+    'hand-written source ranges beside external IPs',
+    loadBalancer({ namespace, spec: { loadBalancerSourceRanges: [VPN], externalIPs: ['192.0.2.9'] } }),
+    'public',
+    /^hand-written list,spec.externalIPs: no list closes/,
+  ],
   ['no source ranges', loadBalancer({ namespace }), 'public', /^$/],
 ])('an object with %s', (_, object, state, notes) => {
   const [row] = rowsOf(settled(object));
