@@ -1,3 +1,4 @@
+import { printable } from '../audit/cells.ts';
 import { format } from '../core/problem.ts';
 import { readPaths } from '../render/files.ts';
 import { simulate } from '../render/simulate.ts';
@@ -14,11 +15,11 @@ export interface RenderFlags extends ConfigFlags {
 
 export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
-  for (const warning of warnings) process.stderr.write(`Warning: ${warning}\n`);
+  for (const warning of warnings) report(`Warning: ${warning}`);
 
   const { objects, findings } = simulate(manifests, configFrom(flags), flags.now, flags.defaultNamespace);
   for (const { subject, problem, refused } of findings) {
-    process.stderr.write(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}\n`);
+    report(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}`);
   }
   process.stdout.write(
     flags.output === 'json'
@@ -27,4 +28,9 @@ export async function render(flags: RenderFlags): Promise<number> {
   );
   const isRefused = findings.some((finding) => finding.refused);
   return isRefused || (flags.strict && warnings.length + findings.length > 0) ? 1 : 0;
+}
+
+/** No API server has checked the names in a manifest, so one may hold a line end or a terminal's escape. */
+function report(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
 }

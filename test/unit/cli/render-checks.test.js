@@ -26,6 +26,11 @@ test('--strict fails on a misspelt key, and still prints the objects', async () 
   expect(await render(typo, '--strict')).toMatchObject({ code: 1, stdout: lenient.stdout, stderr: lenient.stderr });
 });
 
+test('a line end or an escape in a name stays on the line of its warning', async () => {
+  const { stderr } = await render([ingress({ name: 'a\nb\x1b[2J', annotations: { 'kube-usher.io/alow': 'office' } })]);
+  expect(stderr).toMatch(/^Warning: Ingress default\/a\\nb\\u001b\[2J: UnknownKey[ -~]+\n$/);
+});
+
 test('--default-namespace puts an object into its private Namespace', async () => {
   const staging = namespaceNamed('staging', { labels: PRIVATE, annotations: { [ALLOW]: '198.51.100.0/24' } });
   const objects = [staging, ingress(), ingress({ namespace: 'shop' })];
