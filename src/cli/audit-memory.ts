@@ -8,9 +8,13 @@ const BASE_BYTES = 12 * 1024 * 1024;
 /** Room for a provider's entries in several forms: as written, less what is revoked, and as stored. */
 const BYTES_PER_CHARACTER = 60;
 
-/** With much memory at hand, V8 lets the heap grow to four times what is in use before it collects garbage. */
+/**
+ * With much memory at hand, V8 lets the heap grow to four times what is in use before it collects garbage, and keeps
+ * doubling its space for new objects.
+ */
 export function collectGarbageEarly(): void {
   setFlagsFromString('--heap-growing-percent=25');
+  setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 /** An audit looks at each object once, so only what many objects share is worth keeping: mostly the providers. */
