@@ -60,15 +60,23 @@ export async function audit(flags: AuditFlags): Promise<number> {
     }
     progress.clear();
   }
-  for (const piece of report(flags, heading, audited(), context))
+  // Nobody can vouch for a condition on objects that were not read.
+  const isInDoubt = flags.failOn !== undefined && snapshot.forbidden.length > 0;
+  const exitStatus = (): number => (isInDoubt || outcome.fails(flags.failOn ?? []) ? 1 : 0);
+
+  const rows = audited();
+  // The program ends as soon as a reader such as `head` closes the pipe. The objects that it did not see still count.
+  process.stdout.prependOnceListener('error', () => {
+    while (!rows.next().done);
+    process.exitCode = exitStatus();
+  });
+  for (const piece of report(flags, heading, rows, context))
     if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 
   process.stderr.write(
     `${outcome.summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${notCheckedWarning(snapshot)}`,
   );
-  // Nobody can vouch for a condition on objects that were not read.
-  const isInDoubt = flags.failOn !== undefined && snapshot.forbidden.length > 0;
-  return isInDoubt || outcome.fails(flags.failOn ?? []) ? 1 : 0;
+  return exitStatus();
 }
 
 function checkUsage({ failOn, ip, probe }: AuditFlags): void {
