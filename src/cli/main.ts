@@ -4,8 +4,10 @@ import { CommanderError } from 'commander';
 import { messageOf } from '../core/errors.ts';
 import { createProgram } from './program.ts';
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 1));
+// A reader that has seen enough, such as `head`, is not a failure, and must not hide one.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? process.exitCode : 1),
+);
 
 try {
   const program = createProgram();
