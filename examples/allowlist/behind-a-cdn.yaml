@@ -1,4 +1,5 @@
 # The connection comes from the CDN, and the client's address from X-Forwarded-For. A request must pass both lists.
+# Add a provider or a feed named `cdn`. Until then nobody gets in.
 apiVersion: traefik.io/v1alpha1
 kind: Middleware
 metadata:

@@ -1,4 +1,4 @@
-# Every way into this Namespace gets the list, with no annotation of its own.
+# Every route and LoadBalancer in this Namespace gets the list, with no annotation of its own.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -15,7 +15,7 @@ spec:
           containerPort: 7654
       template:
         metadata:
-          # Usher reads these from the pod, so they belong in this inner template.
+          # These hold for every match. An allocation's own annotations win over them.
           annotations:
             kube-usher.io/route: ingress
             kube-usher.io/host: play.example.com
