@@ -15,6 +15,8 @@ import {
   type ParentRef,
 } from '../../../kinds/index.ts';
 
+export const ISTIO_CONTROLLER_NAME = 'istio.io/gateway-controller';
+
 export interface Parent {
   ref: ParentRef;
   /** The object that the route names, and whose listeners serve it. */
@@ -72,8 +74,11 @@ export function listenerSetsOf(gateway: Gateway, view: View): readonly ListenerS
   return view.list(ListenerSet, { name: 'gateway', keysOf: (set) => [gatewayIdOf(set)] }, idOf(gateway));
 }
 
+/** Istio serves the class `istio` even where no GatewayClass has that name, so manifests seldom include one. */
 export function controllerNameOf(gateway: Gateway, view: View): string | undefined {
-  return view.get(GatewayClass, '', gateway.spec?.gatewayClassName ?? '')?.spec?.controllerName;
+  const className = gateway.spec?.gatewayClassName ?? '';
+  const controllerName = view.get(GatewayClass, '', className)?.spec?.controllerName;
+  return controllerName ?? (className === 'istio' ? ISTIO_CONTROLLER_NAME : undefined);
 }
 
 /** The HTTP and HTTPS listeners that the route's reference selects. They may yet turn its namespace or hosts away. */

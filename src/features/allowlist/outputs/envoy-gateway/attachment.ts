@@ -46,6 +46,9 @@ export function scopesAround(object: KubeObject): string[] {
   return [idOf(object), `${object.kind}/${refOf(object).namespace}/${ANY}`, `${object.kind}/${ANY}/${ANY}`];
 }
 
+/** Possible targets, by the scopes that they lie in. */
+export const TARGETS_BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
+
 const BY_SCOPE: Index<SecurityPolicy> = { name: 'scope', keysOf: scopesOf };
 const BY_NAMESPACE: Index = { name: 'namespace', keysOf: (object) => [refOf(object).namespace] };
 

@@ -27,6 +27,7 @@ import {
   scopesAround,
   scopesOf,
   switchedOffIn,
+  TARGETS_BY_SCOPE,
 } from './attachment.ts';
 import { isOwnPolicy, routeOutput, usersListOn } from './route.ts';
 
@@ -38,8 +39,6 @@ const PROTECTED: Index<GatewayRoute> = {
       ? [...new Set([...scopesAround(route), ...parentIdsOf(route)])]
       : [],
 };
-
-const BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
 
 function protectedRoutes(key: string, view: View): GatewayRoute[] {
   return [...view.list(HTTPRoute, PROTECTED, key), ...view.list(GRPCRoute, PROTECTED, key)];
@@ -94,8 +93,8 @@ function switchedOffProblems(policy: SecurityPolicy, parent: Gateway | ListenerS
 function policyProblems(policy: SecurityPolicy, context: Context): Problem[] {
   const view = withWrite(context.view, policy, policy);
   const parents = scopesOf(policy).flatMap((scope) => [
-    ...view.list(Gateway, BY_SCOPE, scope),
-    ...view.list(ListenerSet, BY_SCOPE, scope),
+    ...view.list(Gateway, TARGETS_BY_SCOPE, scope),
+    ...view.list(ListenerSet, TARGETS_BY_SCOPE, scope),
   ]);
   return [
     ...rivalProblems(policy, { ...context, view }),

@@ -2,12 +2,22 @@
 import type { Context } from '../../../../core/context.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
+import type { View } from '../../../../core/view.ts';
 import { GRPCRoute, HTTPRoute, SecurityPolicy } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { inPlace } from '../in-place.ts';
+import { parentsServedBy } from '../gateway-parents.ts';
+import { inPlace, otherFields } from '../in-place.ts';
 import { anyOf, strictList } from '../list-in-force.ts';
 import type { Obstacle, PolicyType } from '../output.ts';
-import { targetRefsOf } from './attachment.ts';
+import {
+  attaches,
+  CONTROLLER_NAME,
+  inheritedPolicies,
+  ruleNamesOf,
+  scopesOf,
+  targetRefsOf,
+  TARGETS_BY_SCOPE,
+} from './attachment.ts';
 
 type Authorization = NonNullable<NonNullable<SecurityPolicy['spec']>['authorization']>;
 
@@ -62,16 +72,42 @@ export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boo
   return [{ message }];
 }
 
+/** Whether the policy's rules do more than admit addresses, such as asking for a token's claims. */
+function checksMoreThanAddresses({ spec }: SecurityPolicy): boolean {
+  return (spec?.authorization?.rules ?? []).some(
+    (rule) =>
+      rule.action !== 'Allow' ||
+      otherFields(rule, 'name', 'action', 'principal').length > 0 ||
+      otherFields(rule.principal, 'clientCIDRs').length > 0,
+  );
+}
+
+/** A merged policy without rules inherits the Gateway's, and the rule that Usher adds would replace them. */
+function inheritedRuleObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
+  if (!policy.spec?.mergeType || policy.spec.authorization?.rules?.length) return [];
+  const replaced = scopesOf(policy)
+    .flatMap((scope) => [
+      ...view.list(HTTPRoute, TARGETS_BY_SCOPE, scope),
+      ...view.list(GRPCRoute, TARGETS_BY_SCOPE, scope),
+    ])
+    .filter((route) => [undefined, ...ruleNamesOf(route)].some((section) => attaches(policy, route, section, view)))
+    .flatMap((route) => inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view))
+    .find((above) => above && checksMoreThanAddresses(above));
+  if (!replaced) return [];
+  const message = `spec.authorization: a list here would switch off the rules that this policy inherits from ${describe(replaced)}; repeat them here`;
+  return [{ message }];
+}
+
 export const usersSecurityPolicy = inPlace<SecurityPolicy>({
   ...securityPolicy,
   key: 'spec.authorization.rules.principal.clientCIDRs',
-  obstacles(policy) {
+  obstacles(policy, { view }) {
     if (policy.spec?.authorization?.defaultAction === 'Allow')
       return [
         { message: 'spec.authorization.defaultAction: Allow admits everyone outside the list too; set it to Deny' },
       ];
     const targets = [...targetRefsOf(policy), ...(policy.spec?.targetSelectors ?? [])];
     const isForRoutes = targets.every(({ kind }) => kind === HTTPRoute.kind || kind === GRPCRoute.kind);
-    return statusObstacles(policy, isForRoutes);
+    return [...inheritedRuleObstacles(policy, view), ...statusObstacles(policy, isForRoutes)];
   },
 });

@@ -1,7 +1,7 @@
 // Reads and writes the list in an AuthorizationPolicy.
 import { annotation } from '../../../../core/metadata.ts';
 import { AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { inPlace } from '../in-place.ts';
+import { inPlace, otherFields } from '../in-place.ts';
 import type { Obstacle, PolicyType } from '../output.ts';
 
 export type Rule = NonNullable<NonNullable<AuthorizationPolicy['spec']>['rules']>[number];
@@ -58,9 +58,45 @@ export const authorizationPolicy: PolicyType<AuthorizationPolicy> = {
   }),
 };
 
+function hasPlaceForList({ from }: Rule): boolean {
+  return from?.some(({ source }) => source?.notRemoteIpBlocks !== undefined) === true;
+}
+
+/** The fields by which a rule tells clients apart, other than the list. */
+function otherConditionsOf(rule: Rule): string[] {
+  const inSources = (rule.from ?? []).flatMap(({ source }) => otherFields(source, 'notRemoteIpBlocks'));
+  return [...new Set([...inSources, ...otherFields(rule, 'from', 'to')])];
+}
+
+/** A DENY rule matches only where all of its parts do, so a list beside another condition weakens both. */
+function weakenedRuleObstacles(rules: readonly Rule[]): Obstacle[] {
+  const someHaveList = rules.some(hasPlaceForList);
+  return rules.flatMap((rule, i) => {
+    const conditions = otherConditionsOf(rule).join(', ');
+    if (conditions !== '')
+      return {
+        message: `spec.rules[${i}]: a client would have to pass only one of ${conditions} and the list; put the request on a DENY policy of its own`,
+      };
+    if (!someHaveList || hasPlaceForList(rule)) return [];
+    return {
+      message: `spec.rules[${i}] denies everyone, and would let the list in; move it to another policy, or give it a source with notRemoteIpBlocks`,
+    };
+  });
+}
+
 export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
   ...authorizationPolicy,
   key: 'spec.rules.from.source',
+  withList(policy, list) {
+    const filled = authorizationPolicy.withList(policy, list);
+    const written = orOne(policy.spec?.rules);
+    if (actionOf(policy) !== 'DENY' || !written.some(hasPlaceForList)) return filled;
+    // A list that is stored follows its providers even beside an obstacle, and must not spread to the other rules.
+    const rules = filled.spec?.rules?.map((rule, i) =>
+      written[i] && !hasPlaceForList(written[i]) ? written[i] : rule,
+    );
+    return { ...filled, spec: { ...filled.spec, rules } };
+  },
   obstacles(policy): Obstacle[] {
     const action = actionOf(policy);
     if (action !== 'ALLOW' && action !== 'DENY')
@@ -72,9 +108,12 @@ export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
       hosts.some(
         (host) => host.startsWith('*') || !(host.endsWith('*') || hosts.includes(`${host.replace(/:\d+$/, '')}:*`)),
       );
-    const operations = action === 'DENY' ? (policy.spec?.rules ?? []).flatMap(({ to = [] }) => to) : [];
+    const denyRules = action === 'DENY' ? (policy.spec?.rules ?? []) : [];
+    const operations = denyRules.flatMap(({ to = [] }) => to);
     const message =
       'spec.rules: a client gets past these hosts by adding a port to its Host header; name each as both HOST and HOST:*, without a wildcard in front';
-    return operations.some(({ operation }) => isPassed(operation?.hosts)) ? [{ message }] : [];
+    return operations.some(({ operation }) => isPassed(operation?.hosts))
+      ? [{ message }]
+      : weakenedRuleObstacles(denyRules);
   },
 });

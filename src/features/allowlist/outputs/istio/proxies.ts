@@ -5,9 +5,9 @@ import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.t
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { gatewayIdOf, idOf, servesHttp, takesIn } from '../gateway-parents.ts';
+import { gatewayIdOf, idOf, ISTIO_CONTROLLER_NAME, servesHttp, takesIn } from '../gateway-parents.ts';
 
-export const CONTROLLER_NAME = 'istio.io/gateway-controller';
+export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
 /** A Gateway of the Gateway API has pods of its own. One of Istio's API selects pods, which others may select too. */
 export type AnyGateway = Gateway | IstioGateway;

@@ -288,6 +288,30 @@ describe("the user's own SecurityPolicy", () => {
     ]);
   });
 
+  test.each([
+    ["a token's scopes", [{ action: 'Allow', principal: { jwt } }]],
+    ['blocked addresses', [deny, ...allowing(OFFICE).authorization.rules]],
+  ])("is refused where its first rule would replace the Gateway's check of %s, until it repeats that", (_, rules) => {
+    const cluster = clusterWith([route(), onGateway({ authorization: { rules } })]);
+    const merged = { mergeType: 'StrategicMerge' };
+    expect(cluster.write(mine(merged)).refused).toContain('inherits from SecurityPolicy edge/mine');
+    expect(cluster.write(mine({ ...merged, authorization: { rules } })).refused).toBeUndefined();
+  });
+
+  test("is merged with a Gateway's login, and takes the place of its list", () => {
+    const cluster = clusterWith([route(), onGateway({ ...LOGIN, ...allowing(VPN) })]);
+    expect(cluster.write(mine({ mergeType: 'StrategicMerge' })).refused).toBeUndefined();
+    expect(cluster.inspect(web).addresses).toBe(OFFICE);
+  });
+
+  test('follows its provider while its status is against it', () => {
+    const cluster = clusterWith([route()]);
+    const status = { ancestors: [{ conditions: [{ type: 'Overridden', status: 'True' }] }] };
+    cluster.view.set({ ...cluster.write(mine()).object, status });
+    expect(cluster.provide({ office: VPN }).reasons).toContain('CannotProtect');
+    expect(cluster.get(mine()).spec.authorization).toEqual(allowing(VPN).authorization);
+  });
+
   test('is refused with a default of Allow', () => {
     expect(clusterWith().write(mine({ authorization: { defaultAction: 'Allow' } })).refused).toContain(
       'set it to Deny',

@@ -337,6 +337,13 @@ test.each([
   expect([cluster.reconcile().reasons, generated(cluster)]).toEqual([['CannotProtect'], []]);
 });
 
+test('the class istio needs no GatewayClass, and one of that name decides', () => {
+  const cluster = new MemoryCluster([istio]);
+  expect([cluster.write(web).refused, hostsIn(cluster)]).toEqual([undefined, [HOST]]);
+  const foreign = new MemoryCluster([gatewayClass('istio', 'example.com/other'), istio]);
+  expect(foreign.write(web).refused).toContain('belongs to "example.com/other"');
+});
+
 test('a ListenerSet counts only where its Gateway accepts it', () => {
   const set = listenerSet(istio);
   const route = routeOn(set, { allow: 'office' });
@@ -471,5 +478,36 @@ describe("the user's own AuthorizationPolicy", () => {
     [denying([], { hosts: ['*.example.com', '*.example.com:*'] }), {}, 'HOST:*'],
   ])('%j with %j is refused', (spec, annotations, message) => {
     expect(write(spec, annotations).refused).toContain(message);
+  });
+
+  const from = (...sources) => ({ from: sources.map((source) => ({ source })) });
+  const list = (...notRemoteIpBlocks) => from({ notRemoteIpBlocks });
+  const login = from({ notRequestPrincipals: ['*'] });
+
+  test.each([
+    ['a login', [login], 'only one of notRequestPrincipals and the list'],
+    ['blocked addresses', [from({ notRemoteIpBlocks: [VPN] }, { remoteIpBlocks: [OFFICE] })], 'remoteIpBlocks and'],
+    ["a list for the peer's address", [from({ notIpBlocks: [VPN] })], 'notIpBlocks and'],
+    ['a claim', [{ when: [{ key: 'request.auth.claims[group]', notValues: ['staff'] }] }], 'when and'],
+    ['a path that is closed to all', [list(VPN), { to }], 'spec.rules[1] denies everyone'],
+  ])('a DENY rule with %s is refused, and is not weakened if it is stored', (_, rules, message) => {
+    expect(write({ action: 'DENY', rules }).refused).toContain(message);
+    const cluster = clusterWith([authorizationPolicy({ action: 'DENY', rules }, { allow: 'office' })]);
+    expect(cluster.reconcile()).toEqual({ changes: [], reasons: ['CannotProtect'] });
+  });
+
+  test('a DENY rule that gets past admission is left alone, while the list follows its provider', () => {
+    const cluster = clusterWith();
+    const { object } = cluster.write(authorizationPolicy({ action: 'DENY' }, { allow: 'office' }));
+    cluster.view.set({ ...object, spec: { action: 'DENY', rules: [list(OFFICE), login, { to }] } });
+    expect(cluster.provide({ office: VPN }).reasons).toContain('CannotProtect');
+    expect(cluster.get(object).spec.rules).toEqual([list(VPN), login, { to }]);
+    expect(cluster.reconcile().changes).toEqual([]);
+  });
+
+  test('is refused a change from ALLOW to DENY that keeps the filled sources, which would match nobody', () => {
+    const cluster = clusterWith();
+    const { object } = cluster.write(authorizationPolicy({}, { allow: 'office' }));
+    expect(cluster.write({ ...object, spec: { ...object.spec, action: 'DENY' } }).refused).toContain('remoteIpBlocks');
   });
 });
