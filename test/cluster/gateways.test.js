@@ -125,6 +125,23 @@ describe('Envoy Gateway', () => {
     });
   });
 
+  test('with a CRD from before 1.9, a route on a ListenerSet is refused', async () => {
+    const namespace = await cluster.namespace();
+    const { object: parent } = await cluster.api.create(listenerSet(envoy, { namespace }));
+    const route = routeOn(parent, { namespace, allow: 'office' });
+    const [crd] = structuredClone(crdsOf('envoy-gateway'));
+    const { spec } = crd.spec.versions[0].schema.openAPIV3Schema.properties;
+    spec.properties.targetRef ??= { type: 'object', properties: { kind: { type: 'string' } } };
+    spec['x-kubernetes-validations'] = [
+      { rule: "has(self.targetRef) ? self.targetRef.kind in ['Gateway', 'HTTPRoute', 'GRPCRoute'] : true" },
+    ];
+    await cluster.api.apply(crd);
+    await cluster.idle();
+    await expect(cluster.api.create(route)).rejects.toThrow('before 1.9');
+    await cluster.installCrds('envoy-gateway');
+    await eventually(() => cluster.api.create(route));
+  });
+
   test("with a CRD from before 1.8, Usher stays quiet and leaves the Gateway's login on", async () => {
     const [crd] = structuredClone(crdsOf('envoy-gateway'));
     const { spec } = crd.spec.versions[0].schema.openAPIV3Schema.properties;

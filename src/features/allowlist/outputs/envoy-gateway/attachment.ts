@@ -1,16 +1,19 @@
 // Which SecurityPolicies apply to a route, and which of them wins. This follows Envoy Gateway's
 // internal/gatewayapi/securitypolicy.go.
-import { byAge, refOf } from '../../../../core/metadata.ts';
+import { byAge, describe, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import {
   CustomResourceDefinition,
+  Gateway,
   GATEWAY_API_GROUP,
+  ListenerSet,
   ReferenceGrant,
   SecurityPolicy,
   type GatewayRoute,
 } from '../../../../kinds/index.ts';
 import { commonHost, hostnamesOf, idOf, listenersOf, selects, takesIn, type Parent } from '../gateway-parents.ts';
+import type { Obstacle } from '../output.ts';
 
 export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
 export const CRD_NAME = `${SecurityPolicy.plural}.${SecurityPolicy.group}`;
@@ -23,8 +26,29 @@ const ANY = '*';
 /** `mergeType` came in 1.8, and an older CRD drops it. Without the CRD at hand, as in `usher render`, it counts as new. */
 export function canMerge(view: View): boolean {
   const crd = view.fetch(CustomResourceDefinition, '', CRD_NAME);
-  const version = crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
-  return !crd || version?.schema?.openAPIV3Schema?.properties?.spec?.properties?.mergeType !== undefined;
+  return !crd || versionIn(crd)?.schema?.openAPIV3Schema?.properties?.spec?.properties?.mergeType !== undefined;
+}
+
+type CrdVersion = NonNullable<NonNullable<CustomResourceDefinition['spec']>['versions']>[number];
+
+function versionIn(crd: CustomResourceDefinition | undefined): CrdVersion | undefined {
+  return crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
+}
+
+/**
+ * Before 1.9 a route's policy is ignored on a ListenerSet, and gets no status that would say so. The CRD tells the versions
+ * apart, since the same change let a policy target a ListenerSet.
+ */
+export function listenerSetObstacles(parents: readonly Parent[], view: View): Obstacle[] {
+  const sets = parents.filter(({ object }) => ListenerSet.is(object));
+  if (sets.length === 0) return [];
+  const version = versionIn(view.fetch(CustomResourceDefinition, '', CRD_NAME));
+  const rules = version?.schema?.openAPIV3Schema?.properties?.spec?.['x-kubernetes-validations'] ?? [];
+  const mentions = (kind: string): boolean => rules.some(({ rule }) => rule?.includes(`'${kind}'`));
+  if (!mentions(Gateway.kind) || mentions(ListenerSet.kind)) return [];
+  return sets.map(({ object }) => ({
+    message: `Envoy Gateway before 1.9 ignores the SecurityPolicy of a route on ${describe(object)}; upgrade it, or attach the route to the Gateway`,
+  }));
 }
 
 export function targetRefsOf({ spec }: SecurityPolicy): TargetRef[] {

@@ -11,7 +11,15 @@ import { idOf, parentsServedBy, type Parent } from '../gateway-parents.ts';
 import { anyOf } from '../list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../output.ts';
 import { isPolicyOf, policyNameFor, storedPolicyList } from '../policy-object.ts';
-import { canMerge, CONTROLLER_NAME, inheritedPolicies, policiesOn, ruleNamesOf, switchedOffIn } from './attachment.ts';
+import {
+  canMerge,
+  CONTROLLER_NAME,
+  inheritedPolicies,
+  listenerSetObstacles,
+  policiesOn,
+  ruleNamesOf,
+  switchedOffIn,
+} from './attachment.ts';
 import { admittedBy, securityPolicy, statusObstacles } from './security-policy.ts';
 
 export const routeOutput: Output<GatewayRoute> = {
@@ -90,14 +98,15 @@ export const gateway: GatewayImplementation = {
   outputs: [routeOutput],
   enforcementOf(route, context, parents) {
     const clashes = clashesOf(route, parents, context.view);
+    const obstacles = [...listenerSetObstacles(parents, context.view), ...clashes];
     // What the status says before the route exists is not about this route.
     const isNew = context.admission !== undefined && !previousOf(route, context);
     const own = isNew ? undefined : storedPolicyOf(route, context.view);
     const reported = own ? statusObstacles(own, true) : [];
     return {
-      outputs: clashes.length > 0 ? [] : [routeOutput],
+      outputs: obstacles.length > 0 ? [] : [routeOutput],
       inForce: [routeOutput],
-      obstacles: clashes,
+      obstacles,
       // As an obstacle this would take a generated route down, and the status with it, over and over.
       warnings: reported.map(({ message }) => warning('CannotProtect', message)),
       usersList: () => usersListOn(route, parents, context),

@@ -3,7 +3,7 @@ import type { Context } from '../../../../core/context.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
-import { GRPCRoute, HTTPRoute, SecurityPolicy } from '../../../../kinds/index.ts';
+import { GRPCRoute, HTTPRoute, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { parentsServedBy } from '../gateway-parents.ts';
 import { inPlace, otherFields } from '../in-place.ts';
@@ -13,6 +13,7 @@ import {
   attaches,
   CONTROLLER_NAME,
   inheritedPolicies,
+  listenerSetObstacles,
   ruleNamesOf,
   scopesOf,
   targetRefsOf,
@@ -72,6 +73,16 @@ export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boo
   return [{ message }];
 }
 
+/** The routes that the policy targets, as a whole or by one of their rules. */
+function routesOf(policy: SecurityPolicy, view: View): GatewayRoute[] {
+  return scopesOf(policy)
+    .flatMap((scope) => [
+      ...view.list(HTTPRoute, TARGETS_BY_SCOPE, scope),
+      ...view.list(GRPCRoute, TARGETS_BY_SCOPE, scope),
+    ])
+    .filter((route) => [undefined, ...ruleNamesOf(route)].some((section) => attaches(policy, route, section, view)));
+}
+
 /** Whether the policy's rules do more than admit addresses, such as asking for a token's claims. */
 function checksMoreThanAddresses({ spec }: SecurityPolicy): boolean {
   return (spec?.authorization?.rules ?? []).some(
@@ -85,12 +96,7 @@ function checksMoreThanAddresses({ spec }: SecurityPolicy): boolean {
 /** A merged policy without rules inherits the Gateway's, and the rule that Usher adds would replace them. */
 function inheritedRuleObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
   if (!policy.spec?.mergeType || policy.spec.authorization?.rules?.length) return [];
-  const replaced = scopesOf(policy)
-    .flatMap((scope) => [
-      ...view.list(HTTPRoute, TARGETS_BY_SCOPE, scope),
-      ...view.list(GRPCRoute, TARGETS_BY_SCOPE, scope),
-    ])
-    .filter((route) => [undefined, ...ruleNamesOf(route)].some((section) => attaches(policy, route, section, view)))
+  const replaced = routesOf(policy, view)
     .flatMap((route) => inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view))
     .find((above) => above && checksMoreThanAddresses(above));
   if (!replaced) return [];
@@ -108,6 +114,11 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
       ];
     const targets = [...targetRefsOf(policy), ...(policy.spec?.targetSelectors ?? [])];
     const isForRoutes = targets.every(({ kind }) => kind === HTTPRoute.kind || kind === GRPCRoute.kind);
-    return [...inheritedRuleObstacles(policy, view), ...statusObstacles(policy, isForRoutes)];
+    const parents = routesOf(policy, view).flatMap((route) => parentsServedBy(CONTROLLER_NAME, route, view));
+    return [
+      ...listenerSetObstacles(parents, view).slice(0, 1),
+      ...inheritedRuleObstacles(policy, view),
+      ...statusObstacles(policy, isForRoutes),
+    ];
   },
 });

@@ -81,6 +81,41 @@ test('a CRD from before 1.8 gets no mergeType', () => {
   expect(generated(cluster)[0].spec).toEqual({ ...targeting(web), ...allowing(OFFICE) });
 });
 
+describe('a route on a ListenerSet', () => {
+  const crdFor = (kinds) => {
+    const rule = `has(self.targetRef) ? self.targetRef.kind in [${kinds}] : true`;
+    const spec = { properties: { mergeType: { type: 'string' } }, 'x-kubernetes-validations': [{ rule }] };
+    const versions = [{ name: 'v1alpha1', schema: { openAPIV3Schema: { properties: { spec } } } }];
+    return { ...OLD_CRD, spec: { versions } };
+  };
+  const [v18, v19] = [crdFor("'Gateway', 'HTTPRoute'"), crdFor("'Gateway', 'ListenerSet', 'HTTPRoute'")];
+  const asked = route({ allow: 'office' }, more);
+
+  test('is refused before 1.9, which would ignore its policy', () => {
+    expect(clusterWith([v18]).write(asked).refused).toContain('before 1.9 ignores');
+    expect(clusterWith([v18]).write(web).refused).toBeUndefined();
+    expect(clusterWith([v19]).write(asked).refused).toBeUndefined();
+  });
+
+  test("is not protected by the user's own policy before 1.9", () => {
+    const mine = securityPolicy({ ...targeting(asked), ...allowing(OFFICE) }, { allow: 'office' });
+    const open = route({}, more);
+    expect(clusterWith([v18, open]).write(mine).refused).toContain('before 1.9 ignores');
+    expect([v18, v19].map((crd) => clusterWith([crd, open, mine]).inspect(open).addresses)).toEqual([
+      undefined,
+      OFFICE,
+    ]);
+  });
+
+  test('that has a policy already is reported before 1.9', () => {
+    const cluster = clusterWith([v19]);
+    cluster.write(asked);
+    cluster.view.set(v18);
+    expect(cluster.reconcile().reasons).toEqual(['CannotProtect']);
+    expect(cluster.inspect(asked)).toMatchObject({ state: 'unprotectable', addresses: undefined });
+  });
+});
+
 test('without the CRD a request is refused', () => {
   expect(clusterWith([], { unserved: ['SecurityPolicy'] }).write(web).refused).toContain('install the CRD');
 });
