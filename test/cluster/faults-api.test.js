@@ -247,7 +247,7 @@ test('after a restore that changes every UID, children get their owners back and
   await cluster.usher.stop();
   const webhooks = await api.get(ref('MutatingWebhookConfiguration', 'kube-usher'));
   await api.patch(webhooks, { webhooks: [] });
-  for (const object of backup) await api.delete(object);
+  for (const object of backup) await cluster.asUsher.delete(object);
   for (const { metadata, ...object } of backup) {
     await eventually(() => api.create({ ...object, metadata: { ...metadata, uid: null, resourceVersion: null } }));
   }

@@ -43,7 +43,8 @@ async function halfAFanOut(leader, { setOffice, lists }) {
   const lift = proxies.get(leader).intercept(PATCH, (_, forward) => held.push(forward));
   await setOffice(SECOND);
   await eventually(async () => expect((await lists()).filter((list) => list === SECOND)).toHaveLength(10));
-  await eventually(() => expect(held).toHaveLength(32));
+  // A namespace in which nothing finishes gets to try all its writes.
+  await eventually(() => expect(held).toHaveLength(50));
   lift();
   return held;
 }

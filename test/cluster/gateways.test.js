@@ -18,6 +18,7 @@ import {
   securityPolicy,
   targeting,
 } from '../support/gateways.js';
+import { expectSameVersion } from '../support/apply-again.js';
 import { eventually, providers, service, useCluster, usher } from '../support/index.js';
 
 const [OFFICE, VPN] = ['198.51.100.0/24', '203.0.113.0/24'];
@@ -45,9 +46,10 @@ async function apply(manifest) {
 async function expectQuiet(manifest) {
   await cluster.idle();
   const stored = await cluster.api.get(manifest);
-  const writes = await cluster.writesDuring(async () =>
-    expect(versionOf(await apply(manifest))).toBe(versionOf(stored)),
-  );
+  const writes = await cluster.writesDuring(async () => {
+    await apply(manifest);
+    await expectSameVersion(cluster.api, stored, await cluster.api.get(manifest));
+  });
   expect(writes).toEqual([]);
 }
 

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { applyAll } from '../../src/sandbox/index.ts';
 import { standIn } from '../../src/sandbox/stand-in.ts';
 import { ALLOW, asking, PRIVATE } from '../support/allowlist.js';
+import { expectSameVersion } from '../support/apply-again.js';
 import { eventually, ingress, ingressClass, providers, ref, service, useCluster, usher } from '../support/index.js';
 import { f5Policy, httpProxy, ingressRoute, ingressRouteTcp, ipPolicy, kongPlugin } from '../support/vendors.js';
 import { middleware, NETWORK_SETS, networkPolicy, networkSet, openShiftRoute } from '../support/vendors.js';
@@ -120,7 +121,8 @@ describe('every output', () => {
       for (const manifest of manifests) await cluster.api.apply(manifest);
       await cluster.usher.restart();
     });
-    expect([writes, await stored()]).toEqual([[], before]);
+    expect(writes).toEqual([]);
+    for (const [i, after] of (await stored()).entries()) await expectSameVersion(cluster.api, before[i], after);
   });
 
   test('is protected in an audit', async () => {

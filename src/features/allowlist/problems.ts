@@ -60,7 +60,8 @@ export function nobodyAllowed(
     resolution.limit && !resolution.evaluation.list.isEmpty
       ? `all that it names is outside the Namespace's ${ANNOTATION.allowAtMost}, so name something else`
       : whyEmpty(resolution);
-  return warning('NobodyAllowed', `${key}: ${quote(text)} admits nobody, so the list is ${denyAllRange}; ${remedy}`);
+  const cause = text === '' ? `${key} is empty or not set` : `${key}: ${quote(text)} admits nobody`;
+  return warning('NobodyAllowed', `${cause}, so the list is ${denyAllRange}; ${remedy}`);
 }
 
 /** Names the entries that someone wrote in an output, and that the requested list does not cover. */

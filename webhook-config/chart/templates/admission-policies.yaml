@@ -1,4 +1,4 @@
-{{/* The API server enforces these two by itself, so they also hold while Usher is down. */}}
+{{/* The API server enforces these policies by itself, so they also hold while Usher is down. */}}
 
 {{- define "usher.policyBinding" -}}
 apiVersion: admissionregistration.k8s.io/v1
