@@ -1,4 +1,4 @@
-import { list, object } from '../core/fields.ts';
+import { list, object, text } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 import { middlewareRef } from './middleware.ts';
 
@@ -7,7 +7,7 @@ export const IngressRouteTCP = defineKind({
   kind: 'IngressRouteTCP',
   plural: 'ingressroutetcps',
   optional: true,
-  fields: { spec: object({ routes: list(object({ middlewares: list(middlewareRef) })) }) },
+  fields: { spec: object({ routes: list(object({ match: text, middlewares: list(middlewareRef) })) }) },
   filledFields: ['spec.routes'],
 });
 export type IngressRouteTCP = ObjectOf<typeof IngressRouteTCP>;

@@ -4,7 +4,8 @@ import type { Kind } from '../../../../core/kind.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../../../core/problem.ts';
-import type { Ingress } from '../../../../kinds/index.ts';
+import type { Index } from '../../../../core/view.ts';
+import { GRPCRoute, HTTPRoute, Ingress, IngressRoute, IngressRouteTCP } from '../../../../kinds/index.ts';
 import type { Obstacle } from '../output.ts';
 import { policyNameFor } from '../policy-object.ts';
 import {
@@ -18,6 +19,33 @@ import {
 
 const ROUTER = 'traefik.ingress.kubernetes.io/router.';
 const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesyntax|tls(\..+)?|observability\..+)$/i;
+
+const ANY_HOST = '*';
+
+const BY_HOST: Index = { name: 'traefik-host', keysOf: hostsOf };
+
+/** A wildcard or a pattern counts as any host. */
+function hostsOf(route: KubeObject): string[] {
+  const hostsIn = (match = ''): string[] =>
+    [...match.matchAll(/\bHost(?:SNI)?\(\s*[`"]([^`"]+)/g)].map(([, host = '']) => host);
+  const named = Ingress.is(route)
+    ? (route.spec?.rules ?? []).map(({ host = ANY_HOST }) => host)
+    : HTTPRoute.is(route) || GRPCRoute.is(route)
+      ? (route.spec?.hostnames ?? [])
+      : IngressRoute.is(route) || IngressRouteTCP.is(route)
+        ? (route.spec?.routes ?? []).flatMap(({ match }) => hostsIn(match))
+        : [];
+  return named.length > 0 ? named.map((host) => (host.startsWith('*') ? ANY_HOST : host.toLowerCase())) : [ANY_HOST];
+}
+
+/** Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. */
+export function ifAnotherMayAnswer(route: KubeObject, { view }: Context, problems: Problem[]): Problem[] {
+  if (problems.length === 0) return problems;
+  const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, IngressRoute];
+  const isShared = (host: string): boolean =>
+    kinds.some((kind) => view.list(kind, BY_HOST, host).some((other) => describe(other) !== describe(route)));
+  return hostsOf(route).some(isShared) ? problems : [];
+}
 
 /** These only warn, because a Middleware is often applied a moment after the route that names it. */
 function dropped(cause: string, remedy: string): Problem {

@@ -7,7 +7,7 @@ import type { AddressList } from '../../addresses/address-list.ts';
 import { anyOf } from '../list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../output.ts';
 import { policyNameFor, storedPolicyList } from '../policy-object.ts';
-import { missingMiddlewares, namesakes } from './dropped-routes.ts';
+import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
 import { ownMiddleware, ownNameTest, passingAll } from './middleware.ts';
 
 /** The Gateway API's limit for one rule. */
@@ -92,11 +92,15 @@ export const gateway: GatewayImplementation = {
       outputs: noRoom.length > 0 ? [] : [filterOutput],
       inForce: [filterOutput],
       obstacles: [...noRoom, ...unreachableNamespace(route, context.config), ...namesakes(Middleware, route, context)],
-      warnings: missingMiddlewares(
-        Middleware,
-        names.map((name) => ({ name })),
+      warnings: ifAnotherMayAnswer(
         route,
         context,
+        missingMiddlewares(
+          Middleware,
+          names.map((name) => ({ name })),
+          route,
+          context,
+        ),
       ),
       usersList: () => usersListOn(route, context),
     };

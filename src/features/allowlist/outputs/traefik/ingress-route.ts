@@ -6,7 +6,7 @@ import type { AddressList } from '../../addresses/address-list.ts';
 import { anyOf } from '../list-in-force.ts';
 import type { Output, Target } from '../output.ts';
 import { policyNameFor, storedPolicyList } from '../policy-object.ts';
-import { missingMiddlewares, namesakes } from './dropped-routes.ts';
+import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
 import {
   ownMiddleware,
   ownMiddlewareOf,
@@ -47,7 +47,11 @@ export function ingressRoute(
       outputs: [output],
       inForce: [output],
       obstacles: namesakes(middlewareKind, route, context),
-      warnings: missingMiddlewares(middlewareKind, referencesOf(withFirstReferences(route, [])).flat(), route, context),
+      warnings: ifAnotherMayAnswer(
+        route,
+        context,
+        missingMiddlewares(middlewareKind, referencesOf(withFirstReferences(route, [])).flat(), route, context),
+      ),
       usersList: () => usersListOf(route, context),
     }),
   };

@@ -4,7 +4,7 @@ import { annotation, commaList, refOf, withAnnotations } from '../../../../core/
 import { Middleware, type Ingress } from '../../../../kinds/index.ts';
 import type { Dialect, Output } from '../output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../policy-object.ts';
-import { missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
+import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
 import { byReference, ownMiddleware, passingAll, PROVIDER, providerReference } from './middleware.ts';
 
 const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
@@ -53,7 +53,7 @@ export const dialect: Dialect = {
     outputs: [ingressOutput],
     inForce: [ingressOutput],
     obstacles: namesakes(Middleware, ingress, context),
-    warnings: [
+    warnings: ifAnotherMayAnswer(ingress, context, [
       ...missingMiddlewares(
         Middleware,
         usersReferences(ingress, context).map((name) => ({ name })),
@@ -61,7 +61,7 @@ export const dialect: Dialect = {
         context,
       ),
       ...unreadableSettings(ingress),
-    ],
+    ]),
     usersList: () =>
       passingAll(
         commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(Middleware, each, context)),

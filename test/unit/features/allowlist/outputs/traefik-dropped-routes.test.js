@@ -10,15 +10,20 @@ import {
   traefikObject,
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluster.js';
+import { ingress } from '../../../../support/objects.js';
 
 const namespace = 'shop';
 const ROUTER = 'traefik.ingress.kubernetes.io/router.';
 const metadata = { name: 'web', namespace, annotations: { [ALLOW]: 'office' } };
 const login = traefikObject('Middleware', { name: 'login', namespace }, { basicAuth: {} });
-const web = (annotations) => asking('office', { namespace, className: 'traefik', annotations });
+const web = (annotations) => asking('office', { namespace, host: 'a', className: 'traefik', annotations });
+const broader = ingress({ namespace: 'other', host: 'a', className: 'traefik' });
 const ROUTES = [
   ['an Ingress', web({ [TRAEFIK]: 'shop-login@kubernetescrd,other@file' })],
-  ['an HTTPRoute', httpRoute({ ...metadata, spec: { rules: [{ filters: [middlewareFilter('login')] }] } })],
+  [
+    'an HTTPRoute',
+    httpRoute({ ...metadata, spec: { hostnames: ['a'], rules: [{ filters: [middlewareFilter('login')] }] } }),
+  ],
   [
     'an IngressRoute',
     traefikObject('IngressRoute', metadata, { routes: [{ match: 'Host(`a`)', middlewares: [{ name: 'login' }] }] }),
@@ -32,7 +37,7 @@ test.each(ROUTES)(
       labels: PRIVATE,
       annotations: { 'kube-usher.io/allow-at-most': 'office' },
     });
-    const cluster = new MemoryCluster([limited, ...gateway({ namespace })]);
+    const cluster = new MemoryCluster([limited, broader, ...gateway({ namespace })]);
     expect(cluster.write(route)).toMatchObject({ refused: undefined, reasons: ['NotProtected'] });
     cluster.reconcile();
     expect(cluster.inspect(route).state).toBe('public');
@@ -55,7 +60,12 @@ test.each([
   ['priority', '10', []],
   ['tls.options', 'modern@file', []],
 ])('router.%s: %s gives %j', (setting, value, reasons) => {
-  expect(new MemoryCluster().write(web({ [ROUTER + setting]: value })).reasons).toEqual(reasons);
+  expect(new MemoryCluster([broader]).write(web({ [ROUTER + setting]: value })).reasons).toEqual(reasons);
+});
+
+test.each(ROUTES)('%s that is dropped is not warned of if no other route has its host', (_, route) => {
+  const cluster = new MemoryCluster([ingress({ namespace, name: 'other', host: 'b' }), ...gateway({ namespace })]);
+  expect(cluster.write(route).reasons).toEqual([]);
 });
 
 test('a route of the Gateway API in a namespace with -- in its name is refused', () => {

@@ -58,14 +58,14 @@ describe.each([
     [[[{ name: 'shop-mine@kubernetescrd' }]], VPN],
     [[[{ name: 'shared', namespace: 'edge' }]], VPN],
     [[[{ name: 'mine@file' }]], OFFICE],
-    [[[{ name: 'missing' }]], OFFICE, 'public'],
+    [[[{ name: 'missing' }]], OFFICE],
     [[[{ name: 'mine' }], []], OFFICE],
-  ])('with the references %j admits %s in a private Namespace', (references, addresses, state = 'protected') => {
+  ])('with the references %j admits %s in a private Namespace', (references, addresses) => {
     const cluster = new MemoryCluster([PRIVATE_SHOP, users(), users({ name: 'shared', namespace: 'edge' })]);
     const route = make({ routes: references.map((middlewares) => ({ middlewares })) });
     cluster.write(route);
     cluster.reconcile();
-    expect(cluster.inspect(route)).toMatchObject({ state, addresses });
+    expect(cluster.inspect(route)).toMatchObject({ state: 'protected', addresses });
   });
 });
 
