@@ -4,6 +4,7 @@ import { RECORD } from '../../../core/keys.ts';
 import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { Ingress } from '../../../kinds/index.ts';
+import { INGRESS_NGINX } from '../../ingress-class.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
@@ -14,18 +15,9 @@ import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, typ
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
 
-const CONTROLLERS = [
-  /^k8s\.io\/ingress-nginx$/,
-  // The application routing add-on of AKS: its default controller, and those that a NginxIngressController adds.
-  /^webapprouting\.kubernetes\.azure\.com\/nginx$/,
-  /^approuting\.kubernetes\.azure\.com\/.+$/,
-  // Traefik's provider, as RKE2 sets it up.
-  /^rke2\.cattle\.io\/ingress-nginx-migration$/,
-];
-
 const plain = annotationDialect({
   name: 'ingress-nginx',
-  controller: new RegExp(CONTROLLERS.map(({ source }) => source).join('|')),
+  controller: INGRESS_NGINX,
   wellKnownClass: 'nginx',
   output: `${PREFIX}/whitelist-source-range`,
   overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,

@@ -2,15 +2,11 @@
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { View } from '../../../core/view.ts';
 import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
-import { defaultClassName } from '../../ingress-class.ts';
+import { defaultClassName, INGRESS_NGINX } from '../../ingress-class.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
-
-/** The controller names of ingress-nginx, and of its builds for AKS and RKE2. */
-const INGRESS_NGINX =
-  /^(k8s\.io\/ingress-nginx|webapprouting\.kubernetes\.azure\.com\/nginx|rke2\.cattle\.io\/ingress-nginx)/;
 
 export const ingress: RouteKind = {
   name: 'ingress',
@@ -26,7 +22,11 @@ export function ingressPathRemedy(path: string, className: string | undefined, v
   if (/^[-\w./]*$/.test(path)) return undefined;
   const name = className ?? defaultClassName(view);
   const ingressClass = name === undefined ? undefined : view.get(IngressClass, '', name);
-  const isNginx = ingressClass ? INGRESS_NGINX.test(ingressClass.spec?.controller ?? '') : name === 'nginx';
+  const controller = ingressClass?.spec?.controller ?? '';
+  // A second install of ingress-nginx usually adds a suffix to the controller's name.
+  const isNginx = ingressClass
+    ? INGRESS_NGINX.test(controller) || controller.startsWith('k8s.io/ingress-nginx')
+    : name === 'nginx';
   return isNginx ? 'ingress-nginx refuses it; use only letters, digits and . _ - /' : undefined;
 }
 

@@ -35,6 +35,8 @@ test.each([
   ['k8s.io/ingress-nginx', '/~me', false],
   ['k8s.io/ingress-nginx', '/a%20b', false],
   ['webapprouting.kubernetes.azure.com/nginx', '/v1:batch', false],
+  ['approuting.kubernetes.azure.com/internal', '/v1:batch', false],
+  ['k8s.io/ingress-nginx-internal', '/~me', false],
   ['traefik.io/ingress-controller', '/~me', true],
 ])('%s with the path %s gets an Ingress: %s', (controller, path, isValid) => {
   const standard = ingressClass({ controller, annotations: { 'ingressclass.kubernetes.io/is-default-class': 'true' } });
