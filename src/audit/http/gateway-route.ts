@@ -1,6 +1,7 @@
 import { anything, list, object, text } from '../../core/fields.ts';
 import { refOf } from '../../core/metadata.ts';
 import type { View } from '../../core/view.ts';
+import { servesHttp } from '../../features/gateway-attachment.ts';
 import { Gateway, GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute } from '../../kinds/index.ts';
 import { ANY_HOST, isUnder, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
 
@@ -54,10 +55,7 @@ function listenersOf(route: GatewayRoute, view: View): { hostname?: string; prot
     const listeners = parent?.kind === kind ? parent.spec?.listeners : undefined;
     return (
       listeners?.filter(
-        (each) =>
-          (each.protocol === 'HTTP' || each.protocol === 'HTTPS') &&
-          (sectionName ?? each.name) === each.name &&
-          (port ?? each.port) === each.port,
+        (each) => servesHttp(each) && (sectionName ?? each.name) === each.name && (port ?? each.port) === each.port,
       ) ?? [{}]
     );
   });

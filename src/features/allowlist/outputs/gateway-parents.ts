@@ -1,19 +1,17 @@
 // What a route of the Gateway API attaches to: a Gateway, or a ListenerSet and its Gateway.
 import { keyOf, refOf } from '../../../core/metadata.ts';
-import type { KubeObject, Strings } from '../../../core/objects.ts';
+import type { KubeObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import {
   Gateway,
   GatewayClass,
   ListenerSet,
-  Namespace,
-  type FromNamespaces,
   type GatewayRoute,
-  type LabelSelector,
   type Listener,
   type ParentRef,
 } from '../../../kinds/index.ts';
+import { servesHttp } from '../../gateway-attachment.ts';
 
 export const ISTIO_CONTROLLER_NAME = 'istio.io/gateway-controller';
 
@@ -91,10 +89,6 @@ export function listenersOf({ ref, object }: Parent): Listener[] {
   );
 }
 
-export function servesHttp({ protocol }: Listener): boolean {
-  return protocol === 'HTTP' || protocol === 'HTTPS';
-}
-
 /** Such as `Gateway/edge/public`, for indexes. */
 export function idOf(object: KubeObject): string {
   return `${object.kind}/${keyOf(refOf(object))}`;
@@ -105,30 +99,6 @@ export function parentIdsOf(route: GatewayRoute): string[] {
   const own = refOf(route).namespace;
   return (route.spec?.parentRefs ?? []).map(
     ({ kind = Gateway.kind, namespace = own, name }) => `${kind}/${namespace}/${name}`,
-  );
-}
-
-/** Whether a setting on `owner` takes in the namespace. By default it takes in only its own. */
-export function takesIn(
-  setting: FromNamespaces | undefined,
-  owner: KubeObject,
-  namespace: string,
-  view: View,
-): boolean {
-  const { from = 'Same', selector } = setting ?? {};
-  if (from !== 'Selector') return from === 'All' || (from === 'Same' && namespace === refOf(owner).namespace);
-  const labels = { ...view.get(Namespace, '', namespace)?.metadata.labels, 'kubernetes.io/metadata.name': namespace };
-  return selector !== undefined && selects(selector, labels);
-}
-
-export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Strings = {}): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key, operator, values = [] }) => {
-      const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-      const isFound = value !== undefined && (!['In', 'NotIn'].includes(operator) || values.includes(value));
-      return isFound === (operator === 'In' || operator === 'Exists');
-    })
   );
 }
 

@@ -138,6 +138,13 @@ test.each([
   ['other', '', { from: 'All' }, REFUSED],
   ['other', 'games', { from: 'All' }, ALLOWED],
   ['other', '', { from: 'Selector', selector: { matchLabels: { team: 'shop' } } }, ALLOWED],
+  ['other', '', { from: 'Selector', selector: { matchExpressions: [{ key: 'team', operator: 'Exists' }] } }, ALLOWED],
+  [
+    'other',
+    '',
+    { from: 'Selector', selector: { matchExpressions: [{ key: 'team', operator: 'DoesNotExist' }] } },
+    REFUSED,
+  ],
   ['shop', 'shop', { from: 'All' }, ALLOWED],
   ['shop', '', { from: 'All' }, REFUSED],
 ])(

@@ -12,7 +12,8 @@ import {
   SecurityPolicy,
   type GatewayRoute,
 } from '../../../../kinds/index.ts';
-import { commonHost, hostnamesOf, idOf, listenersOf, selects, takesIn, type Parent } from '../gateway-parents.ts';
+import { selects, takesIn } from '../../../gateway-attachment.ts';
+import { commonHost, hostnamesOf, idOf, listenersOf, type Parent } from '../gateway-parents.ts';
 import type { Obstacle } from '../output.ts';
 
 export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';

@@ -11,6 +11,7 @@ import {
   VirtualService,
   type GatewayRoute,
 } from '../../../../kinds/index.ts';
+import { takesIn } from '../../../gateway-attachment.ts';
 import {
   commonHost,
   hostnamesOf,
@@ -19,9 +20,8 @@ import {
   parentIdsOf,
   parentsOf,
   parentsServedBy,
-  takesIn,
 } from '../gateway-parents.ts';
-import { accepts, acceptedSetsOf, CONTROLLER_NAME, isHttpServer, maySharePods, type AnyGateway } from './proxies.ts';
+import { acceptedSetsOf, accepts, CONTROLLER_NAME, isHttpServer, maySharePods, type AnyGateway } from './proxies.ts';
 
 export type IstioRoute = GatewayRoute | VirtualService;
 

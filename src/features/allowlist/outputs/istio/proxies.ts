@@ -5,7 +5,8 @@ import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.t
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { gatewayIdOf, idOf, ISTIO_CONTROLLER_NAME, servesHttp, takesIn } from '../gateway-parents.ts';
+import { servesHttp, takesIn } from '../../../gateway-attachment.ts';
+import { gatewayIdOf, idOf, ISTIO_CONTROLLER_NAME } from '../gateway-parents.ts';
 
 export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
