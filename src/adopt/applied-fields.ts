@@ -1,13 +1,13 @@
 // An apply removes the fields that the same manager applied before and now leaves out. So a manifest that sets one
 // annotation must also repeat all that kubectl, or an earlier adoption, has applied. That holds under a manager of its
 // own too: `kubectl apply --server-side` first hands it the fields of a plain apply, the last-applied annotation included.
+import { LAST_APPLIED } from '../core/keys.ts';
 import { annotation } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { isMapping } from '../yaml/parse.ts';
 
 export const FIELD_MANAGER = 'usher-adopt';
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Flux's and Helm's fields are left out: sharing them would make their next change a conflict. */
 const MANAGERS = new Set(['kubectl', 'kubectl-client-side-apply', FIELD_MANAGER]);
 

@@ -3,6 +3,7 @@ import type { Context } from '../core/context.ts';
 import { quote, sample } from '../core/problem.ts';
 import {
   AddressList,
+  denyAllList,
   explainAddress,
   readEntry,
   REVOKED,
@@ -22,7 +23,7 @@ type Resolution = NonNullable<Inspection['resolution']>;
 
 export function judgeRange(range: Cidr, { config, memo }: Context): (inspection: Inspection) => AddressVerdict {
   const whole = new AddressList([range]);
-  const denyAll = new AddressList(Object.values(config.denyAllRanges).flatMap((text) => readEntry(text)?.cidrs ?? []));
+  const denyAll = denyAllList(config);
 
   const admittedBy = (enforced: AddressList): AddressList => {
     if (enforced.contains(range)) return whole;

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { extraField, type ExtraField, type ExtraFieldSpec } from '../core/extra-field.ts';
 import { isRecord } from '../core/fields.ts';
 import { isDnsLabel, isDnsName } from '../core/names.ts';
-import * as kinds from '../kinds/index.ts';
+import { ALL_KINDS } from '../features/all-kinds.ts';
 
 const EXAMPLE =
   '[{"group":"projectcalico.org","version":"v3","kind":"GlobalNetworkSet","plural":"globalnetworksets","path":"/spec/nets"}]';
@@ -24,9 +24,7 @@ const RULES: Readonly<Record<keyof ExtraFieldSpec, [(text: string) => boolean, s
   ],
 };
 
-const KNOWN_NAMES = Object.values(kinds)
-  .filter((each) => typeof each === 'object' && 'plural' in each)
-  .flatMap(({ id, plural, group }) => [id, `${plural}.${group}`]);
+const KNOWN_NAMES = ALL_KINDS.flatMap(({ id, plural, group }) => [id, `${plural}.${group}`]);
 
 export function extraFields(text: string): ExtraField[] {
   const entries = parse(text);

@@ -4,6 +4,7 @@ import { FEATURE_NAMES, type Config, type FeatureName } from '../core/config.ts'
 import { commaList } from '../core/metadata.ts';
 import { isAnnotationKey, isDnsLabel, isDnsName, isLabelValue } from '../core/names.ts';
 import type { Strings } from '../core/objects.ts';
+import { durationMs } from '../core/time.ts';
 import { readEntry, readExpiry } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
 
@@ -24,12 +25,8 @@ export function boolean(text: string): boolean {
 
 /** Milliseconds, from Go's notation. */
 export function duration(text: string): number {
-  const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
   expect(/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/.test(text), 'a duration such as 500ms, 5s or 1m30s');
-  const ms = [...text.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
-    (sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0),
-    0,
-  );
+  const ms = durationMs(text);
   expect(ms <= 86_400_000, 'at most 24h');
   return ms;
 }

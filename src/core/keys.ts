@@ -61,5 +61,8 @@ export const SYNTH = 'synth';
 /** How the name of every policy object that Usher generates starts. */
 export const POLICY_NAME_PREFIX = 'usher-allow-';
 
+/** Where a plain `kubectl apply` keeps its copy of the manifest. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const USHER = 'kube-usher';

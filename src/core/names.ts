@@ -13,6 +13,11 @@ export function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split('.').every(isDnsLabel);
 }
 
+/** Whether a host, which may itself be a wildcard, falls under a name or a wildcard. */
+export function isUnder(host: string, pattern: string): boolean {
+  return host === pattern || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
+}
+
 export function isServiceName(text: string): boolean {
   return isDnsLabel(text) && /^[a-z]/.test(text);
 }

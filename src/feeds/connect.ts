@@ -1,13 +1,13 @@
 // Opens one HTTPS request, directly or through a proxy. The tunnel is made by hand because the proxy agents on npm
 // cannot both abort a CONNECT that hangs and check the addresses that are dialled. Node's own needs version 22.21.
-import { lookup } from 'node:dns';
 import { once } from 'node:events';
 import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as tlsRequest, type RequestOptions } from 'node:https';
-import { isIP, type LookupFunction, type Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { connect } from 'node:tls';
-import { checkAddresses, FeedFailure, hostOf, proxyFor } from '../features/allowlist/index.ts';
+import { FeedFailure, hostOf, proxyFor } from '../features/allowlist/index.ts';
+import { lookupUnlessLinkLocal } from './lookup.ts';
 
 /** Resolves once the headers have arrived. Aborting the signal closes the connection, also after that. */
 export async function get(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal): Promise<IncomingMessage> {
@@ -18,7 +18,7 @@ export async function get(url: URL, headers: OutgoingHttpHeaders, signal: AbortS
   const tls = { rejectUnauthorized: true, servername: isIP(host) ? undefined : host };
   const route: RequestOptions = socket
     ? { createConnection: () => connect({ ...tls, host, socket }), defaultPort: 443 }
-    : { ...tls, agent: false, lookup: checkedLookup };
+    : { ...tls, agent: false, lookup: lookupUnlessLinkLocal };
   return new Promise((resolve, reject) => {
     tlsRequest(url, { ...route, headers, signal }, resolve)
       .on('error', reject)
@@ -40,7 +40,7 @@ async function tunnel(proxy: URL, url: URL, signal: AbortSignal): Promise<Socket
     path: target,
     headers: { host: target, ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }) },
     agent: false,
-    lookup: checkedLookup,
+    lookup: lookupUnlessLinkLocal,
     signal,
   });
   const [{ statusCode }, socket] = (await once(request.end(), 'connect')) as [IncomingMessage, Socket];
@@ -48,15 +48,3 @@ async function tunnel(proxy: URL, url: URL, signal: AbortSignal): Promise<Socket
   socket.destroy();
   throw new FeedFailure(`the proxy answered ${statusCode ?? 0}; check HTTPS_PROXY and NO_PROXY in Usher's environment`);
 }
-
-/** The connection goes to the very addresses that were checked, so a name cannot change its answer in between. */
-const checkedLookup: LookupFunction = (hostname, options, callback) => {
-  lookup(hostname, options, (error, found, family) => {
-    try {
-      if (!error) checkAddresses(typeof found === 'string' ? [found] : found.map(({ address }) => address));
-    } catch (refusal) {
-      error = refusal as FeedFailure;
-    }
-    callback(error, found, family);
-  });
-};

@@ -1,15 +1,13 @@
 // Cuts an object down to the fields that its kind describes, before a cache keeps it. Writes are patches of what a plan
 // changed, so what is left out here is never lost.
 import { sourceOf } from '../core/children.ts';
-import { MANAGED_BY, USHER } from '../core/keys.ts';
+import { LAST_APPLIED, MANAGED_BY, USHER } from '../core/keys.ts';
 import type { Kind } from '../core/kind.ts';
 import { label } from '../core/metadata.ts';
 import type { KubeObject, Metadata } from '../core/objects.ts';
 import { contestedManagers } from './managed-fields.ts';
 import { limitNesting } from './nesting.ts';
 import type { SharedValues } from './shared-values.ts';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The result reuses parts of `raw`, so the caller must not use that again. An item of a list has no `kind` of its own. */
 export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: SharedValues): T {

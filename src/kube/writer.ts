@@ -5,6 +5,7 @@ import type { Kind, Scheme } from '../core/kind.ts';
 import { describe, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { targetOf, type Change } from '../core/plan.ts';
+import { timestampOf } from '../core/time.ts';
 import type { Condition } from '../kinds/index.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Caches } from './caches.ts';
@@ -89,7 +90,7 @@ export class Writer {
 
 /** The time as the API has it, to the second. */
 export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+  return timestampOf(Date.now());
 }
 
 type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };

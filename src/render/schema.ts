@@ -1,9 +1,9 @@
 // There is no API server to validate a manifest, so this checks the fields that Usher reads. All others pass unchecked.
-import * as kinds from '../kinds/index.ts';
 import { integer, isRecord, list, map, object, required, text, type Mistake, type ValueOf } from '../core/fields.ts';
 import { Scheme, type TypeMeta } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { quote } from '../core/problem.ts';
+import { ALL_KINDS } from '../features/all-kinds.ts';
 import { GRPCRoute, HTTPRoute, Ingress } from '../kinds/index.ts';
 import { mistakeInTemplates } from './pod-templates.ts';
 
@@ -28,7 +28,7 @@ const backendPorts = object({
   spec: object({ rules: list(object({ backendRefs: list(object({ port: integer })) })) }),
 });
 
-const SCHEME = new Scheme(Object.values(kinds).filter((each) => typeof each === 'object' && 'plural' in each));
+const SCHEME = new Scheme(ALL_KINDS);
 
 /** Returns the first mistake in a document, or undefined if it has none. */
 export function faultIn(value: unknown): Mistake | undefined {

@@ -1,7 +1,8 @@
 // The edit that puts an address into `_revoked`.
 import { MemoryView } from '../core/memory-view.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
-import { AddressList, resolve, REVOKED } from '../features/allowlist/index.ts';
+import { timestampOf } from '../core/time.ts';
+import { resolve, REVOKED, type AddressList } from '../features/allowlist/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
 
 export interface Revocation {
@@ -15,8 +16,7 @@ export interface Revocation {
 export function lineFor({ addresses, until, reason = '' }: Revocation, now: number): string {
   const entries = addresses.texts.map((text) => (until ? `${text} until ${until.text}` : text));
   const oneLine = reason.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim();
-  const time = new Date(now).toISOString().replace(/\.\d+Z$/, 'Z');
-  return `${entries.join(', ')} # revoked ${time}${oneLine && `: ${oneLine}`}`;
+  return `${entries.join(', ')} # revoked ${timestampOf(now)}${oneLine && `: ${oneLine}`}`;
 }
 
 /** Whether the text's own entries keep all of the addresses out until the revocation ends. An include can change. */

@@ -1,5 +1,6 @@
 // Writes a revocation into the cluster-wide providers.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LAST_APPLIED } from '../core/keys.ts';
 import { annotation } from '../core/metadata.ts';
 import type { Planner } from '../core/planner.ts';
 import { REVOKED } from '../features/allowlist/index.ts';
@@ -54,7 +55,7 @@ async function tryToStore(client: Client, revocation: Revocation, line: string, 
   }
   const { resourceVersion, managedFields = [] } = stored.metadata;
   await client.call({ method: 'PATCH', path: path + MANAGER, body: { metadata: { resourceVersion }, data } });
-  const marks = ['kubectl.kubernetes.io/last-applied-configuration', 'meta.helm.sh/release-name'];
+  const marks = [LAST_APPLIED, 'meta.helm.sh/release-name'];
   const hasManifest =
     managedFields.some(({ operation }) => operation === 'Apply') || marks.some((key) => annotation(stored, key));
   return { action: 'added', hasManifest };

@@ -32,11 +32,6 @@ export interface HttpReader<T extends KubeObject = KubeObject> {
   endpointsOf(object: T, view: View): HttpEndpoint[];
 }
 
-/** Whether a host, which may itself be a wildcard, falls under a name or a wildcard. */
-export function isUnder(host: string, pattern: string): boolean {
-  return host === pattern || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
-}
-
 /** Reads the fields that a reader describes from a part of an object that its kind leaves open. */
 export function partOf<T>(fields: Field<T>, value: unknown): T {
   return fields.trim(value, { generated: false, share: (list) => list });

@@ -1,9 +1,10 @@
 import { anything, list, object, text } from '../../core/fields.ts';
 import { refOf } from '../../core/metadata.ts';
+import { isUnder } from '../../core/names.ts';
 import type { View } from '../../core/view.ts';
 import { servesHttp } from '../../features/gateway-attachment.ts';
 import { Gateway, GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute } from '../../kinds/index.ts';
-import { ANY_HOST, isUnder, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
+import { ANY_HOST, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
 
 const httpMatch = object({
   path: object({ type: text, value: text }),

@@ -1,6 +1,7 @@
 import { annotation, isTrue } from '../../core/metadata.ts';
+import { isUnder } from '../../core/names.ts';
 import { Ingress, type IngressPath } from '../../kinds/index.ts';
-import { ANY_HOST, isUnder, type HttpMatch, type HttpReader } from './endpoint.ts';
+import { ANY_HOST, type HttpMatch, type HttpReader } from './endpoint.ts';
 
 export const ingressReader: HttpReader<Ingress> = {
   kind: Ingress,

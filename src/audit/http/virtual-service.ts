@@ -1,8 +1,9 @@
 import { anything, boolean, integer, list, object, readOnlyList, text } from '../../core/fields.ts';
 import { refOf } from '../../core/metadata.ts';
+import { isUnder } from '../../core/names.ts';
 import type { View } from '../../core/view.ts';
 import { IstioGateway, VirtualService } from '../../kinds/index.ts';
-import { ANY_HOST, isUnder, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
+import { ANY_HOST, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
 
 const stringMatch = object({ exact: text, prefix: text, regex: text });
 const httpRoute = object({ match: list(anything) });

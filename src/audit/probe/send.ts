@@ -1,11 +1,10 @@
 // One GET, on a connection of its own. It uses no proxy, sends no credentials, follows no redirect and reads no body.
-import { lookup } from 'node:dns';
 import { request as plainRequest } from 'node:http';
 import { request as tlsRequest, type RequestOptions } from 'node:https';
-import { isIP, type LookupFunction } from 'node:net';
+import { isIP } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { messageOf } from '../../core/errors.ts';
-import { checkAddresses } from '../../features/allowlist/index.ts';
+import { lookupUnlessLinkLocal } from '../../feeds/lookup.ts';
 import type { ProbeRequest, Via } from './requests.ts';
 import { resultOf, unreachable, type RequestResult } from './results.ts';
 
@@ -44,6 +43,7 @@ function get({ url: href, isGrpc }: ProbeRequest, via: Via | undefined, signal: 
     },
     agent: false,
     signal,
+    // Whoever writes a route chooses its host, and must not be able to send the probe to a cloud's metadata service.
     lookup: via ? undefined : lookupUnlessLinkLocal,
     servername: isIP(url.hostname) ? '' : url.hostname,
     // An outsider would not be stopped by a bad certificate, and nothing secret is sent. The result mentions it.
@@ -69,15 +69,3 @@ function get({ url: href, isGrpc }: ProbeRequest, via: Via | undefined, signal: 
     request.end();
   });
 }
-
-/** Whoever writes a route chooses its host, and must not be able to send the probe to a cloud's metadata service. */
-export const lookupUnlessLinkLocal: LookupFunction = (hostname, options, callback) => {
-  lookup(hostname, options, (error, found, family) => {
-    try {
-      if (!error) checkAddresses(typeof found === 'string' ? [found] : found.map(({ address }) => address));
-    } catch {
-      error = new Error('not sent: the host has a link-local address');
-    }
-    callback(error, found, family);
-  });
-};

@@ -40,6 +40,7 @@ export {
 } from './generated-routes.ts';
 export { handWrittenList, sameAddresses } from './hand-written.ts';
 export { inspect, type Inspection, type State } from './inspect.ts';
+export { denyAllList } from './outputs/deny-all.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';

@@ -12,8 +12,8 @@ import { readinessOf, withReadiness } from './readiness.ts';
 
 /**
  * Copies the id from an Agones GameServer to its pod, and the readiness and problems back. The two have the same name.
- * Whichever of the two has no label yet is not watched,
- * so it is fetched. Once the pod has an id, the pod controller follows the GameServer's label.
+ * Whichever of the two has no label yet is not watched, so it is fetched. Once the pod has an id, the pod controller
+ * follows the GameServer's label.
  */
 export const gameServerController: Controller = { name: 'gameserver', subjectOf, plan };
 

@@ -5,6 +5,7 @@ import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
 import type { Problem } from '../../core/problem.ts';
+import { durationMs } from '../../core/time.ts';
 import type { Service } from '../../kinds/index.ts';
 import { readBackends } from './backends.ts';
 import { InvalidRoute } from './invalid-route.ts';
@@ -15,7 +16,6 @@ import type { Route, RouteMatch } from './route.ts';
 import { unsupportedSetting } from './settings.ts';
 import { HOST_REMEDY, MAX_NAMES, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 
-const MILLISECONDS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const MAX_TIMEOUT = 24 * 3_600_000;
 
 export function asksForRoute(service: Service): boolean {
@@ -88,9 +88,8 @@ function readTimeout(service: Service, kind: RouteKind): Route['timeout'] {
   const written = annotation(service, ANNOTATION.timeout)?.trim();
   if (!written || !kind.settings.includes('timeout')) return undefined;
   const text = written === '0' ? '0s' : written;
-  const parts = /^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text) ? [...text.matchAll(/(\d+)(\D+)/g)] : [];
-  const milliseconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (MILLISECONDS[unit] ?? 0), 0);
-  if (parts.length === 0 || milliseconds > MAX_TIMEOUT)
+  const milliseconds = /^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text) ? durationMs(text) : undefined;
+  if (milliseconds === undefined || milliseconds > MAX_TIMEOUT)
     throw InvalidRoute.on(
       service,
       ANNOTATION.timeout,

@@ -5,7 +5,8 @@ import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { pathMatching, requestFor } from '../../../src/audit/probe/requests.ts';
 import { probeAll } from '../../../src/audit/probe/run.ts';
-import { lookupUnlessLinkLocal, send } from '../../../src/audit/probe/send.ts';
+import { send } from '../../../src/audit/probe/send.ts';
+import { lookupUnlessLinkLocal } from '../../../src/feeds/lookup.ts';
 import { createAuthority, issueCertificate } from '../../../src/certs/issue.ts';
 
 const SHOP = { host: 'shop.test', path: '/admin', tls: false };

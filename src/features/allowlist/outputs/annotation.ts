@@ -13,6 +13,11 @@ export function annotationOutput<T extends KubeObject>(key: string): Output<T> {
   };
 }
 
+/** Whether a controller that reads the value with Go's `ParseBool` takes it for true. */
+export function isOn(value: string | undefined): boolean {
+  return /^(1|t|true)$/i.test(value?.trim() ?? '');
+}
+
 /** Returns an obstacle if the object has the annotation, with a value for which `applies` is true. */
 export function annotationObstacle(
   object: KubeObject,

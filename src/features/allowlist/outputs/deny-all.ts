@@ -1,6 +1,8 @@
+import type { Config } from '../../../core/config.ts';
 import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import type { AddressList } from '../addresses/address-list.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { readSpan } from '../addresses/cidr.ts';
 import { storedList } from '../addresses/stored-list.ts';
 import type { Output, StoredAddresses } from './output.ts';
 
@@ -13,6 +15,11 @@ export function listFor<T extends KubeObject>(
 ): AddressList {
   const filled = orDenyAll(list, context);
   return output.adapt?.(filled, object, context) ?? filled;
+}
+
+/** The deny-all ranges of both families. No client has one of these addresses. */
+export function denyAllList({ denyAllRanges }: Config): AddressList {
+  return new AddressList(Object.values(denyAllRanges).flatMap((text) => readSpan(text)?.spans ?? []));
 }
 
 /** The list less the deny-all ranges, which admit nobody. */

@@ -1,5 +1,6 @@
 // What a route of the Gateway API attaches to: a Gateway, or a ListenerSet and its Gateway.
 import { keyOf, refOf } from '../../../core/metadata.ts';
+import { isUnder } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
@@ -104,9 +105,7 @@ export function parentIdsOf(route: GatewayRoute): string[] {
 
 /** The hosts that both patterns match, as the narrower of the two. Returns undefined if there are none. */
 export function commonHost(a: string, b: string): string | undefined {
-  const covers = (pattern: string, host: string): boolean =>
-    pattern === host || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
-  return covers(a, b) ? b : covers(b, a) ? a : undefined;
+  return isUnder(b, a) ? b : isUnder(a, b) ? a : undefined;
 }
 
 /** A route without hostnames serves every host. */

@@ -8,7 +8,7 @@ import { INGRESS_NGINX } from '../../ingress-class.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
-import { annotationObstacle } from './annotation.ts';
+import { annotationObstacle, isOn } from './annotation.ts';
 import { annotationDialect } from './dialect.ts';
 import { anyOf, listInForce } from './list-in-force.ts';
 import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, type Vendor } from './output.ts';
@@ -50,11 +50,6 @@ const dialect: Dialect = {
     return isCanary(ingress) ? asCanary(ingress, enforcement, context) : enforcement;
   },
 };
-
-/** Go's `ParseBool`. */
-function isOn(value: string | undefined): boolean {
-  return /^(1|t|true)$/i.test(value?.trim() ?? '');
-}
 
 function isCanary(ingress: Ingress): boolean {
   return isOn(annotation(ingress, `${PREFIX}/canary`));

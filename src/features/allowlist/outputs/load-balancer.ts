@@ -11,7 +11,7 @@ import { isTcp } from '../../service-spec.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family } from '../addresses/cidr.ts';
 import { storedList } from '../addresses/stored-list.ts';
-import { annotationObstacle, annotationOutput } from './annotation.ts';
+import { annotationObstacle, annotationOutput, isOn } from './annotation.ts';
 import { strictList } from './list-in-force.ts';
 import type { Obstacle, Output, Target, Vendor } from './output.ts';
 
@@ -134,10 +134,6 @@ function isAws(service: Service): boolean {
 
 function isAwsDualStack(service: Service): boolean {
   return annotation(service, `${AWS}-ip-address-type`)?.startsWith('dualstack') ?? false;
-}
-
-function isOn(value: string): boolean {
-  return /^(1|t|true)$/i.test(value);
 }
 
 function awsBypasses(service: Service, context: Context): (Obstacle | undefined)[] {

@@ -3,7 +3,7 @@ import type { Config } from '../../../core/config.ts';
 import { describe } from '../../../core/metadata.ts';
 import { format, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { readSpan } from '../addresses/cidr.ts';
+import { denyAllList } from '../outputs/deny-all.ts';
 import { explainAddress } from '../sources/explain.ts';
 import { sampleOf } from '../sources/provider-changes.ts';
 import { familiesOpened, isNewlyHeld, type Effect, type Outcome } from './effect.ts';
@@ -58,9 +58,9 @@ function listsChanged(effects: readonly Effect[], unchecked: number, config: Con
 }
 
 /** The ranges that some object gains or loses, with the reason for the first of each. */
-function rangesOf(effects: readonly Effect[], { denyAllRanges }: Config): string[] {
+function rangesOf(effects: readonly Effect[], config: Config): string[] {
   // A deny-all range comes or goes with a family's last entries, and admits nobody.
-  const denyAll = new AddressList(Object.values(denyAllRanges).flatMap((text) => readSpan(text)?.spans ?? []));
+  const denyAll = denyAllList(config);
   const clientsOf = (list: AddressList, other: AddressList): AddressList => {
     const ranges = list.outside(other);
     const placeholders = denyAll.filter((range) => ranges.entryFor(range)?.text === range.text);

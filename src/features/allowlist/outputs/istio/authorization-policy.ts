@@ -1,6 +1,7 @@
 // Reads and writes the list in an AuthorizationPolicy.
 import { annotation } from '../../../../core/metadata.ts';
 import { AuthorizationPolicy } from '../../../../kinds/index.ts';
+import { isOn } from '../annotation.ts';
 import { inPlace, otherFields } from '../in-place.ts';
 import type { Obstacle, PolicyType } from '../output.ts';
 
@@ -9,7 +10,7 @@ export type Rule = NonNullable<NonNullable<AuthorizationPolicy['spec']>['rules']
 const DRY_RUN = 'istio.io/dry-run';
 
 export function isDryRun(policy: AuthorizationPolicy): boolean {
-  return /^(1|t|true)$/i.test(annotation(policy, DRY_RUN) ?? '');
+  return isOn(annotation(policy, DRY_RUN));
 }
 
 export function actionOf({ spec }: AuthorizationPolicy): string {

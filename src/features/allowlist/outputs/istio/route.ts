@@ -3,6 +3,7 @@
 import { childrenOf, ownerOf } from '../../../../core/children.ts';
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
+import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { hash, suffixed } from '../../../../core/names.ts';
 import { quote, warning } from '../../../../core/problem.ts';
@@ -45,7 +46,7 @@ function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPo
 function emptyPolicyFor(route: IstioRoute, gateway: AnyGateway, { config }: Context): AuthorizationPolicy {
   const { namespace, spec } = attachmentFor(gateway, config);
   const pods = spec.selector ? JSON.stringify(spec.selector.matchLabels) : refOf(gateway).name;
-  const name = suffixed(`usher-allow-${refOf(route).name}`, hash(route.kind, keyOf(refOf(route)), pods));
+  const name = suffixed(POLICY_NAME_PREFIX + refOf(route).name, hash(route.kind, keyOf(refOf(route)), pods));
   return { ...AuthorizationPolicy.type, metadata: { namespace, name }, spec: { ...spec, action: 'DENY' } };
 }
 

@@ -1,3 +1,4 @@
+import { durationMs } from '../../../../core/time.ts';
 import type { AddressFeed } from '../../../../kinds/index.ts';
 import type { Family } from '../../addresses/cidr.ts';
 
@@ -9,7 +10,6 @@ export interface FeedSettings {
   minPrefixLength: Readonly<Record<Family, number>>;
 }
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DEFAULT_INTERVAL_MS = 3_600_000;
 const MIN_INTERVAL_MS = 5000;
 /** A timer that is set for 25 days or more fires at once. */
@@ -24,12 +24,6 @@ export function settingsOf({ spec }: AddressFeed): FeedSettings {
     intervalMs: Math.min(Math.max(intervalMs, MIN_INTERVAL_MS), MAX_INTERVAL_MS),
     minPrefixLength: { IPv4: spec?.minPrefixLength?.ipv4 ?? 8, IPv6: spec?.minPrefixLength?.ipv6 ?? 16 },
   };
-}
-
-/** Reads a duration that the CRD has accepted, such as `1h30m`. */
-function durationMs(text: string): number {
-  const parts = [...text.matchAll(/([\d.]+)(ms|s|m|h)/g)];
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
 }
 
 /** The wait before the next fetch. After a failure it starts at 5 s, and doubles until it reaches the interval. */
