@@ -18,6 +18,12 @@ export function isUnder(host: string, pattern: string): boolean {
   return host === pattern || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
 }
 
+/** The host, and every wildcard that matches it: for `a.test`, also `*.test` and `*`. */
+export function patternsFor(host: string): string[] {
+  const labels = host.split('.');
+  return [host, ...labels.map((_, i) => ['*', ...labels.slice(i + 1)].join('.'))];
+}
+
 export function isServiceName(text: string): boolean {
   return isDnsLabel(text) && /^[a-z]/.test(text);
 }

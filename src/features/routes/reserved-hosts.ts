@@ -3,6 +3,7 @@ import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import type { MemoTable } from '../../core/memo.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
+import { patternsFor } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
@@ -176,9 +177,5 @@ function entriesOf(namespace: Namespace): string[] {
 
 /** The other wildcards that cover a host, narrowest first: for `a.b.test`, `*.b.test` and `*.test`. */
 function wildcardsCovering(host: string): string[] {
-  const labels = host.split('.');
-  return labels
-    .slice(1)
-    .map((_, i) => ['*', ...labels.slice(i + 1)].join('.'))
-    .filter((wildcard) => wildcard !== host);
+  return patternsFor(host).filter((pattern) => pattern !== host && pattern !== EVERY_HOST);
 }

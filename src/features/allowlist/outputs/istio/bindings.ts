@@ -1,6 +1,7 @@
 // Which hosts a route gets from Istio's gateways, and which other routes get them too.
 import type { Context } from '../../../../core/context.ts';
 import { refOf, type Ref } from '../../../../core/metadata.ts';
+import { patternsFor } from '../../../../core/names.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import {
   Gateway,
@@ -92,12 +93,6 @@ function serversFor(route: VirtualService, view: View): Binding[] {
       }),
     ),
   );
-}
-
-/** The host, and every wildcard that matches it. */
-export function patternsFor(host: string): string[] {
-  const labels = host.split('.');
-  return [host, ...labels.map((_, i) => ['*', ...labels.slice(i + 1)].join('.'))];
 }
 
 const BY_PARENT_AND_HOST: Index<GatewayRoute> = {

@@ -4,6 +4,7 @@ import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { RECORD } from '../../../../core/keys.ts';
 import { annotation, describe, refOf } from '../../../../core/metadata.ts';
+import { patternsFor } from '../../../../core/names.ts';
 import { blocker, quote, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
 import {
@@ -18,7 +19,7 @@ import {
 import { gatewayOf, idOf } from '../gateway-parents.ts';
 import { writeCheck, type WriteCheck } from '../output.ts';
 import { hostsIn } from './authorization-policy.ts';
-import { bindingsOf, hasClientsOf, patternsFor, type IstioRoute } from './bindings.ts';
+import { bindingsOf, hasClientsOf, type IstioRoute } from './bindings.ts';
 import { accepts, GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
 import { isClosed, losesClients } from './route.ts';
 

@@ -2,6 +2,7 @@
 import type { Context } from '../../../../core/context.ts';
 import type { Kind } from '../../../../core/kind.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import { patternsFor } from '../../../../core/names.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
@@ -22,28 +23,48 @@ const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesynta
 
 const ANY_HOST = '*';
 
-const BY_HOST: Index = { name: 'traefik-host', keysOf: hostsOf };
+/** Files a route under each of its hosts, and under `under PATTERN` for each pattern that matches one. */
+const BY_HOST: Index = {
+  name: 'traefik-host',
+  keysOf: (route) => [
+    ...new Set(hostsOf(route).flatMap((host) => [host, ...patternsFor(host).map((pattern) => `under ${pattern}`)])),
+  ],
+};
 
-/** A wildcard or a pattern counts as any host. */
+/** The names and wildcards that a route serves. A rule with no host, or with a pattern for one, serves `ANY_HOST`. */
 function hostsOf(route: KubeObject): string[] {
-  const hostsIn = (match = ''): string[] =>
-    [...match.matchAll(/\bHost(?:SNI)?\(\s*[`"]([^`"]+)/g)].map(([, host = '']) => host);
-  const named = Ingress.is(route)
-    ? (route.spec?.rules ?? []).map(({ host = ANY_HOST }) => host)
-    : HTTPRoute.is(route) || GRPCRoute.is(route)
-      ? (route.spec?.hostnames ?? [])
-      : IngressRoute.is(route) || IngressRouteTCP.is(route)
-        ? (route.spec?.routes ?? []).flatMap(({ match }) => hostsIn(match))
-        : [];
-  return named.length > 0 ? named.map((host) => (host.startsWith('*') ? ANY_HOST : host.toLowerCase())) : [ANY_HOST];
+  return [...new Set(orAnyHost(writtenHostsOf(route)).map((host) => host.toLowerCase() || ANY_HOST))];
 }
 
-/** Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. */
+function writtenHostsOf(route: KubeObject): readonly string[] {
+  if (HTTPRoute.is(route) || GRPCRoute.is(route)) return route.spec?.hostnames ?? [];
+  if (IngressRoute.is(route) || IngressRouteTCP.is(route))
+    return (route.spec?.routes ?? []).flatMap(({ match = '' }) => orAnyHost(hostsIn(match)));
+  const { rules = [], defaultBackend } = (Ingress.is(route) ? route.spec : undefined) ?? {};
+  return [...rules.map(({ host = ANY_HOST }) => host), ...(defaultBackend ? [ANY_HOST] : [])];
+}
+
+function hostsIn(match: string): string[] {
+  return [...match.matchAll(/\bHost(?:SNI)?\(\s*[`"]([^`"]+)/g)].map(([, host = '']) => host);
+}
+
+function orAnyHost(hosts: readonly string[]): readonly string[] {
+  return hosts.length > 0 ? hosts : [ANY_HOST];
+}
+
+/**
+ * Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. A route of
+ * any class counts, since Traefik can be told to serve other classes than its own.
+ */
 export function ifAnotherMayAnswer(route: KubeObject, { view }: Context, problems: Problem[]): Problem[] {
   if (problems.length === 0) return problems;
-  const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, IngressRoute];
-  const isShared = (host: string): boolean =>
-    kinds.some((kind) => view.list(kind, BY_HOST, host).some((other) => describe(other) !== describe(route)));
+  const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, GRPCRoute, IngressRoute];
+  const isShared = (host: string): boolean => {
+    const keys = [...patternsFor(host), ...(host.startsWith('*') ? [`under ${host}`] : [])];
+    return kinds.some((kind) =>
+      keys.some((key) => view.list(kind, BY_HOST, key).some((other) => describe(other) !== describe(route))),
+    );
+  };
   return hostsOf(route).some(isShared) ? problems : [];
 }
 

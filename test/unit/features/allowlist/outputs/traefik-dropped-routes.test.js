@@ -68,6 +68,26 @@ test.each(ROUTES)('%s that is dropped is not warned of if no other route has its
   expect(cluster.write(route).reasons).toEqual([]);
 });
 
+const other = (spec) => ({ ...ingress({ namespace: 'other', className: 'traefik' }), spec });
+const otherRoute = (...matches) =>
+  traefikObject('IngressRoute', { name: 'other', namespace }, { routes: matches.map((match) => ({ match })) });
+
+test.each([
+  ['a.test', other({ rules: [{ host: '*.test' }] }), true],
+  ['a.test', other({ rules: [{ host: '*.example' }] }), false],
+  ['a.test', other({ rules: [{}] }), true],
+  ['a.test', other({ rules: [{ host: 'b.test' }], defaultBackend: { service: { name: 'web' } } }), true],
+  ['a.test', otherRoute('Host(`b.test`)', 'PathPrefix(`/`)'), true],
+  ['a.test', otherRoute('HostRegexp(`.+`)'), true],
+  ['*.test', other({ rules: [{ host: 'a.test' }] }), true],
+  ['*.test', other({ rules: [{ host: 'a.example' }] }), false],
+  ['', other({ rules: [{ host: 'a.test' }] }), true],
+])('a dropped route for the host %j, beside another route (case %#)', (host, neighbour, isWarned) => {
+  const route = web({ [ROUTER + 'priority']: 'high' });
+  route.spec.rules[0].host = host;
+  expect(new MemoryCluster([neighbour]).write(route).reasons).toEqual(isWarned ? ['NotProtected'] : []);
+});
+
 test('a route of the Gateway API in a namespace with -- in its name is refused', () => {
   const cluster = new MemoryCluster(gateway({ namespace: 'a--b' }));
   expect(cluster.write(httpRoute({ ...metadata, namespace: 'a--b' })).refused).toContain(
