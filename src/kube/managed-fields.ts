@@ -21,7 +21,7 @@ export function contestedManagers(kind: Kind, { managedFields, annotations }: Me
 /** Whether some applier has other fields after a write than before. */
 export function lostFields(before: Metadata['managedFields'], after: Metadata['managedFields']): boolean {
   const applied = (entries: Metadata['managedFields'] = []): unknown[] =>
-    entries.filter(({ operation }) => operation === 'Apply').map(({ fieldsV1 }) => fieldsV1);
+    entries.filter(({ operation }) => operation === 'Apply').map(({ fieldsV1 }): unknown => fieldsV1);
   return before !== undefined && !same(applied(before), applied(after));
 }
 

@@ -41,8 +41,15 @@ test('absent CRDs cost one discovery request at a time, and one that is installe
       .requests()
       .slice(start)
       .map(({ uri }) => uri);
-  await eventually(() => expect(uris().length).toBeGreaterThanOrEqual(2), { timeout: 30_000 });
-  expect(new Set(uris())).toEqual(new Set(['/apis']));
+  await eventually(() => expect(uris().filter((uri) => uri === '/apis').length).toBeGreaterThanOrEqual(2), {
+    timeout: 30_000,
+  });
+  // The watches of the kinds that are installed may be renewed meanwhile.
+  const forAbsentKinds = cluster
+    .requests()
+    .slice(start)
+    .filter(({ status }) => status === 403 || status === 404);
+  expect(forAbsentKinds).toEqual([]);
 
   await cluster.installCrds('kong');
   await eventually(() => expect(uris().join()).toMatch(/kongplugins\?watch=true/), { timeout: 30_000 });
