@@ -14,6 +14,10 @@ const ROOT_PATH = { type: 'PathPrefix', value: '/' };
 const gatewaySpec = object({
   listeners: listOf(
     object({
+      tls: object({
+        mode: defaulted('Terminate'),
+        certificateRefs: listOf(object({ group: defaulted(''), kind: defaulted('Secret') })),
+      }),
       allowedRoutes: {
         ...object({ namespaces: { ...object({ from: defaulted('Same') }), default: {} } }),
         default: {},
