@@ -42,8 +42,10 @@ test('--traefik-safe-naming folds nothing', () => {
 });
 
 test('refuses where the Middleware cannot be made', () => {
-  expect(new MemoryCluster([], { unserved: ['Middleware'] }).write(web()).refused).toContain('install the CRD middlewares.traefik.io');
+  expect(new MemoryCluster([], { unserved: ['Middleware'] }).write(web()).refused).toContain(
+    'install the CRD middlewares.traefik.io',
+  );
   const { name } = protectedWith().middleware.metadata;
   const taken = new MemoryCluster([traefikObject('Middleware', { name, namespace }, {})]);
-  expect(taken.write(web()).refused).toContain("is not managed by Usher");
+  expect(taken.write(web()).refused).toContain('is not managed by Usher');
 });
