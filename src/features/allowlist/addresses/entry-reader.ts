@@ -20,6 +20,10 @@ export const NEGATION = new RegExp(`(?:^|\\s)(?:(?:${NEGATING_WORDS})(?:[\\s:=(]
 /** The marks that begin a comment in other languages. */
 export const FOREIGN_COMMENT = /\/\/|\/\*|<!--|(?:^|\s)(?:--|%|rem\s|dnl\s)/i;
 
+export function negatesOrCommentsOut(entry: string): boolean {
+  return NEGATION.test(entry) || FOREIGN_COMMENT.test(entry);
+}
+
 /** Without the spaces, quotes and brackets around it. */
 export function unwrap(entry: string): string {
   // A loop, because a pattern anchored at the end takes quadratic time on a long run of quotes.
@@ -77,7 +81,7 @@ export function addressesIn(text: string): Span[] {
  * not be understood: any word or mark before an address may negate it.
  */
 export function governsRestOfLine(entry: string): boolean {
-  if (NEGATION.test(entry) || FOREIGN_COMMENT.test(entry) || /^[^\w:]/.test(entry)) return true;
+  if (negatesOrCommentsOut(entry) || /^[^\w:]/.test(entry)) return true;
   const isMalformedAddress = /^[\d./*x-]+(:\d+)?$|^[\da-f]*:[\da-f]*:\S*$/i.test(entry.split(/\s/, 1)[0] ?? '');
   const rest = isMalformedAddress ? entry.replace(/^\S+/, '') : entry;
   return /\d\.\d+\.\d+\.\d|[\da-f]::|::[\da-f]|(:[\da-f]{1,4}){7}/i.test(rest);

@@ -99,8 +99,14 @@ class Walk {
     const depth = this.path.length;
     const steps: Step[] = [];
     this.work += WORK_PER_SOURCE + WORK_PER_INVALID * source.definition.rejected;
-    for (const term of source.definition.terms) {
+    // The terms that are unknown names, or that follow one such as `deny` on its line.
+    const negating = new Set<number | undefined>();
+    for (const [index, term] of source.definition.terms.entries()) {
       this.work += WORK_PER_TERM + term.list.weight;
+      if (negating.has(term.negatedBy)) {
+        negating.add(index);
+        continue;
+      }
       const isExpired = term.until !== undefined && this.inputs.hasReached(term.until, this.context);
       if (isExpired || term.name === undefined) {
         steps.push({ term, isExpired });
@@ -110,6 +116,7 @@ class Walk {
       const found = this.follow(term.name, source, depth);
       this.path.pop();
       if ('fault' in found && found.depth < depth) return found;
+      if ('fault' in found && found.fault === 'unknown') negating.add(index);
       steps.push('fault' in found ? { term, isExpired, fault: found.fault } : { term, isExpired, named: found });
     }
     return this.combine(source, steps);

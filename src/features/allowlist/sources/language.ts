@@ -2,7 +2,14 @@
 import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import type { Span } from '../addresses/cidr.ts';
-import { addressesIn, FOREIGN_COMMENT, MOST_ENTRIES, readAddresses, unwrap } from '../addresses/entry-reader.ts';
+import {
+  addressesIn,
+  FOREIGN_COMMENT,
+  MOST_ENTRIES,
+  negatesOrCommentsOut,
+  readAddresses,
+  unwrap,
+} from '../addresses/entry-reader.ts';
 import { linesOf, MOST_INVALID, readLine, type EntrySink } from '../addresses/list-reader.ts';
 import { readExpiry } from './expiry.ts';
 
@@ -14,6 +21,8 @@ export interface Term {
   isException: boolean;
   until?: number;
   name?: string;
+  /** The index of a name earlier on the line, such as `deny`, that negates this term unless it is a provider's. */
+  negatedBy?: number;
   /** Empty for a name. */
   list: AddressList;
   /** The entries as they were written. They are left out for a provider's addresses that have no end. */
@@ -68,25 +77,32 @@ export function definitionOfList(list: AddressList, invalid: readonly string[]):
   };
 }
 
+/** Whether a name in a request reads as a negation, as in `deny, 192.0.2.1`. A provider may have that name all the same. */
+export function mayNegate({ name, isException, written }: Omit<Term, 'list'>): boolean {
+  return name !== undefined && !isException && written[0] === name && negatesOrCommentsOut(name);
+}
+
 type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] };
 
 class Parser implements EntrySink {
   private readonly runs: Run[] = [];
-  private readonly names = new Set<string>();
+  /** The index of each name's run. */
+  private readonly names = new Map<string, number>();
   private readonly invalid = new Set<string>();
   private readonly invalidExceptions = new Set<string>();
   private readonly hostBitsSet = new Set<string>();
   private entries = 0;
   private rejected = 0;
   private isAfterExcept = false;
+  private negatedBy?: number;
 
   constructor(private readonly syntax: Syntax) {}
 
   parse(text: string): Definition {
     for (const line of linesOf(text)) if (!this.isFull()) this.parseLine(line);
     const lists = AddressList.ofEach(this.runs.map(({ spans }) => spans));
-    const terms = this.runs.map(({ isException, until, name, written }, i): Term => {
-      return { isException, until, name, written, list: lists[i] ?? AddressList.EMPTY };
+    const terms = this.runs.map(({ isException, until, name, negatedBy, written }, i): Term => {
+      return { isException, until, name, negatedBy, written, list: lists[i] ?? AddressList.EMPTY };
     });
     // Each entry that is kept as text is a slice, which keeps the whole text alive.
     const slices = terms.reduce((sum, { written }) => sum + written.length, this.invalid.size + this.hostBitsSet.size);
@@ -121,10 +137,7 @@ class Parser implements EntrySink {
     if (!NAME.test(name) || /^-[\d.]+$/.test(name) || (name === body && !mayBeBare)) return false;
     // An address after `include` is a mistake, even if some provider has that name.
     if (readAddresses(name)) return false;
-    const key = `${String(isException)} ${String(until)} ${name}`;
-    if (!this.names.has(key)) this.runs.push({ isException, until, name, spans: [], written: [entry] });
-    this.names.add(key);
-    this.entries++;
+    this.addName(name, isException, until, entry);
     return true;
   }
 
@@ -157,6 +170,7 @@ class Parser implements EntrySink {
   }
 
   private parseLine(line: string): void {
+    this.negatedBy = undefined;
     const start = this.syntax === 'revoked' ? -1 : line.search(EXCEPT);
     if (start < 0 || FOREIGN_COMMENT.test(line.slice(0, start))) {
       readLine(line, this);
@@ -178,11 +192,22 @@ class Parser implements EntrySink {
     return true;
   }
 
+  private addName(name: string, isException: boolean, until: number | undefined, entry: string): void {
+    const negatedBy = isException ? undefined : this.negatedBy;
+    const key = [isException, until, negatedBy, name].join(' ');
+    const run = { isException, until, name, negatedBy, spans: [], written: [entry] };
+    if (!this.names.has(key)) this.names.set(key, this.runs.push(run) - 1);
+    if (mayNegate(run)) this.negatedBy = this.names.get(key);
+    this.entries++;
+  }
+
   private add(spans: readonly Span[], isException: boolean, until?: number, written?: string): void {
     if (spans.length === 0) return;
+    const negatedBy = isException ? undefined : this.negatedBy;
     let run = this.runs.at(-1);
-    if (!run || run.name !== undefined || run.isException !== isException || run.until !== until)
-      this.runs.push((run = { isException, until, spans: [], written: [] }));
+    const isAlike = run?.isException === isException && run.until === until && run.negatedBy === negatedBy;
+    if (!run || run.name !== undefined || !isAlike)
+      this.runs.push((run = { isException, until, negatedBy, spans: [], written: [] }));
     for (const span of spans) run.spans.push(span);
     if (written !== undefined) run.written.push(written);
     this.entries += spans.length;

@@ -4,7 +4,7 @@ import { causeOf, DEFAULT_CAUSE, readAddresses } from '../addresses/entry-reader
 import { maskedRange, MOST_REPORTED } from '../addresses/list-reader.ts';
 import { fallsShort, MOST_DEPTH, MOST_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
-import { NAME } from './language.ts';
+import { mayNegate, NAME } from './language.ts';
 import { REVOKED, type Origin } from './lookup.ts';
 
 const MOST_PROBLEMS = 20;
@@ -88,10 +88,16 @@ export function problemsOfValidEntries({ origin, definition, steps }: Evaluation
   ];
 }
 
-function nameProblem(place: string, { term: { name = '' }, fault }: Step): Problem {
+function nameProblem(place: string, { term, fault }: Step): Problem {
+  const { name = '' } = term;
   const subject = `${place}: ${quote(name)}`;
   switch (fault) {
     case 'unknown':
+      if (mayNegate(term))
+        return warning(
+          'UnknownProvider',
+          `${place}: no provider ${quote(name)}, so the rest of its line counts as negated and is skipped; remove it, or write "except" before addresses to keep out`,
+        );
       return couldBeAName(name)
         ? warning(
             'UnknownProvider',

@@ -55,6 +55,39 @@ test.each([
   }
 });
 
+describe('a name that reads as a negation', () => {
+  test.each([
+    ['deny, 10.0.0.1, office', ''],
+    ['DENY; 10.0.0.1 until 2030-01-01', ''],
+    ['--, 10.0.0.1', ''],
+    ['vpn, not, 10.0.0.1', VPN],
+    ['deny, 10.0.0.1\n10.0.0.2\ndeny, 10.0.0.3', '10.0.0.2/32'],
+    ['deny, office\noffice', OFFICE],
+    ['deny, skip, 10.0.0.1\nskip, 10.0.0.2', '10.0.0.9/32,10.0.0.2/32'],
+    ['skip, 10.0.0.1, deny, 10.0.0.2', '10.0.0.9/32,10.0.0.1/32'],
+    ['10.0.0.0/31, deny, except 10.0.0.1', '10.0.0.0/32'],
+    [`block, ${EVERYONE}`, ''],
+  ])('voids the rest of its line in %j', (text, list) => {
+    const resolution = resolved(clusterWith({ skip: '10.0.0.9' }), text);
+    expect(resolution).toMatchObject({ list: { text: list }, isPublic: false });
+    expect(resolution.problems).toMatchObject([
+      { reason: 'UnknownProvider', message: expect.stringContaining('is skipped') },
+    ]);
+  });
+
+  test('is a name like any other once a provider or a feed has it', () => {
+    const cluster = clusterWith({});
+    expect(resolved(cluster, 'drop, office').list.text).toBe('');
+    cluster.view.set(feed('drop', ['10.0.0.9/32']));
+    expect(resolved(cluster, 'drop, office')).toMatchObject({ list: { text: `10.0.0.9/32,${OFFICE}` }, problems: [] });
+  });
+
+  test('negates nothing after "include", nor does a name that only begins like one', () => {
+    for (const text of ['include deny, office', 'no-vpn, office', 'denied-once, office'])
+      expect(resolved(clusterWith({}), text).list.text).toBe(OFFICE);
+  });
+});
+
 test('"exclude" on a line of its own keeps its addresses out, and so the request is not public', () => {
   const resolution = resolved(clusterWith({}), `${EVERYONE}\nexclude 10.0.0.1`);
   expect([resolution.isPublic, resolution.list.overlaps(readEntry('10.0.0.1').spans[0])]).toEqual([false, false]);
