@@ -22,7 +22,7 @@ const READS_AT_ONCE = 8;
 
 export interface AdoptFlags extends ClusterFlags, InstalledFlags {
   filename?: string[];
-  onlyNamespace?: string;
+  onlyNamespace?: string[];
   defaultNamespace?: string;
   newProviders: boolean;
 }
@@ -84,10 +84,9 @@ async function readFiles(paths: readonly string[], flags: AdoptFlags): Promise<I
 }
 
 function inScope({ view }: Source, { onlyNamespace, filename }: AdoptFlags): KubeObject[] {
-  if (onlyNamespace === undefined) return view.all();
-  if (!filename && !view.get(Namespace, '', onlyNamespace))
-    throw new UsageError(`--only-namespace: there is no Namespace ${onlyNamespace}`);
-  return view.all().filter((object) => refOf(object).namespace === onlyNamespace);
+  const missing = filename ? undefined : onlyNamespace?.find((name) => !view.get(Namespace, '', name));
+  if (missing !== undefined) throw new UsageError(`--only-namespace: there is no Namespace ${missing}`);
+  return view.all().filter((object) => onlyNamespace?.includes(refOf(object).namespace) ?? true);
 }
 
 async function providersManifest(added: Strings, { planner, source }: Input): Promise<ConfigMap[]> {

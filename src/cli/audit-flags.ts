@@ -2,17 +2,16 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { CONDITIONS } from '../audit/outcome.ts';
 import type { Via } from '../audit/probe/requests.ts';
-import { commaList } from '../core/metadata.ts';
 import { readEntry, type Cidr } from '../features/allowlist/index.ts';
 import * as value from './values.ts';
 
 export function auditOnlyFlags(): Option[] {
   return [
     new Option('-o, --output <format>', 'the output format').choices(['table', 'json', 'csv', 'html']).default('table'),
-    new Option('--only-namespace <names>', 'report only on these namespaces').argParser(several(value.dnsLabel)),
+    new Option('--only-namespace <names>', 'report only on these namespaces').argParser(value.several(value.dnsLabel)),
     new Option('--ip <address>', 'show which objects admit this address or CIDR, and why').argParser(range),
     new Option('--fail-on <conditions>', `also exit 1 on any of: ${CONDITIONS.join(', ')}`).argParser(
-      several(value.oneOf(CONDITIONS)),
+      value.several(value.oneOf(CONDITIONS)),
     ),
     new Option('--probe', 'send one request to each protected HTTP host and path'),
     new Option('--probe-via <host:port>', 'send the requests there, and not to each host')
@@ -23,11 +22,6 @@ export function auditOnlyFlags(): Option[] {
       .argParser(value.seconds)
       .default(600_000, '10m'),
   ];
-}
-
-/** For a flag that takes a list with commas, and may be repeated. An empty value is an error, not an empty list. */
-function several(read: (text: string) => string): (text: string, earlier?: string[]) => string[] {
-  return (text, earlier = []) => [...earlier, ...(commaList(text).length > 0 ? commaList(text) : [text]).map(read)];
 }
 
 function range(text: string): Cidr {

@@ -164,7 +164,9 @@ function adoptFlags(): Option[] {
   return [
     new Option('-f, --filename <file...>', 'read files, folders or - instead of the cluster'),
     new Option('--default-namespace <name>', 'the namespace of manifests that name none').argParser(value.dnsLabel),
-    new Option('--only-namespace <name>', 'adopt only the lists in this namespace').argParser(value.dnsLabel),
+    new Option('--only-namespace <names>', 'adopt only the lists in these namespaces').argParser(
+      value.several(value.dnsLabel),
+    ),
     new Option('--no-new-providers', 'spell out entries that recur, and leave the providers as they are'),
     ...clusterFlags(),
     ...configFlags(),

@@ -18,6 +18,11 @@ function expect(condition: unknown, what: string): asserts condition {
   if (!condition) throw new InvalidArgumentError(`Use ${what}.`);
 }
 
+/** For a flag that takes a list with commas, and may be repeated. An empty value is an error, not an empty list. */
+export function several(read: (text: string) => string): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => [...earlier, ...(commaList(text).length > 0 ? commaList(text) : [text]).map(read)];
+}
+
 export function boolean(text: string): boolean {
   expect(/^(true|false|1|0)$/i.test(text), 'true or false');
   return /^(true|1)$/i.test(text);

@@ -172,3 +172,16 @@ test('with -f it needs no cluster, prints whole manifests, and adds no provider 
   ]);
   expect((await fromFiles(given, '--no-new-providers')).stdout).not.toContain('ConfigMap');
 });
+
+test('--only-namespace takes several namespaces, and a misspelt one is an error', async () => {
+  const items = ['a', 'b', 'c', 'd'].map((namespace) =>
+    ingress({ namespace, annotations: { [KEYS.nginx]: '10.0.0.1' } }),
+  );
+  const args = ['adopt', '-f', '-', '--only-namespace', 'a,b', '--only-namespace', 'd'];
+  const { stdout } = await usher(args, { stdin: asList(items) });
+  expect(parseManifests(stdout).map(({ metadata }) => metadata.namespace)).toEqual(['a', 'b', 'd']);
+  expect(await adopt('--only-namespace', 'default,defualt')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('there is no Namespace defualt'),
+  });
+});
