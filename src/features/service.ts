@@ -1,12 +1,13 @@
 // Every feature's part in a Service, as one plan.
-import { makesRoutes } from '../core/config.ts';
+import { makesRoutes, type Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import { ANNOTATION } from '../core/keys.ts';
 import { chain, unchanged, type Plan, type Step } from '../core/plan.ts';
-import { quote, warning } from '../core/problem.ts';
+import { quote, warning, type Problem } from '../core/problem.ts';
 import { checkKeys } from '../core/unknown-keys.ts';
 import type { Service } from '../kinds/index.ts';
 import { ownRequest, protectService } from './allowlist/index.ts';
+import { gameIdOf } from './game-source.ts';
 import { planRoute, routeIsWanted } from './routes/index.ts';
 
 export function planService(service: Service, context: Context): Plan<Service> {
@@ -17,9 +18,16 @@ export function planService(service: Service, context: Context): Plan<Service> {
 }
 
 function checkUse(service: Service, { config }: Context): Plan<Service> {
+  // A game's Service cannot be mended by editing it, so its pods are told instead.
+  if (gameIdOf(service) !== undefined) return unchanged(service);
+  return unchanged(service, ...unusedRequest(service, config, 'use type LoadBalancer'));
+}
+
+/** Warns of a request on a Service that has neither a load balancer nor a route. */
+export function unusedRequest(service: Service, config: Config, howToGetLoadBalancer: string): Problem[] {
   const request = ownRequest(service);
   const type = service.spec?.type ?? 'ClusterIP';
-  if (!request || type === 'LoadBalancer' || routeIsWanted(service, config)) return unchanged(service);
-  const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; use type LoadBalancer, or set ${ANNOTATION.route}`;
-  return unchanged(service, warning('NothingToProtect', message));
+  if (!request || type === 'LoadBalancer' || routeIsWanted(service, config)) return [];
+  const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${howToGetLoadBalancer}, or set ${ANNOTATION.route}`;
+  return [warning('NothingToProtect', message)];
 }

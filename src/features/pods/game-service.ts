@@ -29,7 +29,7 @@ import { sourceFor } from '../game-source.ts';
 import { oldestOf } from '../oldest.ts';
 import { noRoom, routeIsWanted } from '../routes/index.ts';
 import { serviceSpec, type ServiceType } from '../service-spec.ts';
-import { planService } from '../service.ts';
+import { planService, unusedRequest } from '../service.ts';
 import { serviceNameFor } from './id.ts';
 import { asksForDirectAccess, HTTP_PORT, servicePortsOf } from './ports.ts';
 import { routeRequestOf } from './route-request.ts';
@@ -85,9 +85,14 @@ export function planGameService(
   const unmet = [...portProblems, ...typeProblems];
   const isExternal = type === 'LoadBalancer' || type === 'NodePort';
   const isDirect = isExternal || (asksForDirectAccess(lead) && !routeIsWanted(plan.object, context.config));
+  // Advice to use a LoadBalancer would hide why the game has none.
+  const mayAdvise = typeProblems.length === 0 && context.config.features.has('allowlist');
+  const advice = mayAdvise
+    ? unusedRequest(plan.object, context.config, `set ${ANNOTATION.serviceType}: LoadBalancer`)
+    : [];
   return {
     plan,
-    problems: [...unmet, ...plan.problems],
+    problems: [...unmet, ...plan.problems, ...advice],
     readyWhen: unmet.length > 0 ? 'never' : isDirect ? 'service' : 'route',
   };
 }
@@ -101,12 +106,10 @@ function oldestFirst(pods: readonly Pod[], isPreferred: (pod: Pod) => boolean, c
 
 /** A type that is not allowed, or that would not enforce the allowlist, gives way to ClusterIP. */
 function planWithType(service: Draft, context: Context): TypedPlan {
-  const fallBack = (typeProblems: readonly Problem[]): TypedPlan => {
-    const plan = planToFit(service, 'ClusterIP', context);
-    // Its advice would be to use a LoadBalancer, which hides why the game has none.
-    const problems = plan.problems.filter(({ reason }) => reason !== 'NothingToProtect');
-    return { plan: { ...plan, problems }, typeProblems };
-  };
+  const fallBack = (typeProblems: readonly Problem[]): TypedPlan => ({
+    plan: planToFit(service, 'ClusterIP', context),
+    typeProblems,
+  });
   const type = serviceTypeOf(service.lead, context);
   if (typeof type === 'object') return fallBack([type]);
   const plan = planToFit(service, type, context);

@@ -46,7 +46,13 @@ test.each([
   const cluster = new Rehearsal(...flags).add(...objects);
   expect([game(cluster).spec.type, marksOf(pod(cluster))]).toEqual(['ClusterIP', {}]);
   expect(cluster.problems).toContain(`${reason} game`);
-  expect(cluster.problems).not.toContain('NothingToProtect game');
+  expect(cluster.problems.join()).not.toContain('NothingToProtect');
+});
+
+test('a list with neither a route nor a LoadBalancer is reported on the pod alone, with the key that a pod takes', () => {
+  const cluster = new Rehearsal(...ALL).add(udpGame('ClusterIP', { allow: '192.0.2.1' }));
+  expect(cluster.problems).toEqual(['NothingToProtect game']);
+  expect(cluster.findings[0].problem.message).toContain('set kube-usher.io/service-type: LoadBalancer');
 });
 
 test('a NodePort is ready at once, keeps its node ports, and is closed by a list', () => {
