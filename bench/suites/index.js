@@ -14,12 +14,12 @@ import { render } from './render.js';
 import { reviews } from './reviews.js';
 import { start } from './start.js';
 import { gateways, hanging, replaced } from './tenants/disruptions.js';
-import { lists, pasted, provider, revocations } from './tenants/large-lists.js';
+import { full, lists, pasted, provider, revocations } from './tenants/large-lists.js';
 import { unrelated } from './unrelated.js';
 
 const table = { reviews, latency, fanout, pods, memory, start, render, quiet };
 const scale = { growth, unrelated, ranges, inputs };
-const tenants = { lists, provider, pasted, revocations, hanging, gateways, replaced };
+const tenants = { lists, provider, full, pasted, revocations, hanging, gateways, replaced };
 
 export const SUITES = { ...table, ...scale, ...tenants, churn };
 /** `churn` takes ten minutes, so it is in no group. */

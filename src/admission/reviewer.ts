@@ -118,19 +118,21 @@ export class Reviewer {
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
     const admit = (): Answer => (object ? features.admit(object, context) : NO_OBJECTION);
-    const withPreview = (answer: Answer): Answer => {
-      if (answer.refusals.length > 0) return answer;
-      const warnings = [...features.preview(object, context), ...answer.warnings];
-      return { ...answer, warnings, change: features.describeChange({ before: previous, after: object }, context) };
-    };
+    const withPreview = (answer: Answer): Answer =>
+      answer.refusals.length > 0
+        ? answer
+        : { ...answer, warnings: [...features.preview(object, context), ...answer.warnings] };
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };
     const namespace = target?.metadata.namespace;
-    const run = (plan: () => Answer): Promise<Answer> =>
+    const run = <T>(plan: () => T): Promise<T> =>
       view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
     if (!target || !features.recordsChangesTo(target)) return run(() => withPreview(admit()));
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
     const answer = await run(admit);
-    return run(() => withPreview(answer));
+    if (answer.refusals.length > 0) return answer;
+    const previewed = await run(() => withPreview(answer));
+    const change = await run(() => features.describeChange({ before: previous, after: object }, context));
+    return { ...previewed, change };
   }
 }

@@ -73,6 +73,32 @@ export const provider = tenantSuite({
   },
 });
 
+/** Addresses in no order, as a list that was pasted from logs has them. Each edit has others. */
+function scattered(count, edit) {
+  return times(count, (index) => {
+    const address = Math.imul(edit * count + index + 1, 2_654_435_761) >>> 0;
+    return [1 + ((address >>> 24) % 99), (address >>> 16) & 255, (address >>> 8) & 255, address & 255].join('.');
+  }).join('\n');
+}
+
+export const full = tenantSuite({
+  title: (count) => `Three edits that replace all of a provider's ${count} addresses`,
+  // As many as a ConfigMap holds.
+  count: 70_000,
+  async prepare(scene) {
+    await scene.rig.api.apply(providers({ huge: '192.0.2.1' }, scene.namespace));
+    await createIngresses(scene, READERS, () => 'huge');
+  },
+  async load({ rig, usher, namespace, count }) {
+    for (const edit of [0, 1, 2]) {
+      const { object, warnings } = await rig.api.apply(providers({ huge: scattered(count, edit) }, namespace));
+      assert.match(warnings.join('\n'), /ListsChanged|ListTooLarge/);
+      const record = `"resourceVersion":"${object.metadata.resourceVersion}"`;
+      await waitFor('the change to be logged', () => usher.logs().includes(record));
+    }
+  },
+});
+
 const GROWTH = 'growth of peak memory over as many again';
 
 /** Each pastes the same ranges from a different starting point, and an address of its own. */

@@ -87,7 +87,8 @@ function fillIfItFits<T extends KubeObject>(
   context: Context,
 ): Filled<T> | undefined {
   const placements = placementsFor(request, managed, context);
-  // This comes first, because to write out a list that is far too long would take seconds.
+  // These come first, because to write out a list that is far too long would take seconds.
+  if (placements.some(({ output, list }) => list.size > (output.mostEntries ?? Infinity))) return undefined;
   const sizeOf = ({ output, list }: Placement<T>): number =>
     output.sizeOf?.(list, request.object) ?? list.textLength + 2 * list.size;
   if (placements.some((placement) => sizeOf(placement) > FIELD_LIMIT)) return undefined;

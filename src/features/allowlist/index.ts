@@ -47,7 +47,6 @@ export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export * from './sources/feeds/index.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress, type Explanation } from './sources/explain.ts';
-export { describeChanges, providerChanges, type ProviderChange } from './sources/provider-changes.ts';
 export { resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 

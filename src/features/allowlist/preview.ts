@@ -3,7 +3,7 @@ import { withoutAdmission, type Context } from '../../core/context.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { withWrite } from '../../core/overlay-view.ts';
 import type { Problem } from '../../core/problem.ts';
-import { Budget } from './preview/budget.ts';
+import { Budget } from './budget.ts';
 import { compare, compareInFull, needsFullLook, type Effect, type Versions } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit } from './preview/groups.ts';
 import { warningsFor } from './preview/warnings.ts';
@@ -27,9 +27,9 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
 
   const effects: Effect[] = [];
   let unchecked = 0;
-  // The largest groups first, so that most objects are covered.
-  const groups = groupsTouchedBy(edit, versions).sort((a, b) => b.objects.length - a.objects.length);
   const first = new Budget(FIRST_PASS, context.memo);
+  // The largest groups first, so that most objects are covered.
+  const groups = groupsTouchedBy(edit, versions, first).sort((a, b) => b.objects.length - a.objects.length);
   for (const group of groups) {
     if (first.isSpent) unchecked += group.objects.length;
     else effects.push(...compare(group, versions, first));

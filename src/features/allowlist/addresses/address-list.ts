@@ -67,6 +67,12 @@ export class AddressList implements Shared {
     return this.segments.reduce((sum, segment) => sum + segment.weight, 0);
   }
 
+  /** The weight of what this list does not share with any of the others. */
+  weightBeyond(others: readonly AddressList[]): number {
+    const isShared = (segment: Segment): boolean => others.some(({ segments }) => segments.includes(segment));
+    return this.segments.reduce((sum, segment) => sum + (isShared(segment) ? 0 : segment.weight), 0);
+  }
+
   get entries(): readonly Cidr[] {
     return concatenated(this.segments.map((segment) => segment.entries));
   }
@@ -145,7 +151,9 @@ export class AddressList implements Shared {
   equals(other: AddressList): boolean {
     if (this.size !== other.size) return false;
     if (this.segments.every((segment, i) => segment === other.segments[i])) return true;
-    return this.isOversized ? this.covers(other) && other.covers(this) : this.text === other.text;
+    if (this.isOversized) return this.covers(other) && other.covers(this);
+    const { entries } = other;
+    return this.entries.every((entry, i) => entry.first === entries[i]?.first && entry.last === entries[i].last);
   }
 
   concat(other: AddressList): AddressList {

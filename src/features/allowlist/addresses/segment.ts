@@ -14,9 +14,11 @@ import {
 /** More CIDRs than this fit into no Kubernetes object, so they are never written out. */
 export const MOST_CIDRS = 100_000;
 
-/** This covers the derived forms too, whether or not they have been asked for. */
-const BYTES_PER_CIDR = 200;
-const BYTES_PER_SPAN = 100;
+const BYTES_PER_SPAN = 110;
+/** For `texts` and the like. It is counted whether or not they have been asked for. */
+const BYTES_PER_TEXT = 90;
+/** A longer segment fits on few objects, so it does not keep its `texts`. */
+const MOST_TEXTS_KEPT = 25_000;
 
 /**
  * A stretch of a list: CIDRs in order, without duplicates. It never changes, and many lists may share it, so each
@@ -80,7 +82,7 @@ export class Segment implements Shared {
   }
 
   get bytes(): number {
-    return 400 + this.weight * (this.isOversized ? BYTES_PER_SPAN : BYTES_PER_CIDR);
+    return 400 + this.weight * (BYTES_PER_SPAN + (this.size > MOST_TEXTS_KEPT ? 0 : BYTES_PER_TEXT));
   }
 
   /** Spans that come to `entries`. They are at hand, where `entries` may first have to be made. */
@@ -95,7 +97,7 @@ export class Segment implements Shared {
   get texts(): readonly string[] {
     if (this.isOversized) return this.entries.map((entry) => entry.text);
     // The pieces of a split share the memory of the whole text.
-    return (this.#texts ??= this.text.split(','));
+    return this.size > MOST_TEXTS_KEPT ? this.text.split(',') : (this.#texts ??= this.text.split(','));
   }
 
   get text(): string {

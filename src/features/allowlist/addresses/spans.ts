@@ -42,9 +42,14 @@ export function setsOverlap(a: readonly Span[], b: readonly Span[]): boolean {
 }
 
 /** Appends the parts of the span that are outside the set. A span that is wholly outside is appended as it is. */
-export function appendOutside(target: Span[], span: Span, set: readonly Span[]): void {
+export function appendOutside(
+  target: Span[],
+  span: Span,
+  set: readonly Span[],
+  start = positionReaching(set, span.first),
+): void {
   let next = span.first;
-  for (let i = positionReaching(set, next), cut; (cut = set[i]) && cut.first <= span.last; i++) {
+  for (let i = start, cut; (cut = set[i]) && cut.first <= span.last; i++) {
     if (cut.first > next) target.push({ first: next, last: cut.first - 1n });
     next = cut.last + 1n;
   }
@@ -53,13 +58,22 @@ export function appendOutside(target: Span[], span: Span, set: readonly Span[]):
 
 export function subtract(from: readonly Span[], set: readonly Span[]): Span[] {
   const rest: Span[] = [];
-  for (const span of from) appendOutside(rest, span, set);
+  let position = 0;
+  for (const span of from) {
+    position = nextPositionReaching(set, span.first, position);
+    appendOutside(rest, span, set, position);
+  }
   return rest;
 }
 
-function positionReaching(set: readonly Span[], address: bigint): number {
-  let low = 0;
-  let high = set.length;
+/** Searches onward in growing steps, so that two sets of a like size are gone through in linear time. */
+function nextPositionReaching(set: readonly Span[], address: bigint, start: number): number {
+  let step = 1;
+  while ((set[start + step - 1]?.last ?? address) < address) step *= 2;
+  return positionReaching(set, address, start + (step >>> 1), Math.min(start + step - 1, set.length));
+}
+
+function positionReaching(set: readonly Span[], address: bigint, low = 0, high = set.length): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((set[middle]?.last ?? address) < address) low = middle + 1;

@@ -1,4 +1,4 @@
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, ANNOTATION_LIMIT, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/problem.ts';
 import type { Obstacle, Output } from './output.ts';
@@ -7,6 +7,8 @@ import type { Obstacle, Output } from './output.ts';
 export function annotationOutput<T extends KubeObject>(key: string): Output<T> {
   return {
     key,
+    // Only a few thousand CIDRs are shorter than eight characters.
+    mostEntries: ANNOTATION_LIMIT / 8,
     read: (object) => annotation(object, key),
     write: (object, list) => withAnnotations(object, { [key]: list.text }),
     remove: (object) => withAnnotations(object, { [key]: undefined }),

@@ -4,13 +4,13 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family } from '../addresses/cidr.ts';
+import type { Budget } from '../budget.ts';
 import type { Decision } from '../decision.ts';
 import { listInForce } from '../outputs/list-in-force.ts';
 import type { Target } from '../outputs/output.ts';
 import { protect } from '../protect.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import type { Resolution } from '../sources/providers.ts';
-import type { Budget } from './budget.ts';
 import type { Group } from './groups.ts';
 
 /** The cluster without the edit, and with it. */

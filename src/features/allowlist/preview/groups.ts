@@ -6,6 +6,7 @@ import { annotation, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { EVERYTHING } from '../../../core/view.ts';
 import { ConfigMap, Namespace } from '../../../kinds/index.ts';
+import type { Budget } from '../budget.ts';
 import type { Target } from '../outputs/output.ts';
 import { limitRequestOf } from '../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../request/request.ts';
@@ -44,8 +45,8 @@ interface Scope {
 const LONG_REQUEST = 1000;
 const MOST_SEARCHED_BYTES = 100_000_000;
 
-export function groupsTouchedBy(edit: Edit, versions: Versions): Group[] {
-  const scopeOf = scopesFor(edit, versions);
+export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget): Group[] {
+  const scopeOf = scopesFor(edit, versions, budget);
   if (!scopeOf) return [];
   const scopes = new Map<string, Scope | undefined>();
   const groups = new Map<unknown, Group>();
@@ -85,7 +86,11 @@ function keyFor({ key, text }: Request, isOwn: boolean, namespace: string): stri
 }
 
 /** Returns undefined if the edit can touch nothing, and so does the function for a namespace that it cannot touch. */
-function scopesFor({ before, after }: Edit, { now }: Versions): ((namespace: string) => Scope | undefined) | undefined {
+function scopesFor(
+  { before, after }: Edit,
+  { now }: Versions,
+  budget: Budget,
+): ((namespace: string) => Scope | undefined) | undefined {
   const subject = after ?? before;
   if (Namespace.is(before) && Namespace.is(after)) {
     const isEdited = !same(requestOf(before), requestOf(after));
@@ -96,7 +101,12 @@ function scopesFor({ before, after }: Edit, { now }: Versions): ((namespace: str
     return isEdited || isLimitEdited ? (namespace) => (namespace === refOf(after).name ? scope : undefined) : undefined;
   }
   if (!ConfigMap.is(subject)) return undefined;
-  const names = changedNames(ConfigMap.is(before) ? before : undefined, ConfigMap.is(after) ? after : undefined, now);
+  const names = changedNames(
+    ConfigMap.is(before) ? before : undefined,
+    ConfigMap.is(after) ? after : undefined,
+    now,
+    budget,
+  );
   const home = refOf(subject).namespace;
   const reaches = (namespace: string): boolean => home === now.config.namespace || home === namespace;
   return names.size > 0

@@ -48,11 +48,11 @@ function listsChanged(effects: readonly Effect[], unchecked: number, config: Con
       ? [
           warning(
             'ListsChanged',
-            `this edit may change the list of up to ${objects(unchecked)}, which are too many to check`,
+            `this edit may change the list of up to ${objects(unchecked)}, which would take too long to check`,
           ),
         ]
       : [];
-  const others = unchecked > 0 ? `, and perhaps of ${unchecked} more that are too many to check` : '';
+  const others = unchecked > 0 ? `, and perhaps of ${unchecked} more that would take too long to check` : '';
   const head = `this edit changes the list of ${objects(count)}${others}: ${namesOf(effects)}`;
   return [warning('ListsChanged', [head, ...rangesOf(effects, config)].join('; '))];
 }

@@ -10,7 +10,7 @@ import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from '.
 export const MOST_DEPTH = 8;
 
 /** How many entries a list may take in, counting a provider each time that it is named. */
-export const MOST_WORK = 300_000;
+export const MOST_WORK = 200_000;
 /** What a term, an invalid entry and a provider cost, as a number of entries. */
 const WORK_PER_TERM = 5;
 const WORK_PER_INVALID = 20;
@@ -140,7 +140,10 @@ class Walk {
     }
     const start = this.path.indexOf(source.origin.place);
     if (start >= 0) return { fault: 'cycle', depth: start };
-    return depth < MOST_DEPTH ? this.evaluate(source) : { fault: 'too-deep', depth: 0 };
+    if (depth >= MOST_DEPTH) return { fault: 'too-deep', depth: 0 };
+    const evaluation = this.evaluate(source);
+    // In a chain of includes, each with an exception, most of the work comes on the way back.
+    return this.work > MOST_WORK && !('fault' in evaluation) ? { fault: 'too-large', depth: 0 } : evaluation;
   }
 
   private combine({ origin, definition }: Source, steps: readonly Step[]): Evaluation {
@@ -162,8 +165,8 @@ class Walk {
     // In `_revoked`, the addresses in an invalid entry count all the same.
     const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;
     const isIncomplete = isCutShort || unread.length > 0 || included.some(fallsShort) || excepted.some(isDoubtful);
-    // A list that is only passed on costs nothing more.
-    if (active.length > 1 && origin.kind !== 'request') this.work += list.weight;
+    const parts = included.map(({ term, named }) => named?.list ?? term.list);
+    if (origin.kind !== 'request') this.work += list.weightBeyond(parts);
     const holds = [definition, list, certain ?? list, ...steps.flatMap(({ named }) => named ?? [])];
     return { origin, definition, steps, list, certain, isIncomplete, bytes: 500 + 80 * steps.length, holds };
   }

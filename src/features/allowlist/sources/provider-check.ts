@@ -11,8 +11,9 @@ import { invalidEntry, problemsOfValidEntries } from './list-problems.ts';
 import { findFeed, findProvider, hasProvider, placeOf, providersFor, REVOKED, providersWith } from './lookup.ts';
 
 /** Keys past these limits go on working if they are stored all the same, but are not checked. */
-export const MOST_PROVIDERS = 2000;
-export const MOST_WORK_IN_ALL = 2 * MOST_WORK;
+const MOST_PROVIDERS = 2000;
+/** Every other review waits while a ConfigMap is checked, so a tenant's may take less work than the cluster-wide one. */
+const MOST_WORK_IN_ALL = { local: MOST_WORK, cluster: 3 * MOST_WORK };
 const MOST_PROBLEMS = 50;
 
 export function checkProviders(configMap: ConfigMap, context: Context): Plan<ConfigMap> {
@@ -29,10 +30,11 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
     );
   if (names.length > MOST_PROVIDERS) problems.push(tooLarge(configMap, `${MOST_PROVIDERS} providers`));
 
+  const mostWork = providers.local ? MOST_WORK_IN_ALL.local : MOST_WORK_IN_ALL.cluster;
   let work = 0;
   for (const name of names.slice(0, MOST_PROVIDERS)) {
-    if (work > MOST_WORK_IN_ALL) {
-      problems.push(tooLarge(configMap, `${MOST_WORK_IN_ALL} entries, with all that its providers include`));
+    if (work > mostWork) {
+      problems.push(tooLarge(configMap, `${mostWork} entries, with all that its providers include`));
       break;
     }
     problems.push(...misplaced(configMap, name, context));

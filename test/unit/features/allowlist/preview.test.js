@@ -186,3 +186,46 @@ test('what an edit adds to and removes from each provider fits on one line', () 
       'staff: removed 203.0.113.128/25; vpn: removed 203.0.113.128/25',
   );
 });
+
+describe('an edit of very long lists', () => {
+  const MIB = 2 ** 20;
+
+  test('that fills a ConfigMap reads each version once, for the check, the preview and the record together', () => {
+    const cluster = settled(asking('big', { namespace }));
+    const [before, after] = [2, 3].map((step) => providers({ big: manyAddresses(70_000, step) }, namespace));
+    cluster.write(before);
+    cluster.reconcile();
+    expect(cluster.write(after).reasons).toContain('ListTooLarge');
+    const { memo } = cluster.context;
+    const computed = memo.bytesEverAdded;
+    expect(describeChanges(providerChanges(before, after, cluster.context), 1)).toBe(
+      'big: added 10.0.0.3/32 and 46665 more, removed 10.0.0.2/32 and 46665 more',
+    );
+    cluster.reconcile();
+    expect(memo.bytesEverAdded - computed).toBeLessThan(MIB);
+  });
+
+  /** Each range takes 14 CIDRs, so these come to 560,000. */
+  function wide(first) {
+    const ranges = (key) => Array.from({ length: 1000 }, (_, i) => tenDot((key * 1000 + i) * 256).replace(/\d+$/, ''));
+    const text = (key) => ranges(key).map((net) => `${net}${first}-${net}254`);
+    return Object.fromEntries(Array.from({ length: 40 }, (_, key) => [`p${key}`, text(key).join('\n')]));
+  }
+
+  test('stops the preview early, and says so', () => {
+    const cluster = new MemoryCluster([edited(wide(1)), asking('p39', { namespace })]);
+    expect(preview(cluster, edited(wide(3)))).toEqual([
+      'ListsChanged: this edit may change the list of up to 1 object, which would take too long to check',
+    ]);
+    expect(cluster.context.memo.bytesEverAdded).toBeLessThan(20 * MIB);
+  });
+
+  test('is recorded with every edited key, and with the ranges of the short ones', () => {
+    const { context } = new MemoryCluster();
+    const changes = providerChanges(edited(wide(1)), edited({ ...wide(3), zone: '192.0.2.1' }), context);
+    expect(changes).toHaveLength(41);
+    expect(describeChanges(changes.slice(-1))).toBe('zone: added 192.0.2.1/32');
+    expect(describeChanges(changes, 1, 41)).toContain('p39: edited, and too large to compare');
+    expect(context.memo.bytesEverAdded).toBeLessThan(20 * MIB);
+  });
+});

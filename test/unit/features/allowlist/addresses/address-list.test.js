@@ -38,6 +38,16 @@ describe.each([
     fc.assert(property, RUNS);
   });
 
+  test('what lies outside another list is the same set, however the lengths of the two compare', () => {
+    const spaced = fc.nat(127).map((n) => addressOf(2 * n));
+    const scattered = fc.array(spaced, { maxLength: 150, size: 'max' }).map((entries) => listOf(entries.join()));
+    const property = fc.property(fc.oneof(list, scattered), fc.oneof(list, scattered), (a, b) => {
+      const gone = members(b);
+      expect(members(a.outside(b))).toEqual(new Set([...members(a)].filter((n) => !gone.has(n))));
+    });
+    fc.assert(property, RUNS);
+  });
+
   // Lists this long are shared as segments, and not copied.
   const long = fc.array(entry, { minLength: 100, maxLength: 200 }).map((entries) => listOf(entries.join()));
 

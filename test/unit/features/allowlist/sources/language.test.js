@@ -274,6 +274,26 @@ test('a repeated invalid entry counts toward the limit of a ConfigMap each time'
   expect(problems.map(({ reason }) => reason)).toContain('ListTooLarge');
 });
 
+test('a chain of includes, each with an exception, is cut off at the limit of one list', () => {
+  const link = (i) => [`p${i + 1}`, `include p${i}, except 10.0.0.${2 * i}`];
+  const data = { p0: manyAddresses(40_000, 2), ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map(link)) };
+  const cluster = clusterWith(data);
+  expect(resolved(cluster, 'p3').list.size).toBe(39_997);
+  const { list, problems } = resolved(cluster, 'p7');
+  expect(list.isEmpty).toBe(true);
+  expect(problems[0].message).toContain('"p6" takes the list past 200000 entries');
+});
+
+test("a namespace's ConfigMap may include less than the cluster-wide one", () => {
+  const including = (count) =>
+    Object.fromEntries(Array.from({ length: count }, (_, i) => [`p${i}`, 'include big, ::1']));
+  const big = manyAddresses(20_000, 2);
+  expect(clusterWith({ big }).write(providers(including(9), 'shop')).refused).toBeUndefined();
+  expect(clusterWith({ big }).write(providers(including(12), 'shop')).refused).toContain('more than 200000 entries');
+  expect(clusterWith({}).write(providers({ big, ...including(25) })).refused).toBeUndefined();
+  expect(clusterWith({}).write(providers({ big, ...including(35) })).refused).toContain('more than 600000 entries');
+});
+
 test('a ConfigMap with too many providers is refused', () => {
   const data = Object.fromEntries(
     manyAddresses(2001, 1)

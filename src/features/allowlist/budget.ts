@@ -1,9 +1,9 @@
-import type { Memo } from '../../../core/memo.ts';
+import type { Memo } from '../../core/memo.ts';
 
 /** Reading or cutting a list takes about a microsecond for each entry, and an entry takes this much of the memo. */
 const BYTES_PER_MICROSECOND = 200;
 
-/** Bounds the work of a preview without a clock. It counts estimates, and what the memo has had to work out anew. */
+/** Bounds the work of a comparison without a clock. It counts estimates, and what the memo has had to work out anew. */
 export class Budget {
   private readonly computedAtStart: number;
 
