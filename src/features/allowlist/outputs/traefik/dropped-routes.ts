@@ -17,11 +17,10 @@ import {
   type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
+import { ANY_HOST, hostsInRule } from './rule.ts';
 
 const ROUTER = 'traefik.ingress.kubernetes.io/router.';
 const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesyntax|tls(\..+)?|observability\..+)$/i;
-
-const ANY_HOST = '*';
 
 /** Files a route under each of its hosts, and under `under PATTERN` for each pattern that matches one. */
 const BY_HOST: Index = {
@@ -33,23 +32,16 @@ const BY_HOST: Index = {
 
 /** The names and wildcards that a route serves. A rule with no host, or with a pattern for one, serves `ANY_HOST`. */
 function hostsOf(route: KubeObject): string[] {
-  return [...new Set(orAnyHost(writtenHostsOf(route)).map((host) => host.toLowerCase() || ANY_HOST))];
+  const hosts = writtenHostsOf(route).map((host) => host.toLowerCase() || ANY_HOST);
+  return hosts.length > 0 ? [...new Set(hosts)] : [ANY_HOST];
 }
 
 function writtenHostsOf(route: KubeObject): readonly string[] {
   if (HTTPRoute.is(route) || GRPCRoute.is(route)) return route.spec?.hostnames ?? [];
   if (IngressRoute.is(route) || IngressRouteTCP.is(route))
-    return (route.spec?.routes ?? []).flatMap(({ match = '' }) => orAnyHost(hostsIn(match)));
+    return (route.spec?.routes ?? []).flatMap(({ match = '' }) => hostsInRule(match));
   const { rules = [], defaultBackend } = (Ingress.is(route) ? route.spec : undefined) ?? {};
   return [...rules.map(({ host = ANY_HOST }) => host), ...(defaultBackend ? [ANY_HOST] : [])];
-}
-
-function hostsIn(match: string): string[] {
-  return [...match.matchAll(/\bHost(?:SNI)?\(\s*[`"]([^`"]+)/g)].map(([, host = '']) => host);
-}
-
-function orAnyHost(hosts: readonly string[]): readonly string[] {
-  return hosts.length > 0 ? hosts : [ANY_HOST];
 }
 
 /**
