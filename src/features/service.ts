@@ -19,7 +19,7 @@ export function planService(service: Service, context: Context): Plan<Service> {
 
 function checkUse(service: Service, { config }: Context): Plan<Service> {
   // A game's Service cannot be mended by editing it, so its pods are told instead.
-  if (gameIdOf(service) !== undefined) return unchanged(service);
+  if (config.features.has('pods') && gameIdOf(service) !== undefined) return unchanged(service);
   return unchanged(service, ...unusedRequest(service, config, 'use type LoadBalancer'));
 }
 
@@ -28,6 +28,8 @@ export function unusedRequest(service: Service, config: Config, howToGetLoadBala
   const request = ownRequest(service);
   const type = service.spec?.type ?? 'ClusterIP';
   if (!request || type === 'LoadBalancer' || routeIsWanted(service, config)) return [];
-  const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${howToGetLoadBalancer}, or set ${ANNOTATION.route}`;
+  const takesRoute = service.spec?.ports?.some(({ protocol = 'TCP' }) => protocol === 'TCP') ?? true;
+  const remedy = takesRoute ? `${howToGetLoadBalancer}, or set ${ANNOTATION.route}` : howToGetLoadBalancer;
+  const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${remedy}`;
   return [warning('NothingToProtect', message)];
 }

@@ -52,7 +52,7 @@ test.each([
 test('a list with neither a route nor a LoadBalancer is reported on the pod alone, with the key that a pod takes', () => {
   const cluster = new Rehearsal(...ALL).add(udpGame('ClusterIP', { allow: '192.0.2.1' }));
   expect(cluster.problems).toEqual(['NothingToProtect game']);
-  expect(cluster.findings[0].problem.message).toContain('set kube-usher.io/service-type: LoadBalancer');
+  expect(cluster.findings[0].problem.message).toMatch(/; set kube-usher.io\/service-type: LoadBalancer$/);
 });
 
 test('a NodePort is ready at once, keeps its node ports, and is closed by a list', () => {

@@ -26,6 +26,12 @@ test.each([
   expect([object.spec.loadBalancerSourceRanges, reasons]).toEqual([undefined, [reason]]);
 });
 
+test("without the pods feature, a game's Service is itself told that its list has no effect", () => {
+  const labels = { 'app.kubernetes.io/managed-by': 'kube-usher' };
+  const annotations = { [ALLOW]: 'office', 'kube-usher.io/source': 'Pod/synth=m1' };
+  expect(new MemoryCluster().write(service({ labels, annotations })).reasons).toEqual(['NothingToProtect']);
+});
+
 describe('address families', () => {
   const dual = { ipFamilyPolicy: 'PreferDualStack' };
   const external = { [`${AWS}-type`]: 'external' };
