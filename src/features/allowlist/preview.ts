@@ -8,7 +8,7 @@ import { compare, compareInFull, needsFullLook, type Effect, type Versions } fro
 import { groupsTouchedBy, type Edit } from './preview/groups.ts';
 import { warningsFor } from './preview/warnings.ts';
 
-/** In microseconds, roughly. Together they keep a preview well under a quarter of a second in any cluster. */
+/** In microseconds, roughly. A group that has been begun is finished, so one very long list can exceed them. */
 const FIRST_PASS = 60_000;
 const SECOND_PASS = 25_000;
 

@@ -10,8 +10,9 @@ import type { Budget } from '../budget.ts';
 import type { Target } from '../outputs/output.ts';
 import { limitRequestOf } from '../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../request/request.ts';
+import { changedNames } from '../sources/edited-keys.ts';
+import { wordsOf } from '../sources/language.ts';
 import { providersFor, REVOKED } from '../sources/lookup.ts';
-import { changedNames } from '../sources/provider-changes.ts';
 import { takesList, targetsFor } from '../targets/index.ts';
 import type { Versions } from './effect.ts';
 
@@ -101,12 +102,8 @@ function scopesFor(
     return isEdited || isLimitEdited ? (namespace) => (namespace === refOf(after).name ? scope : undefined) : undefined;
   }
   if (!ConfigMap.is(subject)) return undefined;
-  const names = changedNames(
-    ConfigMap.is(before) ? before : undefined,
-    ConfigMap.is(after) ? after : undefined,
-    now,
-    budget,
-  );
+  const edit = { before: ConfigMap.is(before) ? before : undefined, after: ConfigMap.is(after) ? after : undefined };
+  const names = changedNames(edit, now, budget);
   const home = refOf(subject).namespace;
   const reaches = (namespace: string): boolean => home === now.config.namespace || home === namespace;
   return names.size > 0
@@ -122,7 +119,7 @@ function scopeIn(namespace: string, changed: ReadonlySet<string>, home: string, 
   const localData = namespace === home ? undefined : local?.data;
   const isChanged = (name: string): boolean => changed.has(name) || Object.hasOwn(localData ?? {}, name);
   const mentions = ({ text }: Request): boolean => {
-    if (text.length <= LONG_REQUEST) return text.match(/[-.\w]+/g)?.some(isChanged) ?? false;
+    if (text.length <= LONG_REQUEST) return wordsOf(text).some(isChanged);
     return localData !== undefined || changed.size > 3 || [...changed].some((name) => text.includes(name));
   };
   const touchesAll = changed.has(REVOKED) || (limit !== undefined && mentions(limit));

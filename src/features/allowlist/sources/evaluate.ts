@@ -10,7 +10,7 @@ import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from '.
 export const MOST_DEPTH = 8;
 
 /** How many entries a list may take in, counting a provider each time that it is named. */
-export const MOST_WORK = 200_000;
+export const MOST_WORK = 300_000;
 /** What a term, an invalid entry and a provider cost, as a number of entries. */
 const WORK_PER_TERM = 5;
 const WORK_PER_INVALID = 20;
@@ -142,8 +142,10 @@ class Walk {
     if (start >= 0) return { fault: 'cycle', depth: start };
     if (depth >= MOST_DEPTH) return { fault: 'too-deep', depth: 0 };
     const evaluation = this.evaluate(source);
-    // In a chain of includes, each with an exception, most of the work comes on the way back.
-    return this.work > MOST_WORK && !('fault' in evaluation) ? { fault: 'too-large', depth: 0 } : evaluation;
+    // In a chain of includes, each with an exception, most of the work comes on the way back. Only a tenant's chain is
+    // cut off there: a cluster-wide one may hold revocations.
+    const isCutOff = this.work > MOST_WORK && from.providers.local !== undefined && !('fault' in evaluation);
+    return isCutOff ? { fault: 'too-large', depth: 0 } : evaluation;
   }
 
   private combine({ origin, definition }: Source, steps: readonly Step[]): Evaluation {

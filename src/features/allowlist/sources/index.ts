@@ -30,8 +30,8 @@ export function sources({ providersConfigMap }: Config): Feature {
         step,
         seesDeletions: true,
         preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
-        describeChange({ before, after }, context) {
-          const changes = holdsProviders(after ?? before) ? providerChanges(before, after, context) : [];
+        describeChange(edit, context) {
+          const changes = holdsProviders(edit.after ?? edit.before) ? providerChanges(edit, context) : [];
           return changes.length > 0 ? describeChanges(changes) : undefined;
         },
       }),

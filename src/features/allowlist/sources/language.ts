@@ -77,9 +77,15 @@ export function definitionOfList(list: AddressList, invalid: readonly string[]):
   };
 }
 
+/** Every word of a text that could be a name. It is a quick way to tell what the text does not name. */
+export function wordsOf(text: string): string[] {
+  return text.match(/[-.\w]+/g) ?? [];
+}
+
 /** Whether a name in a request reads as a negation, as in `deny, 192.0.2.1`. A provider may have that name all the same. */
 export function mayNegate({ name, isException, written }: Omit<Term, 'list'>): boolean {
-  return name !== undefined && !isException && written[0] === name && negatesOrCommentsOut(name);
+  if (name === undefined || isException || written[0] !== name) return false;
+  return negatesOrCommentsOut(`${name} `) || MISSPELLED_EXCEPT.test(`${name} `);
 }
 
 type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] };
@@ -194,8 +200,8 @@ class Parser implements EntrySink {
 
   private addName(name: string, isException: boolean, until: number | undefined, entry: string): void {
     const negatedBy = isException ? undefined : this.negatedBy;
-    const key = [isException, until, negatedBy, name].join(' ');
     const run = { isException, until, name, negatedBy, spans: [], written: [entry] };
+    const key = [isException, until, negatedBy, mayNegate(run), name].join(' ');
     if (!this.names.has(key)) this.names.set(key, this.runs.push(run) - 1);
     if (mayNegate(run)) this.negatedBy = this.names.get(key);
     this.entries++;

@@ -96,7 +96,7 @@ function nameProblem(place: string, { term, fault }: Step): Problem {
       if (mayNegate(term))
         return warning(
           'UnknownProvider',
-          `${place}: no provider ${quote(name)}, so the rest of its line counts as negated and is skipped; remove it, or write "except" before addresses to keep out`,
+          `${place}: no provider ${quote(name)}, so the rest of its line is skipped, and neither adds nor removes an address; remove it, or write "except" before addresses to keep out`,
         );
       return couldBeAName(name)
         ? warning(

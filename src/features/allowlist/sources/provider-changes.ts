@@ -1,103 +1,48 @@
-// What an edit of a providers ConfigMap adds and removes, for previews and logs.
+// What an edit of a providers ConfigMap adds and removes, for the record of changes.
 import type { Context } from '../../../core/context.ts';
-import { compareText, refOf } from '../../../core/metadata.ts';
+import { compareText } from '../../../core/metadata.ts';
 import { sample } from '../../../core/problem.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { Budget } from '../budget.ts';
-import { evaluateProvider, type Evaluation } from './evaluate.ts';
-import { findProvider, hasProvider, providersWith, REVOKED } from './lookup.ts';
+import { editedKeys, withDependents, type ProvidersEdit } from './edited-keys.ts';
+import { evaluateProvider } from './evaluate.ts';
+import { findProvider, hasProvider, providersWith } from './lookup.ts';
 
 export interface ProviderChange {
   /** The key, which may be `_revoked`. */
   name: string;
-  /** Absent for an edited key that it would take too long to compare. */
+  /** Absent for a key that may have changed, and that it would take too long to compare. */
   ranges?: { added: AddressList; removed: AddressList };
 }
 
 /** In microseconds, roughly. */
-const COMPARISON = 60_000;
+const COMPARISON = 100_000;
 
-/**
- * The keys whose addresses differ, also through an include or an exception, in alphabetical order. `before` is absent
- * for a creation, and `after` for a deletion. Where there is too much to compare, the edited keys are still named.
- */
-export function providerChanges(
-  before: ConfigMap | undefined,
-  after: ConfigMap | undefined,
-  context: Context,
-): ProviderChange[] {
+/** The keys whose addresses differ, also through an include or an exception, in alphabetical order. */
+export function providerChanges(edit: ProvidersEdit, context: Context): ProviderChange[] {
   const budget = new Budget(COMPARISON, context.memo);
-  const changes: ProviderChange[] = [];
-  for (const { name, isEdited, versions } of versionsOfKeys(before, after, context, budget)) {
-    if (!versions) {
-      if (isEdited) changes.push({ name });
-      continue;
-    }
-    const [old = AddressList.EMPTY, next = AddressList.EMPTY] = versions.map((each) => each?.list);
+  const listIn = (configMap: ConfigMap | undefined, name: string): AddressList | undefined => {
+    if (budget.isSpent) return undefined;
+    if (!hasProvider(configMap, name)) return AddressList.EMPTY;
+    const source = findProvider(name, providersWith(configMap, context), context.memo);
+    return source && evaluateProvider(source, context).evaluation.list;
+  };
+  const changeOf = (name: string): ProviderChange[] => {
+    const [old, next] = [listIn(edit.before, name), listIn(edit.after, name)];
+    if (!old || !next) return [{ name }];
     budget.spend((old.weightBeyond([next]) + next.weightBeyond([old])) / 4);
     const [added, removed] = [next.outside(old), old.outside(next)];
-    if (!added.isEmpty || !removed.isEmpty) changes.push({ name, ranges: { added, removed } });
-  }
-  return changes.sort((a, b) => compareText(a.name, b.name));
-}
-
-/** The keys that may give a request another list than before, if only in another order. */
-export function changedNames(
-  before: ConfigMap | undefined,
-  after: ConfigMap | undefined,
-  context: Context,
-  budget: Budget,
-): Set<string> {
-  const isSame = ([old, next]: Versions): boolean =>
-    old !== undefined &&
-    next !== undefined &&
-    old.list.equals(next.list) &&
-    old.isIncomplete === next.isIncomplete &&
-    (old.certain ?? old.list).equals(next.certain ?? next.list);
-  const keys = [...versionsOfKeys(before, after, context, budget)];
-  return new Set(keys.filter(({ versions }) => !versions || !isSame(versions)).map(({ name }) => name));
-}
-
-type Versions = readonly [before: Evaluation | undefined, after: Evaluation | undefined];
-
-interface Key {
-  name: string;
-  /** Whether its own text differs. */
-  isEdited: boolean;
-  /** Absent once the budget is spent. */
-  versions?: Versions;
-}
-
-/** Each key that has an effect, the edited ones first, and of those the short ones. */
-function* versionsOfKeys(
-  before: ConfigMap | undefined,
-  after: ConfigMap | undefined,
-  context: Context,
-  budget: Budget,
-): Generator<Key> {
-  const subject = after ?? before;
-  const isClusterWide = subject !== undefined && refOf(subject).namespace === context.config.namespace;
-  const evaluate = (configMap: ConfigMap | undefined, name: string): Evaluation | undefined => {
-    if (!hasProvider(configMap, name)) return undefined;
-    const source = findProvider(name, providersWith(configMap, context), context.memo);
-    return source && evaluateProvider(source, context).evaluation;
+    return added.isEmpty && removed.isEmpty ? [] : [{ name, ranges: { added, removed } }];
   };
-  const lengthOf = (name: string): number => (before?.data?.[name]?.length ?? 0) + (after?.data?.[name]?.length ?? 0);
-  const keys = [...new Set([after, before].flatMap((each) => Object.keys(each?.data ?? {})))]
-    .filter((name) => isClusterWide || name !== REVOKED)
-    .map((name) => ({ name, isEdited: before?.data?.[name] !== after?.data?.[name] }))
-    .sort((a, b) => Number(b.isEdited) - Number(a.isEdited) || lengthOf(a.name) - lengthOf(b.name));
-  for (const key of keys) {
-    const old = budget.isSpent ? undefined : evaluate(before, key.name);
-    yield budget.isSpent ? key : { ...key, versions: [old, evaluate(after, key.name)] };
-  }
+  const names = withDependents(editedKeys(edit, context), edit, context);
+  return [...names].flatMap(changeOf).sort((a, b) => compareText(a.name, b.name));
 }
 
 /** One line of bounded length, such as `office: added 192.0.2.1/32; vpn: removed 203.0.113.0/24`. */
 export function describeChanges(changes: readonly ProviderChange[], mostRanges = 20, mostProviders = 10): string {
   const lines = changes.slice(0, mostProviders).map(({ name, ranges }) => {
-    if (!ranges) return `${name}: edited, and too large to compare`;
+    if (!ranges) return `${name}: may have changed, but would take too long to compare`;
     const parts = Object.entries(ranges).filter(([, list]) => !list.isEmpty);
     return `${name}: ${parts.map(([verb, list]) => `${verb} ${sampleOf(list, mostRanges)}`).join(', ')}`;
   });

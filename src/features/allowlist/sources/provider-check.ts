@@ -13,7 +13,7 @@ import { findFeed, findProvider, hasProvider, placeOf, providersFor, REVOKED, pr
 /** Keys past these limits go on working if they are stored all the same, but are not checked. */
 const MOST_PROVIDERS = 2000;
 /** Every other review waits while a ConfigMap is checked, so a tenant's may take less work than the cluster-wide one. */
-const MOST_WORK_IN_ALL = { local: MOST_WORK, cluster: 3 * MOST_WORK };
+const MOST_WORK_IN_ALL = { local: MOST_WORK, cluster: 2 * MOST_WORK };
 const MOST_PROBLEMS = 50;
 
 export function checkProviders(configMap: ConfigMap, context: Context): Plan<ConfigMap> {
@@ -33,10 +33,7 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
   const mostWork = providers.local ? MOST_WORK_IN_ALL.local : MOST_WORK_IN_ALL.cluster;
   let work = 0;
   for (const name of names.slice(0, MOST_PROVIDERS)) {
-    if (work > mostWork) {
-      problems.push(tooLarge(configMap, `${mostWork} entries, with all that its providers include`));
-      break;
-    }
+    if (work > mostWork) break;
     problems.push(...misplaced(configMap, name, context));
     const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers, context.memo);
     if (!source) continue;
@@ -44,6 +41,7 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
     work += evaluated.work + 100 * source.definition.invalid.length;
     problems.push(...faultsOf(evaluated.evaluation, previous, context));
   }
+  if (work > mostWork) problems.push(tooLarge(configMap, `${mostWork} entries, with all that its providers include`));
   const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
   return { object: configMap, children: [], problems: blockersFirst.slice(0, MOST_PROBLEMS) };
 }

@@ -181,7 +181,7 @@ test('what an edit adds to and removes from each provider fits on one line', () 
     office: `${OFFICE} # desks`,
     _revoked: manyAddresses(50, 2),
   });
-  expect(describeChanges(providerChanges(before, after, new MemoryCluster().context), 2)).toBe(
+  expect(describeChanges(providerChanges({ before, after }, new MemoryCluster().context), 2)).toBe(
     '_revoked: added 10.0.0.0/32, 10.0.0.2/32 and 48 more; old: removed 10.0.0.1/32; ' +
       'staff: removed 203.0.113.128/25; vpn: removed 203.0.113.128/25',
   );
@@ -198,7 +198,7 @@ describe('an edit of very long lists', () => {
     expect(cluster.write(after).reasons).toContain('ListTooLarge');
     const { memo } = cluster.context;
     const computed = memo.bytesEverAdded;
-    expect(describeChanges(providerChanges(before, after, cluster.context), 1)).toBe(
+    expect(describeChanges(providerChanges({ before, after }, cluster.context), 1)).toBe(
       'big: added 10.0.0.3/32 and 46665 more, removed 10.0.0.2/32 and 46665 more',
     );
     cluster.reconcile();
@@ -222,10 +222,39 @@ describe('an edit of very long lists', () => {
 
   test('is recorded with every edited key, and with the ranges of the short ones', () => {
     const { context } = new MemoryCluster();
-    const changes = providerChanges(edited(wide(1)), edited({ ...wide(3), zone: '192.0.2.1' }), context);
-    expect(changes).toHaveLength(41);
+    const before = edited({ ...wide(1), staff: 'include zone' });
+    const after = edited({ ...wide(3), staff: 'include zone', zone: '192.0.2.1' });
+    const changes = providerChanges({ before, after }, context);
+    expect(changes).toHaveLength(42);
     expect(describeChanges(changes.slice(-1))).toBe('zone: added 192.0.2.1/32');
-    expect(describeChanges(changes, 1, 41)).toContain('p39: edited, and too large to compare');
-    expect(context.memo.bytesEverAdded).toBeLessThan(20 * MIB);
+    expect(describeChanges(changes, 1, 42)).toContain('staff: may have changed, but would take too long to compare');
+    expect(context.memo.bytesEverAdded).toBeLessThan(30 * MIB);
+  });
+
+  test('costs nothing where the edit does not reach them', () => {
+    const rest = { ...wide(1), all: 'include p0, include p1', staff: 'include desks', desks: 'include office' };
+    const before = edited({ ...rest, banned: '10.0.0.1', _revoked: 'include banned' });
+    const after = edited({ ...before.data, office: EVERYONE, banned: '10.0.0.2' });
+    const cluster = new MemoryCluster([before]);
+    cluster.write(asking('staff', { namespace }));
+    expect(preview(cluster, after).join()).toMatch(/ListsChanged: this edit changes the list of 1 object.*NowPublic/);
+    const changes = providerChanges({ before, after }, cluster.context);
+    expect(
+      changes
+        .filter(({ ranges }) => ranges)
+        .map(({ name }) => name)
+        .join(),
+    ).toBe('_revoked,banned,desks,office,staff');
+    expect(cluster.context.memo.bytesEverAdded).toBeLessThan(MIB);
+  });
+
+  test('that include the edited provider, and that nothing asks for, is previewed in full', () => {
+    const before = edited({
+      ...wide(1),
+      all: `include office, ${Object.keys(wide(1)).map((name) => `include ${name}`)}`,
+    });
+    const cluster = new MemoryCluster([before]);
+    cluster.write(asking('office', { namespace }));
+    expect(preview(cluster, edited({ ...before.data, office: EVERYONE })).join()).toContain('NowPublic');
   });
 });

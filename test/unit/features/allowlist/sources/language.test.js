@@ -60,6 +60,8 @@ describe('a name that reads as a negation', () => {
     ['deny, 10.0.0.1, office', ''],
     ['DENY; 10.0.0.1 until 2030-01-01', ''],
     ['--, 10.0.0.1', ''],
+    ['exept, 10.0.0.1', ''],
+    ['rem, 10.0.0.1', ''],
     ['vpn, not, 10.0.0.1', VPN],
     ['deny, 10.0.0.1\n10.0.0.2\ndeny, 10.0.0.3', '10.0.0.2/32'],
     ['deny, office\noffice', OFFICE],
@@ -274,24 +276,36 @@ test('a repeated invalid entry counts toward the limit of a ConfigMap each time'
   expect(problems.map(({ reason }) => reason)).toContain('ListTooLarge');
 });
 
-test('a chain of includes, each with an exception, is cut off at the limit of one list', () => {
+describe('the limits on work', () => {
   const link = (i) => [`p${i + 1}`, `include p${i}, except 10.0.0.${2 * i}`];
-  const data = { p0: manyAddresses(40_000, 2), ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map(link)) };
-  const cluster = clusterWith(data);
-  expect(resolved(cluster, 'p3').list.size).toBe(39_997);
-  const { list, problems } = resolved(cluster, 'p7');
-  expect(list.isEmpty).toBe(true);
-  expect(problems[0].message).toContain('"p6" takes the list past 200000 entries');
-});
+  const chain = { p0: manyAddresses(50_000, 2), ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map(link)) };
 
-test("a namespace's ConfigMap may include less than the cluster-wide one", () => {
-  const including = (count) =>
-    Object.fromEntries(Array.from({ length: count }, (_, i) => [`p${i}`, 'include big, ::1']));
-  const big = manyAddresses(20_000, 2);
-  expect(clusterWith({ big }).write(providers(including(9), 'shop')).refused).toBeUndefined();
-  expect(clusterWith({ big }).write(providers(including(12), 'shop')).refused).toContain('more than 200000 entries');
-  expect(clusterWith({}).write(providers({ big, ...including(25) })).refused).toBeUndefined();
-  expect(clusterWith({}).write(providers({ big, ...including(35) })).refused).toContain('more than 600000 entries');
+  test("cut off a tenant's chain of includes, each with an exception", () => {
+    const cluster = clusterWith({}, providers(chain, 'shop'));
+    expect(resolved(cluster, 'p4').list.size).toBe(49_996);
+    const { list, problems } = resolved(cluster, 'p7');
+    expect(list.isEmpty).toBe(true);
+    expect(problems[0].message).toContain('"p6" takes the list past 300000 entries');
+  });
+
+  test('let a revocation through such a chain take effect', () => {
+    const cluster = clusterWith({ ...chain, _revoked: 'include p7' });
+    expect(resolved(cluster, '10.0.1.0/31')).toMatchObject({ list: { text: '10.0.1.1/32' }, problems: [] });
+  });
+
+  test.each([
+    ['shop', 14, undefined],
+    ['shop', 15, 'more than 300000 entries'],
+    ['kube-usher', 28, undefined],
+    ['kube-usher', 29, 'more than 600000 entries'],
+  ])('of the ConfigMap in %s, with %i includes of 20,000 entries, give %s', (namespace, count, refusal) => {
+    const big = manyAddresses(20_000, 2);
+    const data = Object.fromEntries(Array.from({ length: count }, (_, i) => [`p${i}`, 'include big, ::1']));
+    const { refused } = clusterWith({ big }).write(
+      providers(namespace === 'shop' ? data : { big, ...data }, namespace),
+    );
+    expect(refused).toEqual(refusal && expect.stringContaining(refusal));
+  });
 });
 
 test('a ConfigMap with too many providers is refused', () => {

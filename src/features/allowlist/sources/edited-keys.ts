@@ -1,0 +1,73 @@
+// Which keys of a providers ConfigMap an edit can reach. It works out no list, so that large providers elsewhere cost nothing.
+import type { Context } from '../../../core/context.ts';
+import { refOf } from '../../../core/metadata.ts';
+import type { ConfigMap } from '../../../kinds/index.ts';
+import type { Budget } from '../budget.ts';
+import { wordsOf, type Definition, type Term } from './language.ts';
+import { findProvider, hasProvider, REVOKED } from './lookup.ts';
+
+/** `before` is absent for a creation, and `after` for a deletion. */
+export interface ProvidersEdit {
+  before?: ConfigMap;
+  after?: ConfigMap;
+}
+
+/** The keys whose text differs and that have an effect, the short ones first. */
+export function editedKeys({ before, after }: ProvidersEdit, { config }: Context): string[] {
+  const subject = after ?? before;
+  const isClusterWide = subject !== undefined && refOf(subject).namespace === config.namespace;
+  const [old, next] = [before, after].map((each) => new Map(Object.entries(each?.data ?? {})));
+  const lengthOf = (name: string): number => (old?.get(name)?.length ?? 0) + (next?.get(name)?.length ?? 0);
+  return [...new Set([after, before].flatMap((each) => Object.keys(each?.data ?? {})))]
+    .filter((name) => old?.get(name) !== next?.get(name) && (isClusterWide || name !== REVOKED))
+    .sort((a, b) => lengthOf(a) - lengthOf(b));
+}
+
+/** These keys, then those that may name one of them, directly or through others. */
+export function withDependents(names: readonly string[], { after }: ProvidersEdit, { config }: Context): Set<string> {
+  const reached = new Set(names);
+  if (!after || reached.size === 0) return reached;
+  const isClusterWide = refOf(after).namespace === config.namespace;
+  const keys = new Set([...names, ...Object.keys(after.data ?? {})]);
+  const namedBy = new Map<string, string[]>();
+  for (const [name, text] of Object.entries(after.data ?? {})) {
+    if (reached.has(name) || (name === REVOKED && !isClusterWide)) continue;
+    for (const word of new Set(wordsOf(text).filter((each) => keys.has(each)))) {
+      const others = namedBy.get(word);
+      if (others) others.push(name);
+      else namedBy.set(word, [name]);
+    }
+  }
+  // The loop also visits the names that it adds.
+  for (const name of reached) for (const dependent of namedBy.get(name) ?? []) reached.add(dependent);
+  return reached;
+}
+
+/** The keys that may give a request another list than before, if only in another order. */
+export function changedNames(edit: ProvidersEdit, context: Context, budget: Budget): Set<string> {
+  const { before, after } = edit;
+  const definitionIn = (cluster: ConfigMap | undefined, name: string): Definition | undefined =>
+    budget.isSpent ? undefined : findProvider(name, { cluster }, context.memo)?.definition;
+  const keepsMeaning = (name: string): boolean => {
+    const old = hasProvider(after, name) ? definitionIn(before, name) : undefined;
+    const next = old && definitionIn(after, name);
+    return old !== undefined && next !== undefined && meansTheSame(old, next);
+  };
+  const changed = editedKeys(edit, context).filter((name) => !keepsMeaning(name));
+  return withDependents(changed, edit, context);
+}
+
+function meansTheSame(a: Definition, b: Definition): boolean {
+  const isSame = (term: Term, other: Term | undefined): boolean =>
+    term.isException === other?.isException &&
+    term.until === other.until &&
+    term.name === other.name &&
+    term.list.equals(other.list);
+  return (
+    a.exceeded === b.exceeded &&
+    a.rejected === b.rejected &&
+    a.invalidExceptions.length === b.invalidExceptions.length &&
+    a.terms.length === b.terms.length &&
+    a.terms.every((term, i) => isSame(term, b.terms[i]))
+  );
+}
