@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { packagePath, readManifests } from '../../src/sandbox/index.ts';
-import { mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
+import { CORRECTED_STATES, mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
 import { auditOf, metricsOf, problemsIn } from '../releases/offered.js';
 import { CRDS, MANUAL_ENTRY, OFFICE } from '../releases/scenario.js';
 import { idOf, portable, restore, storedObjects } from '../releases/stored.js';
@@ -61,7 +61,14 @@ describe.each(releases)('after an upgrade from %s', (release) => {
     expect(rest).toMatchObject(recordedRest);
     // Messages may be reworded.
     const anyWording = { notes: expect.any(Array), why: expect.any(String) };
-    for (const row of recordedRows) expect(rows).toContainEqual(expect.objectContaining({ ...row, ...anyWording }));
+    for (const row of recordedRows) {
+      const corrected = CORRECTED_STATES[release]?.[`${row.kind} ${row.namespace}/${row.name}`];
+      const correction = corrected && {
+        ...corrected,
+        notes: corrected.notes.map((note) => expect.stringMatching(note)),
+      };
+      expect(rows).toContainEqual(expect.objectContaining({ ...row, ...anyWording, ...correction }));
+    }
   });
 
   test('every metric has its type and its labels', async () => {

@@ -21,6 +21,15 @@ const CORRECTIONS = {
   ],
 };
 
+/** The rows of a release's audit whose state was wrong, by kind and name, with the note that must now say why. */
+export const CORRECTED_STATES = {
+  // Each names a Middleware that does not exist, so Traefik drops it, and the HTTPRoute has no host of its own.
+  '0.1.0': {
+    'Ingress lists/chain': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
+    'HTTPRoute lists/wiki': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
+  },
+};
+
 /** The settings whose default is a list that may grow, as flags and as chart values. */
 export const GROWING_DEFAULTS = ['--features', 'features', '--deny-all-range', 'denyAllRange'];
 
