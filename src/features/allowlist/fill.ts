@@ -88,12 +88,17 @@ function fillIfItFits<T extends KubeObject>(
 ): Filled<T> | undefined {
   const placements = placementsFor(request, managed, context);
   // These come first, because to write out a list that is far too long would take seconds.
-  if (placements.some(({ output, list }) => list.size > (output.mostEntries ?? Infinity))) return undefined;
+  if (placements.some(isTooLong)) return undefined;
   const sizeOf = ({ output, list }: Placement<T>): number =>
     output.sizeOf?.(list, request.object) ?? list.textLength + 2 * list.size;
   if (placements.some((placement) => sizeOf(placement) > FIELD_LIMIT)) return undefined;
   const filled = fill(request, managed, placements, context);
   return annotationBytes(filled.object) > ANNOTATION_LIMIT ? undefined : filled;
+}
+
+function isTooLong<T extends KubeObject>({ output: { longestText = Infinity }, list }: Placement<T>): boolean {
+  // Too few CIDRs are shorter than eight characters to make a difference.
+  return 8 * list.size > longestText || list.textLength > longestText;
 }
 
 function placementsFor<T extends KubeObject>(

@@ -89,7 +89,7 @@ export class AddressList implements Shared {
   /** The length of `text`, which this does not build. It is infinite for an oversized list. */
   get textLength(): number {
     if (this.isOversized) return Infinity;
-    return this.segments.reduce((sum, segment, i) => sum + segment.text.length + Math.sign(i), 0);
+    return this.segments.reduce((sum, segment, i) => sum + segment.textLength + Math.sign(i), 0);
   }
 
   /** The same addresses in the fewest entries. */

@@ -128,6 +128,19 @@ function printV4(address: number): string {
   return `${address >>> 24}.${(address >>> 16) & 255}.${(address >>> 8) & 255}.${address & 255}`;
 }
 
+/** The length of a CIDR's `text`. For IPv4 it is counted, which is many times as fast as to print it. */
+export function textLengthOf(cidr: Cidr): number {
+  if (cidr.first >= V6_BASE) return cidr.text.length;
+  const [first, last] = [Number(cidr.first), Number(cidr.last)];
+  let length = '.../'.length + digitsOf(Math.clz32(last - first));
+  for (let shift = 0; shift < 32; shift += 8) length += digitsOf((first >>> shift) & 255);
+  return length;
+}
+
+function digitsOf(byte: number): number {
+  return byte < 10 ? 1 : byte < 100 ? 2 : 3;
+}
+
 /** RFC 5952: `::` stands for the first of the longest runs of two or more zero groups. */
 function printV6(address: bigint): string {
   const hex = address.toString(16);

@@ -1,5 +1,5 @@
 import type { Shared } from '../../../core/memo.ts';
-import { countCidrs, MAPPED, toCidrs, type Cidr, type Span } from './cidr.ts';
+import { countCidrs, MAPPED, textLengthOf, toCidrs, type Cidr, type Span } from './cidr.ts';
 import {
   appendOutside,
   areDisjoint,
@@ -31,6 +31,7 @@ export class Segment implements Shared {
   #sorted?: readonly Cidr[];
   #texts?: readonly string[];
   #text?: string;
+  #textLength?: number;
   #merged?: Segment;
 
   private constructor(
@@ -103,6 +104,11 @@ export class Segment implements Shared {
   get text(): string {
     if (this.isOversized) return this.texts.join(',');
     return (this.#text ??= this.entries.map((entry) => entry.text).join(','));
+  }
+
+  /** The length of `text`, which this does not build. */
+  get textLength(): number {
+    return (this.#textLength ??= this.entries.reduce((sum, entry) => sum + textLengthOf(entry), this.size - 1));
   }
 
   get merged(): Segment {

@@ -7,8 +7,7 @@ import type { Obstacle, Output } from './output.ts';
 export function annotationOutput<T extends KubeObject>(key: string): Output<T> {
   return {
     key,
-    // Only a few thousand CIDRs are shorter than eight characters.
-    mostEntries: ANNOTATION_LIMIT / 8,
+    longestText: ANNOTATION_LIMIT,
     read: (object) => annotation(object, key),
     write: (object, list) => withAnnotations(object, { [key]: list.text }),
     remove: (object) => withAnnotations(object, { [key]: undefined }),

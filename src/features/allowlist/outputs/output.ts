@@ -92,8 +92,8 @@ export interface Output<T extends KubeObject> {
   adapt?(list: AddressList, object: T, context: Context): AddressList;
   /** The bytes that the list takes in the object, where that is more than one list of strings takes. */
   sizeOf?(list: AddressList, object: T): number;
-  /** No list with more entries can fit, so that it need not be written out to tell. */
-  mostEntries?: number;
+  /** No list with a longer text can fit, so that it need not be written out to tell. */
+  longestText?: number;
   /** Returns the object with the list, or with its reference to the policy objects. The list is never empty. */
   write(object: T, list: AddressList, context: Context): T;
   remove(object: T, context: Context): T;

@@ -126,6 +126,15 @@ test.each([
   ['::/0', false],
 ])('%s admits everyone: %s', (text, expected) => expect(listOf(text).admitsEveryone).toBe(expected));
 
+test('the length of a text is known without printing it', () => {
+  const cidr = fc.tuple(fc.ipV4(), fc.nat(32)).map((parts) => parts.join('/'));
+  const property = fc.property(fc.array(cidr), (cidrs) => {
+    const list = listOf(cidrs.join());
+    expect(list.textLength).toBe(list.text.length);
+  });
+  fc.assert(property, RUNS);
+});
+
 test('subtracting leaves no IPv4-mapped entry', () => {
   expect(readList(listOf('::/64').without(listOf('::fffe:0:0/96')).text).invalid).toEqual([]);
 });
