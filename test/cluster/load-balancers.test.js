@@ -34,6 +34,8 @@ describe('through kube-proxy', () => {
   ])('%s: only the list gets in, before and after each revocation', async (_, spec, list, admitted) => {
     const namespace = await cluster.namespace();
     await cluster.api.apply(providers({ home: list.join() }));
+    // Until the edit has reached Usher, admission gives the list of the case before.
+    await cluster.idle();
     const { object } = await cluster.api.create(loadBalancer({ namespace, spec, annotations: { [ALLOW]: 'home' } }));
     expect(await whoGetsIn(object)).toEqual(admitted);
     expect(await rangesOf(object), 'its first stored version was right').toEqual(object.spec.loadBalancerSourceRanges);

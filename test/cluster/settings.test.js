@@ -56,6 +56,7 @@ test("a pod's route follows the default kind, gateway and domain", async () => {
 
 test('a manual entry that admits a revoked address stays, and is reported', async () => {
   await cluster.api.apply(providers({ office: '192.0.2.8', _revoked: '203.0.113.9' }));
+  await cluster.idle();
   const annotations = { 'armesto.net/ingress-providers': 'office', [LEGACY_LIST]: '203.0.113.0/24' };
   const manifest = ingress({ namespace: await cluster.namespace(), className: null, annotations });
   const { metadata } = await createWarned(manifest, 'RevokedEntryKept', '203.0.113.0/24');
