@@ -9,6 +9,7 @@ import type { Service } from '../kinds/index.ts';
 import { ownRequest, protectService } from './allowlist/index.ts';
 import { gameIdOf } from './game-source.ts';
 import { planRoute, routeIsWanted } from './routes/index.ts';
+import { isTcp } from './service-spec.ts';
 
 export function planService(service: Service, context: Context): Plan<Service> {
   const steps: Step<Service>[] = [checkKeys];
@@ -28,7 +29,7 @@ export function unusedRequest(service: Service, config: Config, howToGetLoadBala
   const request = ownRequest(service);
   const type = service.spec?.type ?? 'ClusterIP';
   if (!request || type === 'LoadBalancer' || routeIsWanted(service, config)) return [];
-  const takesRoute = service.spec?.ports?.some(({ protocol = 'TCP' }) => protocol === 'TCP') ?? true;
+  const takesRoute = service.spec?.ports?.some(isTcp) ?? true;
   const remedy = takesRoute ? `${howToGetLoadBalancer}, or set ${ANNOTATION.route}` : howToGetLoadBalancer;
   const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${remedy}`;
   return [warning('NothingToProtect', message)];

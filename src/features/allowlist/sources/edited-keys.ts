@@ -12,26 +12,31 @@ export interface ProvidersEdit {
   after?: ConfigMap;
 }
 
+/** The text of each key that has an effect. `_revoked` has none in a namespace's ConfigMap. */
+function textsIn(configMap: ConfigMap | undefined, { config }: Context): Map<string, string> {
+  const texts = new Map(Object.entries(configMap?.data ?? {}));
+  if (configMap && refOf(configMap).namespace !== config.namespace) texts.delete(REVOKED);
+  return texts;
+}
+
 /** The keys whose text differs and that have an effect, the short ones first. */
-export function editedKeys({ before, after }: ProvidersEdit, { config }: Context): string[] {
-  const subject = after ?? before;
-  const isClusterWide = subject !== undefined && refOf(subject).namespace === config.namespace;
-  const [old, next] = [before, after].map((each) => new Map(Object.entries(each?.data ?? {})));
-  const lengthOf = (name: string): number => (old?.get(name)?.length ?? 0) + (next?.get(name)?.length ?? 0);
-  return [...new Set([after, before].flatMap((each) => Object.keys(each?.data ?? {})))]
-    .filter((name) => old?.get(name) !== next?.get(name) && (isClusterWide || name !== REVOKED))
+export function editedKeys({ before, after }: ProvidersEdit, context: Context): string[] {
+  const [old, next] = [textsIn(before, context), textsIn(after, context)];
+  const lengthOf = (name: string): number => (old.get(name)?.length ?? 0) + (next.get(name)?.length ?? 0);
+  return [...new Set([...next.keys(), ...old.keys()])]
+    .filter((name) => old.get(name) !== next.get(name))
     .sort((a, b) => lengthOf(a) - lengthOf(b));
 }
 
 /** These keys, then those that may name one of them, directly or through others. */
-export function withDependents(names: readonly string[], { after }: ProvidersEdit, { config }: Context): Set<string> {
+export function withDependents(names: readonly string[], { after }: ProvidersEdit, context: Context): Set<string> {
   const reached = new Set(names);
-  if (!after || reached.size === 0) return reached;
-  const isClusterWide = refOf(after).namespace === config.namespace;
-  const keys = new Set([...names, ...Object.keys(after.data ?? {})]);
+  if (reached.size === 0) return reached;
+  const texts = textsIn(after, context);
+  const keys = new Set([...names, ...texts.keys()]);
   const namedBy = new Map<string, string[]>();
-  for (const [name, text] of Object.entries(after.data ?? {})) {
-    if (reached.has(name) || (name === REVOKED && !isClusterWide)) continue;
+  for (const [name, text] of texts) {
+    if (reached.has(name)) continue;
     for (const word of new Set(wordsOf(text).filter((each) => keys.has(each)))) {
       const others = namedBy.get(word);
       if (others) others.push(name);

@@ -152,22 +152,23 @@ class Walk {
     const active = steps.filter(({ isExpired }) => !isExpired);
     const included = active.filter(({ term }) => !term.isException);
     const excepted = active.filter(({ term }) => term.isException);
-    const unionOf = (some: readonly Step[], part: 'list' | 'certain'): AddressList =>
-      AddressList.union(some.map(({ term, named }) => named?.[part] ?? named?.list ?? term.list));
+    const listsOf = (some: readonly Step[], part: 'list' | 'certain'): AddressList[] =>
+      some.map(({ term, named }) => named?.[part] ?? named?.list ?? term.list);
     const isDoubtful = ({ named }: Step): boolean => named?.certain !== undefined;
 
-    const exceptions = unionOf(excepted, 'list');
-    const list = unionOf(included, 'list').without(exceptions, this.context.memo);
+    const exceptions = AddressList.union(listsOf(excepted, 'list'));
+    const parts = listsOf(included, 'list');
+    const list = AddressList.union(parts).without(exceptions, this.context.memo);
     const isCutShort = definition.exceeded !== undefined;
     const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(fallsShort);
     let certain: AddressList | undefined;
     if (lacksExceptions) certain = AddressList.EMPTY;
-    else if (included.some(isDoubtful)) certain = unionOf(included, 'certain').without(exceptions, this.context.memo);
+    else if (included.some(isDoubtful))
+      certain = AddressList.union(listsOf(included, 'certain')).without(exceptions, this.context.memo);
 
     // In `_revoked`, the addresses in an invalid entry count all the same.
     const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;
     const isIncomplete = isCutShort || unread.length > 0 || included.some(fallsShort) || excepted.some(isDoubtful);
-    const parts = included.map(({ term, named }) => named?.list ?? term.list);
     if (origin.kind !== 'request') this.work += list.weightBeyond(parts);
     const holds = [definition, list, certain ?? list, ...steps.flatMap(({ named }) => named ?? [])];
     return { origin, definition, steps, list, certain, isIncomplete, bytes: 500 + 80 * steps.length, holds };

@@ -201,9 +201,10 @@ class Parser implements EntrySink {
   private addName(name: string, isException: boolean, until: number | undefined, entry: string): void {
     const negatedBy = isException ? undefined : this.negatedBy;
     const run = { isException, until, name, negatedBy, spans: [], written: [entry] };
-    const key = [isException, until, negatedBy, mayNegate(run), name].join(' ');
+    const negates = mayNegate(run);
+    const key = [isException, until, negatedBy, negates, name].join(' ');
     if (!this.names.has(key)) this.names.set(key, this.runs.push(run) - 1);
-    if (mayNegate(run)) this.negatedBy = this.names.get(key);
+    if (negates) this.negatedBy = this.names.get(key);
     this.entries++;
   }
 
