@@ -7,9 +7,9 @@ import { quote, warning, type Problem } from '../core/problem.ts';
 import { checkKeys } from '../core/unknown-keys.ts';
 import type { Service } from '../kinds/index.ts';
 import { ownRequest, protectService } from './allowlist/index.ts';
-import { gameIdOf } from './game-source.ts';
+import { gameIdOf } from './shared/game-source.ts';
 import { planRoute, routeIsWanted } from './routes/index.ts';
-import { isTcp } from './service-spec.ts';
+import { isTcp } from './shared/service-spec.ts';
 
 export function planService(service: Service, context: Context): Plan<Service> {
   const steps: Step<Service>[] = [checkKeys];

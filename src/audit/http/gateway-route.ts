@@ -2,7 +2,7 @@ import { anything, list, object, text } from '../../core/fields.ts';
 import { refOf } from '../../core/metadata.ts';
 import { isUnder } from '../../core/names.ts';
 import type { View } from '../../core/view.ts';
-import { servesHttp } from '../../features/gateway-attachment.ts';
+import { servesHttp } from '../../features/shared/gateway-attachment.ts';
 import { Gateway, GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute } from '../../kinds/index.ts';
 import { ANY_HOST, partOf, type HttpEndpoint, type HttpMatch, type HttpReader } from './endpoint.ts';
 

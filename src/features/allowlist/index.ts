@@ -16,15 +16,15 @@ import {
   Namespace,
   Service,
 } from '../../kinds/index.ts';
-import { listRemoved } from './list-removed.ts';
-import { liveReads } from './live-reads.ts';
-import { refuseRequest } from './other-kinds.ts';
-import { VENDORS } from './outputs/index.ts';
-import { loadBalancerTarget } from './outputs/load-balancer.ts';
-import type { Target, WriteCheck } from './outputs/output.ts';
-import { awaitsWrite } from './pending-write.ts';
-import { previewEdit } from './preview.ts';
-import { protect } from './protect.ts';
+import { listRemoved } from './decide/list-removed.ts';
+import { liveReads } from './decide/live-reads.ts';
+import { refuseRequest } from './decide/other-kinds.ts';
+import { VENDORS } from './vendors/index.ts';
+import { loadBalancerTarget } from './vendors/load-balancer.ts';
+import type { Target, WriteCheck } from './vendor/output.ts';
+import { awaitsWrite } from './policies/pending-write.ts';
+import { previewEdit } from './report/preview.ts';
+import { protect } from './decide/protect.ts';
 import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
 
@@ -37,10 +37,10 @@ export {
   protectGenerated,
   requestForRoute,
   tightensList,
-} from './generated-routes.ts';
-export { handWrittenList, sameAddresses } from './hand-written.ts';
-export { inspect, type Inspection, type State } from './inspect.ts';
-export { denyAllList } from './outputs/deny-all.ts';
+} from './decide/generated-routes.ts';
+export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
+export { inspect, type Inspection, type State } from './report/inspect.ts';
+export { denyAllList } from './vendor/deny-all.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
@@ -50,7 +50,7 @@ export { explainAddress, type Explanation } from './sources/explain.ts';
 export { resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 
-/** IP allowlists. All that it declares follows from the vendors in `outputs/index.ts`. */
+/** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */
 export function allowlist(config: Config): Feature {
   const parts = [sources(config), ...targetsFor(config).map(partFor)];
   const reads = [IngressClass, Gateway, GatewayClass, ListenerSet, ...VENDORS.flatMap((vendor) => vendor.reads ?? [])];

@@ -10,7 +10,7 @@ import {
   readHost,
   readPath,
 } from '../routes/index.ts';
-import { isTcp } from '../service-spec.ts';
+import { isTcp } from '../shared/service-spec.ts';
 import type { Backend, Entry } from './entry.ts';
 import type { App } from './part.ts';
 

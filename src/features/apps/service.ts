@@ -3,7 +3,7 @@ import { changeTo } from '../../core/plan.ts';
 import { Service } from '../../kinds/index.ts';
 import { protectService } from '../allowlist/index.ts';
 import { MESH } from '../routes/index.ts';
-import { isTcp, serviceSpec } from '../service-spec.ts';
+import { isTcp, serviceSpec } from '../shared/service-spec.ts';
 import { planService } from '../service.ts';
 import type { Entry } from './entry.ts';
 import { keep, partFor, type App, type Part } from './part.ts';

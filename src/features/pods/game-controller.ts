@@ -7,7 +7,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import { changeTo, type Change } from '../../core/plan.ts';
 import type { Index } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
-import { gameIdOf, sourceFor } from '../game-source.ts';
+import { gameIdOf, sourceFor } from '../shared/game-source.ts';
 import { storedRoute, type StoredRoute } from '../routes/index.ts';
 import { planGameService, type ReadyWhen } from './game-service.ts';
 import { isUsableId, serviceNameFor } from './id.ts';

@@ -3,7 +3,7 @@ import type { Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
-import { oldestOf } from '../oldest.ts';
+import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf, hasOutdatedId, withRequestOf, withSettingsOf } from './agones.ts';
 import { serviceNameFor } from './id.ts';
 

@@ -4,7 +4,7 @@ import { annotation, commaList } from '../../core/metadata.ts';
 import { isPort } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Container, ContainerPort, Pod, Service, ServicePort } from '../../kinds/index.ts';
-import { isTcp } from '../service-spec.ts';
+import { isTcp } from '../shared/service-spec.ts';
 
 /** The port that a route leads to. */
 export const HTTP_PORT = { name: 'http', protocol: 'TCP', port: 80 } as const;

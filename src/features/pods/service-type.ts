@@ -5,7 +5,7 @@ import { annotation, refOf } from '../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Pod } from '../../kinds/index.ts';
 import { needsEnforcing, requestForRoute } from '../allowlist/index.ts';
-import { SERVICE_TYPES, type ServiceType } from '../service-spec.ts';
+import { SERVICE_TYPES, type ServiceType } from '../shared/service-spec.ts';
 
 /** Returns the type that the pod asks for, why it cannot have it, or undefined if it asks for none. */
 export function serviceTypeOf(pod: Pod, context: Context): ServiceType | Problem | undefined {

@@ -5,7 +5,7 @@ import { isPort, isServiceName } from '../../core/names.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Service, type ServicePort } from '../../kinds/index.ts';
-import { isTcp } from '../service-spec.ts';
+import { isTcp } from '../shared/service-spec.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import type { RouteKind } from './route-kind.ts';
 import type { Route } from './route.ts';

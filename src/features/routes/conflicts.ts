@@ -8,7 +8,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index } from '../../core/view.ts';
 import { Ingress, Service } from '../../kinds/index.ts';
-import { oldestOf } from '../oldest.ts';
+import { oldestOf } from '../shared/oldest.ts';
 import { awaitedBy, claimKeys, claimOf, claimsOf, isInMesh, overlap, predatesConflicts } from './claim.ts';
 import { claimantOf, claimantRefOf, isRouteOf } from './claimants.ts';
 import { routeKindNamed } from './kinds/index.ts';

@@ -1,7 +1,7 @@
 // The listeners of a Gateway API Gateway that a route attaches to.
 import type { View } from '../../core/view.ts';
 import { Gateway, Namespace, type Listener } from '../../kinds/index.ts';
-import { servesHttp, takesIn } from '../gateway-attachment.ts';
+import { servesHttp, takesIn } from '../shared/gateway-attachment.ts';
 import { gatewayRef } from './gateways.ts';
 
 /** `name` is `namespace/name`, or a name in the route's namespace. */

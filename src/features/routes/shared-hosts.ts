@@ -9,7 +9,7 @@ import type { Plan } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
-import { oldestOf } from '../oldest.ts';
+import { oldestOf } from '../shared/oldest.ts';
 import { claimsOf, isMeshOnly } from './claim.ts';
 import { claimantOf } from './claimants.ts';
 import { ROUTE_OBJECT_KINDS } from './kinds/index.ts';

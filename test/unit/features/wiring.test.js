@@ -1,7 +1,7 @@
 // A kind or a vendor that is only half wired must fail here, and never reach a cluster.
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { VENDORS } from '../../../src/features/allowlist/outputs/index.ts';
+import { VENDORS } from '../../../src/features/allowlist/vendors/index.ts';
 import { targetsFor } from '../../../src/features/allowlist/targets/index.ts';
 import { DIALECT_NAMES } from '../../../src/features/allowlist/index.ts';
 import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts';
@@ -33,11 +33,11 @@ test('no two kinds share a name in logs and metrics', () => {
   expect(names).toEqual([...new Set(names)]);
 });
 
-test('every vendor in outputs/ is in outputs/index.ts', async () => {
+test('every vendor in vendors/ is in vendors/index.ts', async () => {
   const unlisted = [];
-  for (const name of filesIn('src/features/allowlist/outputs')) {
+  for (const name of filesIn('src/features/allowlist/vendors')) {
     const file = name.endsWith('.ts') ? name : `${name}/index.ts`;
-    const vendors = (await exportsOf(`src/features/allowlist/outputs/${file}`)).filter(isVendor);
+    const vendors = (await exportsOf(`src/features/allowlist/vendors/${file}`)).filter(isVendor);
     if (!vendors.every((vendor) => VENDORS.includes(vendor))) unlisted.push(file);
   }
   expect(unlisted).toEqual([]);

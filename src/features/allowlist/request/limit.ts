@@ -6,7 +6,7 @@ import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { Namespace } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import type { StoredAddresses } from '../outputs/output.ts';
+import type { StoredAddresses } from '../vendor/output.ts';
 import { resolve, type Resolution } from '../sources/providers.ts';
 import { isPrivate, type Request } from './request.ts';
 

@@ -4,7 +4,7 @@ import { annotation, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
 import { Namespace } from '../../../kinds/index.ts';
-import { DMZ_KEYS } from '../compat/keys.ts';
+import { DMZ_KEYS } from './dmz-keys.ts';
 
 export interface Request {
   /** Where it was written, for messages. */

@@ -5,7 +5,7 @@ import { admissionRule, type Feature } from '../../../core/feature.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
-import { previewEdit } from '../preview.ts';
+import { previewEdit } from '../report/preview.ts';
 import { feeds } from './feeds/index.ts';
 import { describeChanges, providerChanges } from './provider-changes.ts';
 import { checkProviders } from './provider-check.ts';

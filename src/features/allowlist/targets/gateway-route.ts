@@ -3,17 +3,17 @@ import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
-import { servesOnlyMesh } from '../outputs/gateway-api.ts';
-import { parentsOf, type Parent, type UnknownParent } from '../outputs/gateway-parents.ts';
-import { VENDORS } from '../outputs/index.ts';
-import { anyOf, listInForce } from '../outputs/list-in-force.ts';
+import { servesOnlyMesh } from '../vendors/gateway-api.ts';
+import { parentsOf, type Parent, type UnknownParent } from '../vendor/gateway-parents.ts';
+import { VENDORS } from '../vendors/index.ts';
+import { anyOf, listInForce } from '../vendor/list-in-force.ts';
 import {
   obstructed,
   type Enforcement,
   type GatewayImplementation,
   type Obstacle,
   type Target,
-} from '../outputs/output.ts';
+} from '../vendor/output.ts';
 
 const IMPLEMENTATIONS = VENDORS.flatMap((vendor) => vendor.gateway ?? []);
 const SUPPORTED = IMPLEMENTATIONS.map(({ controllerName }) => controllerName).join(' or ');

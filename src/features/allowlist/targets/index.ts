@@ -1,10 +1,10 @@
 import type { Config } from '../../../core/config.ts';
 import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { extraFieldTarget } from '../outputs/extra-field.ts';
-import { VENDORS } from '../outputs/index.ts';
-import type { Enforcement, Output, PolicyType, Target } from '../outputs/output.ts';
-import { policyObstacles } from '../outputs/policy-object.ts';
+import { extraFieldTarget } from '../vendor/extra-field.ts';
+import { VENDORS } from '../vendors/index.ts';
+import type { Enforcement, Output, PolicyType, Target } from '../vendor/output.ts';
+import { policyObstacles } from '../vendor/policy-object.ts';
 import { grpcRouteTarget, httpRouteTarget } from './gateway-route.ts';
 import { ingressTarget } from './ingress.ts';
 

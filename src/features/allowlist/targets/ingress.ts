@@ -5,10 +5,10 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
-import { CLASS_ANNOTATION, classNameOf } from '../../ingress-class.ts';
-import { VENDORS } from '../outputs/index.ts';
-import { obstructed, type Dialect, type Target } from '../outputs/output.ts';
-import { beyondLimit } from '../problems.ts';
+import { CLASS_ANNOTATION, classNameOf } from '../../shared/ingress-class.ts';
+import { VENDORS } from '../vendors/index.ts';
+import { obstructed, type Dialect, type Target } from '../vendor/output.ts';
+import { beyondLimit } from '../decide/problems.ts';
 import { limitOn } from '../request/limit.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);

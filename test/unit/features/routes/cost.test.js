@@ -1,7 +1,7 @@
 // What a plan reads decides both its cost and which edits run it again, so these tests count reads and not time.
 import { expect, test } from 'vitest';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
-import { oldestOf } from '../../../../src/features/oldest.ts';
+import { oldestOf } from '../../../../src/features/shared/oldest.ts';
 import { gameController } from '../../../../src/features/pods/game-controller.ts';
 import { planService } from '../../../../src/features/service.ts';
 import { contextOf } from '../../../support/config.js';

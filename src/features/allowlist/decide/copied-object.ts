@@ -1,0 +1,31 @@
+// An object that another controller generates from one of the user's, annotations and all, as OpenShift makes Routes from
+// an Ingress. That controller would undo any edit, so Usher makes none. Anyone can name an owner, so it checks the list.
+import { describe, refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { blocker, type Problem } from '../../../core/problem.ts';
+import type { Subject } from './decision.ts';
+import { listInForce } from '../vendor/list-in-force.ts';
+import { beyondLimit } from './problems.ts';
+import { effectiveRequest } from '../request/effective.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+
+export function copyProblems<T extends KubeObject>(
+  { target, object, context }: Subject<T>,
+  original: KubeObject,
+): Problem[] {
+  const effective = effectiveRequest(target, object, context);
+  if (!effective) return [];
+  const { isPublic, limit } = resolveWithinLimit(effective.request, refOf(object).namespace, context);
+  if (isPublic) return [];
+  const source = `the ${object.kind} is generated from ${describe(original)}`;
+  const list = listInForce(effective.enforcement, object, context);
+  if (list === undefined || list === 'unknown')
+    return [blocker('CannotProtect', `${source}, and has no list; see that one's Events, and its class`)];
+  // A stored copy is behind its original for a moment after each change, which is not worth an Event.
+  if (!context.admission) return [];
+  const differs = target.outputs.some((output) => output.read(object, context) !== output.read(original as T, context));
+  if (differs) return [blocker('CannotProtect', `${source}, and has another list; change the list there`)];
+  return limit && !list.without(limit.list).isEmpty
+    ? [beyondLimit(`${source}, which admits more; see its Events`)]
+    : [];
+}

@@ -1,0 +1,62 @@
+import { sourceOf } from '../../../core/children.ts';
+import { previousOf } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { refOf, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { takesOverList } from '../ownership/adoption.ts';
+import { followsDmzRules, manualEntriesOf, manualEntryProblems, withDmzOutput } from '../ownership/dmz-controller.ts';
+import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
+import { fillToFit } from './fill.ts';
+import type { Enforcement, Output } from '../vendor/output.ts';
+import { enforcementProblems, entriesReplaced, listTooLarge, nobodyAllowed } from './problems.ts';
+import { limited, type LimitedResolution } from '../request/limit.ts';
+import { ownRequest, type Request } from '../request/request.ts';
+
+/** Gives an object the list that a request comes to. */
+export function enforce<T extends KubeObject>(
+  subject: Subject<T>,
+  request: Request,
+  resolution: LimitedResolution,
+  enforcement: Enforcement<T>,
+): Decision<T> {
+  const { target, object, ownership, context } = subject;
+  const keepsManual = followsDmzRules(object);
+  // Where no new list can be written, those that are there already go on following the providers.
+  const isBlocked = enforcement.outputs.length === 0 && enforcement.obstacles.length > 0;
+  const following = target.fillsInPlace && sourceOf(object) !== undefined ? [] : ownership.outputs;
+  const outputs = withDmzOutput(object, isBlocked ? following : enforcement.outputs);
+  // Where manual entries stay, a managed one that was left in an edited output would later pass for manual.
+  const obsolete = ownership.outputs.filter(
+    (old) => (keepsManual || ownership.owns(old)) && !outputs.some(({ key }) => key === old.key),
+  );
+  const keptIn = (output: Output<T>): AddressList =>
+    keepsManual
+      ? manualEntriesOf(output, ownership).intersect(resolution.limit?.list ?? AddressList.EVERYONE)
+      : AddressList.EMPTY;
+
+  // Manual entries outlast the request anyway.
+  const isAdopted =
+    ownership.isAdopted ||
+    (takesOverList(target, object, ownership, context) && outputs.every((output) => keptIn(output).isEmpty));
+  const marked = withAnnotations(clear(subject, obsolete, keptIn), {
+    [RECORD.adopted]: isAdopted && outputs.length > 0 && ownRequest(object) ? 'true' : undefined,
+  });
+  const { namespace, name } = refOf(object);
+  const stored = (): T | undefined =>
+    context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
+  const filled = fillToFit({ object: marked, stored, outputs, keptIn }, resolution, context);
+
+  const problems = [...resolution.problems];
+  if (!resolution.isPublic) problems.push(...enforcementProblems(enforcement, resolution.limit, keepsManual));
+  if (filled.tooLarge) problems.push(listTooLarge(request));
+  if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
+  for (const output of [...outputs, ...obsolete]) {
+    const foreign = ownership.foreignEntries(output);
+    if (!keepsManual) problems.push(...entriesReplaced(output.key, foreign, resolution.list));
+    else if (resolution.limit) problems.push(...limited(output.key, foreign.list, resolution.limit, context.memo));
+    else problems.push(...manualEntryProblems(output.key, foreign, resolution.revoked));
+  }
+  const children = childrenFor(subject, filled.object, filled.placements);
+  return { ...filled, children, problems, requested: { request, resolution }, ownership };
+}

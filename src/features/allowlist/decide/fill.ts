@@ -1,0 +1,129 @@
+// Puts a list into an object's outputs, and makes it fit.
+import type { Context } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import type { MemoTable } from '../../../core/memo.ts';
+import { ANNOTATION_LIMIT, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { storedList } from '../addresses/stored-list.ts';
+import { withDmzRecord } from '../ownership/dmz-controller.ts';
+import { listFor } from '../vendor/deny-all.ts';
+import type { Output } from '../vendor/output.ts';
+import type { Resolution } from '../sources/providers.ts';
+
+/** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
+const FIELD_LIMIT = 1_000_000;
+
+export interface FillRequest<T extends KubeObject> {
+  object: T;
+  /** The object as the cluster has it. Returns undefined for one that is being created. */
+  stored(): T | undefined;
+  outputs: readonly Output<T>[];
+  /** The entries that stay in an output, after the managed ones. */
+  keptIn(output: Output<T>): AddressList;
+}
+
+/** An output, with the list that Usher puts there. */
+export interface Placement<T extends KubeObject> {
+  output: Output<T>;
+  list: AddressList;
+}
+
+export interface Filled<T extends KubeObject> {
+  object: T;
+  placements: Placement<T>[];
+  /** Some output has no entry, and got the deny-all range. */
+  admitsNobody: boolean;
+  tooLarge: boolean;
+}
+
+/** Keyed by the identities of the segments that they were made from. */
+const DERIVED_LISTS: MemoTable<AddressList> = { name: 'fitted', bytesOf: () => 0, sharedBy: (list) => [list] };
+
+/**
+ * Tries the list as it is, then merged. If neither fits, it keeps those stored entries that lie wholly inside the list,
+ * which admits nobody who should be out. Below a ceiling, the object keeps the addresses that it has.
+ */
+export function fillToFit<T extends KubeObject>(
+  request: FillRequest<T>,
+  { list: certain, ceiling }: Pick<Resolution, 'list' | 'ceiling'>,
+  context: Context,
+): Filled<T> {
+  const { memo } = context;
+  const derive = (how: string, inputs: AddressList[], compute: () => AddressList): AddressList => {
+    const ids = inputs.map(({ holds }) => holds.map((segment) => memo.idOf(segment)).join());
+    return memo.get(DERIVED_LISTS, `${how} ${ids.join(' ')}`, compute);
+  };
+  const list = ceiling?.intersect(certain.concat(listOn(request.stored(), request, context)), memo) ?? certain;
+  const whole =
+    fillIfItFits(request, list, context) ??
+    fillIfItFits(
+      request,
+      derive('merged', [list], () => list.merged),
+      context,
+    );
+  if (whole) return whole;
+
+  const stored = listOn(request.stored() ?? request.object, request, context);
+  const stillAllowed = derive('allowed', [stored, list], () => stored.filter((entry) => list.contains(entry)));
+  const kept =
+    fillIfItFits(request, stillAllowed, context) ??
+    fill(request, AddressList.EMPTY, placementsFor(request, AddressList.EMPTY, context), context);
+  return { ...kept, admitsNobody: false, tooLarge: true };
+}
+
+function listOn<T extends KubeObject>(
+  object: T | undefined,
+  { outputs }: FillRequest<T>,
+  context: Context,
+): AddressList {
+  const texts = object ? outputs.flatMap((output) => output.read(object, context) ?? []) : [];
+  return AddressList.union(texts.map((text) => storedList(text, context.memo).list));
+}
+
+function fillIfItFits<T extends KubeObject>(
+  request: FillRequest<T>,
+  managed: AddressList,
+  context: Context,
+): Filled<T> | undefined {
+  const placements = placementsFor(request, managed, context);
+  // These come first, because to write out a list that is far too long would take seconds.
+  if (placements.some(isTooLong)) return undefined;
+  const sizeOf = ({ output, list }: Placement<T>): number =>
+    output.sizeOf?.(list, request.object) ?? list.textLength + 2 * list.size;
+  if (placements.some((placement) => sizeOf(placement) > FIELD_LIMIT)) return undefined;
+  const filled = fill(request, managed, placements, context);
+  return annotationBytes(filled.object) > ANNOTATION_LIMIT ? undefined : filled;
+}
+
+function isTooLong<T extends KubeObject>({ output: { longestText = Infinity }, list }: Placement<T>): boolean {
+  // Too few CIDRs are shorter than eight characters to make a difference.
+  return 8 * list.size > longestText || list.textLength > longestText;
+}
+
+function placementsFor<T extends KubeObject>(
+  request: FillRequest<T>,
+  managed: AddressList,
+  context: Context,
+): Placement<T>[] {
+  return request.outputs.map((output) => ({
+    output,
+    list: listFor(output, managed.concat(request.keptIn(output)), request.object, context),
+  }));
+}
+
+function fill<T extends KubeObject>(
+  request: FillRequest<T>,
+  managed: AddressList,
+  placements: Placement<T>[],
+  context: Context,
+): Filled<T> {
+  const written = placements.reduce((object, { output, list }) => output.write(object, list, context), request.object);
+  const keys = request.outputs.map((output) => output.key).sort();
+  return {
+    object: withDmzRecord(withAnnotations(written, { [RECORD.managedKeys]: keys.join(',') || undefined }), managed),
+    placements,
+    admitsNobody: managed.isEmpty && request.outputs.some((output) => request.keptIn(output).isEmpty),
+    tooLarge: false,
+  };
+}

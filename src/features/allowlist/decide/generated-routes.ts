@@ -1,0 +1,89 @@
+// Allowlists for generated routes.
+import { withoutAdmission, type Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import { refOf } from '../../../core/metadata.ts';
+import type { KubeObject, Strings } from '../../../core/objects.ts';
+import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
+import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { stagePolicies } from '../policies/policy-changes.ts';
+import { protect } from './protect.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
+import { resolve } from '../sources/providers.ts';
+import { targetFor } from '../targets/index.ts';
+
+/** The request that a pod, Service or app passes on to its route. */
+export function requestForRoute(source: KubeObject, { view, config }: Context, meshOnly = false): Request | undefined {
+  const inherits = !meshOnly && config.features.has('allowlist');
+  return ownRequest(source) ?? (inherits ? namespaceRequest(view, refOf(source).namespace) : undefined);
+}
+
+/** The annotation by which a generated object asks for the list. */
+export function askingFor(request: Request | undefined): Strings {
+  return request ? { [ANNOTATION.allow]: request.text } : {};
+}
+
+export interface ProtectedRoute<T> {
+  /** The route with its list. Absent if it cannot carry that list, and so must not exist. */
+  route?: T;
+  /** The writes that store it, after its policy objects. */
+  changes: readonly Change[];
+  problems: readonly Problem[];
+}
+
+/** Runs a generated route through the same decision that admission makes for users' own. */
+export function protectGenerated<T extends KubeObject>(
+  route: T,
+  stored: T | undefined,
+  context: Context,
+): ProtectedRoute<T> {
+  const target = targetFor(route, context.config);
+  if (!target?.outputs.length || !context.config.features.has('allowlist')) {
+    const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
+    return problem ? { changes: [], problems: [problem] } : { route, changes: changeTo(stored, route), problems: [] };
+  }
+  const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
+  // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
+  const tolerated = stored && requested?.resolution.ceiling ? requested.resolution.problems : [];
+  const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
+  if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
+  // Once the route is stored, its own controller keeps its policy objects current.
+  const children = same(stored, object) ? [] : stagePolicies(stored, object, placements, context);
+  return {
+    route: object,
+    changes: changesFor(stored, { object, children, problems }),
+    problems: problems.filter((problem) => problem.reason !== 'EntriesReplaced'),
+  };
+}
+
+/** Why a route of a kind that has no place for a list must not be made, if the request needs one. */
+export function cannotCarry(
+  what: string,
+  request: Request | undefined,
+  namespace: string,
+  context: Context,
+): Problem | undefined {
+  if (!request || !needsEnforcing(request, namespace, context)) return undefined;
+  const remedy = context.config.features.has('allowlist')
+    ? `set ${ANNOTATION.route} to ingress, httproute or istio`
+    : 'run Usher with the feature allowlist';
+  return warning(
+    'CannotProtect',
+    `${request.key}: ${what} cannot carry the list for ${quote(request.text)}, so none is made; ${remedy}`,
+  );
+}
+
+/** False for a request that admits everyone. */
+export function needsEnforcing(request: Request, namespace: string, context: Context): boolean {
+  return !resolveWithinLimit(request, namespace, context).isPublic;
+}
+
+/** Whether the next version of a route asks for a list that shuts out someone whom the stored one admits. */
+export function tightensList(stored: KubeObject | undefined, next: KubeObject | undefined, context: Context): boolean {
+  if (!stored || stored.kind !== next?.kind) return false;
+  const { namespace } = refOf(stored);
+  const [before, after] = [ownRequest(stored), ownRequest(next)];
+  if (!after || after.text === before?.text || !needsEnforcing(after, namespace, context)) return false;
+  return !before || !resolve(before, namespace, context).list.without(resolve(after, namespace, context).list).isEmpty;
+}

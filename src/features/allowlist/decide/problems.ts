@@ -1,0 +1,75 @@
+// The messages of `protect`.
+import type { Config } from '../../../core/config.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { blocker, quote, sample, warning, type Problem } from '../../../core/problem.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import type { ParsedList } from '../addresses/list-reader.ts';
+import { wholeFamilies } from '../vendor/list-in-force.ts';
+import type { Enforcement, Obstacle, StoredAddresses } from '../vendor/output.ts';
+import type { Limit, LimitedResolution } from '../request/limit.ts';
+import type { Request } from '../request/request.ts';
+import { whyEmpty } from '../sources/explain.ts';
+
+export function nowPublic({ kind }: KubeObject): Problem {
+  return warning(
+    'NowPublic',
+    `the ${kind} has lost its list and is open to everyone; set ${ANNOTATION.allow} to close it`,
+  );
+}
+
+export function listKept({ kind }: KubeObject): Problem {
+  const message = `${ANNOTATION.allow} is gone, and the ${kind}'s list stays as a hand-written one; edit or remove it by hand`;
+  return warning('ListKept', message);
+}
+
+/** What stands in the list's way. Under a limit, what only may do so is refused as well. */
+export function enforcementProblems<T extends KubeObject>(
+  { obstacles, warnings = [] }: Enforcement<T>,
+  limit: Limit | undefined,
+  dialectIsOptional = false,
+): Problem[] {
+  const report = ({ message, noDialect }: Obstacle): Problem =>
+    (noDialect && dialectIsOptional && !limit ? warning : blocker)('CannotProtect', message);
+  const isRefused = ({ reason }: Problem): boolean =>
+    limit !== undefined && (reason === 'CannotProtect' || reason === 'AmbiguousClass');
+  return [...obstacles.map(report), ...warnings.map((each) => (isRefused(each) ? beyondLimit(each.message) : each))];
+}
+
+export function beyondLimit(message: string): Problem {
+  return blocker('CannotProtect', `the Namespace's ${ANNOTATION.allowAtMost} would not hold: ${message}`);
+}
+
+export function admitsWholeFamily(handWritten: StoredAddresses): Problem[] {
+  const families = wholeFamilies(handWritten).join(' and ');
+  const message = `the hand-written list admits all of ${families}, although the Namespace is private; narrow it, or remove it to get the Namespace's`;
+  return families === '' ? [] : [warning('NotProtected', message)];
+}
+
+export function listTooLarge({ key, text }: Request): Problem {
+  const message = `${key}: the list for ${quote(text)} does not fit, even merged; name fewer or wider ranges`;
+  return blocker('ListTooLarge', message, 'ListTooLarge');
+}
+
+export function nobodyAllowed(
+  { key, text }: Request,
+  resolution: LimitedResolution,
+  { denyAllRange }: Config,
+): Problem {
+  const remedy =
+    resolution.limit && !resolution.evaluation.list.isEmpty
+      ? `all that it names is outside the Namespace's ${ANNOTATION.allowAtMost}, so name something else`
+      : whyEmpty(resolution);
+  const cause = text === '' ? `${key} is empty or not set` : `${key}: ${quote(text)} admits nobody`;
+  return warning('NobodyAllowed', `${cause}, so the list is ${denyAllRange}; ${remedy}`);
+}
+
+/** Names the entries that someone wrote in an output, and that the requested list does not cover. */
+export function entriesReplaced(key: string, written: ParsedList, requested: AddressList): Problem[] {
+  const lost = [
+    ...written.list.entries.filter((entry) => !requested.contains(entry)).map((entry) => entry.text),
+    ...written.invalid.map(quote),
+  ];
+  const message = `${key}: replaced ${sample(lost, 10)}; to keep entries, move them into ${ANNOTATION.allow}`;
+  return lost.length > 0 ? [warning('EntriesReplaced', message)] : [];
+}

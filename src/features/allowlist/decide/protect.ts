@@ -1,0 +1,166 @@
+// The one decision about an object's allowlist.
+import { withoutAdmission, type Context } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { refOf, withAnnotations } from '../../../core/metadata.ts';
+import { generatedName } from '../../../core/names.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { unchanged, type Plan } from '../../../core/plan.ts';
+import { warning, type Problem } from '../../../core/problem.ts';
+import { withListKept } from '../ownership/adoption.ts';
+import { hasDmzList, withDmzRecord } from '../ownership/dmz-controller.ts';
+import { copyProblems } from './copied-object.ts';
+import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
+import { enforce } from './enforce.ts';
+import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
+import { bypassReason, type Enforcement, type StoredAddresses, type Target } from '../vendor/output.ts';
+import { OutputOwnership } from '../ownership/ownership.ts';
+import { handOverPolicies } from '../policies/policy-changes.ts';
+import { admitsWholeFamily, beyondLimit, enforcementProblems, listKept, nowPublic } from './problems.ts';
+import { effectiveRequest, mustStayReachable } from '../request/effective.ts';
+import { limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { takesList } from '../targets/index.ts';
+
+export function protect<T extends KubeObject>(target: Target<T>, object: T, context: Context): Decision<T> {
+  const subject = { target, object, ownership: new OutputOwnership(target, object, context), context };
+  const original = target.copiedFrom?.(object, context);
+  if (original) return unmanaged(subject, unchanged(object, ...copyProblems(subject, original)));
+  const decision = keepAdoptedList(subject) ?? decide(subject);
+  if (
+    !object.metadata.name &&
+    object.metadata.generateName &&
+    context.admission &&
+    decision.placements.some(({ output }) => output.policy)
+  )
+    return protect(target, withGeneratedName(object, context.admission.nonce), context);
+  const open = openWayProblem(subject, decision);
+  return open ? { ...decision, problems: [...decision.problems, open] } : decision;
+}
+
+function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {
+  const { target, object, ownership, context } = subject;
+  const effective = effectiveRequest(target, object, context, ownership);
+  if (!effective) return release(subject);
+  const { request, enforcement, handWritten } = effective;
+  const resolution = resolveWithinLimit(request, refOf(object).namespace, context);
+  if (!handWritten) return enforce(subject, request, resolution, enforcement);
+  if (resolution.limit) return limitHandWritten(subject, handWritten, resolution.limit, enforcement);
+  // What switches the user's list off would do the same to the Namespace's. It is reported, and their list stays.
+  if (bypassReason(enforcement)) return enforce(subject, request, resolution, { ...enforcement, outputs: [] });
+  const released = release(subject);
+  return {
+    ...released,
+    problems: [...released.problems, ...(resolution.isPublic ? [] : admitsWholeFamily(handWritten))],
+  };
+}
+
+/** Removes what Usher wrote from an object that no longer needs it. */
+function release<T extends KubeObject>(subject: Subject<T>): Decision<T> {
+  const { target, ownership, context } = subject;
+  const owned = ownership.outputs.filter((output) => ownership.owns(output));
+  const object = withoutBookkeeping(
+    subject,
+    clear(subject, owned, (output) => ownership.foreignEntries(output).list),
+  );
+  const outcome = (): Problem[] => {
+    if (target.fillsInPlace) return owned.length > 0 ? [listKept(object)] : [];
+    return isOpen(target, object, context) ? [nowPublic(object)] : [];
+  };
+  const problems = ownership.outputs.length > 0 ? outcome() : [];
+  return unmanaged(subject, { object, children: childrenFor(subject, object, []), problems });
+}
+
+/** Returns undefined unless the object's request is gone, and its list is to stay as a hand-written one. */
+function keepAdoptedList<T extends KubeObject>(subject: Subject<T>): Decision<T> | undefined {
+  const { target, ownership, context } = subject;
+  const kept = withListKept(target, subject.object, ownership, context);
+  if (!kept) return undefined;
+  const object = withoutBookkeeping(subject, kept);
+  if (!ownership.outputs.some((output) => output.policy)) {
+    const decision = protect(target, object, withoutAdmission(context));
+    return { ...decision, problems: [listKept(object), ...decision.problems] };
+  }
+  // A policy object that is left to a tenant could be edited past the limit.
+  if (limitOn(refOf(object).namespace, context)) return undefined;
+  if (!context.admission)
+    return unmanaged(subject, { object, children: handOverPolicies(target, object, context), problems: [] });
+  // The write may yet be rejected, so the bookkeeping stays until the reconciler has handed the policy objects over.
+  const bookkeeping = {
+    [RECORD.managedKeys]: ownership.outputs
+      .map(({ key }) => key)
+      .sort()
+      .join(','),
+    [RECORD.adopted]: 'true',
+  };
+  return unmanaged(subject, unchanged(withAnnotations(kept, bookkeeping), listKept(object)));
+}
+
+/** Holds an object with a hand-written list to its Namespace's limit. */
+function limitHandWritten<T extends KubeObject>(
+  subject: Subject<T>,
+  handWritten: StoredAddresses,
+  limit: Limit,
+  enforcement: Enforcement<T>,
+): Decision<T> {
+  const { object, context } = subject;
+  const problems = limited('the hand-written list', withoutDenyAll(handWritten, context), limit, context.memo);
+  if (enforcement.inForce.some((output) => output.policy)) {
+    // The user can edit their own policy object at any time, so Usher's goes before it, with the limit as its list.
+    const resolution = { ...resolveLimit(limit.request, context), limit, problems };
+    return enforce(subject, limit.request, resolution, enforcement);
+  }
+  const list = handWritten === 'unknown' ? limit.list : handWritten.intersect(limit.list);
+  // A key that the controller reads only as a fallback may not be read at all, so the usual output gets the list too.
+  const usesFallback = enforcement.inForce.some(({ key }) => !enforcement.outputs.some((output) => output.key === key));
+  const rewritten = problems.length > 0 || usesFallback ? [...enforcement.outputs, ...enforcement.inForce] : [];
+  const cut = rewritten.reduce(
+    (current, output) => output.write(current, listFor(output, list, object, context), context),
+    object,
+  );
+  const released = release({ ...subject, object: cut });
+  return { ...released, problems: [...problems, ...enforcementProblems(enforcement, limit)] };
+}
+
+/** A way in that no list closes is a problem wherever a list is asked for. */
+function openWayProblem<T extends KubeObject>(
+  { target, object, context }: Subject<T>,
+  decision: Decision<T>,
+): Problem | undefined {
+  const message = target.openWay?.(object, context);
+  // A request on a kind without outputs has been refused already.
+  if (message === undefined || (decision.requested && target.outputs.length === 0)) return undefined;
+  if (mustStayReachable(target, object, context.config)) return undefined;
+  const { namespace } = refOf(object);
+  const inherited = namespaceRequest(context.view, namespace);
+  const request = decision.requested?.request ?? (inherited && (ownRequest(object) ?? inherited));
+  const resolution = request && resolveWithinLimit(request, namespace, context);
+  if (!resolution || resolution.isPublic) return undefined;
+  return resolution.limit ? beyondLimit(message) : warning('NotProtected', message);
+}
+
+function unmanaged<T extends KubeObject>({ ownership }: Subject<T>, plan: Plan<T>): Decision<T> {
+  return { ...plan, placements: [], admitsNobody: false, tooLarge: false, ownership };
+}
+
+function withoutBookkeeping<T extends KubeObject>({ ownership }: Subject<T>, object: T): T {
+  const withoutRecord = ownership.outputs.length > 0 ? withDmzRecord(object, undefined) : object;
+  return withAnnotations(withoutRecord, { [RECORD.managedKeys]: undefined, [RECORD.adopted]: undefined });
+}
+
+/** A policy object is named after its owner and stored first, so the owner needs its name before the API server gives one. */
+function withGeneratedName<T extends KubeObject>(object: T, nonce: string): T {
+  return {
+    ...object,
+    metadata: { ...object.metadata, name: generatedName(object.metadata.generateName ?? '', nonce) },
+  };
+}
+
+/** Whether the object takes a list, and its controller finds none. */
+export function isOpen<T extends KubeObject>(target: Target<T>, object: T, context: Context): boolean {
+  if (!takesList(target, object) || target.ownRequestOnly?.(object, context)) return false;
+  const enforcement = target.enforcementOf(object, context);
+  if (enforcement.usersList?.()) return false;
+  if (enforcement.obstacles.some((obstacle) => obstacle.noDialect)) return !hasDmzList(object);
+  // Usher's own policy objects do not count: they are deleted once nothing asks for them.
+  return !enforcement.inForce.some((output) => !output.policy && output.read(object, context));
+}

@@ -1,7 +1,0 @@
-import { Mapping } from '../../../kinds/index.ts';
-import type { Vendor } from './output.ts';
-import { unprotectable } from './unprotectable.ts';
-
-export const emissary: Vendor = {
-  targets: [unprotectable(Mapping, "put the request on Emissary's LoadBalancer Service")],
-};

@@ -1,0 +1,66 @@
+// dmz-controller's rules, for Ingresses that use its keys. Its annotation is always written, a second annotation records
+// which entries are managed, and all other entries are manual and stay.
+import { ANNOTATION } from '../../../core/keys.ts';
+import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { sample, warning, type Problem } from '../../../core/problem.ts';
+import { Ingress } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { problemsOf, type ParsedList } from '../addresses/list-reader.ts';
+import { annotationOutput } from '../vendor/annotation.ts';
+import { annotationDialect } from '../vendor/dialect.ts';
+import type { Output, Vendor } from '../vendor/output.ts';
+import type { OutputOwnership } from './ownership.ts';
+import { REVOKED } from '../sources/providers.ts';
+import { DMZ_KEYS, DMZ_OUTPUT } from '../request/dmz-keys.ts';
+
+/** No IngressClass implies this dialect, since few controllers still read its annotation. */
+export const dmzController: Vendor = { dialects: [annotationDialect({ name: 'legacy', output: DMZ_OUTPUT })] };
+
+function hasDmzRequest(object: KubeObject): boolean {
+  return Ingress.is(object) && DMZ_KEYS.some(({ request }) => annotation(object, request) !== undefined);
+}
+
+/** Whether dmz-controller's keys alone ask for the list. Manual entries then stay, and a missing dialect only warns. */
+export function followsDmzRules(object: KubeObject): boolean {
+  return hasDmzRequest(object) && annotation(object, ANNOTATION.allow) === undefined;
+}
+
+/** What dmz-controller's bookkeeping says about some versions of one object. */
+export function dmzRecord(versions: readonly KubeObject[]): { managedLists: string[]; outputKeys: string[] } {
+  const managedLists = versions.flatMap((each) => DMZ_KEYS.flatMap(({ record }) => annotation(each, record) ?? []));
+  return { managedLists, outputKeys: managedLists.length > 0 && versions.some(hasDmzRequest) ? [DMZ_OUTPUT] : [] };
+}
+
+/** The outputs, with dmz-controller's annotation among them if the object has one of its request keys. */
+export function withDmzOutput<T extends KubeObject>(object: T, outputs: readonly Output<T>[]): readonly Output<T>[] {
+  const isMissing = hasDmzRequest(object) && !outputs.some(({ key }) => key === DMZ_OUTPUT);
+  return isMissing ? [annotationOutput(DMZ_OUTPUT), ...outputs] : outputs;
+}
+
+/** Records the managed entries beside each of dmz-controller's request keys, and removes the record of one that is gone. */
+export function withDmzRecord<T extends KubeObject>(object: T, managed: AddressList | undefined): T {
+  if (!Ingress.is(object)) return object;
+  const edits = DMZ_KEYS.map(({ request, record }) => {
+    const isAsked = annotation(object, request) !== undefined;
+    return [record, isAsked ? managed?.text : undefined] as const;
+  });
+  return withAnnotations(object, Object.fromEntries(edits));
+}
+
+/** The manual entries that stay in an output. Users do not edit a policy object, so it takes dmz-controller's annotation's. */
+export function manualEntriesOf<T extends KubeObject>(output: Output<T>, ownership: OutputOwnership<T>): AddressList {
+  return ownership.foreignEntries(output.policy ? annotationOutput(DMZ_OUTPUT) : output).list;
+}
+
+/** Warns of manual entries that are invalid, or that admit a revoked address. */
+export function manualEntryProblems(key: string, manual: ParsedList, revoked: AddressList): Problem[] {
+  const kept = manual.list.entries.filter((entry) => revoked.overlaps(entry)).map((entry) => entry.text);
+  const message = `${key}: the manual entry ${sample(kept)} admits an address in ${REVOKED}; remove it by hand`;
+  return [...problemsOf(key, manual), ...(kept.length > 0 ? [warning('RevokedEntryKept', message)] : [])];
+}
+
+/** Under a controller that Usher does not know, dmz-controller's annotation is the best guess at the list in force. */
+export function hasDmzList(object: KubeObject): boolean {
+  return Boolean(annotation(object, DMZ_OUTPUT));
+}

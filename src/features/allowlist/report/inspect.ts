@@ -1,0 +1,145 @@
+// Checks whether an object's controller enforces the list that was asked for.
+import type { Context } from '../../../core/context.ts';
+import { refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { changesFor } from '../../../core/plan.ts';
+import { distinct, format, sample, type Reason } from '../../../core/problem.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { FAMILIES, type Family, type Span } from '../addresses/cidr.ts';
+import { expectStored } from '../addresses/stored-list.ts';
+import { followsDmzRules, manualEntriesOf } from '../ownership/dmz-controller.ts';
+import type { Decision, Subject } from '../decide/decision.ts';
+import { addressesStoredIn, listInForce } from '../vendor/list-in-force.ts';
+import { bypassReason, type Enforcement, type StoredAddresses } from '../vendor/output.ts';
+import type { OutputOwnership } from '../ownership/ownership.ts';
+import { protect } from '../decide/protect.ts';
+import type { LimitedResolution } from '../request/limit.ts';
+import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
+
+export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable';
+
+const OUT_OF_STEP = 'the stored list is not the one asked for; check that Usher is running, with the same flags';
+
+export interface Inspection {
+  kind: string;
+  namespace: string;
+  name: string;
+  state: State;
+  /** What was asked for. Absent if the object has no request. */
+  resolution?: LimitedResolution;
+  /** The list that the object's controller enforces now. Absent if it enforces none that Usher can read. */
+  enforced?: AddressList;
+  /** The controller enforces a list that only names a file, so Usher cannot tell who gets in. */
+  hasUnreadableList?: boolean;
+  /** The entries that the user wrote, and that Usher leaves alone. */
+  usersEntries?: AddressList;
+  notes: string[];
+}
+
+/** Returns undefined if the object exposes nothing, or neither has a list nor needs one. */
+export function inspect(object: KubeObject, context: Context): Inspection | undefined {
+  const target = targetFor(object, context.config);
+  if (!target) return undefined;
+  const decision = protect(target, object, context);
+  const { requested, problems } = decision;
+  const has = (...reasons: Reason[]): boolean => problems.some(({ reason }) => reasons.includes(reason));
+  const isUnprotectable = has('CannotProtect', 'ListTooLarge');
+  const identity = { kind: object.kind, ...refOf(object) };
+
+  if (!takesList(target, object) || (target.ownRequestOnly?.(object, context) && !requested)) {
+    if (!isUnprotectable && !has('NotProtected')) return undefined;
+    return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
+  }
+  const found = inspectList({ target, object, ownership: decision.ownership, context }, decision);
+  return { ...identity, ...found, state: isUnprotectable ? 'unprotectable' : found.state };
+}
+
+/** Compares the list in force on an object with the one that was decided on. */
+function inspectList(
+  subject: Subject<KubeObject>,
+  decision: Decision<KubeObject>,
+): Omit<Inspection, 'kind' | 'namespace' | 'name'> {
+  const { target, object, ownership, context } = subject;
+  const { requested, problems } = decision;
+  const resolution = requested?.resolution;
+  for (const { list } of decision.placements) expectStored(list, context.memo);
+  const enforcement = enforcementOf(target, object, context);
+  const stored = listInForce(enforcement, object, context);
+  const enforced = stored === 'unknown' || target.openWay?.(object, context) !== undefined ? undefined : stored;
+  const hasUnreadableList = stored === 'unknown';
+  const isOutOfStep = changesFor(object, decision).length > 0;
+  const isHandWritten = !requested && ownership.outputs.length === 0;
+  const manual = followsDmzRules(object) ? manualEntries(enforcement, ownership) : undefined;
+  const openTo = enforced ? openFamilies(enforced, resolution) : [];
+  const isOpen =
+    problems.some(({ reason }) => reason === 'NotProtected') || (!enforced && !hasUnreadableList) || openTo.length > 0;
+
+  const notes = [
+    ...(isOutOfStep ? [OUT_OF_STEP] : []),
+    ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
+    ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
+    ...originNotes(stored, isHandWritten, enforced && manual),
+    ...(stored ? waysAround(subject, decision) : []),
+    ...ineffectiveLists(subject, decision, enforcement),
+  ];
+  return {
+    state: stateOf(isOutOfStep, isOpen),
+    resolution,
+    enforced,
+    hasUnreadableList,
+    usersEntries: isHandWritten ? enforced : manual,
+    notes,
+  };
+}
+
+function stateOf(isOutOfStep: boolean, isOpen: boolean): State {
+  return isOutOfStep ? 'out-of-step' : isOpen ? 'public' : 'protected';
+}
+
+/** Says which part of the stored list is not Usher's. */
+function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean, manual?: AddressList): string[] {
+  if (stored === 'unknown') return ['hand-written list in a file that Usher cannot read'];
+  return [
+    ...(stored && isHandWritten ? ['hand-written list'] : []),
+    ...(manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
+  ];
+}
+
+/** Says why an object is public in spite of its list, unless a problem does so already. */
+function waysAround({ target, object, context }: Subject<KubeObject>, { problems }: Decision<KubeObject>): string[] {
+  const way = target.openWay?.(object, context);
+  return way === undefined || problems.some(({ message }) => message.includes(way)) ? [] : [way];
+}
+
+/** The address families that the list admits whole, or would if nothing were revoked. */
+function openFamilies(enforced: AddressList, resolution: LimitedResolution | undefined): Family[] {
+  const isOpenButForRevoked = (family: Span): boolean =>
+    resolution !== undefined &&
+    resolution.requested.contains(family) &&
+    enforced.overlaps(family) &&
+    enforced.concat(resolution.revoked).contains(family);
+  return FAMILIES.filter((family) => enforced.contains(family) || isOpenButForRevoked(family)).map(({ name }) => name);
+}
+
+function manualEntries({ inForce }: Enforcement<KubeObject>, ownership: OutputOwnership<KubeObject>): AddressList {
+  return AddressList.union(inForce.map((output) => manualEntriesOf(output, ownership)));
+}
+
+/** Notes on the lists that someone wrote on the object, and that protect nothing. */
+function ineffectiveLists(
+  { target, object, context }: Subject<KubeObject>,
+  { requested, placements }: Decision<KubeObject>,
+  enforcement: Enforcement<KubeObject>,
+): string[] {
+  const obstacle = bypassReason(enforcement);
+  const written = Object.keys(object.metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
+  const lists = written.filter((output) => !output.policy);
+  if (obstacle) return requested || lists.length === 0 ? [] : [`its list may not be enforced: ${obstacle.message}`];
+
+  return lists.flatMap(({ key }) => {
+    const inForce = enforcement.inForce.find((output) => output.key === key);
+    if (inForce) return addressesStoredIn(inForce, object, context) ? [] : [`${key} is empty or malformed`];
+    const isManaged = placements.some(({ output }) => output.key === key);
+    return isManaged ? [] : [`${key} holds a list that this object's controller ignores`];
+  });
+}

@@ -1,0 +1,101 @@
+// What an edit does to one group of objects.
+import type { Context } from '../../../../core/context.ts';
+import { refOf } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import { AddressList } from '../../addresses/address-list.ts';
+import { FAMILIES, type Family } from '../../addresses/cidr.ts';
+import type { Budget } from '../../budget.ts';
+import type { Decision } from '../../decide/decision.ts';
+import { listInForce } from '../../vendor/list-in-force.ts';
+import type { Target } from '../../vendor/output.ts';
+import { protect } from '../../decide/protect.ts';
+import { resolveWithinLimit } from '../../request/limit.ts';
+import type { Resolution } from '../../sources/providers.ts';
+import type { Group } from './groups.ts';
+
+/** The cluster without the edit, and with it. */
+export interface Versions {
+  now: Context;
+  next: Context;
+}
+
+/** An object's list in one of the two versions. */
+export interface Outcome {
+  /** Who gets in. It is `EVERYONE` where there is no list. */
+  list: AddressList;
+  resolution?: Resolution;
+  /** The whole decision was made, so `list` is what would be stored, and the next two are known. */
+  isExact: boolean;
+  admitsNobody?: boolean;
+  tooLarge?: boolean;
+}
+
+export interface Effect {
+  group: Group;
+  now: Outcome;
+  next: Outcome;
+  changesList: boolean;
+  /** It needs a full look, for which the budget did not last. */
+  isUnsettled?: boolean;
+}
+
+/** A shorter list fits on any object that has not used up most of its room for other things. */
+const MAY_NOT_FIT = 32_000;
+
+/** Returns nothing if the group is left as it is. Where it can, it compares only what the request comes to. */
+export function compare(group: Group, versions: Versions, budget: Budget): Effect[] {
+  const { request, objects } = group;
+  if (!request) return compareInFull(group, versions, budget);
+  const outcomeIn = (context: Context): Outcome => {
+    const resolution = resolveWithinLimit(request, refOf(objects[0]).namespace, context);
+    budget.spend(40 + request.text.length / 100 + resolution.list.weight / 200);
+    return { list: resolution.list, resolution, isExact: false };
+  };
+  const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];
+  if (now.resolution?.ceiling ?? next.resolution?.ceiling) return compareInFull(group, versions, budget);
+  return now.list.equals(next.list) && !opensUp(now, next)
+    ? []
+    : [{ group, now, next, changesList: !now.list.equals(next.list) }];
+}
+
+export function needsFullLook({ next: { isExact, list } }: Effect): boolean {
+  return !isExact && (list.isEmpty || list.size * 18 > MAY_NOT_FIT);
+}
+
+export function compareInFull(group: Group, versions: Versions, budget: Budget): Effect[] {
+  const outcomeIn = (context: Context): Outcome => {
+    const decision = protect(group.target, group.objects[0], context);
+    const { requested, admitsNobody, tooLarge } = decision;
+    const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, decision, context);
+    budget.spend(100 + (requested?.resolution.list ?? list).weight / (tooLarge ? 1 : 10));
+    return { list, resolution: requested?.resolution, isExact: true, admitsNobody, tooLarge };
+  };
+  const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];
+  const changesList = !now.list.equals(next.list);
+  const isNoteworthy = changesList || next.tooLarge === true || isNewlyHeld(now, next) || opensUp(now, next);
+  return isNoteworthy ? [{ group, now, next, changesList }] : [];
+}
+
+function listOf(target: Target, { object, placements }: Decision<KubeObject>, context: Context): AddressList {
+  if (placements.length > 0) return AddressList.union(placements.map(({ list }) => list));
+  const inForce = listInForce(target.enforcementOf(object, context), object, context);
+  if (inForce === 'unknown') return AddressList.EMPTY;
+  return inForce ?? AddressList.EVERYONE;
+}
+
+export function isNewlyHeld(now: Outcome, next: Outcome): boolean {
+  return next.resolution?.ceiling !== undefined && now.resolution?.ceiling === undefined;
+}
+
+/** The address families that the edit opens whole. What is public is judged before `_revoked` is cut out. */
+export function familiesOpened(now: Outcome, next: Outcome): Family[] {
+  const askedIn = ({ list, resolution }: Outcome): AddressList =>
+    resolution && !resolution.ceiling ? resolution.requested : list;
+  return FAMILIES.filter((family) => askedIn(next).contains(family) && !askedIn(now).contains(family)).map(
+    ({ name }) => name,
+  );
+}
+
+function opensUp(now: Outcome, next: Outcome): boolean {
+  return familiesOpened(now, next).length > 0;
+}

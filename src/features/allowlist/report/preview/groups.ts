@@ -1,0 +1,132 @@
+// Finds the objects that an edit may touch, without working out any of their lists.
+import type { Context } from '../../../../core/context.ts';
+import { same } from '../../../../core/diff.ts';
+import { RECORD } from '../../../../core/keys.ts';
+import { annotation, refOf } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import { EVERYTHING } from '../../../../core/view.ts';
+import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
+import type { Budget } from '../../budget.ts';
+import type { Target } from '../../vendor/output.ts';
+import { limitRequestOf } from '../../request/limit.ts';
+import { ownRequest, requestOf, type Request } from '../../request/request.ts';
+import { changedNames } from '../../sources/edited-keys.ts';
+import { wordsOf } from '../../sources/language.ts';
+import { providersFor, REVOKED } from '../../sources/lookup.ts';
+import { takesList, targetsFor } from '../../targets/index.ts';
+import type { Versions } from './effect.ts';
+
+/** `before` is absent for a creation, and `after` for a deletion. */
+export interface Edit {
+  before?: KubeObject;
+  after?: KubeObject;
+}
+
+/** Objects that come to the same list, so that the first can stand for all. */
+export interface Group {
+  target: Target;
+  objects: [KubeObject, ...KubeObject[]];
+  /** Set if Usher manages their list, and the same request governs them before and after the edit. */
+  request?: Request;
+}
+
+/** What the edit means for one namespace. */
+interface Scope {
+  /** Namespaces with the same value resolve a request alike. */
+  id: string;
+  /** What a private Namespace asks for, before or after the edit. */
+  inherited?: Request;
+  /** Whether the edit changes what the Namespace asks for. */
+  isEdited: boolean;
+  /** False only if the request is certain to come to the same list as before. */
+  touches(request: Request): boolean;
+}
+
+/** It takes too long to search or to compare a longer request for each of thousands of objects. */
+const LONG_REQUEST = 1000;
+const MOST_SEARCHED_BYTES = 100_000_000;
+
+export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget): Group[] {
+  const scopeOf = scopesFor(edit, versions, budget);
+  if (!scopeOf) return [];
+  const scopes = new Map<string, Scope | undefined>();
+  const groups = new Map<unknown, Group>();
+  let searched = 0;
+  for (const target of targetsFor(versions.now.config).filter(({ outputs }) => outputs.length > 0)) {
+    for (const object of versions.now.view.list(target.kind, EVERYTHING, '')) {
+      const namespace = object.metadata.namespace ?? '';
+      if (!scopes.has(namespace)) scopes.set(namespace, scopeOf(namespace));
+      const scope = scopes.get(namespace);
+      if (!scope || !takesList(target, object)) continue;
+      if (searched > MOST_SEARCHED_BYTES) {
+        groups.set(object, { target, objects: [object] });
+        continue;
+      }
+      const own = ownRequest(object);
+      const request = own ?? scope.inherited;
+      searched += own?.text.length ?? 0;
+      if (!request || !scope.touches(request)) continue;
+
+      const managedKeys = annotation(object, RECORD.managedKeys);
+      // Only the full decision can tell what becomes of an object that has no list of Usher's.
+      const asked = managedKeys === undefined ? undefined : keyFor(request, own !== undefined, namespace);
+      const key = asked === undefined ? object : [target.kind.id, scope.id, managedKeys, asked].join(' ');
+      const group = groups.get(key);
+      const keepsRequest = managedKeys !== undefined && (own !== undefined || !scope.isEdited);
+      if (group) group.objects.push(object);
+      else groups.set(key, { target, objects: [object], request: keepsRequest ? request : undefined });
+    }
+  }
+  return [...groups.values()];
+}
+
+/** Equal for requests that ask for the same. Returns undefined for one that is too long to compare. */
+function keyFor({ key, text }: Request, isOwn: boolean, namespace: string): string | undefined {
+  if (text.length > LONG_REQUEST) return isOwn ? undefined : namespace;
+  return `${isOwn ? key : ''}\n${text}`;
+}
+
+/** Returns undefined if the edit can touch nothing, and so does the function for a namespace that it cannot touch. */
+function scopesFor(
+  { before, after }: Edit,
+  { now }: Versions,
+  budget: Budget,
+): ((namespace: string) => Scope | undefined) | undefined {
+  const subject = after ?? before;
+  if (Namespace.is(before) && Namespace.is(after)) {
+    const isEdited = !same(requestOf(before), requestOf(after));
+    const isLimitEdited = !same(limitRequestOf(before), limitRequestOf(after));
+    const inherited = requestOf(after) ?? requestOf(before);
+    const touches = ({ key }: Request): boolean => isLimitEdited || key === inherited?.key;
+    const scope = { id: '', inherited, isEdited, touches };
+    return isEdited || isLimitEdited ? (namespace) => (namespace === refOf(after).name ? scope : undefined) : undefined;
+  }
+  if (!ConfigMap.is(subject)) return undefined;
+  const edit = { before: ConfigMap.is(before) ? before : undefined, after: ConfigMap.is(after) ? after : undefined };
+  const names = changedNames(edit, now, budget);
+  const home = refOf(subject).namespace;
+  const reaches = (namespace: string): boolean => home === now.config.namespace || home === namespace;
+  return names.size > 0
+    ? (namespace) => (reaches(namespace) ? scopeIn(namespace, names, home, now) : undefined)
+    : undefined;
+}
+
+function scopeIn(namespace: string, changed: ReadonlySet<string>, home: string, context: Context): Scope {
+  const object = context.view.get(Namespace, '', namespace);
+  const limit = limitRequestOf(object);
+  const { local } = providersFor(namespace, context);
+  // Any of the namespace's own providers may include a cluster-wide one that has changed.
+  const localData = namespace === home ? undefined : local?.data;
+  const isChanged = (name: string): boolean => changed.has(name) || Object.hasOwn(localData ?? {}, name);
+  const mentions = ({ text }: Request): boolean => {
+    if (text.length <= LONG_REQUEST) return wordsOf(text).some(isChanged);
+    return localData !== undefined || changed.size > 3 || [...changed].some((name) => text.includes(name));
+  };
+  const touchesAll = changed.has(REVOKED) || (limit !== undefined && mentions(limit));
+  return {
+    id: local || limit ? namespace : '',
+    inherited: object && requestOf(object),
+    isEdited: false,
+    touches: (request) => touchesAll || mentions(request),
+  };
+}

@@ -1,0 +1,157 @@
+// The wording of a preview.
+import type { Config } from '../../../../core/config.ts';
+import { describe } from '../../../../core/metadata.ts';
+import { format, warning, type Problem } from '../../../../core/problem.ts';
+import { AddressList } from '../../addresses/address-list.ts';
+import { denyAllList } from '../../vendor/deny-all.ts';
+import { explainAddress } from '../../sources/explain.ts';
+import { sampleOf } from '../../sources/provider-changes.ts';
+import { familiesOpened, isNewlyHeld, type Effect, type Outcome } from './effect.ts';
+
+const MOST_OBJECTS = 5;
+const MOST_RANGES = 5;
+/** Lists are compared range by range until they come to this many entries. */
+const MOST_COMPARED = 100_000;
+
+/** `unchecked` is the number of objects that the edit may touch, and that there was no time to look at. */
+export function warningsFor(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
+  const isPartial = unchecked > 0 || effects.some(({ isUnsettled }) => isUnsettled);
+  const about = (
+    test: (effect: Effect) => boolean | undefined,
+    say: (names: string, found: Some) => Problem,
+  ): Problem[] => {
+    const [first, ...rest] = effects.filter(test);
+    return first ? [say(namesOf([first, ...rest]) + (isPartial ? ', and perhaps others,' : ''), [first, ...rest])] : [];
+  };
+  return [
+    ...listsChanged(
+      effects.filter(({ changesList }) => changesList),
+      unchecked,
+      config,
+    ),
+    ...about(({ now, next }) => familiesOpened(now, next).length > 0, nowPublic),
+    ...about(
+      ({ next }) => next.admitsNobody,
+      (names) => warning('NobodyAllowed', `${names} would then admit nobody; change the request first`),
+    ),
+    ...about(({ next }) => next.tooLarge, tooLarge),
+    ...about(({ now, next }) => isNewlyHeld(now, next), held),
+  ];
+}
+
+type Some = readonly [Effect, ...Effect[]];
+
+function listsChanged(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
+  const count = countOf(effects);
+  if (count === 0)
+    return unchecked > 0
+      ? [
+          warning(
+            'ListsChanged',
+            `this edit may change the list of up to ${objects(unchecked)}, which would take too long to check`,
+          ),
+        ]
+      : [];
+  const others = unchecked > 0 ? `, and perhaps of ${unchecked} more that would take too long to check` : '';
+  const head = `this edit changes the list of ${objects(count)}${others}: ${namesOf(effects)}`;
+  return [warning('ListsChanged', [head, ...rangesOf(effects, config)].join('; '))];
+}
+
+/** The ranges that some object gains or loses, with the reason for the first of each. */
+function rangesOf(effects: readonly Effect[], config: Config): string[] {
+  // A deny-all range comes or goes with a family's last entries, and admits nobody.
+  const denyAll = denyAllList(config);
+  const clientsOf = (list: AddressList, other: AddressList): AddressList => {
+    const ranges = list.outside(other);
+    const placeholders = denyAll.filter((range) => ranges.entryFor(range)?.text === range.text);
+    return placeholders.isEmpty ? ranges : ranges.outside(placeholders);
+  };
+  const [added, removed, closed]: [AddressList[], AddressList[], AddressList[]] = [[], [], []];
+  let [addedWhy, removedWhy, compared] = ['', '', 0];
+  for (const { now, next } of effects) {
+    if (compared > MOST_COMPARED) break;
+    compared += 100 + now.list.weight + next.list.weight;
+    // The complement of a list is long, and tells nobody anything.
+    if (next.list === AddressList.EVERYONE) continue;
+    if (now.list === AddressList.EVERYONE) {
+      closed.push(next.list);
+      continue;
+    }
+    const [gained, lost] = [clientsOf(next.list, now.list), clientsOf(now.list, next.list)];
+    if (added.length === 0) addedWhy = reasonFor(gained, next, now);
+    if (removed.length === 0) removedWhy = reasonFor(lost, next, now);
+    if (!gained.isEmpty) added.push(gained);
+    if (!lost.isEmpty) removed.push(lost);
+  }
+  const more = compared > MOST_COMPARED && effects.length > 1 ? ' at least' : '';
+  const phrase = (verb: string, lists: AddressList[], why = ''): string[] => {
+    const all = AddressList.union(lists);
+    return all.isEmpty ? [] : [`${verb}${more} ${sampleOf(all, MOST_RANGES)}${why}`];
+  };
+  return [
+    ...phrase('adds', added, addedWhy),
+    ...phrase('removes', removed, removedWhy),
+    ...phrase('shuts out all but', closed),
+  ];
+}
+
+/** Why the first of these ranges comes or goes. */
+function reasonFor(ranges: AddressList, next: Outcome, now: Outcome): string {
+  const [first] = ranges.firstEntries(1);
+  if (!first) return '';
+  const [after, before] = [next, now].map(({ resolution }) => resolution && explainAddress(resolution, first));
+  const isGained = next.list.overlaps(first);
+  const source = (isGained ? after : before)?.sources[0];
+  const exclusion = isGained ? undefined : after?.exclusions[0];
+  // A range that goes although it is still asked for has another cause, which has a warning of its own.
+  if (!isGained && after?.admits) return '';
+  const reason = exclusion ?? (source && `${isGained ? 'comes' : 'came'} from ${source}`);
+  const verb = exclusion && /^(in|excepted) /.test(exclusion) ? 'is ' : '';
+  return reason ? `, where ${ranges.size > 1 ? 'the first' : 'that'} ${verb}${reason}` : '';
+}
+
+function nowPublic(names: string, effects: Some): Problem {
+  const [family, other] = new Set(effects.flatMap(({ now, next }) => familiesOpened(now, next)));
+  const whom =
+    other || effects.every(({ next }) => (next.resolution?.requested ?? next.list).admitsEveryone)
+      ? 'everyone'
+      : `every ${family ?? ''} address`;
+  return warning('NowPublic', `${names} would then be open to ${whom}; make sure that this is meant`);
+}
+
+function tooLarge(names: string, [{ now, next }]: Some): Problem {
+  const gone = now.list.outside(next.list);
+  const lost = gone.outside(gone.outside(next.resolution?.list ?? AddressList.EMPTY));
+  const loss = lost.isEmpty ? '' : `lose ranges that are still asked for (${sampleOf(lost, MOST_RANGES)}), and would `;
+  const message = `the list of ${names} would not fit, even merged, so it would ${loss}gain no range; name fewer or wider ranges`;
+  return warning('ListTooLarge', message);
+}
+
+function held(names: string, [{ now, next }]: Some): Problem {
+  const known = new Set(now.resolution?.problems.map(format));
+  const cause = next.resolution?.problems.find((problem) => !known.has(format(problem)));
+  const message = `${names} would then depend on an exception that cannot be read`;
+  return warning(cause?.reason ?? 'InvalidRange', cause ? `${message}: ${cause.message}` : message);
+}
+
+function countOf(effects: readonly Effect[]): number {
+  return effects.reduce((sum, { group }) => sum + group.objects.length, 0);
+}
+
+function objects(count: number): string {
+  return `${count} ${count === 1 ? 'object' : 'objects'}`;
+}
+
+/** The first few in alphabetical order, without sorting thousands. */
+function namesOf(effects: readonly Effect[]): string {
+  let first: string[] = [];
+  for (const { group } of effects) {
+    for (const object of group.objects) {
+      const name = describe(object);
+      if (first.length < MOST_OBJECTS || name < (first.at(-1) ?? ''))
+        first = [...first, name].sort().slice(0, MOST_OBJECTS);
+    }
+  }
+  const rest = countOf(effects) - first.length;
+  return first.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}

@@ -1,0 +1,262 @@
+// Contour takes its list from `ipAllowPolicy`: on the virtual host of a root HTTPProxy, and on each route of an included
+// one. A route's own allow or deny policy replaces the virtual host's, so a list holds only if all that it includes keeps to it.
+import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import { ANNOTATION, RECORD } from '../../../core/keys.ts';
+import { annotation, describe, keyOf, refOf, type Ref } from '../../../core/metadata.ts';
+import { blocker, type Problem } from '../../../core/problem.ts';
+import type { Index } from '../../../core/view.ts';
+import { HTTPProxy, type IpFilter } from '../../../kinds/index.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { limitOn, resolveWithinLimit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
+import type { Resolution } from '../sources/providers.ts';
+import { orDenyAll } from '../vendor/deny-all.ts';
+import { allOf, anyOf, strictList } from '../vendor/list-in-force.ts';
+import { obstructed, writeCheck, type Enforcement, type Obstacle, type Output, type Vendor } from '../vendor/output.ts';
+import { USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
+
+/** The bytes around each address: `{"cidr":"","source":"Remote"},`. */
+const ENTRY_BYTES = 30;
+const MAX_NAMED = 10;
+
+const isRoot = ({ spec }: HTTPProxy): boolean => spec?.virtualhost != null;
+const routesOf = ({ spec }: HTTPProxy): IpFilter[] => spec?.routes ?? [];
+const denies = (filter: IpFilter | undefined): boolean => Boolean(filter?.ipDenyPolicy?.length);
+const textOf = (policy: IpFilter['ipAllowPolicy']): string | undefined =>
+  policy?.length ? policy.map(({ cidr }) => cidr).join(',') : undefined;
+
+// Outputs
+
+/** `Remote` follows the hops that Contour is told to trust. A list that goes by the peer throughout goes on doing so. */
+function withPolicy(filter: IpFilter, list: AddressList): IpFilter {
+  const byPeer = filter.ipAllowPolicy?.length && filter.ipAllowPolicy.every(({ source }) => source === 'Peer');
+  const ipAllowPolicy = list.texts.map((cidr) => ({ cidr, source: byPeer ? 'Peer' : 'Remote' }));
+  return same(ipAllowPolicy, filter.ipAllowPolicy) ? filter : { ...filter, ipAllowPolicy };
+}
+
+const withoutPolicy = (filter: IpFilter): IpFilter => ({ ...filter, ipAllowPolicy: undefined });
+
+function withSpec(proxy: HTTPProxy, fields: HTTPProxy['spec']): HTTPProxy {
+  const spec = { ...proxy.spec, ...fields };
+  return same(spec, proxy.spec ?? {}) ? proxy : { ...proxy, spec };
+}
+
+const hostOutput: Output<HTTPProxy> = {
+  key: 'spec.virtualhost.ipAllowPolicy',
+  read: ({ spec }) => textOf(spec?.virtualhost?.ipAllowPolicy),
+  sizeOf: (list) => list.textLength + ENTRY_BYTES * list.size,
+  write: (proxy, list) =>
+    withSpec(proxy, { virtualhost: proxy.spec?.virtualhost && withPolicy(proxy.spec.virtualhost, list) }),
+  remove: (proxy) => withSpec(proxy, { virtualhost: proxy.spec?.virtualhost && withoutPolicy(proxy.spec.virtualhost) }),
+};
+
+const routesOutput: Output<HTTPProxy> = {
+  key: 'spec.routes.ipAllowPolicy',
+  read: commonListOf,
+  sizeOf: (list, proxy) => routesOf(proxy).length * (list.textLength + ENTRY_BYTES * list.size),
+  adapt: withinRoots,
+  write: (proxy, list) => withSpec(proxy, { routes: proxy.spec?.routes?.map((route) => withPolicy(route, list)) }),
+  remove: (proxy) => withSpec(proxy, { routes: proxy.spec?.routes?.map(withoutPolicy) }),
+};
+
+/** Returns undefined unless every route has one and the same list. */
+function commonListOf(proxy: HTTPProxy): string | undefined {
+  const [first, ...rest] = routesOf(proxy).map(({ ipAllowPolicy }) => textOf(ipAllowPolicy));
+  return rest.every((text) => text === first) ? first : undefined;
+}
+
+/**
+ * The list replaces that of the roots, so it is cut down to theirs. Anyone can write a root that includes this HTTPProxy, so
+ * it is cut only by what none of them admits.
+ */
+function withinRoots(list: AddressList, proxy: HTTPProxy, context: Context): AddressList {
+  const admitted = anyOf(
+    rootsOf(proxy, context).map((root) => {
+      const { ipAllowPolicy, ipDenyPolicy } = root.spec?.virtualhost ?? {};
+      const denied = strictList(textOf(ipDenyPolicy) ?? '', context);
+      if (denied) return AddressList.EVERYONE.without(denied);
+      return askedFor(root, context)?.list ?? strictList(textOf(ipAllowPolicy) ?? '', context);
+    }),
+  );
+  return admitted ? orDenyAll(list.intersect(admitted, context.memo), context) : list;
+}
+
+// Includes
+
+function includesOf(proxy: HTTPProxy): Ref[] {
+  const own = refOf(proxy).namespace;
+  return (proxy.spec?.includes ?? []).map(({ name, namespace }) => ({
+    name,
+    namespace: namespace?.length ? namespace : own,
+  }));
+}
+
+const BY_INCLUDE: Index<HTTPProxy> = { name: 'include', keysOf: (proxy) => includesOf(proxy).map(keyOf) };
+
+/** All that can be reached from the start in such steps, without the start itself. */
+function reachable(start: HTTPProxy, next: (proxy: HTTPProxy) => readonly HTTPProxy[]): HTTPProxy[] {
+  const found = new Map([[keyOf(refOf(start)), start]]);
+  for (const proxy of found.values())
+    for (const each of next(proxy)) if (!found.has(keyOf(refOf(each)))) found.set(keyOf(refOf(each)), each);
+  return [...found.values()].slice(1);
+}
+
+/** Contour ignores a root that another HTTPProxy includes. */
+function includedBy(proxy: HTTPProxy, { view }: Context): HTTPProxy[] {
+  return reachable(proxy, (each) =>
+    includesOf(each)
+      .flatMap(({ namespace, name }) => view.get(HTTPProxy, namespace, name) ?? [])
+      .filter((included) => !isRoot(included)),
+  );
+}
+
+function including(proxy: HTTPProxy, { view }: Context): HTTPProxy[] {
+  return reachable(proxy, (each) => (isRoot(each) ? [] : view.list(HTTPProxy, BY_INCLUDE, keyOf(refOf(each)))));
+}
+
+function rootsOf(proxy: HTTPProxy, context: Context): HTTPProxy[] {
+  return including(proxy, context).filter(isRoot);
+}
+
+// Who gets in
+
+const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
+
+/** Returns undefined where there is no policy. One that denies, or that is malformed, counts as admitting everyone. */
+function admittedBy(filter: IpFilter | undefined, context: Context): AddressList | undefined {
+  if (denies(filter)) return AddressList.EVERYONE;
+  const text = textOf(filter?.ipAllowPolicy);
+  return text === undefined ? undefined : (strictList(text, context) ?? AddressList.EVERYONE);
+}
+
+/** The lists that the user wrote, if every route has one. A root's would not cover what it includes. */
+function usersListOn(proxy: HTTPProxy, context: Context): AddressList | undefined {
+  if (isRoot(proxy) ? includesOf(proxy).length > 0 : isManaged(proxy)) return undefined;
+  return anyOf(routesOf(proxy).map(({ ipAllowPolicy }) => strictList(textOf(ipAllowPolicy) ?? '', context)));
+}
+
+/** The list that Usher keeps on the HTTPProxy. What is stored may be behind that for a moment. */
+function askedFor(proxy: HTTPProxy, context: Context): Resolution | undefined {
+  const { namespace } = refOf(proxy);
+  const isHandWritten = (): boolean =>
+    (!isManaged(proxy) && hostOutput.read(proxy, context) !== undefined) || usersListOn(proxy, context) !== undefined;
+  const request = ownRequest(proxy) ?? (isHandWritten() ? undefined : namespaceRequest(context.view, namespace));
+  return request && resolveWithinLimit(request, namespace, withoutAdmission(context));
+}
+
+/** The most that its routes may admit, with those that it includes. Returns undefined if it need not be protected. */
+function boundOf(proxy: HTTPProxy, context: Context): AddressList | undefined {
+  const asked = askedFor(proxy, context);
+  if (asked) return asked.isPublic ? undefined : (asked.ceiling ?? asked.list);
+  const { namespace } = refOf(proxy);
+  const inherited = namespaceRequest(context.view, namespace);
+  if (!inherited || resolveWithinLimit(inherited, namespace, context).isPublic) return undefined;
+  return limitOn(namespace, context)?.list ?? AddressList.EVERYONE;
+}
+
+function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefined {
+  // A root's list is not one that an included HTTPProxy had, and must not be kept on it as adopted.
+  const inherits = !context.admission && !ownRequest(proxy);
+  const roots = isRoot(proxy) ? [proxy] : inherits ? rootsOf(proxy, context) : [];
+  const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost, context)));
+  const routes = [proxy, ...includedBy(proxy, context)].flatMap(routesOf);
+  return routes.length > 0 ? anyOf([...new Set(routes.map((route) => admittedBy(route, context) ?? ofHost))]) : ofHost;
+}
+
+// Obstacles
+
+/** Whether a route admits someone outside the bound. `needsOwn` says that no virtual host's list stands in for a missing one. */
+function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, context: Context): boolean {
+  const nobody = orDenyAll(AddressList.EMPTY, context);
+  return routesOf(proxy).some((route) => {
+    const list = admittedBy(route, context);
+    return denies(route) || (list ? !bound.covers(list) && !nobody.covers(list) : needsOwn);
+  });
+}
+
+/** Whether Usher keeps its list within the bound, so that a stored one that exceeds it is only a moment behind. */
+function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, context: Context): boolean {
+  const asked =
+    routesOf(proxy).some(denies) || hasListForOneRoute(proxy, withoutAdmission(context))
+      ? undefined
+      : askedFor(proxy, context);
+  if (!asked) return false;
+  const [only, another] = context.view.list(HTTPProxy, BY_INCLUDE, keyOf(refOf(proxy)));
+  const isCutDown = isRoot(outer) && only !== undefined && !another && same(refOf(only), refOf(outer));
+  return isCutDown || bound.covers(asked.list);
+}
+
+/** Names each of `proxies` that has a route through which someone outside the list of `outer` gets in. */
+function escapes(outer: HTTPProxy, proxies: readonly HTTPProxy[], asStored: boolean, context: Context): Obstacle[] {
+  const bound = proxies.length > 0 ? boundOf(outer, context) : undefined;
+  if (!bound) return [];
+  const remedy = isRoot(outer)
+    ? 'remove its ipAllowPolicy or ipDenyPolicy, or narrow it to that list'
+    : `set ${ANNOTATION.allow} on it too`;
+  return proxies
+    .filter((proxy) => exceeds(proxy, bound, !isRoot(outer), context))
+    .filter((proxy) => asStored || !isKeptWithin(proxy, outer, bound, context))
+    .map((proxy) => ({
+      message: `a route of ${describe(proxy)} would get past the list of ${describe(outer)}; ${remedy}`,
+    }));
+}
+
+/** Whether this write brings a new list or new includes. It must not rely on the reconciler to narrow the others. */
+function changesScope(proxy: HTTPProxy, context: Context): boolean {
+  const previous = previousOf(proxy, context);
+  const isSame =
+    previous && same(ownRequest(previous), ownRequest(proxy)) && same(includesOf(previous), includesOf(proxy));
+  return context.admission !== undefined && !isSame;
+}
+
+/** Whether a route has a list that the user wrote for it alone, and that one list for all routes would replace. */
+function hasListForOneRoute(proxy: HTTPProxy, context: Context): boolean {
+  const previous = previousOf(proxy, context);
+  if (commonListOf(proxy) !== undefined || (isManaged(proxy) && !context.admission)) return false;
+  const managed = previous && isManaged(previous) ? commonListOf(previous) : undefined;
+  return routesOf(proxy).some(({ ipAllowPolicy }) => (textOf(ipAllowPolicy) ?? managed) !== managed);
+}
+
+function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProxy> {
+  if (proxy.spec?.tcpproxy) return obstructed([{ message: `spec.tcpproxy takes no list; ${USE_A_LOAD_BALANCER}` }]);
+  const denying = isRoot(proxy) ? [proxy.spec?.virtualhost] : routesOf(proxy);
+  if (denying.some(denies))
+    return obstructed([
+      { message: 'ipDenyPolicy cannot be combined with a list; remove it, and write `except` in the request' },
+    ]);
+
+  const output = isRoot(proxy) ? hostOutput : routesOutput;
+  const isMixed = !isRoot(proxy) && hasListForOneRoute(proxy, context);
+  const message =
+    'spec.routes: the list would replace the ipAllowPolicy of one route; remove that, or move the route into an HTTPProxy of its own';
+  return {
+    outputs: isMixed ? [] : [output],
+    inForce: isMixed ? [] : [output],
+    obstacles: [
+      ...(isMixed && askedFor(proxy, context) ? [{ message, keepsStoredList: true }] : []),
+      ...escapes(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
+      ...escapes(proxy, includedBy(proxy, context), changesScope(proxy, context), context),
+    ],
+    usersList: () => usersListOn(proxy, context),
+    listInForce: () => listInForce(proxy, context),
+  };
+}
+
+/** The other order of creation: an HTTPProxy that a protected one includes already. */
+function overridesIncluding(proxy: HTTPProxy, context: Context): Problem[] {
+  const outers = including(proxy, context).filter((outer) => boundOf(outer, context));
+  const tightest = allOf(outers.map((outer) => boundOf(outer, context)));
+  if (!tightest) return [];
+  // One pass against the tightest bound comes first, so that a long chain of includes does not cost its square.
+  const needsOwn = !outers.every(isRoot);
+  const suspects = [proxy, ...includedBy(proxy, context)].filter((each) => exceeds(each, tightest, needsOwn, context));
+  return outers
+    .flatMap((outer) => escapes(outer, suspects.slice(0, MAX_NAMED), true, context))
+    .map(({ message }) => blocker('CannotProtect', message));
+}
+
+export const contour: Vendor = {
+  targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf }],
+  checks: [writeCheck({ kind: HTTPProxy, problemsOf: overridesIncluding })],
+};

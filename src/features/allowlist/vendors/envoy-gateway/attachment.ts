@@ -1,0 +1,144 @@
+// Which SecurityPolicies apply to a route, and which of them wins. This follows Envoy Gateway's
+// internal/gatewayapi/securitypolicy.go.
+import { byAge, describe, refOf } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import type { Index, View } from '../../../../core/view.ts';
+import {
+  CustomResourceDefinition,
+  Gateway,
+  GATEWAY_API_GROUP,
+  ListenerSet,
+  ReferenceGrant,
+  SecurityPolicy,
+  type GatewayRoute,
+} from '../../../../kinds/index.ts';
+import { selects, takesIn } from '../../../shared/gateway-attachment.ts';
+import { commonHost, hostnamesOf, idOf, listenersOf, type Parent } from '../../vendor/gateway-parents.ts';
+import type { Obstacle } from '../../vendor/output.ts';
+
+export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
+export const CRD_NAME = `${SecurityPolicy.plural}.${SecurityPolicy.group}`;
+
+type TargetRef = NonNullable<NonNullable<SecurityPolicy['spec']>['targetRef']>;
+
+/** In a scope, it stands for any name or namespace. */
+const ANY = '*';
+
+/** `mergeType` came in 1.8, and an older CRD drops it. Without the CRD at hand, as in `usher render`, it counts as new. */
+export function canMerge(view: View): boolean {
+  const crd = view.fetch(CustomResourceDefinition, '', CRD_NAME);
+  return !crd || versionIn(crd)?.schema?.openAPIV3Schema?.properties?.spec?.properties?.mergeType !== undefined;
+}
+
+type CrdVersion = NonNullable<NonNullable<CustomResourceDefinition['spec']>['versions']>[number];
+
+function versionIn(crd: CustomResourceDefinition | undefined): CrdVersion | undefined {
+  return crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
+}
+
+/**
+ * Before 1.9 a route's policy is ignored on a ListenerSet, and gets no status that would say so. The CRD tells the versions
+ * apart, since the same change let a policy target a ListenerSet.
+ */
+export function listenerSetObstacles(parents: readonly Parent[], view: View): Obstacle[] {
+  const sets = parents.filter(({ object }) => ListenerSet.is(object));
+  if (sets.length === 0) return [];
+  const version = versionIn(view.fetch(CustomResourceDefinition, '', CRD_NAME));
+  const rules = version?.schema?.openAPIV3Schema?.properties?.spec?.['x-kubernetes-validations'] ?? [];
+  const mentions = (kind: string): boolean => rules.some(({ rule }) => rule?.includes(`'${kind}'`));
+  if (!mentions(Gateway.kind) || mentions(ListenerSet.kind)) return [];
+  return sets.map(({ object }) => ({
+    message: `Envoy Gateway before 1.9 ignores the SecurityPolicy of a route on ${describe(object)}; upgrade it, or attach the route to the Gateway`,
+  }));
+}
+
+export function targetRefsOf({ spec }: SecurityPolicy): TargetRef[] {
+  return [...(spec?.targetRef ? [spec.targetRef] : []), ...(spec?.targetRefs ?? [])];
+}
+
+/** Where the policy looks for targets, each as `Kind/namespace/name`. */
+export function scopesOf(policy: SecurityPolicy): string[] {
+  const { namespace } = refOf(policy);
+  const named = targetRefsOf(policy).map(({ kind, name }) => `${kind}/${namespace}/${name}`);
+  const selected = (policy.spec?.targetSelectors ?? []).map(
+    ({ kind, namespaces }) => `${kind}/${(namespaces?.from ?? 'Same') === 'Same' ? namespace : ANY}/${ANY}`,
+  );
+  return [...new Set([...named, ...selected])];
+}
+
+/** The scopes that an object lies in. */
+export function scopesAround(object: KubeObject): string[] {
+  return [idOf(object), `${object.kind}/${refOf(object).namespace}/${ANY}`, `${object.kind}/${ANY}/${ANY}`];
+}
+
+/** Possible targets, by the scopes that they lie in. */
+export const TARGETS_BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
+
+const BY_SCOPE: Index<SecurityPolicy> = { name: 'scope', keysOf: scopesOf };
+const BY_NAMESPACE: Index = { name: 'namespace', keysOf: (object) => [refOf(object).namespace] };
+
+/** The policies for the whole target, or for one of its listeners or rules. The first is the oldest, which wins. */
+export function policiesOn(target: KubeObject, section: string | undefined, view: View): SecurityPolicy[] {
+  const candidates = new Set(scopesAround(target).flatMap((scope) => view.list(SecurityPolicy, BY_SCOPE, scope)));
+  return [...candidates].filter((policy) => attaches(policy, target, section, view)).sort(byAge);
+}
+
+export function attaches(policy: SecurityPolicy, target: KubeObject, section: string | undefined, view: View): boolean {
+  const { namespace, name } = refOf(target);
+  const isLocal = refOf(policy).namespace === namespace;
+  const isNamed = (ref: TargetRef): boolean =>
+    ref.kind === target.kind && ref.name === name && ref.sectionName === section;
+  if (isLocal && targetRefsOf(policy).some(isNamed)) return true;
+  const isSelected = policy.spec?.targetSelectors?.some(
+    (selector) =>
+      selector.kind === target.kind &&
+      selects(selector, target.metadata.labels) &&
+      takesIn(selector.namespaces, policy, namespace, view),
+  );
+  return section === undefined && isSelected === true && (isLocal || isGranted(policy, target, view));
+}
+
+function isGranted(policy: SecurityPolicy, target: KubeObject, view: View): boolean {
+  const { namespace, name } = refOf(target);
+  return view
+    .list(ReferenceGrant, BY_NAMESPACE, namespace)
+    .some(
+      ({ spec }) =>
+        spec?.from?.some(
+          (from) =>
+            from.group === SecurityPolicy.group &&
+            from.kind === policy.kind &&
+            from.namespace === refOf(policy).namespace,
+        ) &&
+        spec.to?.some((to) => to.group === GATEWAY_API_GROUP && to.kind === target.kind && (to.name ?? name) === name),
+    );
+}
+
+export function ruleNamesOf({ spec }: GatewayRoute): string[] {
+  return (spec?.rules ?? []).flatMap(({ name }) => name ?? []);
+}
+
+/** For each listener that may serve the route, the closest policy above the route, or undefined where there is none. */
+export function inheritedPolicies(
+  route: GatewayRoute,
+  parents: readonly Parent[],
+  view: View,
+): (SecurityPolicy | undefined)[] {
+  const inherited = parents.flatMap((parent) => {
+    const { object, gateway } = parent;
+    const forAll = policiesOn(object, undefined, view)[0] ?? policiesOn(gateway, undefined, view)[0];
+    const listeners = listenersOf(parent).filter(({ hostname = '*' }) =>
+      hostnamesOf(route).some((host) => commonHost(host, hostname)),
+    );
+    return listeners.length === 0 ? [forAll] : listeners.map(({ name }) => policiesOn(object, name, view)[0] ?? forAll);
+  });
+  return [...new Set(inherited)];
+}
+
+/** What a policy of Usher's would switch off in an inherited one. Merging keeps all but `authorization`. */
+export function switchedOffIn({ spec }: SecurityPolicy, view: View): string | undefined {
+  const { authorization } = spec ?? {};
+  if (authorization && (authorization.defaultAction !== 'Allow' || authorization.rules?.length))
+    return 'its authorization rules';
+  return canMerge(view) ? undefined : 'all its settings, since Envoy Gateway before 1.8 cannot merge policies';
+}

@@ -1,0 +1,14 @@
+import { CustomResourceDefinition, ReferenceGrant } from '../../../../kinds/index.ts';
+import type { Vendor } from '../../vendor/output.ts';
+import { CRD_NAME } from './attachment.ts';
+import { checks } from './later-writes.ts';
+import { gateway } from './route.ts';
+import { usersSecurityPolicy } from './security-policy.ts';
+
+export const envoyGateway: Vendor = {
+  gateway,
+  targets: [usersSecurityPolicy],
+  reads: [ReferenceGrant],
+  readsByName: [{ kind: CustomResourceDefinition, name: CRD_NAME }],
+  checks,
+};

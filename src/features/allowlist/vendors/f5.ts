@@ -1,0 +1,64 @@
+// F5's NGINX Ingress Controller takes its list from a Policy, which the user writes and Usher fills.
+import type { Context } from '../../../core/context.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import { refOf } from '../../../core/metadata.ts';
+import { F5Policy, TransportServer, VirtualServer } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { inPlace, otherFields } from '../vendor/in-place.ts';
+import { anyOf, strictList } from '../vendor/list-in-force.ts';
+import type { Obstacle, Vendor } from '../vendor/output.ts';
+import { protectedByUsersPolicy, unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
+
+function obstacles({ spec }: F5Policy): Obstacle[] {
+  const others = [
+    ...otherFields(spec, 'accessControl', 'ingressClassName'),
+    ...(spec?.accessControl?.deny ? ['accessControl.deny'] : []),
+  ];
+  return others.map((key) => ({
+    message: `spec.${key} cannot share a Policy with the list; put the request on a Policy of its own`,
+  }));
+}
+
+/** The lists of several Policies add up, and those of a route replace those of the server. */
+function usersListOn(server: VirtualServer, context: Context): AddressList | undefined {
+  const policies = server.spec?.policies;
+  const routes = server.spec?.routes ?? [];
+  const listsIn = (references: typeof policies): (AddressList | undefined)[] =>
+    (references ?? [])
+      .flatMap(({ name, namespace }) => context.view.get(F5Policy, namespace ?? refOf(server).namespace, name) ?? [])
+      .filter(({ spec }) => spec?.accessControl)
+      .map((policy) =>
+        obstacles(policy).length > 0
+          ? undefined
+          : strictList(policy.spec?.accessControl?.allow?.join(',') ?? '', context),
+      );
+  const inherited = anyOf(listsIn(policies));
+  const lists = routes.map((route) => {
+    // A VirtualServerRoute may bring Policies of its own, and Usher does not read that kind.
+    if (route.route ?? route.routeSelector) return undefined;
+    const own = listsIn(route.policies);
+    return own.length > 0 ? anyOf(own) : inherited;
+  });
+  return routes.length > 0 ? anyOf(lists) : inherited;
+}
+
+export const f5: Vendor = {
+  targets: [
+    inPlace<F5Policy>({
+      kind: F5Policy,
+      key: 'spec.accessControl.allow',
+      listOf: ({ spec }) => spec?.accessControl?.allow,
+      withList: (policy, allow) => ({
+        ...policy,
+        spec: { ...policy.spec, accessControl: { ...policy.spec?.accessControl, allow } },
+      }),
+      obstacles,
+    }),
+    protectedByUsersPolicy(
+      VirtualServer,
+      `put ${ANNOTATION.allow} on an accessControl Policy, and refer to that`,
+      usersListOn,
+    ),
+    unprotectable(TransportServer, USE_A_LOAD_BALANCER),
+  ],
+};

@@ -1,0 +1,110 @@
+// ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
+import type { Context } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
+import type { Index } from '../../../core/view.ts';
+import { Ingress } from '../../../kinds/index.ts';
+import { INGRESS_NGINX } from '../../shared/ingress-class.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { annotationObstacle, isOn } from '../vendor/annotation.ts';
+import { annotationDialect } from '../vendor/dialect.ts';
+import { anyOf, listInForce } from '../vendor/list-in-force.ts';
+import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, type Vendor } from '../vendor/output.ts';
+
+const PREFIX = 'nginx.ingress.kubernetes.io';
+
+const plain = annotationDialect({
+  name: 'ingress-nginx',
+  controller: INGRESS_NGINX,
+  wellKnownClass: 'nginx',
+  output: `${PREFIX}/whitelist-source-range`,
+  overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,
+  bypasses: (ingress) => [
+    annotationObstacle(
+      ingress,
+      `${PREFIX}/satisfy`,
+      'lets a login bypass the list',
+      (value) => value.toLowerCase() === 'any',
+    ),
+    annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
+  ],
+  // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
+  mayBypass: (ingress) => [
+    annotation(ingress, `${PREFIX}/default-backend`) === undefined
+      ? undefined
+      : annotationObstacle(
+          ingress,
+          `${PREFIX}/custom-http-errors`,
+          'lets the default backend answer refused clients',
+          (codes) => commaList(codes).includes('403'),
+        ),
+  ],
+});
+
+const dialect: Dialect = {
+  ...plain,
+  enforcementOf(ingress, context) {
+    const enforcement = plain.enforcementOf(ingress, context);
+    return isCanary(ingress) ? asCanary(ingress, enforcement, context) : enforcement;
+  },
+};
+
+function isCanary(ingress: Ingress): boolean {
+  return isOn(annotation(ingress, `${PREFIX}/canary`));
+}
+
+function locationsOf(ingress: Ingress): string[] {
+  return (ingress.spec?.rules ?? []).flatMap(({ host, http }) =>
+    (http?.paths ?? []).map(({ path }) => `${refOf(ingress).namespace} ${host ?? ''} ${path ?? '/'}`),
+  );
+}
+
+const MAIN_BY_LOCATION: Index<Ingress> = {
+  name: 'location',
+  keysOf: (ingress) => (isCanary(ingress) ? [] : locationsOf(ingress)),
+};
+
+/** The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path. */
+function asCanary(canary: Ingress, enforcement: Enforcement<Ingress>, context: Context): Enforcement<Ingress> {
+  const byLocation = locationsOf(canary).map((location) => context.view.list(Ingress, MAIN_BY_LOCATION, location));
+  const mains = byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
+  const remedy = canaryRemedy(canary, mains, context);
+  const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];
+  return {
+    ...enforcement,
+    obstacles: [...enforcement.obstacles, ...obstacles],
+    listInForce: () => anyOf(mains.map((main) => storedAddresses(main, context))),
+  };
+}
+
+/** Returns undefined if the main Ingresses keep out everyone whom the canary asks to keep out. */
+function canaryRemedy(canary: Ingress, mains: readonly Ingress[], context: Context): string | undefined {
+  if (mains.length === 0) return 'first create that one, with the same addresses';
+  // A canary that asks for nothing itself goes by its main Ingresses, which have the same Namespace.
+  const request = ownRequest(canary);
+  const wanted = request && resolveWithinLimit(request, refOf(canary).namespace, context).list;
+  const wider = mains.find((main) => {
+    const admitted = requestedList(main, context);
+    return wanted && !(admitted instanceof AddressList && wanted.covers(admitted));
+  });
+  return wider && `${describe(wider)} admits more, so restrict that one first`;
+}
+
+/** What a main Ingress admits once Usher has planned it. */
+function requestedList(main: Ingress, context: Context): StoredAddresses | undefined {
+  const { namespace } = refOf(main);
+  if (bypassReason(plain.enforcementOf(main, context))) return undefined;
+  const own = ownRequest(main);
+  const isManaged = annotation(main, RECORD.managedKeys) !== undefined;
+  const handWritten = own || isManaged ? undefined : storedAddresses(main, context);
+  const request = handWritten ? undefined : (own ?? namespaceRequest(context.view, namespace));
+  return request ? resolveWithinLimit(request, namespace, context).list : handWritten;
+}
+
+function storedAddresses(main: Ingress, context: Context): StoredAddresses | undefined {
+  return listInForce(plain.enforcementOf(main, context), main, context);
+}
+
+export const ingressNginx: Vendor = { dialects: [dialect] };

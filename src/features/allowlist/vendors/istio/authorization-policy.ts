@@ -1,0 +1,120 @@
+// Reads and writes the list in an AuthorizationPolicy.
+import { annotation } from '../../../../core/metadata.ts';
+import { AuthorizationPolicy } from '../../../../kinds/index.ts';
+import { isOn } from '../../vendor/annotation.ts';
+import { inPlace, otherFields } from '../../vendor/in-place.ts';
+import type { Obstacle, PolicyType } from '../../vendor/output.ts';
+
+export type Rule = NonNullable<NonNullable<AuthorizationPolicy['spec']>['rules']>[number];
+
+const DRY_RUN = 'istio.io/dry-run';
+
+export function isDryRun(policy: AuthorizationPolicy): boolean {
+  return isOn(annotation(policy, DRY_RUN));
+}
+
+export function actionOf({ spec }: AuthorizationPolicy): string {
+  return spec?.action ?? 'ALLOW';
+}
+
+function fieldOf(policy: AuthorizationPolicy): 'remoteIpBlocks' | 'notRemoteIpBlocks' {
+  return actionOf(policy) === 'DENY' ? 'notRemoteIpBlocks' : 'remoteIpBlocks';
+}
+
+/** No rule and no source each count as one that is empty, so that there is a place for the list. */
+export function orOne<T extends object>(items: readonly T[] | undefined): readonly Partial<T>[] {
+  return items?.length ? items : [{}];
+}
+
+/** Istio compares a host with its port, while routing ignores the port. */
+export function ruleForHosts(hosts: readonly string[]): Rule {
+  return { to: [{ operation: { hosts: [...new Set(hosts)].sort().flatMap((host) => [host, `${host}:*`]) } }] };
+}
+
+/** The hosts that the policy's rules name, without ports. */
+export function hostsIn({ spec }: AuthorizationPolicy): string[] {
+  const hosts = (spec?.rules ?? []).flatMap(({ to = [] }) => to.flatMap(({ operation }) => operation?.hosts ?? []));
+  return [...new Set(hosts.map((host) => host.toLowerCase().replace(/:(\*|\d+)$/, '')))];
+}
+
+export const authorizationPolicy: PolicyType<AuthorizationPolicy> = {
+  kind: AuthorizationPolicy,
+  lockedAnnotations: [DRY_RUN],
+  listOf(policy) {
+    const sources = orOne(policy.spec?.rules).flatMap(({ from }) => orOne(from));
+    const lists = sources.map(({ source }) => source?.[fieldOf(policy)]);
+    if (!lists.every((list) => list !== undefined)) return undefined;
+    return lists.length < 2 ? lists[0] : [...new Set(lists.flat())];
+  },
+  withList(policy, list) {
+    const rules = orOne(policy.spec?.rules).map((rule) => ({
+      ...rule,
+      from: orOne(rule.from).map(({ source }) => ({ source: { ...source, [fieldOf(policy)]: list } })),
+    }));
+    return { ...policy, spec: { ...policy.spec, rules } };
+  },
+  coverBoth: (stored, wanted) => ({
+    ...wanted,
+    spec: { ...wanted.spec, rules: [ruleForHosts([...hostsIn(stored), ...hostsIn(wanted)])] },
+  }),
+};
+
+function hasPlaceForList({ from }: Rule): boolean {
+  return from?.some(({ source }) => source?.notRemoteIpBlocks !== undefined) === true;
+}
+
+/** The fields by which a rule tells clients apart, other than the list. */
+function otherConditionsOf(rule: Rule): string[] {
+  const inSources = (rule.from ?? []).flatMap(({ source }) => otherFields(source, 'notRemoteIpBlocks'));
+  return [...new Set([...inSources, ...otherFields(rule, 'from', 'to')])];
+}
+
+/** A DENY rule matches only where all of its parts do, so a list beside another condition weakens both. */
+function weakenedRuleObstacles(rules: readonly Rule[]): Obstacle[] {
+  const someHaveList = rules.some(hasPlaceForList);
+  return rules.flatMap((rule, i) => {
+    const conditions = otherConditionsOf(rule).join(', ');
+    if (conditions !== '')
+      return {
+        message: `spec.rules[${i}]: a client would have to pass only one of ${conditions} and the list; put the request on a DENY policy of its own`,
+      };
+    if (!someHaveList || hasPlaceForList(rule)) return [];
+    return {
+      message: `spec.rules[${i}] denies everyone, and would let the list in; move it to another policy, or give it a source with notRemoteIpBlocks`,
+    };
+  });
+}
+
+export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
+  ...authorizationPolicy,
+  key: 'spec.rules.from.source',
+  withList(policy, list) {
+    const filled = authorizationPolicy.withList(policy, list);
+    const written = orOne(policy.spec?.rules);
+    if (actionOf(policy) !== 'DENY' || !written.some(hasPlaceForList)) return filled;
+    // A list that is stored follows its providers even beside an obstacle, and must not spread to the other rules.
+    const rules = filled.spec?.rules?.map((rule, i) =>
+      written[i] && !hasPlaceForList(written[i]) ? written[i] : rule,
+    );
+    return { ...filled, spec: { ...filled.spec, rules } };
+  },
+  obstacles(policy): Obstacle[] {
+    const action = actionOf(policy);
+    if (action !== 'ALLOW' && action !== 'DENY')
+      return [{ message: `spec.action: ${action} keeps nobody out by address; set it to ALLOW or DENY` }];
+    if (isDryRun(policy)) return [{ message: `${DRY_RUN} switches the policy off; remove that annotation` }];
+    // Only a trailing `*` matches any port, and Istio takes one `*` in a host.
+    const isPassed = (hosts: readonly string[] = []): boolean =>
+      !hosts.includes('*') &&
+      hosts.some(
+        (host) => host.startsWith('*') || !(host.endsWith('*') || hosts.includes(`${host.replace(/:\d+$/, '')}:*`)),
+      );
+    const denyRules = action === 'DENY' ? (policy.spec?.rules ?? []) : [];
+    const operations = denyRules.flatMap(({ to = [] }) => to);
+    const message =
+      'spec.rules: a client gets past these hosts by adding a port to its Host header; name each as both HOST and HOST:*, without a wildcard in front';
+    return operations.some(({ operation }) => isPassed(operation?.hosts))
+      ? [{ message }]
+      : weakenedRuleObstacles(denyRules);
+  },
+});

@@ -1,0 +1,22 @@
+import { IstioGateway } from '../../../../kinds/index.ts';
+import type { Vendor } from '../../vendor/output.ts';
+import { unprotectable } from '../../vendor/unprotectable.ts';
+import { usersAuthorizationPolicy } from './authorization-policy.ts';
+import { checks } from './later-writes.ts';
+import { CONTROLLER_NAME } from './proxies.ts';
+import { enforcementOf, routeOutput } from './route.ts';
+import { virtualServiceTarget } from './virtual-service.ts';
+
+export const istio: Vendor = {
+  gateway: {
+    controllerName: CONTROLLER_NAME,
+    outputs: [routeOutput()],
+    enforcementOf: (route, context) => enforcementOf(route, context),
+  },
+  targets: [
+    virtualServiceTarget,
+    usersAuthorizationPolicy,
+    unprotectable(IstioGateway, 'put the request on its VirtualServices, or on an AuthorizationPolicy for its pods'),
+  ],
+  checks,
+};

@@ -1,0 +1,101 @@
+// Refuses a listener or a route whose clients would be shut out by a list that is there already.
+import { recordedOwnerOf, sourceOf } from '../../../../core/children.ts';
+import { previousOf, type Context } from '../../../../core/context.ts';
+import { same } from '../../../../core/diff.ts';
+import { RECORD } from '../../../../core/keys.ts';
+import { annotation, describe, refOf } from '../../../../core/metadata.ts';
+import { patternsFor } from '../../../../core/names.ts';
+import { blocker, quote, warning, type Problem } from '../../../../core/problem.ts';
+import type { Index } from '../../../../core/view.ts';
+import {
+  AuthorizationPolicy,
+  Gateway,
+  GRPCRoute,
+  HTTPRoute,
+  IstioGateway,
+  ListenerSet,
+  VirtualService,
+} from '../../../../kinds/index.ts';
+import { gatewayOf, idOf } from '../../vendor/gateway-parents.ts';
+import { writeCheck, type WriteCheck } from '../../vendor/output.ts';
+import { hostsIn } from './authorization-policy.ts';
+import { bindingsOf, hasClientsOf, type IstioRoute } from './bindings.ts';
+import { accepts, GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
+import { isClosed, losesClients } from './route.ts';
+
+/** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
+const BY_PODS: Index<AuthorizationPolicy> = {
+  name: 'pods',
+  keysOf: (policy) => (sourceOf(policy) === undefined ? [] : [policy.spec?.targetRefs?.[0]?.name ?? '']),
+};
+
+/** Usher's policies by each of their hosts, and by every wildcard that matches one. */
+const BY_HOST: Index<AuthorizationPolicy> = {
+  name: 'host',
+  keysOf: (policy) => (sourceOf(policy) === undefined ? [] : [...new Set(hostsIn(policy).flatMap(patternsFor))]),
+};
+
+function anyPolicyOn(gateway: AnyGateway, { view, config }: Context): AuthorizationPolicy | undefined {
+  const named = (name: string): readonly AuthorizationPolicy[] => view.list(AuthorizationPolicy, BY_PODS, name);
+  const { namespace, name } = refOf(gateway);
+  if (Gateway.is(gateway)) return named(name).find((policy) => refOf(policy).namespace === namespace);
+  const selector = selectorOf(gateway);
+  const gatewayName = selector[GATEWAY_NAME_LABEL];
+  if (gatewayName !== undefined) return named(gatewayName)[0];
+  return named('').find(
+    (policy) =>
+      refOf(policy).namespace === config.istioRootNamespace &&
+      maySelectSamePods(policy.spec?.selector?.matchLabels ?? {}, selector),
+  );
+}
+
+function listenerProblems(object: AnyGateway | ListenerSet, context: Context): Problem[] {
+  const ports = tcpPortsOf(object);
+  const gateway = ListenerSet.is(object) ? gatewayOf(object, context.view) : object;
+  if (ports.length === 0 || !gateway) return [];
+  if (ListenerSet.is(object) && Gateway.is(gateway) && !accepts(gateway, object, context.view)) return [];
+  const policy = anyPolicyOn(gateway, context);
+  if (!policy) return [];
+  return ports.map((port) => {
+    const message = `port ${port} is TCP or passthrough, where Istio would shut out every client outside the list in ${describe(policy)}; serve the port from other pods`;
+    return blocker('CannotProtect', message, `port ${port}`);
+  });
+}
+
+function routeOf(policy: AuthorizationPolicy, { view }: Context): IstioRoute | undefined {
+  const { namespace = '', source = '' } = recordedOwnerOf(policy) ?? {};
+  const [kind, name = ''] = source.split('/');
+  if (kind === VirtualService.kind) return view.get(VirtualService, namespace, name);
+  return kind === GRPCRoute.kind ? view.get(GRPCRoute, namespace, name) : view.get(HTTPRoute, namespace, name);
+}
+
+function routeProblems(route: IstioRoute, context: Context): Problem[] {
+  if (!context.view.serves(AuthorizationPolicy)) return [];
+  const bindings = bindingsOf(route, context);
+  const policies = new Set(bindings.flatMap(({ host }) => context.view.list(AuthorizationPolicy, BY_HOST, host)));
+  const owners = new Set([...policies].flatMap((policy) => routeOf(policy, context) ?? []));
+  // Routes that share a host and a request have to be edited one at a time.
+  const previous = previousOf(route, context);
+  const report =
+    annotation(previous, RECORD.managedKeys) !== undefined && same(route.spec, previous?.spec) ? warning : blocker;
+  return [...owners]
+    .filter((owner) => idOf(owner) !== idOf(route))
+    .flatMap((owner) => {
+      const closed = bindingsOf(owner, context).filter((binding) => isClosed(owner, binding, context));
+      return closed
+        .filter((binding) => losesClients(route, owner, binding, context) && hasClientsOf(binding, closed, bindings))
+        .map(({ host }) =>
+          report(
+            'CannotProtect',
+            `${describe(owner)} has a list for all of ${quote(host)}, which would shut out this route's clients too; use another host, or the same request in that namespace`,
+          ),
+        );
+    });
+}
+
+export const checks: readonly WriteCheck[] = [
+  ...[Gateway, ListenerSet, IstioGateway].map((kind) =>
+    writeCheck<AnyGateway | ListenerSet>({ kind, problemsOf: listenerProblems }),
+  ),
+  ...[HTTPRoute, GRPCRoute, VirtualService].map((kind) => writeCheck<IstioRoute>({ kind, problemsOf: routeProblems })),
+];

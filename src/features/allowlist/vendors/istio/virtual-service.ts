@@ -1,0 +1,76 @@
+import type { Context } from '../../../../core/context.ts';
+import { isRecord } from '../../../../core/fields.ts';
+import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import type { Index } from '../../../../core/view.ts';
+import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
+import { AddressList } from '../../addresses/address-list.ts';
+import { ownRequest } from '../../request/request.ts';
+import { anyOf } from '../../vendor/list-in-force.ts';
+import type { Enforcement, Target } from '../../vendor/output.ts';
+import { gatewayRefsOf } from './bindings.ts';
+import { enforcementOf, routeOutput } from './route.ts';
+
+export const virtualServiceTarget: Target<VirtualService> = {
+  kind: VirtualService,
+  outputs: [routeOutput()],
+  ownRequestOnly: (route) => !isDelegate(route) && gatewayRefsOf(route).length === 0,
+  enforcementOf: (route, context) =>
+    isDelegate(route) ? delegateEnforcement(route, context) : rootEnforcement(route, context),
+};
+
+/** A delegate has no hosts. It serves those of the VirtualServices that delegate to it, which are its roots. */
+function isDelegate({ spec }: VirtualService): boolean {
+  return !spec?.hosts?.length;
+}
+
+function rootEnforcement(route: VirtualService, context: Context): Enforcement<VirtualService> {
+  const refs = gatewayRefsOf(route);
+  const obstacles = refs
+    .filter(({ namespace, name }) => !context.view.get(IstioGateway, namespace, name))
+    .map((ref) => `spec.gateways: Istio's Gateway ${keyOf(ref)} does not exist; create it first`);
+  if (refs.length === 0)
+    obstacles.push(
+      'spec.gateways: a list holds only at a gateway, and this VirtualService serves only the mesh; name a gateway, or remove the request',
+    );
+  if (route.spec?.tcp?.length || route.spec?.tls?.length)
+    obstacles.push(
+      'spec.tcp, spec.tls: Istio cannot close these routes by host; expose their backends through a LoadBalancer Service with a list of its own',
+    );
+  return enforcementOf(route, context, obstacles);
+}
+
+const ROOTS_ON_GATEWAYS: Index<VirtualService> = {
+  name: 'delegate',
+  keysOf(root) {
+    const rules = isDelegate(root) || gatewayRefsOf(root).length === 0 ? [] : (root.spec?.http ?? []);
+    const delegates = rules.map((rule) => (isRecord(rule) ? rule.delegate : undefined)).filter(isRecord);
+    return [
+      ...new Set(
+        delegates.map(({ namespace = refOf(root).namespace, name }) => `${String(namespace)}/${String(name)}`),
+      ),
+    ];
+  },
+};
+
+/** A root in the same namespace gets the Namespace's list itself. One elsewhere must bring a list. */
+function delegateEnforcement(delegate: VirtualService, context: Context): Enforcement<VirtualService> {
+  const roots = context.view.list(VirtualService, ROOTS_ON_GATEWAYS, keyOf(refOf(delegate)));
+  const foreign = roots.filter((root) => refOf(root).namespace !== refOf(delegate).namespace);
+  const listOn = (some: readonly VirtualService[]): AddressList | undefined =>
+    anyOf(
+      some
+        .map((root) => rootEnforcement(root, context).listInForce?.())
+        .map((list) => (list === 'unknown' ? undefined : list)),
+    );
+  const names = ownRequest(delegate) ? ['the VirtualService that delegates to it'] : foreign.map(describe);
+  return {
+    outputs: [],
+    inForce: [routeOutput()],
+    obstacles: names.map((name) => ({
+      message: `a delegate has no hosts that a list could close; put the request on ${name}`,
+      keepsStoredList: true,
+    })),
+    usersList: () => listOn(foreign),
+    listInForce: () => (roots.length > 0 ? listOn(roots) : AddressList.EMPTY),
+  };
+}

@@ -1,0 +1,82 @@
+// OpenShift's router takes its list from an annotation of a Route. It copies those of an Ingress to the Routes that it
+// generates, and compares them whole.
+import type { Context } from '../../../core/context.ts';
+import { annotation, controllerOf, refOf, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
+import { CLASS_ANNOTATION } from '../../shared/ingress-class.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { isStrictList } from '../addresses/list-reader.ts';
+import { strictList } from '../vendor/list-in-force.ts';
+import type { Enforcement, Output, Target, Vendor } from '../vendor/output.ts';
+
+const CONTROLLER = /^openshift\.io\/ingress-to-route$/;
+/** The router reads the first that is not empty. One from before September 2024 knows only the second. */
+const KEYS = ['haproxy.router.openshift.io/ip_allowlist', 'haproxy.router.openshift.io/ip_whitelist'];
+
+function outputAt<T extends KubeObject>(key: string): Output<T> {
+  return {
+    key,
+    read: (object) => annotation(object, key)?.trim().replace(/\s+/g, ','),
+    parse: (_text, object, context) => parse(annotation(object, key) ?? '', context),
+    write: (object, list) => withAnnotations(object, { [key]: list.texts.join(' ') }),
+    remove: (object) => withAnnotations(object, { [key]: undefined }),
+  };
+}
+
+/** A space at either end leaves the Route open. An entry that is not valid is skipped, and a comma makes one so. */
+function parse(text: string, context: Context): AddressList | undefined {
+  if (text !== text.trim()) return undefined;
+  const entries = text.split(/\s+/).filter((entry) => !entry.includes(','));
+  return (
+    strictList(entries.join(','), context) ??
+    strictList(entries.filter((entry) => isStrictList(entry)).join(','), context)
+  );
+}
+
+function enforcedBy<T extends KubeObject>(outputs: readonly Output<T>[]): (object: T) => Enforcement<T> {
+  return (object) => ({
+    outputs,
+    inForce: outputs.filter(({ key }) => annotation(object, key)).slice(0, 1),
+    obstacles: [],
+  });
+}
+
+/** Anyone can name an owner, so it counts only if it exists and OpenShift generates its Routes. */
+function ingressOf(route: OpenShiftRoute, context: Context): Ingress | undefined {
+  const owner = controllerOf(route);
+  if (owner?.kind !== Ingress.kind || !Ingress.is(owner)) return undefined;
+  const { view, admission } = context;
+  const { namespace } = refOf(route);
+  const cached = view.get(Ingress, namespace, owner.name);
+  // A Route follows its Ingress within moments, and may arrive before the cache has that change.
+  const mayBeBehind = !cached || (admission && KEYS.some((key) => annotation(cached, key) !== annotation(route, key)));
+  const ingress = mayBeBehind ? view.getLatest(Ingress, namespace, owner.name) : cached;
+  const className = annotation(ingress, CLASS_ANNOTATION) ?? ingress?.spec?.ingressClassName;
+  if (className === undefined) return ingress;
+  return CONTROLLER.test(view.fetch(IngressClass, '', className)?.spec?.controller ?? '') ? ingress : undefined;
+}
+
+const ingressOutputs = KEYS.map(outputAt<Ingress>);
+const routeOutputs = KEYS.map(outputAt<OpenShiftRoute>);
+
+const routeTarget: Target<OpenShiftRoute> = {
+  kind: OpenShiftRoute,
+  outputs: routeOutputs,
+  copiedFrom: ingressOf,
+  pathsOf: ({ spec }) => [spec?.path ?? '/'],
+  enforcementOf: enforcedBy(routeOutputs),
+};
+
+export const openShift: Vendor = {
+  dialects: [
+    {
+      name: 'openshift',
+      controller: CONTROLLER,
+      wellKnownClass: 'openshift-default',
+      outputs: ingressOutputs,
+      enforcementOf: enforcedBy(ingressOutputs),
+    },
+  ],
+  targets: [routeTarget],
+};

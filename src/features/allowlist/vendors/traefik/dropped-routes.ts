@@ -1,0 +1,107 @@
+// Traefik drops a route that it cannot build. A broader route for the same host then answers in its place, without the list.
+import type { Context } from '../../../../core/context.ts';
+import type { Kind } from '../../../../core/kind.ts';
+import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import { patternsFor } from '../../../../core/names.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import { quote, sample, warning, type Problem } from '../../../../core/problem.ts';
+import type { Index } from '../../../../core/view.ts';
+import { GRPCRoute, HTTPRoute, Ingress, IngressRoute, IngressRouteTCP } from '../../../../kinds/index.ts';
+import type { Obstacle } from '../../vendor/output.ts';
+import { policyNameFor } from '../../vendor/policy-object.ts';
+import {
+  byReference,
+  PROVIDER,
+  providerReference,
+  referredTo,
+  type AnyMiddleware,
+  type MiddlewareRef,
+} from './middleware.ts';
+import { ANY_HOST, hostsInRule } from './rule.ts';
+
+const ROUTER = 'traefik.ingress.kubernetes.io/router.';
+const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesyntax|tls(\..+)?|observability\..+)$/i;
+
+/** Files a route under each of its hosts, and under `under PATTERN` for each pattern that matches one. */
+const BY_HOST: Index = {
+  name: 'traefik-host',
+  keysOf: (route) => [
+    ...new Set(hostsOf(route).flatMap((host) => [host, ...patternsFor(host).map((pattern) => `under ${pattern}`)])),
+  ],
+};
+
+/** The names and wildcards that a route serves. A rule with no host, or with a pattern for one, serves `ANY_HOST`. */
+function hostsOf(route: KubeObject): string[] {
+  const hosts = writtenHostsOf(route).map((host) => host.toLowerCase() || ANY_HOST);
+  return hosts.length > 0 ? [...new Set(hosts)] : [ANY_HOST];
+}
+
+function writtenHostsOf(route: KubeObject): readonly string[] {
+  if (HTTPRoute.is(route) || GRPCRoute.is(route)) return route.spec?.hostnames ?? [];
+  if (IngressRoute.is(route) || IngressRouteTCP.is(route))
+    return (route.spec?.routes ?? []).flatMap(({ match = '' }) => hostsInRule(match));
+  const { rules = [], defaultBackend } = (Ingress.is(route) ? route.spec : undefined) ?? {};
+  return [...rules.map(({ host = ANY_HOST }) => host), ...(defaultBackend ? [ANY_HOST] : [])];
+}
+
+/**
+ * Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. A route of
+ * any class counts, since Traefik can be told to serve other classes than its own.
+ */
+export function ifAnotherMayAnswer(route: KubeObject, { view }: Context, problems: Problem[]): Problem[] {
+  if (problems.length === 0) return problems;
+  const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, GRPCRoute, IngressRoute];
+  const isShared = (host: string): boolean => {
+    const keys = [...patternsFor(host), ...(host.startsWith('*') ? [`under ${host}`] : [])];
+    return kinds.some((kind) =>
+      keys.some((key) => view.list(kind, BY_HOST, key).some((other) => describe(other) !== describe(route))),
+    );
+  };
+  return hostsOf(route).some(isShared) ? problems : [];
+}
+
+/** These only warn, because a Middleware is often applied a moment after the route that names it. */
+function dropped(cause: string, remedy: string): Problem {
+  return warning(
+    'NotProtected',
+    `${cause}, so Traefik drops the route and a broader one may answer without the list; ${remedy}`,
+  );
+}
+
+/** Warns of the references that lead to no Middleware. Those to other providers cannot be checked. */
+export function missingMiddlewares(
+  kind: Kind<AnyMiddleware>,
+  references: readonly MiddlewareRef[],
+  route: KubeObject,
+  context: Context,
+): Problem[] {
+  const checkable = references.filter(({ name }) => !name.includes('@') || name.endsWith(PROVIDER));
+  const missing = new Set(
+    checkable.filter((each) => referredTo(kind, [each], route, context).length === 0).map(({ name }) => name),
+  );
+  return missing.size === 0
+    ? []
+    : [dropped(`there is no ${kind.kind} ${sample([...missing].map(quote))}`, 'create it, or correct the name')];
+}
+
+export function unreadableSettings(ingress: Ingress): Problem[] {
+  return Object.entries(ingress.metadata.annotations ?? {}).flatMap(([key, value]) => {
+    if (!key.startsWith(ROUTER)) return [];
+    const setting = key.slice(ROUTER.length);
+    if (!ROUTER_SETTING.test(setting))
+      return dropped(`${quote(key)} is not a setting of a router`, 'correct or remove it');
+    const isBadPriority = setting.toLowerCase() === 'priority' && !/^[-+]?\d+$/.test(value);
+    return isBadPriority ? dropped(`${key}: ${quote(value)} is not a whole number`, 'correct or remove it') : [];
+  });
+}
+
+/** Traefik keeps one of the Middlewares whose names fold into the same reference, and which one is left to chance. */
+export function namesakes(kind: Kind<AnyMiddleware>, route: KubeObject, context: Context): Obstacle[] {
+  if (!context.view.serves(kind)) return [];
+  const own = { namespace: refOf(route).namespace, name: policyNameFor(route) };
+  return byReference(kind, providerReference(own, context.config.traefikSafeNaming), context)
+    .filter((other) => keyOf(refOf(other)) !== keyOf(own))
+    .map((other) => ({
+      message: `Traefik cannot tell ${describe(other)} from the one that holds the list; delete it`,
+    }));
+}

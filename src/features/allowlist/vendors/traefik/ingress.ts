@@ -1,0 +1,71 @@
+import { previousOf, type Context } from '../../../../core/context.ts';
+import { RECORD } from '../../../../core/keys.ts';
+import { annotation, commaList, refOf, withAnnotations } from '../../../../core/metadata.ts';
+import { Middleware, type Ingress } from '../../../../kinds/index.ts';
+import type { Dialect, Output } from '../../vendor/output.ts';
+import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
+import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
+import { byReference, ownMiddleware, passingAll, PROVIDER, providerReference } from './middleware.ts';
+
+const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
+
+function ownReference(ingress: Ingress, safeNaming: boolean): string {
+  return providerReference({ namespace: refOf(ingress).namespace, name: policyNameFor(ingress) }, safeNaming);
+}
+
+/** The references that the user wrote. */
+function usersReferences(ingress: Ingress, context: Context): string[] {
+  const value = annotation(ingress, INGRESS_KEY);
+  const own = [ownReference(ingress, false), ownReference(ingress, true)];
+  const previous = previousOf(ingress, context);
+  // Usher may have written the first entry for another name, if this Ingress is a copy or had `generateName`.
+  const firstIsManaged =
+    commaList(annotation(ingress, RECORD.managedKeys)).includes(INGRESS_KEY) &&
+    (!previous || annotation(previous, INGRESS_KEY) === value);
+  return commaList(value).filter(
+    (each, i) => !own.includes(each) && !(i === 0 && firstIsManaged && endsInPolicyName(each.replace(PROVIDER, ''))),
+  );
+}
+
+const ingressOutput: Output<Ingress> = {
+  key: INGRESS_KEY,
+  policy: ownMiddleware,
+  read(ingress, { view, config }) {
+    const references = commaList(annotation(ingress, INGRESS_KEY));
+    if (!references.includes(ownReference(ingress, config.traefikSafeNaming))) return undefined;
+    return storedPolicyList(ownMiddleware.type, ingress, view);
+  },
+  write(ingress, _list, context) {
+    const own = ownReference(ingress, context.config.traefikSafeNaming);
+    if (commaList(annotation(ingress, INGRESS_KEY))[0] === own) return ingress;
+    return withAnnotations(ingress, { [INGRESS_KEY]: [own, ...usersReferences(ingress, context)].join(',') });
+  },
+  remove: (ingress, context) =>
+    withAnnotations(ingress, { [INGRESS_KEY]: usersReferences(ingress, context).join(',') || undefined }),
+};
+
+export const dialect: Dialect = {
+  name: 'traefik',
+  controller: /^traefik\.io\/ingress-controller$/,
+  wellKnownClass: 'traefik',
+  outputs: [ingressOutput],
+  enforcementOf: (ingress, context) => ({
+    outputs: [ingressOutput],
+    inForce: [ingressOutput],
+    obstacles: namesakes(Middleware, ingress, context),
+    warnings: ifAnotherMayAnswer(ingress, context, [
+      ...missingMiddlewares(
+        Middleware,
+        usersReferences(ingress, context).map((name) => ({ name })),
+        ingress,
+        context,
+      ),
+      ...unreadableSettings(ingress),
+    ]),
+    usersList: () =>
+      passingAll(
+        commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(Middleware, each, context)),
+        context,
+      ),
+  }),
+};

@@ -1,0 +1,108 @@
+// Traefik's Middlewares: Usher's own, the user's, and how a route's references lead to them.
+import { sourceOf } from '../../../../core/children.ts';
+import type { Context } from '../../../../core/context.ts';
+import type { ValueOf } from '../../../../core/fields.ts';
+import { RECORD } from '../../../../core/keys.ts';
+import type { Kind } from '../../../../core/kind.ts';
+import { annotation, commaList, refOf, type Ref } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import type { Index } from '../../../../core/view.ts';
+import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
+import type { AddressList } from '../../addresses/address-list.ts';
+import { inPlace, otherFields } from '../../vendor/in-place.ts';
+import { allOf, strictList } from '../../vendor/list-in-force.ts';
+import type { PolicyOutput, Target } from '../../vendor/output.ts';
+import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
+
+export const PROVIDER = '@kubernetescrd';
+
+export type AnyMiddleware = Middleware | MiddlewareTCP;
+export type MiddlewareRef = ValueOf<typeof middlewareRef>;
+
+function listOf({ spec }: AnyMiddleware): readonly string[] | undefined {
+  return (spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange;
+}
+
+export function ownMiddlewareOf(kind: Kind<AnyMiddleware>): PolicyOutput<KubeObject, AnyMiddleware> {
+  return {
+    type: { kind, listOf, withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }) },
+    templatesFor: (object) => [{ ...kind.type, metadata: { name: policyNameFor(object) } }],
+  };
+}
+
+export const ownMiddleware = ownMiddlewareOf(Middleware);
+
+export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware> {
+  const fieldOf = ({ spec }: AnyMiddleware): 'ipAllowList' | 'ipWhiteList' =>
+    spec?.ipWhiteList && !spec.ipAllowList ? 'ipWhiteList' : 'ipAllowList';
+  return inPlace({
+    kind,
+    key: 'spec.ipAllowList.sourceRange',
+    listOf,
+    withList(middleware, sourceRange) {
+      const field = fieldOf(middleware);
+      return { ...middleware, spec: { ...middleware.spec, [field]: { ...middleware.spec?.[field], sourceRange } } };
+    },
+    // Traefik drops the routes of a Middleware that has two types.
+    obstacles: (middleware) =>
+      otherFields(middleware.spec, fieldOf(middleware)).map((field) => ({
+        message: `spec.${field} cannot share a ${kind.kind} with the list; put the request on a ${kind.kind} of its own`,
+      })),
+  });
+}
+
+/** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */
+export function passingAll(middlewares: readonly AnyMiddleware[], context: Context): AddressList | undefined {
+  const all = new Set(middlewares);
+  // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
+  for (const each of all)
+    for (const next of referredTo(Middleware, each.spec?.chain?.middlewares, each, context)) all.add(next);
+  const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
+  // Beside a list for the forwarded address, one for the connection's names the proxies in front, and not the clients.
+  const forwarded = usersOwn.filter(readsForwardedAddress);
+  return allOf(
+    (forwarded.length > 0 ? forwarded : usersOwn).map((each) => strictList(listOf(each)?.join(',') ?? '', context)),
+  );
+}
+
+function readsForwardedAddress({ spec }: AnyMiddleware): boolean {
+  const strategy = (spec?.ipAllowList ?? spec?.ipWhiteList)?.ipStrategy;
+  return (strategy?.depth ?? 0) > 0 || Boolean(strategy?.excludedIPs?.length);
+}
+
+/** The Middlewares that an object refers to. One of another provider, such as `auth@file`, is not in the cluster. */
+export function referredTo(
+  kind: Kind<AnyMiddleware>,
+  references: readonly MiddlewareRef[] | undefined,
+  from: KubeObject,
+  context: Context,
+): AnyMiddleware[] {
+  return (references ?? []).flatMap(({ name, namespace }) =>
+    name.includes('@')
+      ? byReference(kind, name, context)
+      : (context.view.get(kind, namespace?.length ? namespace : refOf(from).namespace, name) ?? []),
+  );
+}
+
+export function byReference(
+  kind: Kind<AnyMiddleware>,
+  reference: string,
+  { view, config }: Context,
+): readonly AnyMiddleware[] {
+  const index: Index = {
+    name: 'reference',
+    keysOf: (each) => [providerReference(refOf(each), config.traefikSafeNaming)],
+  };
+  return view.list(kind, index, reference);
+}
+
+export function providerReference({ namespace, name }: Ref, safeNaming: boolean): string {
+  return (safeNaming ? `${namespace}_${name}` : `${namespace}-${name}`.replace(/[^a-z0-9]+/g, '-')) + PROVIDER;
+}
+
+/** Tells Usher's reference in a list. It may have written the first for another name, if the route is a copy or had `generateName`. */
+export function ownNameTest(route: KubeObject, key: string): (name: string | undefined, position: number) => boolean {
+  const own = policyNameFor(route);
+  const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(key);
+  return (name = '', position) => name === own || (position === 0 && firstIsManaged && endsInPolicyName(name));
+}
