@@ -21,7 +21,7 @@ export interface AddressVerdict {
 
 type Resolution = NonNullable<Inspection['resolution']>;
 
-export function judgeRange(range: Cidr, { config, memo }: Context): (inspection: Inspection) => AddressVerdict {
+export function judgeRange(range: Cidr, { config }: Context): (inspection: Inspection) => AddressVerdict {
   const whole = new AddressList([range]);
   const denyAll = denyAllList(config);
 
@@ -29,7 +29,7 @@ export function judgeRange(range: Cidr, { config, memo }: Context): (inspection:
     if (enforced.contains(range)) return whole;
     if (!enforced.overlaps(range)) return AddressList.EMPTY;
     // No client has a deny-all range, so a wider range does not get in by holding one.
-    const common = enforced.intersect(whole, memo);
+    const common = enforced.intersect(whole);
     return denyAll.covers(common) ? AddressList.EMPTY : common;
   };
 
@@ -41,7 +41,7 @@ export function judgeRange(range: Cidr, { config, memo }: Context): (inspection:
     const admitted = admittedBy(enforced);
     if (admitted.isEmpty) return { admits: false, extent: 'none', why: whyKeptOut(range, inspection) };
 
-    const unasked = withoutRequested(admitted, inspection.resolution, memo);
+    const unasked = withoutRequested(admitted, inspection.resolution);
     const reasons = [
       ...(unasked === admitted ? [] : whyRequested(range, inspection.resolution)),
       ...(denyAll.covers(unasked) && unasked !== admitted ? [] : [whyStored(unasked, enforced, inspection)]),
@@ -52,10 +52,10 @@ export function judgeRange(range: Cidr, { config, memo }: Context): (inspection:
 }
 
 /** Returns the very list that it is given if the request accounts for none of it. */
-function withoutRequested(list: AddressList, resolution: Resolution | undefined, memo: Context['memo']): AddressList {
+function withoutRequested(list: AddressList, resolution: Resolution | undefined): AddressList {
   if (!resolution) return list;
   const { ceiling, limit } = resolution;
-  const requested = (limit && ceiling?.intersect(limit.list, memo)) ?? ceiling ?? resolution.list;
+  const requested = (limit && ceiling?.intersect(limit.list)) ?? ceiling ?? resolution.list;
   return requested.covers(list) ? AddressList.EMPTY : list.without(requested);
 }
 

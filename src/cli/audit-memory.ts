@@ -1,6 +1,6 @@
 // Keeps an audit of a large cluster small enough for a CI job. The defaults suit a process that runs for months.
 import { setFlagsFromString } from 'node:v8';
-import { Memo } from '../core/memo.ts';
+import { DEFAULT_CACHE_BYTES, resizeCache } from '../core/cached.ts';
 import type { View } from '../core/view.ts';
 import { AddressFeed, ConfigMap } from '../kinds/index.ts';
 
@@ -18,11 +18,11 @@ export function collectGarbageEarly(): void {
 }
 
 /** An audit looks at each object once, so only what many objects share is worth keeping: mostly the providers. */
-export function memoFor(view: View): Memo {
+export function sizeCacheFor(view: View): void {
   const texts = [
     ...view.select(ConfigMap, {}).flatMap(({ data = {} }) => Object.values(data)),
     ...view.select(AddressFeed, {}).flatMap(({ status }) => status?.addresses ?? []),
   ];
   const bytes = texts.reduce((sum, text) => sum + BYTES_PER_CHARACTER * text.length, BASE_BYTES);
-  return bytes < 4 * BASE_BYTES ? new Memo(bytes) : new Memo();
+  resizeCache(Math.min(bytes, DEFAULT_CACHE_BYTES));
 }

@@ -19,7 +19,7 @@ import type { Cidr } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { Namespace } from '../kinds/index.ts';
 import { loadKubeConfig, type ClusterFlags } from '../kube/kubeconfig.ts';
-import { collectGarbageEarly, memoFor } from './audit-memory.ts';
+import { collectGarbageEarly, sizeCacheFor } from './audit-memory.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
 import { Progress } from './progress.ts';
 import { connect, notCheckedWarning, readSnapshot, resourceOf, type Snapshot } from './snapshot.ts';
@@ -45,8 +45,8 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const config = await installedConfig(client, flags);
   const snapshot = await readSnapshot(client, config, progress, withHttpFields);
   const heading = headingFor(flags, snapshot);
-  const planner = { ...plannerFor(config), memo: memoFor(snapshot.view) };
-  const context = contextFor(planner, snapshot.view, flags.now ?? Date.now());
+  sizeCacheFor(snapshot.view);
+  const context = contextFor(plannerFor(config), snapshot.view, flags.now ?? Date.now());
   const objects = selected(snapshot.view, flags.onlyNamespace);
   const probes = flags.probe ? await probe(objects, context, flags, progress) : undefined;
 

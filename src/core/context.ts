@@ -1,6 +1,5 @@
 import type { Clock } from './clock.ts';
 import type { Config } from './config.ts';
-import type { Memo } from './memo.ts';
 import type { KubeObject } from './objects.ts';
 import type { View } from './view.ts';
 
@@ -9,7 +8,6 @@ export interface Context {
   view: View;
   config: Config;
   clock: Clock;
-  memo: Memo;
   /** Set while the object is being admitted, and so is not stored yet. */
   admission?: Admission;
 }

@@ -2,17 +2,15 @@ import { Clock } from './clock.ts';
 import type { Config } from './config.ts';
 import type { Context } from './context.ts';
 import type { FeatureSet } from './feature-set.ts';
-import type { Memo } from './memo.ts';
 import type { View } from './view.ts';
 
 /** What one process makes all its decisions with. */
 export interface Planner {
   config: Config;
   features: FeatureSet;
-  memo: Memo;
 }
 
 /** The context for one decision. `now` is in milliseconds since 1970. */
-export function contextFor({ config, memo }: Planner, view: View, now: number): Context {
-  return { view, config, memo, clock: new Clock(now) };
+export function contextFor({ config }: Planner, view: View, now: number): Context {
+  return { view, config, clock: new Clock(now) };
 }

@@ -3,7 +3,6 @@ import { controllerFor } from '../core/controller.ts';
 import { FeatureSet } from '../core/feature-set.ts';
 import { admissionRule, type Feature } from '../core/feature.ts';
 import { Scheme } from '../core/kind.ts';
-import { Memo } from '../core/memo.ts';
 import { chain, type Step } from '../core/plan.ts';
 import type { Planner } from '../core/planner.ts';
 import { checkKeys } from '../core/unknown-keys.ts';
@@ -47,7 +46,7 @@ export function sharedPart(config: Config): Feature {
 
 /** A planner with the features that the config enables. */
 export function plannerFor(config: Config): Planner {
-  return { config, features: featuresFor(config), memo: new Memo() };
+  return { config, features: featuresFor(config) };
 }
 
 function featuresFor(config: Config): FeatureSet {

@@ -69,7 +69,7 @@ export class Cache {
       for (const object of found) this.written(object);
       for (const object of deleted) this.remove(object);
     }
-    // Prefer the cached copy of the same version, because memoized results are keyed by its identity.
+    // Prefer the cached copy of the same version, because `cached` functions key their results by its identity.
     const preferCached = (object: KubeObject): KubeObject => {
       const copy = cached(object);
       const latest = copy ? this.carryOver(copy, object) : object;
@@ -109,7 +109,7 @@ export class Cache {
       before &&
       same(before, { ...after, metadata: { ...after.metadata, resourceVersion: before.metadata.resourceVersion } })
     ) {
-      // Keep the old field objects, because memoized results are keyed by their identity.
+      // Keep the old field objects, because `cached` functions key their results by their identity.
       this.store.set({ ...before, metadata: after.metadata });
       return;
     }

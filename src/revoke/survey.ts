@@ -37,11 +37,11 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
   return found.sort((a, b) => compareText(a.why, b.why));
 }
 
-function findingOn(inspection: Inspection, addresses: AddressList, { config, memo }: Context): Finding | undefined {
+function findingOn(inspection: Inspection, addresses: AddressList, { config }: Context): Finding | undefined {
   const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
-  const admitted = enforced?.intersect(addresses, memo).filter(({ text }) => !denyAll.includes(text));
+  const admitted = enforced?.intersect(addresses).filter(({ text }) => !denyAll.includes(text));
   if (admitted?.isEmpty) return undefined;
   if (resolution?.isPublic) return lasting('asks to be public');
 

@@ -47,13 +47,13 @@ function groupOf(row: Row): PageRow['group'] {
 }
 
 /** Who gets in through the list in force. A provider counts if some address of it does, also through an `include`. */
-function sourcesOf(inspection: Inspection, { config, memo }: Context): string[] {
+function sourcesOf(inspection: Inspection, { config }: Context): string[] {
   const { enforced, resolution, usersEntries, hasUnreadableList, state } = inspection;
   if (hasUnreadableList) return ['A list in a file'];
   if (!enforced || state === 'public') return ['Everyone'];
   const getsIn = (list: AddressList): boolean => {
     const [first] = readEntry(list.firstTexts(1).join())?.cidrs ?? [];
-    return first !== undefined && (enforced.overlaps(first) || !enforced.intersect(list, memo).isEmpty);
+    return first !== undefined && (enforced.overlaps(first) || !enforced.intersect(list).isEmpty);
   };
 
   const sources = new Set<string>();

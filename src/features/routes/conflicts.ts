@@ -2,7 +2,7 @@
 import type { Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import type { MemoTable } from '../../core/memo.ts';
+import { cached } from '../../core/cached.ts';
 import { byAge, keyOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
@@ -21,7 +21,7 @@ const MAX_RIVALS_PLANNED = 16;
 const MAX_RIVALS_LISTED = 1000;
 
 const BY_STORED_CLAIM: Index = { name: 'claim', keysOf: (object) => claimsOf(object).flatMap(claimKeys) };
-const INGRESS_CLAIMS: MemoTable<Claim[]> = { name: 'claims', bytesOf: (claims) => 300 * claims.length };
+const cachedClaimsOf = cached((route: KubeObject) => claimsOf(route));
 
 export interface Conflict {
   /** The winner's route, or a Service that has none yet. */
@@ -115,15 +115,15 @@ function routesOverlapping(claim: Claim, context: Context): Overlap[] {
   const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
   const found = claimKeys(claim).flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
   return [...new Set(found)]
-    .map((route) => ({ route, claims: storedClaims(route, context).filter((each) => overlap(each, claim)) }))
+    .map((route) => ({ route, claims: storedClaims(route).filter((each) => overlap(each, claim)) }))
     .filter(({ claims }) => claims.length > 0)
     .sort((a, b) => byAge(a.route, b.route));
 }
 
 /** An app's Ingress can have hundreds of rules, and is asked about once for each. */
-function storedClaims(route: KubeObject, { memo }: Context): Claim[] {
+function storedClaims(route: KubeObject): Claim[] {
   const isLarge = Ingress.is(route) && (route.spec?.rules?.length ?? 0) > 16;
-  return isLarge ? memo.get(INGRESS_CLAIMS, String(memo.idOf(route)), () => claimsOf(route)) : claimsOf(route);
+  return isLarge ? cachedClaimsOf(route) : claimsOf(route);
 }
 
 /** `keys` names the settings that the user can change to end the conflict. */

@@ -1,7 +1,7 @@
 // Which hosts the generated routes of a Namespace may use.
 import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import type { MemoTable } from '../../core/memo.ts';
+import { cached } from '../../core/cached.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
 import { patternsFor } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
@@ -21,7 +21,7 @@ const EVERY_HOST = '*';
 /** The valid entries of a Namespace's annotation. It is undefined where the annotation is absent or empty. */
 type Reservation = ReadonlySet<string> | undefined;
 
-const RESERVATIONS: MemoTable<Reservation> = { name: 'reserved-hosts', bytesOf: (hosts) => 100 * (hosts?.size ?? 0) };
+const cachedReservation = cached(readReservation);
 
 /** Files a Namespace under each entry, and under `within WILDCARD` for each wildcard that covers one. */
 const BY_RESERVED_HOST: Index<Namespace> = {
@@ -59,7 +59,7 @@ function routesWithoutHost(namespace: Namespace, context: Context): Problem[] {
   if (!admission || hosts.length === 0 || (previous && reservedBy(readReservation(previous)).length > 0)) return [];
   const answersThere = (route: KubeObject): boolean => {
     const other = refOf(route).namespace;
-    if (other === refOf(namespace).name || reservationOf(view.get(Namespace, '', other), context)) return false;
+    if (other === refOf(namespace).name || reservationOf(view.get(Namespace, '', other))) return false;
     const taken = claimsOf(route).flatMap((claim) => (claim.hosts.length > 0 ? [] : impliedHosts(claim, other, view)));
     return hosts.some((entry) => taken.some((host) => covers(host, entry)));
   };
@@ -80,7 +80,7 @@ export function hostNotAllowed(
 ): Problem | undefined {
   const { view, config } = context;
   // Not `get`, which would miss the reservation of a Namespace that was created a moment ago.
-  const own = reservationOf(view.fetch(Namespace, '', namespace), context);
+  const own = reservationOf(view.fetch(Namespace, '', namespace));
   const isNamed = claim.hosts.length > 0;
   const hosts = isNamed ? claim.hosts : impliedHosts(claim, namespace, view);
   for (const host of hosts) {
@@ -125,7 +125,7 @@ function coversReservedHost(host: string, own: Reservation, context: Context): s
     .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
     .flatMap(
       (namespace) =>
-        reservedBy(reservationOf(namespace, context)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
+        reservedBy(reservationOf(namespace)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
     )
     .sort(compareText);
   return covered && `covers ${quote(covered)}, which another Namespace has reserved; name the hosts one by one`;
@@ -156,9 +156,9 @@ function takesServiceName(host: string, namespace: string, { view, config }: Con
   return `names a Service of another namespace; in the mesh, use names that end in ${namespace}.${domain}`;
 }
 
-function reservationOf(namespace: Namespace | undefined, { memo }: Context): Reservation {
+function reservationOf(namespace: Namespace | undefined): Reservation {
   if (!namespace || annotation(namespace, KEY) === undefined) return undefined;
-  return memo.get(RESERVATIONS, String(memo.idOf(namespace)), () => readReservation(namespace));
+  return cachedReservation(namespace);
 }
 
 function readReservation(namespace: Namespace): Reservation {

@@ -2,7 +2,6 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { Reviewer } from '../../../src/admission/reviewer.ts';
 import { FeatureSet } from '../../../src/core/feature-set.ts';
 import { Scheme } from '../../../src/core/kind.ts';
-import { Memo } from '../../../src/core/memo.ts';
 import { withAnnotations } from '../../../src/core/metadata.ts';
 import { unchanged } from '../../../src/core/plan.ts';
 import { blocker, warning } from '../../../src/core/problem.ts';
@@ -46,7 +45,7 @@ async function reviewerFor(rule, liveReads) {
   await caches.start(features.watches);
   api.put(ConfigMap, providers({ office: 'live' }), { silently: true });
   api.requests.length = 0;
-  const reviewer = new Reviewer({ features, memo: new Memo() }, caches, api, telemetry);
+  const reviewer = new Reviewer({ features }, caches, api, telemetry);
   return (review, failsClosed = true) => reviewer.review({ uid: '1', object: web, ...review }, failsClosed);
 }
 

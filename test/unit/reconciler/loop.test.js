@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { FeatureSet } from '../../../src/core/feature-set.ts';
 import { Scheme } from '../../../src/core/kind.ts';
-import { Memo } from '../../../src/core/memo.ts';
 import { refOf } from '../../../src/core/metadata.ts';
 import { targetOf, waitingOn } from '../../../src/core/plan.ts';
 import { warning } from '../../../src/core/problem.ts';
@@ -51,7 +50,7 @@ async function start({ plan, write = () => undefined, liveReads, subjects = [web
   setMaxListeners(0, abort.signal);
   const loop = new Loop(controller, {
     ...telemetry,
-    planner: { features, memo: new Memo() },
+    planner: { features },
     client: api,
     caches,
     signal: abort.signal,

@@ -1,4 +1,4 @@
-import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { countCidrs, FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
 import { MOST_CIDRS, Segment } from './segment.ts';
 import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
@@ -7,18 +7,16 @@ import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
 const WORTH_SHARING = 64;
 const MOST_SEGMENTS = 8;
 
-const CUT_SEGMENTS: MemoTable<Segment> = { name: 'cut', bytesOf: () => 0, sharedBy: (segment) => [segment] };
-
 /**
  * CIDRs in order, without duplicates. A list never changes. It is made of segments, so that thousands of lists, each
  * with one large provider and an address of its own, hold one copy of that provider.
  */
-export class AddressList implements Shared {
+export class AddressList {
   static readonly EMPTY = new AddressList([]);
   static readonly EVERYONE = new AddressList(FAMILIES);
 
-  readonly bytes = 150;
-  private readonly segments: readonly Segment[];
+  /** Lists that have the very same segments are equal, so the segments can be the key of a cache. */
+  readonly segments: readonly Segment[];
   /** The number of entries. */
   readonly size: number;
 
@@ -44,10 +42,6 @@ export class AddressList implements Shared {
     const filled = lists.filter((list) => !list.isEmpty);
     if (filled.length < 2) return filled[0] ?? AddressList.EMPTY;
     return new AddressList({ segments: joined(filled.flatMap((list) => list.segments)) });
-  }
-
-  get holds(): readonly Shared[] {
-    return this.segments;
   }
 
   get isEmpty(): boolean {
@@ -94,8 +88,7 @@ export class AddressList implements Shared {
 
   /** The same addresses in the fewest entries. */
   get merged(): AddressList {
-    const [first, second] = this.segments;
-    return new AddressList({ segments: [first && !second ? first.merged : Segment.ofSet(this.spans)] });
+    return new AddressList({ segments: [mergedSegments(...this.segments)] });
   }
 
   get admitsEveryone(): boolean {
@@ -166,19 +159,16 @@ export class AddressList implements Shared {
     return kept.length === this.size ? this : new AddressList(kept);
   }
 
-  ofFamily(family: Family, memo?: Memo): AddressList {
-    return this.without(family === 'IPv4' ? IPV6 : IPV4, memo);
+  ofFamily(family: Family): AddressList {
+    return this.without(family === 'IPv4' ? IPV6 : IPV4);
   }
 
   /**
    * This list less the other's addresses. An entry that loses a part is replaced, in place, by what is left of it.
-   * Returns this very list if it loses nothing. With a memo, lists that share a segment share what is left of it too.
+   * Returns this very list if it loses nothing. Lists that share a segment share what is left of it too.
    */
-  without(other: AddressList, memo?: Memo): AddressList {
-    return other.segments.reduce<AddressList>(
-      (list, cut) => list.cutEach((segment) => segment.without(cut.spans), memo && `without ${memo.idOf(cut)}`, memo),
-      this,
-    );
+  without(other: AddressList): AddressList {
+    return other.segments.reduce<AddressList>((list, cut) => list.cutEach((each) => segmentWithout(each, cut)), this);
   }
 
   /** The addresses of `without`, but merged, which is much quicker for long lists. */
@@ -189,27 +179,25 @@ export class AddressList implements Shared {
   }
 
   /** The addresses that are in both lists, in this list's order. In all else it is like `without`. */
-  intersect(other: AddressList, memo?: Memo): AddressList {
-    let outside: readonly Span[] | undefined;
-    const key = memo && `within ${other.segments.map((segment) => memo.idOf(segment)).join()}`;
-    const cut = (segment: Segment): Segment =>
-      other.segments.includes(segment) ? segment : segment.without((outside ??= subtract(FAMILIES, other.spans)));
-    return this.cutEach(cut, key, memo);
+  intersect(other: AddressList): AddressList {
+    return this.cutEach((segment) =>
+      other.segments.includes(segment) ? segment : segmentWithin(segment, ...other.segments),
+    );
   }
 
-  private cutEach(cut: (segment: Segment) => Segment, key?: string, memo?: Memo): AddressList {
-    const left = this.segments.map(
-      (segment) => memo?.get(CUT_SEGMENTS, `${memo.idOf(segment)} ${key ?? ''}`, () => cut(segment)) ?? cut(segment),
-    );
+  private cutEach(cut: (segment: Segment) => Segment): AddressList {
+    const left = this.segments.map(cut);
     return left.every((segment, i) => segment === this.segments[i])
       ? this
       : new AddressList({ segments: joined(left) });
   }
-
-  private get spans(): readonly Span[] {
-    return setOfAll(this.segments);
-  }
 }
+
+const segmentWithout = cached((segment: Segment, cut: Segment) => segment.without(cut.spans));
+const segmentWithin = cached((segment: Segment, ...others: Segment[]) =>
+  segment.without(subtract(FAMILIES, setOfAll(others))),
+);
+const mergedSegments = cached((...segments: Segment[]) => Segment.ofSet(setOfAll(segments)));
 
 const IPV4 = new AddressList(FAMILIES.slice(0, 1));
 const IPV6 = new AddressList(FAMILIES.slice(1));

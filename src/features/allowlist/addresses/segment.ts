@@ -1,4 +1,5 @@
-import type { Shared } from '../../../core/memo.ts';
+import type { SelfMeasured } from '../../../core/cached.ts';
+import { countWork } from './budget.ts';
 import { countCidrs, MAPPED, textLengthOf, toCidrs, type Cidr, type Span } from './cidr.ts';
 import {
   appendOutside,
@@ -24,7 +25,7 @@ const MOST_TEXTS_KEPT = 25_000;
  * A stretch of a list: CIDRs in order, without duplicates. It never changes, and many lists may share it, so each
  * derived form is worked out once.
  */
-export class Segment implements Shared {
+export class Segment implements SelfMeasured {
   /** The spans as they were given, where no two overlap. A range becomes CIDRs only when they are asked for. */
   #given?: readonly Span[];
   #entries?: readonly Cidr[];
@@ -32,14 +33,15 @@ export class Segment implements Shared {
   #texts?: readonly string[];
   #text?: string;
   #textLength?: number;
-  #merged?: Segment;
 
   private constructor(
     /** The addresses as a set; see spans.ts. */
     readonly spans: readonly Span[],
     /** The number of CIDRs. */
     readonly size: number,
-  ) {}
+  ) {
+    countWork(1 + this.weight);
+  }
 
   /** Keeps the order of the spans, unless they come to more than `MOST_CIDRS`. They are then merged. */
   static of(spans: readonly Span[]): Segment {
@@ -67,9 +69,7 @@ export class Segment implements Shared {
 
   /** The fewest CIDRs that cover a set, in ascending order. */
   static ofSet(set: readonly Span[]): Segment {
-    const segment = new Segment(set, countUpTo(Infinity, set));
-    segment.#merged = segment;
-    return segment;
+    return new Segment(set, countUpTo(Infinity, set));
   }
 
   /** If so, `entries`, `texts` and `text` end a little after `MOST_CIDRS`. All else covers every address. */
@@ -82,7 +82,7 @@ export class Segment implements Shared {
     return this.isOversized ? this.spans.length : this.size;
   }
 
-  get bytes(): number {
+  get retainedBytes(): number {
     return 400 + this.weight * (BYTES_PER_SPAN + (this.size > MOST_TEXTS_KEPT ? 0 : BYTES_PER_TEXT));
   }
 
@@ -109,10 +109,6 @@ export class Segment implements Shared {
   /** The length of `text`, which this does not build. */
   get textLength(): number {
     return (this.#textLength ??= this.entries.reduce((sum, entry) => sum + textLengthOf(entry), this.size - 1));
-  }
-
-  get merged(): Segment {
-    return (this.#merged ??= Segment.ofSet(this.spans));
   }
 
   /** Less the addresses of a set. An entry that loses a part is replaced, in place, by what is left of it. */

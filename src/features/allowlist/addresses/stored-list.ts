@@ -1,4 +1,4 @@
-import type { Memo, MemoTable } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import type { AddressList } from './address-list.ts';
 import { isStrictList, readList, type ParsedList } from './list-reader.ts';
 
@@ -7,27 +7,23 @@ export interface StoredList extends ParsedList {
   isStrict: boolean;
 }
 
-const STORED_LISTS: MemoTable<StoredList & { bytes: number }> = {
-  name: 'stored-list',
-  bytesOf: ({ bytes }) => bytes,
-  sharedBy: ({ list }) => [list],
-};
+const readStored = cached(
+  (text: string, known?: AddressList): StoredList =>
+    known
+      ? { list: known, invalid: [], hostBitsSet: [], isStrict: true }
+      : { ...readList(text), isStrict: isStrictList(text) },
+  { keyOf: (...[text]) => [text] },
+);
 
 /** Reads a list that an object holds. Thousands of objects may hold one long list, which is then read once. */
-export function storedList(text: string, memo: Memo): StoredList {
-  return memo.get(STORED_LISTS, text, () => {
-    const parsed = readList(text);
-    // Each entry that is kept as text is a slice, which keeps the whole text alive.
-    const slices = parsed.invalid.length + parsed.hostBitsSet.length;
-    return { ...parsed, isStrict: isStrictList(text), bytes: slices > 0 ? 2 * text.length + 40 * slices : 0 };
-  });
+export function storedList(text: string): StoredList {
+  return readStored(text);
 }
 
 /**
  * Tells `storedList` what this list's text reads as. Thousands of objects may each hold one long provider and an address
  * of their own, and reading each such text anew would take milliseconds, and a copy of the provider.
  */
-export function expectStored(list: AddressList, memo: Memo): void {
-  if (list.holds.length < 2 || list.isOversized) return;
-  memo.get(STORED_LISTS, list.text, () => ({ list, invalid: [], hostBitsSet: [], isStrict: true, bytes: 0 }));
+export function expectStored(list: AddressList): void {
+  if (list.segments.length > 1 && !list.isOversized) readStored(list.text, list);
 }

@@ -54,7 +54,7 @@ export function enforce<T extends KubeObject>(
   for (const output of [...outputs, ...obsolete]) {
     const foreign = ownership.foreignEntries(output);
     if (!keepsManual) problems.push(...entriesReplaced(output.key, foreign, resolution.list));
-    else if (resolution.limit) problems.push(...limited(output.key, foreign.list, resolution.limit, context.memo));
+    else if (resolution.limit) problems.push(...limited(output.key, foreign.list, resolution.limit));
     else problems.push(...manualEntryProblems(output.key, foreign, resolution.revoked));
   }
   const children = childrenFor(subject, filled.object, filled.placements);

@@ -1,7 +1,7 @@
 // Puts a list into an object's outputs, and makes it fit.
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import type { MemoTable } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { ANNOTATION_LIMIT, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -37,8 +37,13 @@ export interface Filled<T extends KubeObject> {
   tooLarge: boolean;
 }
 
-/** Keyed by the identities of the segments that they were made from. */
-const DERIVED_LISTS: MemoTable<AddressList> = { name: 'fitted', bytesOf: () => 0, sharedBy: (list) => [list] };
+/** The stored entries that lie wholly inside the list. */
+const entriesInside = cached(
+  (stored: AddressList, list: AddressList) => stored.filter((entry) => list.contains(entry)),
+  {
+    keyOf: (stored, list) => [...stored.segments, 'inside', ...list.segments],
+  },
+);
 
 /**
  * Tries the list as it is, then merged. If neither fits, it keeps those stored entries that lie wholly inside the list,
@@ -49,25 +54,13 @@ export function fillToFit<T extends KubeObject>(
   { list: certain, ceiling }: Pick<Resolution, 'list' | 'ceiling'>,
   context: Context,
 ): Filled<T> {
-  const { memo } = context;
-  const derive = (how: string, inputs: AddressList[], compute: () => AddressList): AddressList => {
-    const ids = inputs.map(({ holds }) => holds.map((segment) => memo.idOf(segment)).join());
-    return memo.get(DERIVED_LISTS, `${how} ${ids.join(' ')}`, compute);
-  };
-  const list = ceiling?.intersect(certain.concat(listOn(request.stored(), request, context)), memo) ?? certain;
-  const whole =
-    fillIfItFits(request, list, context) ??
-    fillIfItFits(
-      request,
-      derive('merged', [list], () => list.merged),
-      context,
-    );
+  const list = ceiling?.intersect(certain.concat(listOn(request.stored(), request, context))) ?? certain;
+  const whole = fillIfItFits(request, list, context) ?? fillIfItFits(request, list.merged, context);
   if (whole) return whole;
 
   const stored = listOn(request.stored() ?? request.object, request, context);
-  const stillAllowed = derive('allowed', [stored, list], () => stored.filter((entry) => list.contains(entry)));
   const kept =
-    fillIfItFits(request, stillAllowed, context) ??
+    fillIfItFits(request, entriesInside(stored, list), context) ??
     fill(request, AddressList.EMPTY, placementsFor(request, AddressList.EMPTY, context), context);
   return { ...kept, admitsNobody: false, tooLarge: true };
 }
@@ -78,7 +71,7 @@ function listOn<T extends KubeObject>(
   context: Context,
 ): AddressList {
   const texts = object ? outputs.flatMap((output) => output.read(object, context) ?? []) : [];
-  return AddressList.union(texts.map((text) => storedList(text, context.memo).list));
+  return AddressList.union(texts.map((text) => storedList(text).list));
 }
 
 function fillIfItFits<T extends KubeObject>(

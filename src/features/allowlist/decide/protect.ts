@@ -103,7 +103,7 @@ function limitHandWritten<T extends KubeObject>(
   enforcement: Enforcement<T>,
 ): Decision<T> {
   const { object, context } = subject;
-  const problems = limited('the hand-written list', withoutDenyAll(handWritten, context), limit, context.memo);
+  const problems = limited('the hand-written list', withoutDenyAll(handWritten, context), limit);
   if (enforcement.inForce.some((output) => output.policy)) {
     // The user can edit their own policy object at any time, so Usher's goes before it, with the limit as its list.
     const resolution = { ...resolveLimit(limit.request, context), limit, problems };

@@ -52,7 +52,7 @@ export function withListKept<T extends KubeObject>(
   // `kubectl replace` drops the lists themselves, so they come from the stored version.
   const stored = previousOf(object, context) ?? object;
   const kept = outputs.reduce((current, output) => {
-    const list = strictList(output.read(stored, context) ?? '', context);
+    const list = strictList(output.read(stored, context) ?? '');
     return list ? output.write(current, list, context) : current;
   }, object);
   return hasListInForce(target, kept, context) ? kept : undefined;

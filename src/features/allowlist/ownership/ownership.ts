@@ -62,10 +62,10 @@ export class OutputOwnership<T extends KubeObject> {
     const stored = output.policy ? undefined : this.read(output);
     const managed = this.managedEntries(output);
     if (!stored || managed.includes(stored)) return NO_ENTRIES;
-    const { config, memo } = this.context;
-    const managedTexts = managed.flatMap((text) => storedList(text, memo).list.texts);
+    const { config } = this.context;
+    const managedTexts = managed.flatMap((text) => storedList(text).list.texts);
     const taken = new Set([...Object.values(config.denyAllRanges), ...managedTexts]);
-    const parsed = storedList(stored, memo);
+    const parsed = storedList(stored);
     return { ...parsed, list: parsed.list.filter((entry) => !taken.has(entry.text)) };
   }
 

@@ -122,8 +122,8 @@ function switchedOn({ lockedAnnotations = [] }: PolicyType, policy: KubeObject):
 function narrowed(type: PolicyType, stored: KubeObject, list: AddressList, context: Context): readonly string[] {
   const texts = type.listOf(stored);
   if (texts && same(texts, list.texts)) return texts;
-  const admitted = strictList(texts?.join(',') ?? '', context);
-  return orDenyAll(admitted?.intersect(list, context.memo) ?? list, context).texts;
+  const admitted = strictList(texts?.join(',') ?? '');
+  return orDenyAll(admitted?.intersect(list) ?? list, context).texts;
 }
 
 /**

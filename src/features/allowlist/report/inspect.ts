@@ -62,7 +62,7 @@ function inspectList(
   const { target, object, ownership, context } = subject;
   const { requested, problems } = decision;
   const resolution = requested?.resolution;
-  for (const { list } of decision.placements) expectStored(list, context.memo);
+  for (const { list } of decision.placements) expectStored(list);
   const enforcement = enforcementOf(target, object, context);
   const stored = listInForce(enforcement, object, context);
   const enforced = stored === 'unknown' || target.openWay?.(object, context) !== undefined ? undefined : stored;

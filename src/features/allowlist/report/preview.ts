@@ -3,14 +3,14 @@ import { withoutAdmission, type Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import type { Problem } from '../../../core/problem.ts';
-import { Budget } from '../budget.ts';
+import { Budget } from '../addresses/budget.ts';
 import { compare, compareInFull, needsFullLook, type Effect, type Versions } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit } from './preview/groups.ts';
 import { warningsFor } from './preview/warnings.ts';
 
-/** In microseconds, roughly. A group that has been begun is finished, so one very long list can exceed them. */
-const FIRST_PASS = 60_000;
-const SECOND_PASS = 25_000;
+/** The maximum work of each pass, in list entries. A group that has been begun is finished, so one very long list can exceed them. */
+const FIRST_PASS = 100_000;
+const SECOND_PASS = 40_000;
 
 /**
  * Compares the decisions before and after the edit. Objects that it cannot touch are skipped, and those that ask for
@@ -27,18 +27,18 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
 
   const effects: Effect[] = [];
   let unchecked = 0;
-  const first = new Budget(FIRST_PASS, context.memo);
+  const first = new Budget(FIRST_PASS);
   // The largest groups first, so that most objects are covered.
   const groups = groupsTouchedBy(edit, versions, first).sort((a, b) => b.objects.length - a.objects.length);
   for (const group of groups) {
     if (first.isSpent) unchecked += group.objects.length;
-    else effects.push(...compare(group, versions, first));
+    else effects.push(...compare(group, versions));
   }
 
-  const second = new Budget(SECOND_PASS, context.memo);
+  const second = new Budget(SECOND_PASS);
   const settled = effects.flatMap((effect) => {
     if (!needsFullLook(effect)) return effect;
-    return second.isSpent ? { ...effect, isUnsettled: true } : compareInFull(effect.group, versions, second);
+    return second.isSpent ? { ...effect, isUnsettled: true } : compareInFull(effect.group, versions);
   });
   return warningsFor(settled, unchecked, context.config);
 }

@@ -1,7 +1,6 @@
 // `kube-usher.io/allow-at-most`: the most that any list in a private Namespace may admit.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import type { Memo } from '../../../core/memo.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { Namespace } from '../../../kinds/index.ts';
@@ -49,24 +48,23 @@ export function resolveWithinLimit(request: Request, namespace: string, context:
   const resolution = resolve(request, namespace, context);
   const limit = limitOn(namespace, context);
   if (!limit) return resolution;
-  const { memo } = context;
   return {
     ...resolution,
     limit,
-    list: resolution.list.intersect(limit.list, memo),
+    list: resolution.list.intersect(limit.list),
     ceiling:
       (resolution.ceiling ?? limit.ceiling) &&
-      (resolution.ceiling ?? resolution.list).intersect(limit.ceiling ?? limit.list, memo),
-    requested: resolution.requested.intersect(limit.list, memo),
+      (resolution.ceiling ?? resolution.list).intersect(limit.ceiling ?? limit.list),
+    requested: resolution.requested.intersect(limit.list),
     isPublic: false,
-    problems: [...resolution.problems, ...limited(request.key, resolution.list, limit, memo)],
+    problems: [...resolution.problems, ...limited(request.key, resolution.list, limit)],
   };
 }
 
 /** Warns if a list reaches outside the limit. */
-export function limited(key: string, list: StoredAddresses, { request, list: allowed }: Limit, memo: Memo): Problem[] {
-  if (list !== 'unknown' && list.intersect(allowed, memo) === list) return [];
-  const entries = list === 'unknown' ? 'a file' : list.without(allowed, memo).firstTexts(3).join(', ');
+export function limited(key: string, list: StoredAddresses, { request, list: allowed }: Limit): Problem[] {
+  if (list !== 'unknown' && list.intersect(allowed) === list) return [];
+  const entries = list === 'unknown' ? 'a file' : list.without(allowed).firstTexts(3).join(', ');
   const message = `${key} is cut down to ${quote(request.text)}, the ${request.key}; it also names ${entries}, so ask for less`;
   return [warning('Limited', message)];
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../../../core/context.ts';
 import { refOf } from '../../../core/metadata.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../addresses/budget.ts';
 import { wordsOf, type Definition, type Term } from './language.ts';
 import { findProvider, hasProvider, REVOKED } from './lookup.ts';
 
@@ -52,7 +52,7 @@ export function withDependents(names: readonly string[], { after }: ProvidersEdi
 export function changedNames(edit: ProvidersEdit, context: Context, budget: Budget): Set<string> {
   const { before, after } = edit;
   const definitionIn = (cluster: ConfigMap | undefined, name: string): Definition | undefined =>
-    budget.isSpent ? undefined : findProvider(name, { cluster }, context.memo)?.definition;
+    budget.isSpent ? undefined : findProvider(name, { cluster })?.definition;
   const keepsMeaning = (name: string): boolean => {
     const old = hasProvider(after, name) ? definitionIn(before, name) : undefined;
     const next = old && definitionIn(after, name);

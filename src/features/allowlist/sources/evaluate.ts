@@ -1,7 +1,8 @@
 // Works out the addresses of a provider or a request, through its includes, exceptions and ends.
 import type { Context } from '../../../core/context.ts';
-import type { MemoTable, Shared } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { countWork } from '../addresses/budget.ts';
 import { Inputs } from './inputs.ts';
 import type { Definition, Term } from './language.ts';
 import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from './lookup.ts';
@@ -28,7 +29,7 @@ export interface Step {
   fault?: Fault;
 }
 
-export interface Evaluation extends Shared {
+export interface Evaluation {
   origin: Origin;
   definition: Definition;
   steps: readonly Step[];
@@ -47,24 +48,16 @@ export interface Evaluated {
   work: number;
 }
 
-const PROVIDERS: MemoTable<Evaluated> = {
-  name: 'provider',
-  bytesOf: ({ inputs }) => inputs.bytes,
-  sharedBy: ({ evaluation }) => [evaluation],
-};
-
-export function evaluateProvider(source: Source, context: Context): Evaluated {
-  const { memo } = context;
-  const { origin, definition, providers } = source;
-  const namesOthers = definition.terms.some(({ name }) => name !== undefined);
-  const scope = namesOthers ? `${memo.idOf(providers.cluster?.data)} ${memo.idOf(providers.local?.data)}` : '';
-  return memo.get(
-    PROVIDERS,
-    `${origin.place} ${memo.idOf(definition)} ${scope}`,
-    () => new Walk(context).start(source),
-    ({ inputs }) => inputs.areCurrent(context),
-  );
-}
+export const evaluateProvider = cached(
+  (source: Source, context: Context): Evaluated => new Walk(context).start(source),
+  {
+    keyOf: ({ origin, definition, providers }) => {
+      const namesOthers = definition.terms.some(({ name }) => name !== undefined);
+      return [origin.place, definition, ...(namesOthers ? [providers.cluster?.data, providers.local?.data] : [])];
+    },
+    isCurrent: ({ inputs }, _, context) => inputs.areCurrent(context),
+  },
+);
 
 export function evaluateRequest(source: Source, context: Context): Evaluated {
   return new Walk(context).start(source);
@@ -126,10 +119,10 @@ class Walk {
     if (this.work > MOST_WORK) return { fault: 'too-large', depth: 0 };
     if (name === REVOKED) return { fault: 'unknown', depth };
     const { context } = this;
-    let source = findProvider(name, from.providers, context.memo);
+    let source = findProvider(name, from.providers);
     if (!source) {
       const feed = this.inputs.feed(name, context);
-      source = feed && sourceOfFeed(feed, context.memo);
+      source = feed && sourceOfFeed(feed);
       if (!source) return { fault: feed ? 'not-fetched' : 'unknown', depth };
     }
     if (from.origin.kind === 'request') {
@@ -158,19 +151,18 @@ class Walk {
 
     const exceptions = AddressList.union(listsOf(excepted, 'list'));
     const parts = listsOf(included, 'list');
-    const list = AddressList.union(parts).without(exceptions, this.context.memo);
+    const list = AddressList.union(parts).without(exceptions);
     const isCutShort = definition.exceeded !== undefined;
     const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(fallsShort);
     let certain: AddressList | undefined;
     if (lacksExceptions) certain = AddressList.EMPTY;
-    else if (included.some(isDoubtful))
-      certain = AddressList.union(listsOf(included, 'certain')).without(exceptions, this.context.memo);
+    else if (included.some(isDoubtful)) certain = AddressList.union(listsOf(included, 'certain')).without(exceptions);
 
     // In `_revoked`, the addresses in an invalid entry count all the same.
     const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;
     const isIncomplete = isCutShort || unread.length > 0 || included.some(fallsShort) || excepted.some(isDoubtful);
     if (origin.kind !== 'request') this.work += list.weightBeyond(parts);
-    const holds = [definition, list, certain ?? list, ...steps.flatMap(({ named }) => named ?? [])];
-    return { origin, definition, steps, list, certain, isIncomplete, bytes: 500 + 80 * steps.length, holds };
+    countWork(3 + steps.length / 2);
+    return { origin, definition, steps, list, certain, isIncomplete };
   }
 }

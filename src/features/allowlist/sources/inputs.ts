@@ -1,3 +1,4 @@
+import { idOf } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import type { AddressFeed } from '../../../kinds/index.ts';
 import { addressesOf } from './feeds/replacement.ts';
@@ -5,16 +6,12 @@ import { findFeed } from './lookup.ts';
 
 /**
  * What a list depends on besides the ConfigMaps: the time, and the feeds that were looked for. Only working the list out
- * shows which they are, so a memoized list is checked against them. The check also tells the reconciler what to watch.
+ * shows which they are, so a cached list is checked against them. The check also tells the reconciler what to watch.
  */
 export class Inputs {
   private readonly feeds = new Map<string, number>();
   private validFrom = -Infinity;
   private validUntil = Infinity;
-
-  get bytes(): number {
-    return 250 + 60 * this.feeds.size;
-  }
 
   hasReached(time: number, { clock }: Context): boolean {
     const isReached = clock.hasReached(time);
@@ -25,7 +22,7 @@ export class Inputs {
 
   feed(name: string, context: Context): AddressFeed | undefined {
     const feed = findFeed(name, context);
-    this.feeds.set(name, versionOf(feed, context));
+    this.feeds.set(name, versionOf(feed));
     return feed;
   }
 
@@ -37,11 +34,11 @@ export class Inputs {
 
   areCurrent(context: Context): boolean {
     if (context.clock.now < this.validFrom || context.clock.hasReached(this.validUntil)) return false;
-    for (const [name, version] of this.feeds) if (versionOf(findFeed(name, context), context) !== version) return false;
+    for (const [name, version] of this.feeds) if (versionOf(findFeed(name, context)) !== version) return false;
     return true;
   }
 }
 
-function versionOf(feed: AddressFeed | undefined, { memo }: Context): number {
-  return feed ? memo.idOf(addressesOf(feed)) : -1;
+function versionOf(feed: AddressFeed | undefined): number {
+  return feed ? idOf(addressesOf(feed)) : -1;
 }

@@ -1,5 +1,5 @@
 // Parses the list language: addresses, names, `include`, `except`, `!` and `until`. It looks no name up.
-import type { Memo, MemoTable, Shared } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import type { Span } from '../addresses/cidr.ts';
 import {
@@ -30,7 +30,7 @@ export interface Term {
 }
 
 /** The text of a provider or a request, parsed. */
-export interface Definition extends Shared {
+export interface Definition {
   terms: readonly Term[];
   invalid: readonly string[];
   /** Those of the invalid entries that were meant to keep someone out. */
@@ -56,25 +56,13 @@ const STRAY_UNTIL = /^until\s+\d/i;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
 
-const DEFINITIONS: MemoTable<Definition> = { name: 'definition', bytesOf: () => 0, sharedBy: (each) => [each] };
-
 /** Equal texts give the very same lists, so an edit of one key leaves a ConfigMap's other providers as they are. */
-export function definitionOf(text: string, syntax: Syntax, memo: Memo): Definition {
-  return memo.get(DEFINITIONS, `${syntax} ${text}`, () => new Parser(syntax).parse(text));
-}
+export const definitionOf = cached((text: string, syntax: Syntax): Definition => new Parser(syntax).parse(text));
 
 /** The definition of a list that holds addresses alone. */
 export function definitionOfList(list: AddressList, invalid: readonly string[]): Definition {
   const terms = [{ isException: false, list, written: [] }];
-  return {
-    terms,
-    invalid,
-    invalidExceptions: [],
-    rejected: invalid.length,
-    hostBitsSet: [],
-    bytes: 300,
-    holds: [list],
-  };
+  return { terms, invalid, invalidExceptions: [], rejected: invalid.length, hostBitsSet: [] };
 }
 
 /** Every word of a text that could be a name. It is a quick way to tell what the text does not name. */
@@ -110,8 +98,6 @@ class Parser implements EntrySink {
     const terms = this.runs.map(({ isException, until, name, negatedBy, written }, i): Term => {
       return { isException, until, name, negatedBy, written, list: lists[i] ?? AddressList.EMPTY };
     });
-    // Each entry that is kept as text is a slice, which keeps the whole text alive.
-    const slices = terms.reduce((sum, { written }) => sum + written.length, this.invalid.size + this.hostBitsSet.size);
     return {
       terms,
       invalid: [...this.invalid],
@@ -119,8 +105,6 @@ class Parser implements EntrySink {
       rejected: this.rejected,
       hostBitsSet: [...this.hostBitsSet],
       exceeded: this.exceeded(),
-      bytes: 300 + 250 * terms.length + (slices > 0 ? 2 * text.length + 40 * slices : 0),
-      holds: terms.map(({ list }) => list),
     };
   }
 

@@ -1,6 +1,6 @@
 // Finds what a name stands for: a key of the namespace's ConfigMap, a key of the cluster-wide one, or an AddressFeed.
 import type { Context } from '../../../core/context.ts';
-import type { Memo, MemoTable } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
@@ -54,17 +54,22 @@ export function hasProvider(configMap: ConfigMap | undefined, name: string): con
   return configMap?.data !== undefined && Object.hasOwn(configMap.data, name);
 }
 
-/** Keyed by an object's identity, which is cheaper than a digest of its text. */
-const BY_IDENTITY: MemoTable<Definition> = { name: 'source', bytesOf: () => 0, sharedBy: (each) => [each] };
+/** This is cached by the identity of the data, which is cheaper than a digest of the text. */
+const definitionIn = cached((data: ConfigMap['data'], name: string) =>
+  definitionOf(data?.[name] ?? '', name === REVOKED ? 'revoked' : 'provider'),
+);
+
+const definitionOfFeed = cached((addresses: readonly string[]) => {
+  const { list, invalid } = storedList(addresses.join(','));
+  return definitionOfList(list, invalid.length > 0 ? ['status.addresses'] : []);
+});
 
 /** A cluster-wide provider sees only cluster-wide names, so that no namespace can change what it means. */
-export function findProvider(name: string, { local, cluster }: Providers, memo: Memo): Source | undefined {
+export function findProvider(name: string, { local, cluster }: Providers): Source | undefined {
   const isLocal = name !== REVOKED && hasProvider(local, name);
   const configMap = isLocal ? local : cluster;
   if (!hasProvider(configMap, name)) return undefined;
-  const definition = memo.get(BY_IDENTITY, `${memo.idOf(configMap.data)} ${name}`, () =>
-    definitionOf(configMap.data?.[name] ?? '', name === REVOKED ? 'revoked' : 'provider', memo),
-  );
+  const definition = definitionIn(configMap.data, name);
   return {
     origin: { kind: 'provider', name, place: placeOf(configMap, name), configMap: keyOf(refOf(configMap)) },
     definition,
@@ -80,13 +85,10 @@ export function findFeed(name: string, { view, config }: Context): AddressFeed |
 }
 
 /** Returns undefined for a feed that has never been fetched. Its status is read as addresses alone. */
-export function sourceOfFeed(feed: AddressFeed, memo: Memo): Source | undefined {
+export function sourceOfFeed(feed: AddressFeed): Source | undefined {
   const addresses = addressesOf(feed);
   if (!addresses) return undefined;
   const { name } = refOf(feed);
-  const definition = memo.get(BY_IDENTITY, String(memo.idOf(addresses)), () => {
-    const { list, invalid } = storedList(addresses.join(','), memo);
-    return definitionOfList(list, invalid.length > 0 ? ['status.addresses'] : []);
-  });
+  const definition = definitionOfFeed(addresses);
   return { origin: { kind: 'AddressFeed', name, place: `AddressFeed ${name}` }, definition, providers: {} };
 }

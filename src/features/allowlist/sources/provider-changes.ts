@@ -4,7 +4,7 @@ import { compareText } from '../../../core/metadata.ts';
 import { sample } from '../../../core/problem.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { Budget } from '../budget.ts';
+import { Budget, countWork } from '../addresses/budget.ts';
 import { editedKeys, withDependents, type ProvidersEdit } from './edited-keys.ts';
 import { evaluateProvider } from './evaluate.ts';
 import { findProvider, hasProvider, providersWith } from './lookup.ts';
@@ -16,22 +16,21 @@ export interface ProviderChange {
   ranges?: { added: AddressList; removed: AddressList };
 }
 
-/** In microseconds, roughly. */
-const COMPARISON = 100_000;
+const MAX_ENTRIES_COMPARED = 150_000;
 
 /** The keys whose addresses differ, also through an include or an exception, in alphabetical order. */
 export function providerChanges(edit: ProvidersEdit, context: Context): ProviderChange[] {
-  const budget = new Budget(COMPARISON, context.memo);
+  const budget = new Budget(MAX_ENTRIES_COMPARED);
   const listIn = (configMap: ConfigMap | undefined, name: string): AddressList | undefined => {
     if (budget.isSpent) return undefined;
     if (!hasProvider(configMap, name)) return AddressList.EMPTY;
-    const source = findProvider(name, providersWith(configMap, context), context.memo);
+    const source = findProvider(name, providersWith(configMap, context));
     return source && evaluateProvider(source, context).evaluation.list;
   };
   const changeOf = (name: string): ProviderChange[] => {
     const [old, next] = [listIn(edit.before, name), listIn(edit.after, name)];
     if (!old || !next) return [{ name }];
-    budget.spend((old.weightBeyond([next]) + next.weightBeyond([old])) / 4);
+    countWork((old.weightBeyond([next]) + next.weightBeyond([old])) / 4);
     const [added, removed] = [next.outside(old), old.outside(next)];
     return added.isEmpty && removed.isEmpty ? [] : [{ name, ranges: { added, removed } }];
   };

@@ -35,11 +35,11 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
   for (const name of names.slice(0, MOST_PROVIDERS)) {
     if (work > mostWork) break;
     problems.push(...misplaced(configMap, name, context));
-    const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers, context.memo);
+    const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers);
     if (!source) continue;
     const evaluated = evaluateProvider(source, context);
     work += evaluated.work + 100 * source.definition.invalid.length;
-    problems.push(...faultsOf(evaluated.evaluation, previous, context));
+    problems.push(...faultsOf(evaluated.evaluation, previous));
   }
   if (work > mostWork) problems.push(tooLarge(configMap, `${mostWork} entries, with all that its providers include`));
   const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
@@ -50,10 +50,10 @@ function tooLarge(configMap: ConfigMap, limit: string): Problem {
   return blocker('ListTooLarge', `${describe(configMap)} has more than ${limit}; remove some`);
 }
 
-function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined, { memo }: Context): Problem[] {
+function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined): Problem[] {
   const { origin, definition } = evaluation;
   const { invalid, invalidExceptions } = definition;
-  const before = invalid.length > 0 ? findProvider(origin.name, { cluster: previous }, memo)?.definition : undefined;
+  const before = invalid.length > 0 ? findProvider(origin.name, { cluster: previous })?.definition : undefined;
   const [known, knownExceptions] = [new Set(before?.invalid), new Set(before?.invalidExceptions)];
   const isNew = (entry: string): boolean =>
     !known.has(entry) || (!knownExceptions.has(entry) && invalidExceptions.includes(entry));

@@ -1,6 +1,6 @@
 // Turns a request into addresses. A provider is read once for each edit, and a request resolved once for all its objects.
 import type { Context } from '../../../core/context.ts';
-import type { MemoTable } from '../../../core/memo.ts';
+import { cached } from '../../../core/cached.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { readList } from '../addresses/list-reader.ts';
@@ -47,31 +47,23 @@ interface Resolved {
   inputs: Inputs;
 }
 
-const RESOLVED: MemoTable<Resolved> = {
-  name: 'request',
-  bytesOf: ({ resolution: { parts, problems }, inputs }) =>
-    600 + 60 * parts.length + 500 * problems.length + inputs.bytes,
-  sharedBy: ({ resolution: { list, ceiling, evaluation, revokedBy } }) =>
-    [list, ceiling, evaluation, revokedBy].filter((each) => each !== undefined),
-};
+const resolveCached = cached(resolveAnew, {
+  keyOf: ({ key, text }, { cluster, local }) => [key, text, cluster?.data, local?.data],
+  isCurrent: ({ inputs }, _request, _providers, context) => inputs.areCurrent(context),
+});
 
 /** The addresses that a request comes to, for an object in this namespace. With `''`, only cluster-wide names count. */
 export function resolve(request: Request, namespace: string, context: Context): Resolution {
-  const { memo } = context;
-  const providers = providersFor(namespace, context);
-  const key = `${memo.idOf(providers.cluster?.data)} ${memo.idOf(providers.local?.data)} ${request.key}\n${request.text}`;
-  const compute = (): Resolved => resolveAnew(request, providers, context);
-  return memo.get(RESOLVED, key, compute, ({ inputs }) => inputs.areCurrent(context)).resolution;
+  return resolveCached(request, providersFor(namespace, context), context).resolution;
 }
 
 function resolveAnew({ key, text }: Request, providers: Providers, context: Context): Resolved {
-  const { memo } = context;
   const origin = { kind: 'request', name: '', place: key } as const;
-  const definition = definitionOf(text, 'request', memo);
+  const definition = definitionOf(text, 'request');
   const { evaluation, inputs } = evaluateRequest({ origin, definition, providers }, context);
   const isPublic = asksForEveryone(evaluation);
 
-  const source = isPublic ? undefined : findProvider(REVOKED, providers, memo);
+  const source = isPublic ? undefined : findProvider(REVOKED, providers);
   const revocations = source && evaluateProvider(source, context);
   if (revocations) inputs.add(revocations.inputs);
   const revokedBy = revocations?.evaluation;
@@ -80,10 +72,10 @@ function resolveAnew({ key, text }: Request, providers: Providers, context: Cont
   const holdsBack = revokedBy?.isIncomplete ? problemsThrough(revokedBy).filter(({ blocks }) => blocks) : [];
   const problems = [...problemsThrough(evaluation), ...holdsBack.map(asWarning)];
 
-  const widest = evaluation.list.without(revoked, memo);
+  const widest = evaluation.list.without(revoked);
   const certain = revokedBy?.isIncomplete ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
   const resolution: Resolution = {
-    list: certain?.without(revoked, memo) ?? widest,
+    list: certain?.without(revoked) ?? widest,
     ceiling: certain && widest,
     requested: evaluation.list,
     isPublic,

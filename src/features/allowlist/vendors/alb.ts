@@ -18,7 +18,7 @@ const dialect = annotationDialect({
   wellKnownClass: 'alb',
   output: `${PREFIX}/inbound-cidrs`,
   // A bare address is an error, and the load balancer keeps its old rules.
-  parse: (text, context) => (isStrictList(text, true) ? strictList(text, context) : undefined),
+  parse: (text) => (isStrictList(text, true) ? strictList(text) : undefined),
   sharing: (ingress, { view }, ingressClass) => [
     annotationObstacle(ingress, `${PREFIX}/group.name`, SHARED),
     parameter(view, ingressClass, 'group', SHARED),

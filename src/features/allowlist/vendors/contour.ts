@@ -74,12 +74,12 @@ function withinRoots(list: AddressList, proxy: HTTPProxy, context: Context): Add
   const admitted = anyOf(
     rootsOf(proxy, context).map((root) => {
       const { ipAllowPolicy, ipDenyPolicy } = root.spec?.virtualhost ?? {};
-      const denied = strictList(textOf(ipDenyPolicy) ?? '', context);
+      const denied = strictList(textOf(ipDenyPolicy) ?? '');
       if (denied) return AddressList.EVERYONE.without(denied);
-      return askedFor(root, context)?.list ?? strictList(textOf(ipAllowPolicy) ?? '', context);
+      return askedFor(root, context)?.list ?? strictList(textOf(ipAllowPolicy) ?? '');
     }),
   );
-  return admitted ? orDenyAll(list.intersect(admitted, context.memo), context) : list;
+  return admitted ? orDenyAll(list.intersect(admitted), context) : list;
 }
 
 // Includes
@@ -124,23 +124,23 @@ function rootsOf(proxy: HTTPProxy, context: Context): HTTPProxy[] {
 const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
 
 /** Returns undefined where there is no policy. One that denies, or that is malformed, counts as admitting everyone. */
-function admittedBy(filter: IpFilter | undefined, context: Context): AddressList | undefined {
+function admittedBy(filter: IpFilter | undefined): AddressList | undefined {
   if (denies(filter)) return AddressList.EVERYONE;
   const text = textOf(filter?.ipAllowPolicy);
-  return text === undefined ? undefined : (strictList(text, context) ?? AddressList.EVERYONE);
+  return text === undefined ? undefined : (strictList(text) ?? AddressList.EVERYONE);
 }
 
 /** The lists that the user wrote, if every route has one. A root's would not cover what it includes. */
-function usersListOn(proxy: HTTPProxy, context: Context): AddressList | undefined {
+function usersListOn(proxy: HTTPProxy): AddressList | undefined {
   if (isRoot(proxy) ? includesOf(proxy).length > 0 : isManaged(proxy)) return undefined;
-  return anyOf(routesOf(proxy).map(({ ipAllowPolicy }) => strictList(textOf(ipAllowPolicy) ?? '', context)));
+  return anyOf(routesOf(proxy).map(({ ipAllowPolicy }) => strictList(textOf(ipAllowPolicy) ?? '')));
 }
 
 /** The list that Usher keeps on the HTTPProxy. What is stored may be behind that for a moment. */
 function askedFor(proxy: HTTPProxy, context: Context): Resolution | undefined {
   const { namespace } = refOf(proxy);
   const isHandWritten = (): boolean =>
-    (!isManaged(proxy) && hostOutput.read(proxy, context) !== undefined) || usersListOn(proxy, context) !== undefined;
+    (!isManaged(proxy) && hostOutput.read(proxy, context) !== undefined) || usersListOn(proxy) !== undefined;
   const request = ownRequest(proxy) ?? (isHandWritten() ? undefined : namespaceRequest(context.view, namespace));
   return request && resolveWithinLimit(request, namespace, withoutAdmission(context));
 }
@@ -159,9 +159,9 @@ function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefine
   // A root's list is not one that an included HTTPProxy had, and must not be kept on it as adopted.
   const inherits = !context.admission && !ownRequest(proxy);
   const roots = isRoot(proxy) ? [proxy] : inherits ? rootsOf(proxy, context) : [];
-  const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost, context)));
+  const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost)));
   const routes = [proxy, ...includedBy(proxy, context)].flatMap(routesOf);
-  return routes.length > 0 ? anyOf([...new Set(routes.map((route) => admittedBy(route, context) ?? ofHost))]) : ofHost;
+  return routes.length > 0 ? anyOf([...new Set(routes.map((route) => admittedBy(route) ?? ofHost))]) : ofHost;
 }
 
 // Obstacles
@@ -170,7 +170,7 @@ function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefine
 function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, context: Context): boolean {
   const nobody = orDenyAll(AddressList.EMPTY, context);
   return routesOf(proxy).some((route) => {
-    const list = admittedBy(route, context);
+    const list = admittedBy(route);
     return denies(route) || (list ? !bound.covers(list) && !nobody.covers(list) : needsOwn);
   });
 }
@@ -238,7 +238,7 @@ function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProx
       ...escapes(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
       ...escapes(proxy, includedBy(proxy, context), changesScope(proxy, context), context),
     ],
-    usersList: () => usersListOn(proxy, context),
+    usersList: () => usersListOn(proxy),
     listInForce: () => listInForce(proxy, context),
   };
 }

@@ -28,9 +28,7 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
       .flatMap(({ name, namespace }) => context.view.get(F5Policy, namespace ?? refOf(server).namespace, name) ?? [])
       .filter(({ spec }) => spec?.accessControl)
       .map((policy) =>
-        obstacles(policy).length > 0
-          ? undefined
-          : strictList(policy.spec?.accessControl?.allow?.join(',') ?? '', context),
+        obstacles(policy).length > 0 ? undefined : strictList(policy.spec?.accessControl?.allow?.join(',') ?? ''),
       );
   const inherited = anyOf(listsIn(policies));
   const lists = routes.map((route) => {

@@ -27,12 +27,12 @@ const dialect = annotationDialect({
 export const haproxyIngress: Vendor = { dialects: [dialect] };
 
 /** It skips an invalid entry, and takes `!cidr` for an exception. Exceptions alone admit everyone else. */
-function parse(text: string, context: Context): AddressList | undefined {
-  const plain = strictList(text, context);
+function parse(text: string): AddressList | undefined {
+  const plain = strictList(text);
   if (plain) return plain;
   const entries = text.split(',').map((entry) => entry.trim());
   const listOf = (some: string[]): AddressList | undefined =>
-    strictList(some.filter((entry) => isStrictList(entry)).join(','), context);
+    strictList(some.filter((entry) => isStrictList(entry)).join(','));
   const allowed = listOf(entries);
   const excepted = listOf(entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1)));
   return excepted ? (allowed ?? AddressList.EVERYONE).without(excepted) : allowed;

@@ -16,7 +16,7 @@ const dialect = annotationDialect({
   // Which of two keys with the same name it keeps is left to chance.
   overruledBy: /(^|\/)allow-list$/,
   fallbacks: [/(^|\/)whitelist$/],
-  parse: (text, context) => (/^patterns\/[-.\w]+$/.test(text) ? 'unknown' : strictList(text, context)),
+  parse: (text) => (/^patterns\/[-.\w]+$/.test(text) ? 'unknown' : strictList(text)),
   bypasses: ({ spec }) => [
     spec?.defaultBackend && {
       message: 'spec.defaultBackend: HAProxy serves it without the list; use a rule for the path /',

@@ -34,7 +34,7 @@ function usersListOn(ingress: Ingress, context: Context): AddressList | undefine
   // A route takes one plugin of each type, and a plugin that names protocols does not run on the others.
   if (!only || another || obstacles(only).length > 0) return undefined;
   if (only.protocols?.length && !['http', 'https'].every((each) => only.protocols?.includes(each))) return undefined;
-  return strictList(listOf(only)?.join(',') ?? '', context);
+  return strictList(listOf(only)?.join(',') ?? '');
 }
 
 const message = `Kong takes its list from a KongPlugin; put ${ANNOTATION.allow} on one of ${PLUGIN}, and name that in ${PLUGINS_KEY}`;

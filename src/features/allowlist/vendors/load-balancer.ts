@@ -77,16 +77,16 @@ function withRanges(service: Service, ranges: readonly string[] | undefined): Se
 function adapt(list: AddressList, service: Service, context: Context): AddressList {
   const families = familiesOf(service, context);
   // AWS's controller stops updating an IPv4 load balancer that is given an IPv6 range.
-  const accepted = isAws(service) && !families.includes('IPv6') ? list.ofFamily('IPv4', context.memo) : list;
+  const accepted = isAws(service) && !families.includes('IPv6') ? list.ofFamily('IPv4') : list;
   const missing = families.filter((family) => !hasFamily(accepted, family));
   return AddressList.union([
     accepted,
-    ...missing.map((family) => storedList(context.config.denyAllRanges[family], context.memo).list),
+    ...missing.map((family) => storedList(context.config.denyAllRanges[family]).list),
   ]);
 }
 
 function parse(text: string, service: Service, context: Context): AddressList | undefined {
-  const list = strictList(text, context);
+  const list = strictList(text);
   const open = familiesOf(service, context).filter((family) => list && !hasFamily(list, family));
   return list && AddressList.union([list, ...open.map((family) => AddressList.EVERYONE.ofFamily(family))]);
 }

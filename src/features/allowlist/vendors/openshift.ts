@@ -18,20 +18,17 @@ function outputAt<T extends KubeObject>(key: string): Output<T> {
   return {
     key,
     read: (object) => annotation(object, key)?.trim().replace(/\s+/g, ','),
-    parse: (_text, object, context) => parse(annotation(object, key) ?? '', context),
+    parse: (_text, object) => parse(annotation(object, key) ?? ''),
     write: (object, list) => withAnnotations(object, { [key]: list.texts.join(' ') }),
     remove: (object) => withAnnotations(object, { [key]: undefined }),
   };
 }
 
 /** A space at either end leaves the Route open. An entry that is not valid is skipped, and a comma makes one so. */
-function parse(text: string, context: Context): AddressList | undefined {
+function parse(text: string): AddressList | undefined {
   if (text !== text.trim()) return undefined;
   const entries = text.split(/\s+/).filter((entry) => !entry.includes(','));
-  return (
-    strictList(entries.join(','), context) ??
-    strictList(entries.filter((entry) => isStrictList(entry)).join(','), context)
-  );
+  return strictList(entries.join(',')) ?? strictList(entries.filter((entry) => isStrictList(entry)).join(','));
 }
 
 function enforcedBy<T extends KubeObject>(outputs: readonly Output<T>[]): (object: T) => Enforcement<T> {

@@ -4,7 +4,7 @@ import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { FAMILIES, type Family } from '../../addresses/cidr.ts';
-import type { Budget } from '../../budget.ts';
+import { countWork } from '../../addresses/budget.ts';
 import type { Decision } from '../../decide/decision.ts';
 import { listInForce } from '../../vendor/list-in-force.ts';
 import type { Target } from '../../vendor/output.ts';
@@ -43,16 +43,16 @@ export interface Effect {
 const MAY_NOT_FIT = 32_000;
 
 /** Returns nothing if the group is left as it is. Where it can, it compares only what the request comes to. */
-export function compare(group: Group, versions: Versions, budget: Budget): Effect[] {
+export function compare(group: Group, versions: Versions): Effect[] {
   const { request, objects } = group;
-  if (!request) return compareInFull(group, versions, budget);
+  if (!request) return compareInFull(group, versions);
   const outcomeIn = (context: Context): Outcome => {
     const resolution = resolveWithinLimit(request, refOf(objects[0]).namespace, context);
-    budget.spend(40 + request.text.length / 100 + resolution.list.weight / 200);
+    countWork(70 + request.text.length / 60 + resolution.list.weight / 120);
     return { list: resolution.list, resolution, isExact: false };
   };
   const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];
-  if (now.resolution?.ceiling ?? next.resolution?.ceiling) return compareInFull(group, versions, budget);
+  if (now.resolution?.ceiling ?? next.resolution?.ceiling) return compareInFull(group, versions);
   return now.list.equals(next.list) && !opensUp(now, next)
     ? []
     : [{ group, now, next, changesList: !now.list.equals(next.list) }];
@@ -62,12 +62,12 @@ export function needsFullLook({ next: { isExact, list } }: Effect): boolean {
   return !isExact && (list.isEmpty || list.size * 18 > MAY_NOT_FIT);
 }
 
-export function compareInFull(group: Group, versions: Versions, budget: Budget): Effect[] {
+export function compareInFull(group: Group, versions: Versions): Effect[] {
   const outcomeIn = (context: Context): Outcome => {
     const decision = protect(group.target, group.objects[0], context);
     const { requested, admitsNobody, tooLarge } = decision;
     const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, decision, context);
-    budget.spend(100 + (requested?.resolution.list ?? list).weight / (tooLarge ? 1 : 10));
+    countWork(160 + (requested?.resolution.list ?? list).weight / (tooLarge ? 1 : 6));
     return { list, resolution: requested?.resolution, isExact: true, admitsNobody, tooLarge };
   };
   const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];

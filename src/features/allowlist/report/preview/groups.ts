@@ -6,7 +6,7 @@ import { annotation, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
 import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
-import type { Budget } from '../../budget.ts';
+import type { Budget } from '../../addresses/budget.ts';
 import type { Target } from '../../vendor/output.ts';
 import { limitRequestOf } from '../../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../../request/request.ts';

@@ -79,7 +79,7 @@ function admitted(
   const rules = route.spec?.rules?.length ? route.spec.rules : [{}];
   const policies = new Set(rules.map(({ name }) => (name === undefined ? undefined : winnerOn(name)) ?? whole));
   const inherited = parents.length > 0 ? inheritedPolicies(route, parents, view) : [undefined];
-  return anyOf([...policies].flatMap((policy) => inherited.map((above) => admittedBy(policy, above, context))));
+  return anyOf([...policies].flatMap((policy) => inherited.map((above) => admittedBy(policy, above))));
 }
 
 export function usersListOn(

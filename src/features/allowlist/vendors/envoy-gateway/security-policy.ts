@@ -1,5 +1,4 @@
 // Reads and writes the list in a SecurityPolicy.
-import type { Context } from '../../../../core/context.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
@@ -47,7 +46,6 @@ export const securityPolicy: PolicyType<SecurityPolicy> = {
 export function admittedBy(
   policy: SecurityPolicy | undefined,
   inherited: SecurityPolicy | undefined,
-  context: Context,
 ): AddressList | undefined {
   const applied = [policy, !policy || policy.spec?.mergeType ? inherited : undefined].filter(
     (each) => each !== undefined,
@@ -57,7 +55,7 @@ export function admittedBy(
   if (!own || own.defaultAction === 'Allow') return undefined;
   const rules = allowRulesOf(own.rules?.length ? own : above);
   if (rules.length === 0) return AddressList.EMPTY;
-  return anyOf(rules.map(({ principal }) => strictList(principal?.clientCIDRs?.join(',') ?? '', context)));
+  return anyOf(rules.map(({ principal }) => strictList(principal?.clientCIDRs?.join(',') ?? '')));
 }
 
 /** What Envoy Gateway reports against the policy. `Overridden` is usual for a Gateway's, so it counts only on request. */

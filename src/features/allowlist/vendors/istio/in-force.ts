@@ -59,16 +59,12 @@ export function usersPoliciesOn(gateway: AnyGateway, { view, config }: Context):
 }
 
 /** Returns undefined if any address can get in. */
-export function admittedTo(
-  binding: Binding,
-  { certain, possible }: Applying,
-  context: Context,
-): AddressList | undefined {
+export function admittedTo(binding: Binding, { certain, possible }: Applying): AddressList | undefined {
   const having = (action: string, policies: readonly AuthorizationPolicy[]): AuthorizationPolicy[] =>
     policies.filter((policy) => actionOf(policy) === action && !isDryRun(policy));
   const rulesOf = (policies: readonly AuthorizationPolicy[]): Rule[] =>
     policies.flatMap(({ spec }) => spec?.rules ?? []);
-  const read = (texts: readonly string[] = []): AddressList | undefined => strictList(texts.join(','), context);
+  const read = (texts: readonly string[] = []): AddressList | undefined => strictList(texts.join(','));
 
   const spared = rulesOf(having('DENY', certain))
     .filter((rule) => matchesAllOf(binding, rule))

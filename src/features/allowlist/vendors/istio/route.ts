@@ -135,12 +135,8 @@ function hostObstacles(route: IstioRoute, bindings: readonly Binding[], context:
 }
 
 /** Who can get in through any of the route's hosts. */
-function admitted(
-  bindings: readonly Binding[],
-  policiesOn: (binding: Binding) => Applying,
-  context: Context,
-): AddressList | undefined {
-  return anyOf(bindings.map((binding) => admittedTo(binding, policiesOn(binding), context)));
+function admitted(bindings: readonly Binding[], policiesOn: (binding: Binding) => Applying): AddressList | undefined {
+  return anyOf(bindings.map((binding) => admittedTo(binding, policiesOn(binding))));
 }
 
 /** `known` are the obstacles that only one kind of route has. */
@@ -180,7 +176,7 @@ export function enforcementOf<T extends IstioRoute>(
     obstacles,
     // The list was there first, and holds. To refuse the route now would let a newcomer take it down.
     warnings: [...new Set(harms(true))].map((message) => warning('CannotProtect', message)),
-    usersList: () => admitted(bindings, forHost, context),
-    listInForce: () => admitted(bindings, withOwn, context),
+    usersList: () => admitted(bindings, forHost),
+    listInForce: () => admitted(bindings, withOwn),
   };
 }

@@ -60,9 +60,7 @@ export function passingAll(middlewares: readonly AnyMiddleware[], context: Conte
   const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
   // Beside a list for the forwarded address, one for the connection's names the proxies in front, and not the clients.
   const forwarded = usersOwn.filter(readsForwardedAddress);
-  return allOf(
-    (forwarded.length > 0 ? forwarded : usersOwn).map((each) => strictList(listOf(each)?.join(',') ?? '', context)),
-  );
+  return allOf((forwarded.length > 0 ? forwarded : usersOwn).map((each) => strictList(listOf(each)?.join(',') ?? '')));
 }
 
 function readsForwardedAddress({ spec }: AnyMiddleware): boolean {

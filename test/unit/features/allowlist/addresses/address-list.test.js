@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Memo } from '../../../../../src/core/memo.ts';
 import { AddressList } from '../../../../../src/features/allowlist/addresses/address-list.ts';
 import { readList } from '../../../../../src/features/allowlist/addresses/list-reader.ts';
 import { manyAddresses, tenDot } from '../../../../support/allowlist.js';
@@ -57,7 +56,7 @@ describe.each([
       const whole = listOf(lists.map(({ text }) => text).join());
       const describe = (each) => [
         [each.text, each.texts, each.size, each.textLength, each.merged.text],
-        [each.without(other, new Memo()).text, each.intersect(other, new Memo()).text, other.without(each).text],
+        [each.without(other).text, each.intersect(other).text, other.without(each).text],
         [each.covers(other), other.covers(each), each.equals(whole)],
       ];
       expect(describe(union)).toEqual(describe(whole));
@@ -148,10 +147,10 @@ test('a family is picked out in order', () => {
 });
 
 test('lists share a large provider, and what a revocation leaves of it', () => {
-  const [provider, revoked, memo] = [listOf(`10.9.0.0/16\n${manyAddresses(500, 2)}`), listOf('10.9.0.1'), new Memo()];
+  const [provider, revoked] = [listOf(`10.9.0.0/16\n${manyAddresses(500, 2)}`), listOf('10.9.0.1')];
   const [a, b] = ['192.0.2.1', '192.0.2.2'].map((own) => provider.concat(listOf(own)));
-  expect(a.holds[0]).toBe(b.holds[0]);
-  expect(a.without(revoked, memo).holds[0]).toBe(b.without(revoked, memo).holds[0]);
+  expect(a.segments[0]).toBe(b.segments[0]);
+  expect(a.without(revoked).segments[0]).toBe(b.without(revoked).segments[0]);
 });
 
 test('ranges that come to more CIDRs than any object holds are never written out, and lose no address', () => {

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { DEFAULT_CACHE_BYTES, resizeCache } from '../../../../../src/core/cached.ts';
 import { format } from '../../../../../src/core/problem.ts';
+import { Budget } from '../../../../../src/features/allowlist/addresses/budget.ts';
 import { previewEdit } from '../../../../../src/features/allowlist/report/preview.ts';
 import { describeChanges, providerChanges } from '../../../../../src/features/allowlist/sources/provider-changes.ts';
 import { ALLOW, asking, DMZ, EVERYONE, LEGACY, loadBalancer, MANAGED_KEYS } from '../../../../support/allowlist.js';
@@ -188,7 +190,7 @@ test('what an edit adds to and removes from each provider fits on one line', () 
 });
 
 describe('an edit of very long lists', () => {
-  const MIB = 2 ** 20;
+  beforeEach(() => [0, DEFAULT_CACHE_BYTES].forEach(resizeCache));
 
   test('that fills a ConfigMap reads each version once, for the check, the preview and the record together', () => {
     const cluster = settled(asking('big', { namespace }));
@@ -196,13 +198,13 @@ describe('an edit of very long lists', () => {
     cluster.write(before);
     cluster.reconcile();
     expect(cluster.write(after).reasons).toContain('ListTooLarge');
-    const { memo } = cluster.context;
-    const computed = memo.bytesEverAdded;
+    // The comparison takes 128,000 entries, and to read either version again would take 70,000 more.
+    const budget = new Budget(140_000);
     expect(describeChanges(providerChanges({ before, after }, cluster.context), 1)).toBe(
       'big: added 10.0.0.3/32 and 46665 more, removed 10.0.0.2/32 and 46665 more',
     );
     cluster.reconcile();
-    expect(memo.bytesEverAdded - computed).toBeLessThan(MIB);
+    expect(budget.isSpent).toBe(false);
   });
 
   /** Each range takes 14 CIDRs, so these come to 560,000. */
@@ -212,15 +214,22 @@ describe('an edit of very long lists', () => {
     return Object.fromEntries(Array.from({ length: 40 }, (_, key) => [`p${key}`, text(key).join('\n')]));
   }
 
+  test('says that the list no longer fits, even if the preview is the first to read it', () => {
+    const cluster = settled(providers({ big: '192.0.2.1' }, namespace), asking('big', { namespace }));
+    expect(preview(cluster, providers({ big: manyAddresses(70_000, 2) }, namespace)).join()).toContain('ListTooLarge');
+  });
+
   test('stops the preview early, and says so', () => {
+    const budget = new Budget(150_000);
     const cluster = new MemoryCluster([edited(wide(1)), asking('p39', { namespace })]);
     expect(preview(cluster, edited(wide(3)))).toEqual([
       'ListsChanged: this edit may change the list of up to 1 object, which would take too long to check',
     ]);
-    expect(cluster.context.memo.bytesEverAdded).toBeLessThan(20 * MIB);
+    expect(budget.isSpent).toBe(false);
   });
 
   test('is recorded with every edited key, and with the ranges of the short ones', () => {
+    const budget = new Budget(200_000);
     const { context } = new MemoryCluster();
     const before = edited({ ...wide(1), staff: 'include zone' });
     const after = edited({ ...wide(3), staff: 'include zone', zone: '192.0.2.1' });
@@ -228,10 +237,11 @@ describe('an edit of very long lists', () => {
     expect(changes).toHaveLength(42);
     expect(describeChanges(changes.slice(-1))).toBe('zone: added 192.0.2.1/32');
     expect(describeChanges(changes, 1, 42)).toContain('staff: may have changed, but would take too long to compare');
-    expect(context.memo.bytesEverAdded).toBeLessThan(30 * MIB);
+    expect(budget.isSpent).toBe(false);
   });
 
   test('costs nothing where the edit does not reach them', () => {
+    const budget = new Budget(5000);
     const rest = { ...wide(1), all: 'include p0, include p1', staff: 'include desks', desks: 'include office' };
     const before = edited({ ...rest, banned: '10.0.0.1', _revoked: 'include banned' });
     const after = edited({ ...before.data, office: EVERYONE, banned: '10.0.0.2' });
@@ -245,7 +255,7 @@ describe('an edit of very long lists', () => {
         .map(({ name }) => name)
         .join(),
     ).toBe('_revoked,banned,desks,office,staff');
-    expect(cluster.context.memo.bytesEverAdded).toBeLessThan(MIB);
+    expect(budget.isSpent).toBe(false);
   });
 
   test('that include the edited provider, and that nothing asks for, is previewed in full', () => {

@@ -183,7 +183,7 @@ describe('until', () => {
     expect(resolved(clusterWith({ p: text }), 'p').list.isEmpty).toBe(true);
   });
 
-  test('ends an entry at that moment, and asks for the plan to run then, also from the memo', () => {
+  test('ends an entry at that moment, and asks for the plan to run then, also from the cache', () => {
     const cluster = clusterWith({ guests: '10.0.0.1 until 2027-01-31T13:00Z', all: 'include guests' });
     const end = Date.parse('2027-01-31T13:00Z');
     for (const now of [NOON, end - 1, end, end + 1, NOON]) {

@@ -1,0 +1,110 @@
+// Keeps the results of costly pure functions. `lru-cache` does not fit, because thousands of results may share one large
+// value, which has to count once.
+import { createHash } from 'node:crypto';
+
+/** Text counts by its value, and an object by its identity. Objects in a view never change in place. */
+type KeyPart = string | object | undefined;
+
+interface Options<Args extends unknown[], T> {
+  /** All that the result depends on, so that nothing ever has to be invalidated. By default it is the arguments. */
+  keyOf?: (...args: Args) => readonly KeyPart[];
+  /** Checks the inputs that only the computation finds out about, and that a key therefore cannot cover. */
+  isCurrent?: (result: T, ...args: Args) => boolean;
+}
+
+/** An object that the cache cannot measure by its fields, such as one that fills private fields on demand. */
+export interface SelfMeasured {
+  /** It must not change. */
+  readonly retainedBytes: number;
+}
+
+export const DEFAULT_CACHE_BYTES = 48 * 1024 * 1024;
+const BYTES_PER_OBJECT = 80;
+const BYTES_PER_FIELD = 16;
+/** V8 hashes a string of over 16,383 characters by its length alone, so longer keys are replaced by a digest. */
+const MAX_KEY_LENGTH = 4096;
+
+/** The results of all cached functions, the least recently used first. */
+const entries = new Map<string, { result: unknown; keyBytes: number }>();
+/** For each object in a result: how many references to it the cache has. */
+const references = new Map<object, number>();
+const ids = new WeakMap<object, number>();
+let lastId = 0;
+let bytes = 0;
+let maxBytes = DEFAULT_CACHE_BYTES;
+
+/** Returns the function with a cache in front of it. Callers share its results, so nobody may change one. */
+export function cached<Args extends unknown[], T>(
+  compute: (...args: Args) => T,
+  { keyOf = (...args) => args as KeyPart[], isCurrent }: Options<Args, T> = {},
+): (...args: Args) => T {
+  return (...args) => {
+    const parts = keyOf(...args).map((part) => (typeof part === 'string' ? `${part.length}:${part}` : idOf(part)));
+    const text = `${idOf(compute)} ${parts.join(' ')}`;
+    const key = text.length > MAX_KEY_LENGTH ? createHash('sha256').update(text).digest('base64') : text;
+    const found = entries.get(key);
+    if (found && (!isCurrent || isCurrent(found.result as T, ...args))) {
+      entries.delete(key);
+      entries.set(key, found);
+      return found.result as T;
+    }
+    const result = compute(...args);
+    // The whole key counts, because a result may hold a slice of its text, and a slice keeps all the text alive.
+    const entry = { result, keyBytes: 3 * BYTES_PER_OBJECT + text.length };
+    bytes += entry.keyBytes;
+    count(result, 1);
+    drop(key);
+    entries.set(key, entry);
+    evict(key);
+    return result;
+  };
+}
+
+/** Sets how much memory the results of all cached functions may take. Only the newest result can exceed it. */
+export function resizeCache(newMaxBytes: number): void {
+  maxBytes = newMaxBytes;
+  evict();
+}
+
+/** A number that stands for this very object, and does not keep it alive. */
+export function idOf(object: object | undefined): number {
+  if (!object) return 0;
+  let id = ids.get(object);
+  if (id === undefined) ids.set(object, (id = ++lastId));
+  return id;
+}
+
+function evict(newest?: string): void {
+  if (bytes <= maxBytes) return;
+  for (const key of entries.keys()) {
+    if (bytes <= maxBytes || key === newest) return;
+    drop(key);
+  }
+}
+
+function drop(key: string): void {
+  const entry = entries.get(key);
+  if (!entry) return;
+  entries.delete(key);
+  bytes -= entry.keyBytes;
+  count(entry.result, -1);
+}
+
+/** Adds or removes one reference to a value. An object counts from its first reference until its last one goes. */
+function count(value: unknown, step: 1 | -1): void {
+  bytes += step * (BYTES_PER_FIELD + (typeof value === 'string' ? value.length : 0));
+  if (typeof value !== 'object' || value === null) return;
+  // Arrays are seldom shared, so it is quicker to count them with each object that has them.
+  if (Array.isArray(value)) return value.forEach((item) => count(item, step));
+  const before = references.get(value) ?? 0;
+  if (before + step === 0) references.delete(value);
+  else references.set(value, before + step);
+  if (before !== 0 && before + step !== 0) return;
+
+  const { retainedBytes } = value as Partial<SelfMeasured>;
+  bytes += step * (retainedBytes ?? BYTES_PER_OBJECT);
+  if (retainedBytes !== undefined) return;
+  if (value instanceof Map) for (const key of value.keys()) count(key, step);
+  const isCollection = value instanceof Map || value instanceof Set;
+  for (const field of isCollection ? value.values() : Object.values(value)) count(field, step);
+}
