@@ -1,9 +1,12 @@
 // Today's Usher takes over a cluster from each release in test/releases. The tests of a release build on each other.
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { startFeedServer } from '../../src/sandbox/feed-server.ts';
+import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
 import { CORRECTED_STATES, mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
-import { auditOf, metricsOf, problemsIn } from '../releases/offered.js';
+import { auditOf, manifestsOf, metricsOf, problemsIn } from '../releases/offered.js';
+import { DROPPED, KEPT, pendingWriteOn } from '../releases/pending-writes.js';
+import { ASKED, PUBLISHED, unavailable } from '../releases/scenario-ways-in.js';
 import { CRDS, MANUAL_ENTRY, OFFICE } from '../releases/scenario.js';
 import { idOf, portable, restore, storedObjects } from '../releases/stored.js';
 import { ALLOW, asking, DMZ, LEGACY, MANAGED_KEYS, NGINX, TRAEFIK } from '../support/allowlist.js';
@@ -15,23 +18,38 @@ import { stepsOn } from '../support/routing.js';
 const TODAY = packagePath('.');
 const releases = readdirSync(packagePath('test/releases')).filter((name) => /^\d/.test(name));
 
-describe.each(releases)('after an upgrade from %s', (release) => {
-  const objects = readManifests(packagePath(`test/releases/${release}/stored.yaml`));
-  const [offered] = readManifests(packagePath(`test/releases/${release}/offered.yaml`));
+// The clusters last until the file ends, and the newest comes first, so that its pending writes expire meanwhile.
+const upgrades = releases.reverse().map((release) => {
+  const recorded = readManifests(packagePath(`test/releases/${release}/stored.yaml`));
   const cluster = useCluster({ crds: ['usher', ...CRDS], usher: false });
+  return [release, { cluster, recorded, pending: recorded.filter(pendingWriteOn) }];
+});
+
+describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorded, pending }) => {
+  const isSettled = (object) => !pending.map(idOf).includes(idOf(object));
+  const objects = recorded.filter(isSettled);
+  const [offered] = readManifests(packagePath(`test/releases/${release}/offered.yaml`));
   const { stored, gone, marked, annotate, label } = stepsOn(cluster);
-  const byId = (list) => Object.fromEntries(list.map((each) => [idOf(each), withoutCorrections(release, each)]));
+  const byId = (list) =>
+    Object.fromEntries(list.filter(isSettled).map((each) => [idOf(each), withoutCorrections(release, each)]));
 
   beforeAll(async () => {
     await cluster.namespace({ name: 'kube-usher' });
-    await restore(cluster.api, objects);
-    await cluster.installUsher();
+    const feedServer = await startFeedServer(cluster.sandbox.workspace);
+    feedServer.serve('hooks', PUBLISHED.hooks);
+    feedServer.serve('failing', unavailable);
+    await applyAll(
+      cluster.api,
+      manifestsOf(TODAY).filter(({ kind }) => kind === 'CustomResourceDefinition'),
+    );
+    await restore(cluster.api, recorded, feedServer);
+    await cluster.installUsher({ env: { NODE_EXTRA_CA_CERTS: feedServer.caFile } });
     await cluster.idle();
   });
 
   test('Usher writes nothing, and every object is whole', async () => {
     const corrected = objects.filter((object) => mayBeCorrected(release, object));
-    const paths = await Promise.all(corrected.map((object) => cluster.api.pathOf(object)));
+    const paths = await Promise.all([...corrected, ...pending].map((object) => cluster.api.pathOf(object)));
     const withoutVersion = (uri) => uri.split('?')[0].replace(/\/v\d\w*\//, '/');
     const isCorrection = ({ uri }) => paths.map(withoutVersion).includes(withoutVersion(uri));
     expect(cluster.writes().filter((write) => !isCorrection(write))).toEqual([]);
@@ -116,6 +134,27 @@ describe.each(releases)('after an upgrade from %s', (release) => {
     for (const middleware of objects.filter(isUnused)) await gone(middleware);
   });
 
+  test.runIf(objects.some(({ metadata }) => metadata.namespace === 'adopted'))(
+    'an adopted list stays when its request is withdrawn',
+    async () => {
+      const withdraw = (kind, name) => annotate(ref(kind, name, 'adopted'), { [ALLOW]: null });
+      const [nginx, balancer] = [await withdraw('Ingress', 'nginx'), await withdraw('Service', 'balancer')];
+      expect(nginx.object.metadata.annotations[NGINX]).toBe(ASKED);
+      expect(balancer.object.spec.loadBalancerSourceRanges).toEqual([ASKED]);
+
+      const [, name] = /^adopted-(.+)@/.exec(
+        (await withdraw('Ingress', 'traefik')).object.metadata.annotations[TRAEFIK],
+      );
+      await eventually(async () => {
+        const { metadata, spec } = await cluster.api.get(ref('Middleware', name, 'adopted'));
+        expect([metadata.labels?.['app.kubernetes.io/managed-by'], spec.ipAllowList.sourceRange]).toEqual([
+          undefined,
+          [ASKED],
+        ]);
+      });
+    },
+  );
+
   test('a contested route stays with its holder, and then goes to the Service that waited', async () => {
     const [held, wanted] = ['holder', 'a-older'].map((name) => ref('Ingress', name, 'routes'));
     await cluster.api.delete(held);
@@ -169,3 +208,32 @@ describe.each(releases)('after an upgrade from %s', (release) => {
     await eventually(async () => expect(await addressesOf(cluster.api, copy)).toEqual(everywhere('10.3.0.1')));
   });
 });
+
+describe.each(upgrades.filter(([, { pending }]) => pending.length > 0))(
+  'of the writes that were pending under %s,',
+  (_, { cluster, pending }) => {
+    /** A note is heeded for 40 s. */
+    const PATIENTLY = { timeout: 60_000, interval: 250 };
+    const narrowed = pending.filter((policy) => pendingWriteOn(policy).resourceVersion);
+    const orphans = pending.filter((policy) => !narrowed.includes(policy));
+    const KINDS = ['Middleware', 'SecurityPolicy', 'AuthorizationPolicy'];
+
+    test("a rejected edit leaves the stored route's list", { timeout: 90_000 }, async () => {
+      expect(narrowed.map(({ kind }) => kind)).toEqual(KINDS);
+      for (const policy of narrowed) {
+        expect(JSON.stringify(policy.spec)).toContain(`["${KEPT}"]`);
+        const whole = JSON.parse(JSON.stringify(policy.spec).replaceAll(KEPT, `${KEPT}","${DROPPED}`));
+        await eventually(async () => {
+          const now = await cluster.api.get(policy);
+          expect([now.spec, pendingWriteOn(now)]).toEqual([whole, undefined]);
+        }, PATIENTLY);
+      }
+    });
+
+    test('a route that never came leaves no policy object', { timeout: 90_000 }, async () => {
+      expect(orphans.map(({ kind }) => kind)).toEqual(KINDS);
+      for (const policy of orphans)
+        await eventually(async () => expect(await cluster.api.get(policy)).toBeUndefined(), PATIENTLY);
+    });
+  },
+);

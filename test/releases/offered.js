@@ -65,7 +65,8 @@ export async function auditOf(checkout, kubeconfig) {
   const args = [commandOf(checkout), 'audit', '--kubeconfig', kubeconfig, '--output', 'json', '--ip', CLIENT];
   const { code, stdout, stderr } = await run(process.execPath, args);
   if (code !== 0) throw new Error(`the audit ended with status ${code}:\n${stdout}${stderr}`);
-  return JSON.parse(stdout);
+  // The cluster's address and the time differ from run to run, so only their types are kept.
+  return JSON.parse(stdout, (key, value) => (['cluster', 'time'].includes(key) ? typeof value : value));
 }
 
 /** The Events with one of these reasons, each as `REASON OBJECT`. */

@@ -2,10 +2,12 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { stringify } from 'yaml';
+import { startFeedServer } from '../../src/sandbox/feed-server.ts';
 import { installUsher, packagePath, readManifests, startSandbox } from '../../src/sandbox/index.ts';
 import { crdsOf } from '../support/crds.js';
 import { untilIdle, writesIn } from '../support/idle.js';
 import * as offered from './offered.js';
+import { leavePendingWrites } from './pending-writes.js';
 import { CRDS, playScenario } from './scenario.js';
 import { storedObjects } from './stored.js';
 
@@ -17,11 +19,18 @@ export async function record(checkout) {
   const sandbox = await startSandbox({ manifests, audit: true, controllerManager: false });
   try {
     const release = { manifests: offered.manifestsOf(checkout), script: offered.commandOf(checkout) };
-    const { usher } = await installUsher(sandbox, release);
-    await playScenario(sandbox.api, () => untilIdle([usher], () => writesIn(sandbox.audit.requests()).length));
+    const feedServer = await startFeedServer(sandbox.workspace);
+    const { usher } = await installUsher(sandbox, { ...release, env: { NODE_EXTRA_CA_CERTS: feedServer.caFile } });
+    const idle = () => untilIdle([usher], () => writesIn(sandbox.audit.requests()).length);
+    await playScenario(sandbox.api, idle, feedServer);
+
+    // Only the problems that last are recorded, which are those that a restart reports again.
+    await usher.stop();
+    for (const event of await sandbox.api.list('Event', { apiVersion: 'v1' })) await sandbox.api.delete(event);
+    await usher.start();
+    await idle();
 
     mkdirSync(folder, { recursive: true });
-    await write(join(folder, 'stored.yaml'), await storedObjects(sandbox.api));
     await write(join(folder, 'offered.yaml'), [
       {
         flags: await offered.flagsOf(checkout),
@@ -33,6 +42,8 @@ export async function record(checkout) {
         audit: await offered.auditOf(checkout, sandbox.kubeconfig),
       },
     ]);
+    await leavePendingWrites(sandbox.api, idle);
+    await write(join(folder, 'stored.yaml'), await storedObjects(sandbox.api));
     return folder;
   } finally {
     await sandbox.stop();

@@ -1,23 +1,31 @@
 // What users write to use every feature. A release is recorded by running it against these objects.
 // LoadBalancers have a range for each of their families, so that their lists are right as they stand.
-import { applyAll, packagePath, readManifests, waitFor } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests, ref, waitFor } from '../../src/sandbox/index.ts';
 import * as allowlist from '../support/allowlist.js';
 import { copyOf, slice } from '../support/copies.js';
 import { ingress, ingressClass, pod, providers, service } from '../support/objects.js';
 import { agonesPod, gamePod, gameServer, keys, routed } from '../support/routing.js';
+import { ASKED, feeds, handWritten, unavailable, waysInScenario } from './scenario-ways-in.js';
+import { within } from './within.js';
 
 const { ALLOW, CLASSES, DIALECT, DMZ, LEGACY, PRIVATE, TRAEFIK, asking, httpRoute, loadBalancer } = allowlist;
 
-export const CRDS = ['traefik', 'gateway-api', 'istio', 'agones'];
+export const CRDS = [
+  'traefik',
+  'gateway-api',
+  'istio',
+  'agones',
+  'envoy-gateway',
+  'contour',
+  'openshift',
+  'kong',
+  'f5',
+];
 export const OFFICE = '198.51.100.0/25';
 export const MANUAL_ENTRY = '192.0.2.77/32';
 /** The address that the recorded audit asks about. */
 export const CLIENT = '198.51.100.7';
 
-const within = (name, metadata, manifests) => [
-  { apiVersion: 'v1', kind: 'Namespace', metadata: { name, ...metadata } },
-  ...manifests.map((manifest) => ({ ...manifest, metadata: { ...manifest.metadata, namespace: name } })),
-];
 const [gatewayClass, gateway] = allowlist.gateway({});
 const [shop] = readManifests(packagePath('examples/app-configs/shop.yaml'));
 const app = { ...shop, metadata: { name: 'shop', annotations: keys({ 'ingress-class': 'nginx', allow: 'office' }) } };
@@ -122,9 +130,19 @@ const apps = () => [
 ];
 
 /** Stores the objects one at a time. `idle` waits for Usher, whose caches must hold what the next objects rely on. */
-export async function playScenario(api, idle) {
-  await applyAll(api, clusterWide());
-  for (const manifest of [...lists(), ...routes(), ...games(), ...apps(), ...copies()]) {
+export async function playScenario(api, idle, feedServer) {
+  const feedIs = (name, ready) =>
+    waitFor(`the feed ${name} to have Ready=${ready}`, async () => {
+      const { status } = await api.get(ref('AddressFeed', name));
+      return status?.conditions[0].status === ready;
+    });
+  await applyAll(api, [...clusterWide(), ...feeds(feedServer)]);
+  for (const name of ['hooks', 'failing']) await feedIs(name, 'True');
+  feedServer.serve('failing', unavailable);
+
+  const [adopted, handedOver] = ['adopted', 'handed-over'].map(handWritten);
+  const features = [lists(), routes(), games(), apps(), copies(), waysInScenario(), adopted, handedOver];
+  for (const manifest of features.flat()) {
     // A refusal lasts only until Usher has seen the class, the Gateway or the Namespace.
     await waitFor(`${manifest.metadata.name} to be admitted`, () => api.create(manifest), { timeout: 10_000 });
     if (['Namespace', 'ConfigMap'].includes(manifest.kind)) await idle();
@@ -138,5 +156,16 @@ export async function playScenario(api, idle) {
   await api.patch(service({ name: 'a-older', namespace: 'routes' }), {
     metadata: { annotations: keys(nginxRoute('contested.test')) },
   });
+  await idle();
+
+  // Hand-written lists are taken over, and some of those changes are rolled back.
+  const annotate = async (manifests, annotations) => {
+    const waysIn = manifests.filter(({ kind }) => ['Ingress', 'Service'].includes(kind));
+    for (const manifest of waysIn) await api.patch(manifest, { metadata: { annotations } });
+    await idle();
+  };
+  await annotate([...adopted, ...handedOver], { [ALLOW]: ASKED, [TRAEFIK]: null });
+  await annotate(handedOver, { [ALLOW]: null });
+  await feedIs('failing', 'False');
   await idle();
 }
