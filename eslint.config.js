@@ -3,7 +3,8 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const decisionsArePure = 'core/, kinds/ and features/ only decide. I/O, clocks and randomness belong at the edge.';
+const decisionsArePure =
+  'core/, kinds/, exposure/ and features/ only decide. I/O, clocks and randomness belong at the edge.';
 const FEATURE_FOLDERS = ['allowlist', 'apps', 'endpoints', 'pods', 'routes'];
 
 const pure = [
@@ -51,13 +52,17 @@ export default defineConfig(
   imports(['src/{admission,kube,reconciler,telemetry}/**'], noFeatures),
   imports(['src/core/**'], ...pure, noFeatures, { regex: '/kinds/', message: 'core/ knows no kind.' }),
   imports(['src/kinds/**'], ...pure, noFeatures),
+  imports(['src/exposure/**'], ...pure, {
+    regex: '^\\.\\./(?!(core|kinds)/)',
+    message: 'exposure/ imports only core/ and kinds/.',
+  }),
   imports(['src/features/**'], ...pure, throughIndex),
   imports(['src/features/routes/**'], ...pure, throughIndex, {
     regex: '/(pods|apps)/',
     message: 'Pods and apps ask for routes, not the other way round.',
   }),
   {
-    files: ['src/{core,kinds,features}/**'],
+    files: ['src/{core,kinds,exposure,features}/**'],
     rules: {
       'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'performance', 'setTimeout'],
       'no-restricted-properties': [

@@ -2,11 +2,12 @@
 import type { Context } from '../core/context.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
+import { isHttp } from '../exposure/exposure.ts';
+import { exposuresOf } from '../exposure/index.ts';
 import { inspect, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
 import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
 import { Service, VirtualService } from '../kinds/index.ts';
 import { judgeRange, type AddressVerdict } from './address-verdict.ts';
-import { httpEndpointsOf } from './http/index.ts';
 import type { ProbeVerdict } from './probe/results.ts';
 
 export const STATES: readonly State[] = ['protected', 'public', 'out-of-step', 'unprotectable'];
@@ -96,9 +97,11 @@ function sorted(objects: readonly KubeObject[]): KubeObject[] {
     .map(({ object }) => object);
 }
 
-function hostsOf(object: KubeObject, { view }: Context): string[] {
-  const hosts = httpEndpointsOf(object, view)?.map(({ host }) => host) ?? recordedClaim(object)?.hosts;
-  return [...new Set(hosts)];
+function hostsOf(object: KubeObject, context: Context): string[] {
+  // A Service serves HTTP hosts only through the Emissary Mappings in its annotation.
+  if (Service.is(object)) return [...new Set(recordedClaim(object)?.hosts)];
+  const exposures = exposuresOf(object, context).filter(({ entryPoints }) => entryPoints.some(isHttp));
+  return [...new Set(exposures.flatMap(({ hosts }) => hosts))];
 }
 
 /** A route that Usher generated, and that has no place for a list. */

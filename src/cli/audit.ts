@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { csv } from '../audit/csv.ts';
 import { page } from '../audit/html/page.ts';
-import { httpEndpointsOf, withHttpFields } from '../audit/http/index.ts';
 import { json } from '../audit/json.ts';
 import { Outcome, type Condition } from '../audit/outcome.ts';
-import { requestFor, type ProbeRequest, type Via } from '../audit/probe/requests.ts';
+import { requestsFor, type ProbeRequest, type Via } from '../audit/probe/requests.ts';
 import type { ProbeVerdict } from '../audit/probe/results.ts';
 import { probeAll } from '../audit/probe/run.ts';
 import { send } from '../audit/probe/send.ts';
@@ -15,6 +14,7 @@ import type { MemoryView } from '../core/memory-view.ts';
 import { refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
+import { exposuresOf } from '../exposure/index.ts';
 import type { Cidr } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { Namespace } from '../kinds/index.ts';
@@ -43,7 +43,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const progress = new Progress();
   const client = connect(flags);
   const config = await installedConfig(client, flags);
-  const snapshot = await readSnapshot(client, config, progress, withHttpFields);
+  const snapshot = await readSnapshot(client, config, progress);
   const heading = headingFor(flags, snapshot);
   sizeCacheFor(snapshot.view);
   const context = contextFor(plannerFor(config), snapshot.view, flags.now ?? Date.now());
@@ -115,12 +115,8 @@ async function probe(
 ): Promise<Map<KubeObject, ProbeVerdict>> {
   const requests = new Map<KubeObject, ProbeRequest[]>();
   for (const { object, row } of auditObjects(objects, context)) {
-    const endpoints = row.state === 'protected' ? httpEndpointsOf(object, context.view) : undefined;
-    if (endpoints?.length)
-      requests.set(
-        object,
-        endpoints.map((endpoint) => requestFor(endpoint, probeVia)),
-      );
+    const own = row.state === 'protected' ? requestsFor(exposuresOf(object, context), probeVia) : [];
+    if (own.length > 0) requests.set(object, own);
   }
   const verdicts = await probeAll(requests, {
     requestsPerSecond: probeRate,

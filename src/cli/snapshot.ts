@@ -39,15 +39,10 @@ export function connect(flags: ClusterFlags): Client {
 }
 
 /**
- * Lists what allowlists and routes depend on, and nothing else. `describe` can make a kind keep more fields. The caller
+ * Lists what allowlists and routes depend on, and nothing else. The caller
  * must tell the user of the forbidden kinds: see `notCheckedWarning`.
  */
-export async function readSnapshot(
-  client: Client,
-  config: Config,
-  progress?: Progress,
-  describe = (kind: Kind): Kind => kind,
-): Promise<Snapshot> {
+export async function readSnapshot(client: Client, config: Config, progress?: Progress): Promise<Snapshot> {
   const features = new Set<FeatureName>(makesRoutes(config) ? ['allowlist', 'routes'] : ['allowlist']);
   const unserved = new Set<Kind>();
   const forbidden = new Set<Kind>();
@@ -58,7 +53,7 @@ export async function readSnapshot(
   for (const { kind, selector } of plannerFor({ ...config, features }).features.watches) {
     progress?.show(`Reading ${resourceOf(kind)} (${count} objects so far)`);
     try {
-      const list = await listAll(client, describe(kind), selector, { shared });
+      const list = await listAll(client, kind, selector, { shared });
       if (!list) unserved.add(kind);
       for (const object of list?.objects ?? []) view.set(object);
       count += list?.objects.length ?? 0;

@@ -13,11 +13,6 @@ export function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split('.').every(isDnsLabel);
 }
 
-/** Whether a host, which may itself be a wildcard, falls under a name or a wildcard. */
-export function isUnder(host: string, pattern: string): boolean {
-  return host === pattern || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
-}
-
 /** The host, and every wildcard that matches it: for `a.test`, also `*.test` and `*`. */
 export function patternsFor(host: string): string[] {
   const labels = host.split('.');

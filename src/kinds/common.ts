@@ -26,7 +26,7 @@ export const listener = object({
   hostname: text,
   port: integer,
   protocol: text,
-  allowedRoutes: object({ namespaces: fromNamespaces }),
+  allowedRoutes: object({ namespaces: fromNamespaces, kinds: list(object({ kind: text })) }),
 });
 export type Listener = ValueOf<typeof listener>;
 
@@ -49,13 +49,22 @@ export const routeFilter = object({
 });
 export type RouteFilter = ValueOf<typeof routeFilter>;
 
-const routeMatch = object({ path: object({ type: text, value: text }) });
+const routeMatch = object({
+  path: object({ type: text, value: text }),
+  /** An HTTP method, or in a GRPCRoute an object that names a service and a method. */
+  method: anything,
+  headers: list(anything),
+  queryParams: list(anything),
+});
+export type RouteMatch = ValueOf<typeof routeMatch>;
+
+export const serviceRef = object({ name: text, namespace: text });
 
 export const routeRule = object({
   name: text,
   matches: list(routeMatch),
   filters: list(routeFilter),
-  backendRefs: list(anything),
+  backendRefs: list(serviceRef),
   timeouts: anything,
 });
 export type RouteRule = ValueOf<typeof routeRule>;

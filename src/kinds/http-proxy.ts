@@ -1,10 +1,15 @@
-import { anything, list, object, required, text, type ValueOf } from '../core/fields.ts';
+import { anything, list, object, required, text, type Fields, type ValueOf } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { serviceRef } from './common.ts';
 
 const ipPolicy = list(object({ cidr: required(text), source: text }));
-const ipFilter = object({ ipAllowPolicy: ipPolicy, ipDenyPolicy: ipPolicy });
+const ipFilterFields = { ipAllowPolicy: ipPolicy, ipDenyPolicy: ipPolicy };
 /** A virtual host or a route. */
-export type IpFilter = ValueOf<typeof ipFilter>;
+export type IpFilter = Fields<typeof ipFilterFields>;
+
+const conditions = list(object({ prefix: text, exact: text, regex: text, header: anything, queryParameter: anything }));
+const route = object({ ...ipFilterFields, conditions, services: list(serviceRef) });
+export type ProxyRoute = ValueOf<typeof route>;
 
 /** Contour's route. One that has a `virtualhost` is a root, and the others serve only where a root includes them. */
 export const HTTPProxy = defineKind({
@@ -14,9 +19,9 @@ export const HTTPProxy = defineKind({
   optional: true,
   fields: {
     spec: object({
-      virtualhost: ipFilter,
-      routes: list(ipFilter),
-      includes: list(object({ name: required(text), namespace: text })),
+      virtualhost: object({ ...ipFilterFields, fqdn: text, tls: object({}) }),
+      routes: list(route),
+      includes: list(object({ name: required(text), namespace: text, conditions })),
       tcpproxy: anything,
     }),
   },

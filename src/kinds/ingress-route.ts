@@ -1,5 +1,6 @@
 import { list, object, text } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+import { serviceRef } from './common.ts';
 import { middlewareRef } from './middleware.ts';
 
 export const IngressRoute = defineKind({
@@ -7,7 +8,12 @@ export const IngressRoute = defineKind({
   kind: 'IngressRoute',
   plural: 'ingressroutes',
   optional: true,
-  fields: { spec: object({ routes: list(object({ match: text, middlewares: list(middlewareRef) })) }) },
+  fields: {
+    spec: object({
+      routes: list(object({ match: text, middlewares: list(middlewareRef), services: list(serviceRef) })),
+      tls: object({}),
+    }),
+  },
   filledFields: ['spec.routes'],
 });
 export type IngressRoute = ObjectOf<typeof IngressRoute>;

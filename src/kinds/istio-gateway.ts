@@ -1,11 +1,12 @@
-import { integer, list, map, object, readOnlyList, text } from '../core/fields.ts';
+import { boolean, integer, list, map, object, readOnlyList, text, type ValueOf } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 const server = object({
   port: object({ number: integer, protocol: text }),
   hosts: list(text),
-  tls: object({ mode: text }),
+  tls: object({ mode: text, httpsRedirect: boolean }),
 });
+export type IstioServer = ValueOf<typeof server>;
 
 export const IstioGateway = defineKind({
   apiVersion: 'networking.istio.io/v1beta1',

@@ -1,5 +1,12 @@
-import { anything, list, text, wholeIfGenerated } from '../core/fields.ts';
+import { anything, list, object, text, wholeIfGenerated } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
+
+const httpRoute = object({
+  match: list(object({ uri: object({ exact: text, prefix: text, regex: text }) })),
+  route: list(object({ destination: object({ host: text }) })),
+  redirect: anything,
+  delegate: anything,
+});
 
 /** Every Istio release serves v1beta1, while v1 needs 1.22. */
 export const VirtualService = defineKind({
@@ -12,7 +19,7 @@ export const VirtualService = defineKind({
     spec: wholeIfGenerated({
       hosts: list(text),
       gateways: list(text),
-      http: list(anything),
+      http: list(httpRoute),
       tcp: list(anything),
       tls: list(anything),
     }),

@@ -5,7 +5,7 @@ import type { Strings } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { Ingress, Service, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
 import { askingFor, needsEnforcing, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
-import { defaultClassName } from '../shared/ingress-class.ts';
+import { defaultClassName } from '../../exposure/ingress-class.ts';
 import { generateRoute, predatesConflicts, RULES_CLAIM, type GeneratedRoute } from '../routes/index.ts';
 import type { Entry } from './entry.ts';
 import { rulesFor, type Checked } from './ingress-rules.ts';

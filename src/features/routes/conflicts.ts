@@ -1,6 +1,7 @@
 // Decides between routes whose claims overlap. A stored route keeps its claim, and a free claim goes to the oldest.
 import type { Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
+import { grouped } from '../../core/groups.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { cached } from '../../core/cached.ts';
 import { byAge, keyOf } from '../../core/metadata.ts';
@@ -21,7 +22,9 @@ const MAX_RIVALS_PLANNED = 16;
 const MAX_RIVALS_LISTED = 1000;
 
 const BY_STORED_CLAIM: Index = { name: 'claim', keysOf: (object) => claimsOf(object).flatMap(claimKeys) };
-const cachedClaimsOf = cached((route: KubeObject) => claimsOf(route));
+const claimsByKey = cached((route: KubeObject) =>
+  grouped(claimsOf(route).flatMap((claim) => claimKeys(claim).map((key) => [key, claim] as const))),
+);
 
 export interface Conflict {
   /** The winner's route, or a Service that has none yet. */
@@ -113,17 +116,18 @@ function servicesAskingFor(claim: Claim, { view, config }: Context): Iterable<Se
 /** The stored routes whose claims overlap this one, oldest first. */
 function routesOverlapping(claim: Claim, context: Context): Overlap[] {
   const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
-  const found = claimKeys(claim).flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
+  const keys = claimKeys(claim);
+  const found = keys.flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
   return [...new Set(found)]
-    .map((route) => ({ route, claims: storedClaims(route).filter((each) => overlap(each, claim)) }))
+    .map((route) => ({ route, claims: storedClaims(route, keys).filter((each) => overlap(each, claim)) }))
     .filter(({ claims }) => claims.length > 0)
     .sort((a, b) => byAge(a.route, b.route));
 }
 
-/** An app's Ingress can have hundreds of rules, and is asked about once for each. */
-function storedClaims(route: KubeObject): Claim[] {
+/** Returns at least the claims that have one of the keys. An app's Ingress is asked about once for each of its rules. */
+function storedClaims(route: KubeObject, keys: readonly string[]): Claim[] {
   const isLarge = Ingress.is(route) && (route.spec?.rules?.length ?? 0) > 16;
-  return isLarge ? cachedClaimsOf(route) : claimsOf(route);
+  return isLarge ? [...new Set(keys.flatMap((key) => claimsByKey(route).get(key) ?? []))] : claimsOf(route);
 }
 
 /** `keys` names the settings that the user can change to end the conflict. */

@@ -4,12 +4,10 @@ import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsLabel, isDnsName } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
+import { MESH } from '../../exposure/istio.ts';
 import type { Service } from '../../kinds/index.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { MAX_NAMES } from './syntax.ts';
-
-/** Istio's gateway name for all sidecars. */
-export const MESH = 'mesh';
 
 /** Returns the gateways in the Service's annotation, else those of `--default-gateway`. */
 export function readGateways(service: Service, { defaultGateway }: Config): string[] {

@@ -8,7 +8,7 @@ import { warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { Ingress } from '../../kinds/index.ts';
 import { protectGenerated } from '../allowlist/index.ts';
-import { CLASS_ANNOTATION, defaultClassName } from '../shared/ingress-class.ts';
+import { CLASS_ANNOTATION, defaultClassName } from '../../exposure/ingress-class.ts';
 import { noRoom } from './invalid-route.ts';
 import { ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 import type { RouteObject } from './route.ts';

@@ -3,20 +3,18 @@ import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { cached } from '../../core/cached.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
-import { patternsFor } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
+import { ANY_HOST, covers, isWildcard, patternsFor } from '../../exposure/match.ts';
 import { Namespace, Service } from '../../kinds/index.ts';
 import { claimsOf, isInMesh } from './claim.ts';
 import { ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
 import type { Claim } from './route.ts';
-import { HOST_REMEDY, readHost, wildcardCovers } from './syntax.ts';
+import { HOST_REMEDY, readHost } from './syntax.ts';
 
 const KEY = ANNOTATION.reservedHosts;
-/** What a route with no host takes. */
-const EVERY_HOST = '*';
 
 /** The valid entries of a Namespace's annotation. It is undefined where the annotation is absent or empty. */
 type Reservation = ReadonlySet<string> | undefined;
@@ -57,11 +55,12 @@ function routesWithoutHost(namespace: Namespace, context: Context): Problem[] {
   const hosts = reservedBy(readReservation(namespace));
   const previous = previousOf(namespace, context);
   if (!admission || hosts.length === 0 || (previous && reservedBy(readReservation(previous)).length > 0)) return [];
+  const covering = new Set(hosts.flatMap(patternsFor));
   const answersThere = (route: KubeObject): boolean => {
     const other = refOf(route).namespace;
     if (other === refOf(namespace).name || reservationOf(view.get(Namespace, '', other))) return false;
     const taken = claimsOf(route).flatMap((claim) => (claim.hosts.length > 0 ? [] : impliedHosts(claim, other, view)));
-    return hosts.some((entry) => taken.some((host) => covers(host, entry)));
+    return taken.some((host) => covering.has(host));
   };
   const routes = [Service, ...ROUTE_OBJECT_KINDS].flatMap((kind) =>
     view.list(kind, WITHOUT_HOST, '').filter(answersThere),
@@ -92,7 +91,7 @@ export function hostNotAllowed(
     if (reason === undefined) continue;
     const subject = isNamed
       ? `${key}: ${quote(host)}`
-      : `${key} is not set, and the route would take ${host === EVERY_HOST ? 'every host' : quote(host)}, which`;
+      : `${key} is not set, and the route would take ${host === ANY_HOST ? 'every host' : quote(host)}, which`;
     return warning('HostNotAllowed', `${subject} ${reason}`);
   }
   return undefined;
@@ -105,7 +104,7 @@ export function isReserved(host: string, view: View): boolean {
 
 /** The most specific entry that covers the host decides, and every Namespace that lists that entry may use it. */
 function reservedElsewhere(host: string, own: Reservation, view: View): string | undefined {
-  for (const entry of host === EVERY_HOST ? [] : [host, ...wildcardsCovering(host)]) {
+  for (const entry of host === ANY_HOST ? [] : [host, ...wildcardsCovering(host)]) {
     if (own?.has(entry)) return undefined;
     const names = view.list(Namespace, BY_RESERVED_HOST, entry).map((each) => refOf(each).name);
     if (names.length > 0)
@@ -120,7 +119,7 @@ function reservedElsewhere(host: string, own: Reservation, view: View): string |
  * the host's own routes do not match, and Traefik even prefers it if its path is long enough.
  */
 function coversReservedHost(host: string, own: Reservation, context: Context): string | undefined {
-  if (!host.startsWith('*')) return undefined;
+  if (!isWildcard(host)) return undefined;
   const [covered] = context.view
     .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
     .flatMap(
@@ -131,20 +130,16 @@ function coversReservedHost(host: string, own: Reservation, context: Context): s
   return covered && `covers ${quote(covered)}, which another Namespace has reserved; name the hosts one by one`;
 }
 
-function covers(pattern: string, host: string): boolean {
-  return pattern === EVERY_HOST || wildcardCovers(pattern, host);
-}
-
 /** The hosts that a route with none would take. */
 function impliedHosts(claim: Claim, namespace: string, view: View): string[] {
-  return routeKindNamed(claim.kind)?.impliedHosts?.(claim, namespace, view) ?? [EVERY_HOST];
+  return routeKindNamed(claim.kind)?.impliedHosts?.(claim, namespace, view) ?? [ANY_HOST];
 }
 
 /** Every sidecar obeys a mesh route, so one for another namespace's Service would take that Service's traffic. */
 function takesServiceName(host: string, namespace: string, { view, config }: Context): string | undefined {
   const domain = `svc.${config.clusterDomain}`;
   const [name = '', other = '', ...rest] = host.split('.');
-  const isLongName = wildcardCovers(`*.${domain}`, host) || wildcardCovers(host, domain);
+  const isLongName = covers(`*.${domain}`, host) || (host.startsWith('*.') && covers(host, domain));
   // Clients can leave off the end of the name. `cart.shop` also looks like a public name, so it counts only if it exists.
   const isShortName =
     rest.length > 0
@@ -177,5 +172,5 @@ function entriesOf(namespace: Namespace): string[] {
 
 /** The other wildcards that cover a host, narrowest first: for `a.b.test`, `*.b.test` and `*.test`. */
 function wildcardsCovering(host: string): string[] {
-  return patternsFor(host).filter((pattern) => pattern !== host && pattern !== EVERY_HOST);
+  return patternsFor(host).filter((pattern) => pattern !== host && pattern !== ANY_HOST);
 }

@@ -1,5 +1,6 @@
 // What every kind of route accepts as a host and a path.
 import { isDnsName } from '../../core/names.ts';
+import { isWildcard } from '../../exposure/match.ts';
 
 /** The most hosts, or gateways, that every kind accepts. */
 export const MAX_NAMES = 16;
@@ -32,13 +33,8 @@ function isSegment(segment: string): boolean {
   return /^([-\w.~!$&'()*+,;=:@]|%[0-9a-f]{2})+$/i.test(segment) && !/^\.\.?$|%2f/i.test(segment);
 }
 
-/** Whether `pattern` is a wildcard that covers the host, at any depth. The host may be a wildcard itself. */
-export function wildcardCovers(pattern: string, host: string): boolean {
-  return pattern.startsWith('*.') && host.endsWith(pattern.slice(1));
-}
-
 export function firstNamedHost(hosts: readonly string[]): string | undefined {
-  return hosts.find((host) => !host.startsWith('*'));
+  return hosts.find((host) => !isWildcard(host));
 }
 
 /** The start of a URL. The port is left out where it is the scheme's default, and `host` may be an IPv6 address. */

@@ -9,7 +9,7 @@ import { send } from '../../../src/audit/probe/send.ts';
 import { lookupUnlessLinkLocal } from '../../../src/feeds/lookup.ts';
 import { createAuthority, issueCertificate } from '../../../src/certs/issue.ts';
 
-const SHOP = { host: 'shop.test', path: '/admin', tls: false };
+const SHOP = { host: 'shop.test', path: '/admin', scheme: 'http' };
 const NEVER = new AbortController().signal;
 
 async function listening(server) {
@@ -23,8 +23,8 @@ const probe = (endpoint, via, signal = NEVER) => send(requestFor(endpoint, via),
 describe('the request for a rule', () => {
   const via = { host: '127.0.0.1', port: 1 };
   test.each([
-    [{ tls: true, port: 8443 }, undefined, 'https://shop.test:8443/admin'],
-    [{ tls: true, port: 8443 }, { ...via, tls: false }, 'http://shop.test/admin'],
+    [{ scheme: 'https', port: 8443 }, undefined, 'https://shop.test:8443/admin'],
+    [{ scheme: 'https', port: 8443 }, { ...via, tls: false }, 'http://shop.test/admin'],
     [{ host: '*.shop.test' }, undefined, 'http://usher-probe.shop.test/admin'],
     [{ host: '*' }, via, 'http://usher-probe.invalid/admin'],
     [{ path: '//other.test/a b?c#d' }, undefined, 'http://shop.test//other.test/a%20b%3Fc%23d'],
@@ -38,8 +38,9 @@ describe('the request for a rule', () => {
     [{ host: '0x7f.1' }, /is an address/],
     [{ port: 99_999 }, /port is not valid/],
     [{ port: 0 }, /port is not valid/],
+    [{ doubt: 'the Gateway does not exist' }, /not sent: the Gateway does not exist/],
     [{ needs: 'a header' }, /also needs a header/],
-    [{ path: '/(a+)+b', isPattern: true }, /no path could be made/],
+    [{ path: '/(a+)+b', pathType: 'RegularExpression' }, /no path could be made/],
   ])('%j is not sent', (change, reason) => {
     expect(requestFor({ ...SHOP, ...change }).obstacle).toMatch(reason);
   });
@@ -86,12 +87,12 @@ describe('an answer', () => {
     const answer = ({ socket }, response) => response.writeHead(socket.servername === 'shop.test' ? 403 : 404).end();
     const via = await listening(createTlsServer(keys, answer));
     const detail = '403 (certificate not trusted)';
-    expect(await probe({ ...SHOP, tls: true }, via)).toEqual({ result: 'refused', detail });
+    expect(await probe({ ...SHOP, scheme: 'https' }, via)).toEqual({ result: 'refused', detail });
   });
 
   test('a port without TLS gets a plain request, unless https:// was asked for', async () => {
     const via = await listening(createServer((_, response) => response.end()));
-    expect(await probe({ ...SHOP, tls: true }, via)).toMatchObject({ result: 'answered' });
+    expect(await probe({ ...SHOP, scheme: 'https' }, via)).toMatchObject({ result: 'answered' });
     expect(await probe(SHOP, { ...via, tls: true })).toMatchObject({ result: 'unreachable' });
   });
 
@@ -99,7 +100,7 @@ describe('an answer', () => {
     const HANDSHAKE_FAILURE = Buffer.from([21, 3, 3, 0, 2, 2, 40]);
     const server = createServer((_, response) => response.writeHead(403).end());
     const via = await listening(server.on('clientError', (_, socket) => socket.end(HANDSHAKE_FAILURE)));
-    expect(await probe({ ...SHOP, tls: true }, via)).toEqual({ result: 'unreachable', detail: 'EPROTO' });
+    expect(await probe({ ...SHOP, scheme: 'https' }, via)).toEqual({ result: 'unreachable', detail: 'EPROTO' });
   });
 
   test('a server that never answers is given up after 5 s', async () => {

@@ -5,7 +5,7 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
-import { CLASS_ANNOTATION, classNameOf } from '../../shared/ingress-class.ts';
+import { CLASS_ANNOTATION, classNameOf } from '../../../exposure/ingress-class.ts';
 import { VENDORS } from '../vendors/index.ts';
 import { obstructed, type Dialect, type Target } from '../vendor/output.ts';
 import { beyondLimit } from '../decide/problems.ts';

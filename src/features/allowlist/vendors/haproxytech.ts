@@ -2,7 +2,7 @@
 import { byAge, describe, keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index, View } from '../../../core/view.ts';
 import { Ingress } from '../../../kinds/index.ts';
-import { classNameOf } from '../../shared/ingress-class.ts';
+import { classNameOf } from '../../../exposure/ingress-class.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
 import { strictList } from '../vendor/list-in-force.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';

@@ -4,7 +4,7 @@ import { RECORD } from '../../../core/keys.ts';
 import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { Ingress } from '../../../kinds/index.ts';
-import { INGRESS_NGINX } from '../../shared/ingress-class.ts';
+import { INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';

@@ -4,7 +4,7 @@ import type { Context } from '../../../core/context.ts';
 import { annotation, controllerOf, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
-import { CLASS_ANNOTATION } from '../../shared/ingress-class.ts';
+import { CLASS_ANNOTATION } from '../../../exposure/ingress-class.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
 import { strictList } from '../vendor/list-in-force.ts';

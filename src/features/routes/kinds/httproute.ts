@@ -4,6 +4,10 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
 import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
+import { hostnamesOf } from '../../../exposure/gateway-api.ts';
+import { acceptsRoute, listenersOf } from '../../../exposure/gateway-parents.ts';
+import { MESH } from '../../../exposure/istio.ts';
+import { ANY_HOST, commonHost } from '../../../exposure/match.ts';
 import {
   Gateway,
   HTTPRoute,
@@ -12,12 +16,11 @@ import {
   type ParentRef,
   type Service,
 } from '../../../kinds/index.ts';
-import { gatewayRef, MESH, missingGateway, readGateways } from '../gateways.ts';
+import { gatewayRef, missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
-import { getGateway, listenersFor } from '../listeners.ts';
 import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
 import type { Claim, Route, RouteObject } from '../route.ts';
-import { firstNamedHost, origin, wildcardCovers } from '../syntax.ts';
+import { firstNamedHost, origin } from '../syntax.ts';
 
 const STRIP_PREFIX = {
   type: 'URLRewrite',
@@ -65,6 +68,19 @@ function build(route: Route): HTTPRoute {
       ],
     },
   };
+}
+
+/** `name` is `namespace/name`, or a name in the route's namespace. */
+function getGateway(name: string, routeNamespace: string, view: View): Gateway | undefined {
+  const ref = gatewayRef(name);
+  return view.get(Gateway, ref.namespace ?? routeNamespace, ref.name);
+}
+
+/** The listeners that may accept an HTTPRoute from the namespace: the one with the given name, or else all. */
+function listenersFor(object: Gateway, sectionName: string | undefined, namespace: string, view: View): Listener[] {
+  return listenersOf({ object, ref: { ...refOf(object), sectionName } }).filter(
+    (listener) => acceptsRoute(listener, object, { kind: HTTPRoute.kind, namespace }, view) !== false,
+  );
 }
 
 /** A route without hosts takes those of its listeners. */
@@ -116,7 +132,7 @@ function originOf(route: HTTPRoute, view: View): string | undefined {
     const gateway = accepted.status === 'True' ? getGateway(name, namespace, view) : undefined;
     if (!gateway) return [];
     return listenersFor(gateway, listener, namespace, view).flatMap((each) => {
-      const host = hostOn(each, gateway, route.spec?.hostnames ?? []);
+      const host = hostOn(each, gateway, route);
       return host === undefined ? [] : [origin(each.protocol === 'HTTPS' ? 'https' : 'http', host, each.port)];
     });
   });
@@ -124,15 +140,11 @@ function originOf(route: HTTPRoute, view: View): string | undefined {
 }
 
 /** Returns a host that both the route and the listener serve, and that is not a wildcard. */
-function hostOn({ hostname, protocol }: Listener, gateway: Gateway, hosts: readonly string[]): string | undefined {
+function hostOn({ hostname, protocol }: Listener, gateway: Gateway, route: HTTPRoute): string | undefined {
+  const hosts = hostnamesOf(route).flatMap((host) => commonHost(host, hostname ?? ANY_HOST) ?? []);
   // A certificate rarely covers the Gateway's own address.
-  if (hostname === undefined && hosts.length === 0)
-    return protocol === 'HTTP' ? gateway.status?.addresses?.[0]?.value : undefined;
-  if (hostname === undefined) return firstNamedHost(hosts);
-  if (hostname.startsWith('*')) return firstNamedHost(hosts.filter((host) => wildcardCovers(hostname, host)));
-  return hosts.length === 0 || hosts.some((host) => host === hostname || wildcardCovers(host, hostname))
-    ? hostname
-    : undefined;
+  if (hosts.includes(ANY_HOST)) return protocol === 'HTTP' ? gateway.status?.addresses?.[0]?.value : undefined;
+  return firstNamedHost(hosts);
 }
 
 interface Verdict {

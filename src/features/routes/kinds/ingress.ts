@@ -2,7 +2,7 @@
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { View } from '../../../core/view.ts';
 import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
-import { defaultClassName, INGRESS_NGINX } from '../../shared/ingress-class.ts';
+import { defaultClassName, INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type RouteKind } from '../route-kind.ts';
 import type { Route } from '../route.ts';

@@ -4,12 +4,13 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, commaList, refOf, type Ref } from '../../../core/metadata.ts';
 import type { Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
+import { istioGatewayRef, MESH, qualifiedHost } from '../../../exposure/istio.ts';
+import { covers } from '../../../exposure/match.ts';
 import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
-import { gatewayRef, MESH, missingGateway, readGateways } from '../gateways.ts';
+import { missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
 import type { Route, RouteMatch, RouteObject } from '../route.ts';
-import { wildcardCovers } from '../syntax.ts';
 
 /** The protocols that Istio reads from a port's `appProtocol`, or else from the start of its name. */
 const HTTP_PROTOCOL = /^(http|http2|grpc|kubernetes\.io\/h2c)(-|$)/i;
@@ -38,17 +39,15 @@ function gatewaysOf(service: Service, config: Config): string[] {
   return gateways.length > 0 ? gateways : [MESH];
 }
 
-function hostsOf(service: Service, match: RouteMatch, { clusterDomain }: Config): string[] {
+function hostsOf(service: Service, match: RouteMatch, config: Config): string[] {
   if (match.hosts.length === 0 && match.gateways.includes(MESH)) {
     if (commaList(annotation(service, ANNOTATION.host)).length > 0)
       throw InvalidRoute.on(service, ANNOTATION.host, 'Istio rejects * inside the mesh; name the hosts');
-    return [qualifiedName(match.service, clusterDomain)];
+    return [qualifiedName(match.service, config.clusterDomain)];
   }
   // Istio reads a name without a dot as a Service's, and rejects a host that a wildcard in the same list covers.
-  const hosts = match.hosts.map((name) =>
-    name.includes('.') ? name : qualifiedName({ ...match.service, name }, clusterDomain),
-  );
-  return [...new Set(hosts)].filter((host) => !hosts.some((other) => other !== host && wildcardCovers(other, host)));
+  const hosts = match.hosts.map((host) => qualifiedHost(host, match.service.namespace, config));
+  return [...new Set(hosts)].filter((host) => !hosts.some((other) => other !== host && covers(other, host)));
 }
 
 function validate(service: Service, route: Route): void {
@@ -71,7 +70,7 @@ function acceptanceOf(stored: VirtualService, view: View): Acceptance {
 }
 
 function isMissing(gateway: string, routeNamespace: string, view: View): boolean {
-  const { namespace = routeNamespace, name } = gatewayRef(gateway);
+  const { namespace, name } = istioGatewayRef(gateway, routeNamespace);
   return gateway !== MESH && view.serves(IstioGateway) && !view.get(IstioGateway, namespace, name);
 }
 

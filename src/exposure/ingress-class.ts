@@ -1,6 +1,6 @@
-import { annotation, compareText, isTrue, refOf } from '../../core/metadata.ts';
-import { EVERYTHING, type View } from '../../core/view.ts';
-import { IngressClass, type Ingress } from '../../kinds/index.ts';
+import { annotation, compareText, isTrue, refOf } from '../core/metadata.ts';
+import { EVERYTHING, type View } from '../core/view.ts';
+import { IngressClass, type Ingress } from '../kinds/index.ts';
 
 export const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 

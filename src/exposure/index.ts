@@ -1,0 +1,74 @@
+// What routes and Services expose, and which of them may serve a host.
+import type { Config } from '../core/config.ts';
+import type { Kind } from '../core/kind.ts';
+import type { KubeObject } from '../core/objects.ts';
+import type { Index } from '../core/view.ts';
+import { httpProxy } from './contour.ts';
+import type { Exposure, ReadContext, Reader } from './exposure.ts';
+import { grpcRoute, httpRoute } from './gateway-api.ts';
+import { ingress } from './ingress.ts';
+import { virtualService } from './istio.ts';
+import { isWildcard, patternsFor } from './match.ts';
+import { openShiftRoute } from './openshift.ts';
+import { service } from './service.ts';
+import { ingressRoute, ingressRouteTcp } from './traefik.ts';
+
+/** One line for each kind. */
+const READERS: readonly Reader[] = [
+  service,
+  ingress,
+  httpRoute,
+  grpcRoute,
+  ingressRoute,
+  ingressRouteTcp,
+  virtualService,
+  httpProxy,
+  openShiftRoute,
+];
+
+const readerOf = (object: KubeObject): Reader | undefined => READERS.find(({ kind }) => kind.is(object));
+
+/** Only what a listener accepts is exposed. An object of a kind that has no reader exposes nothing. */
+export function exposuresOf(object: KubeObject, context: ReadContext): Exposure[] {
+  return readerOf(object)?.exposuresOf(object, context) ?? [];
+}
+
+/** The hosts that the object asks for, whether or not a listener accepts them. */
+export function hostsOf(object: KubeObject, config: Config): string[] {
+  return [...new Set(readerOf(object)?.hostsOf?.(object, config))];
+}
+
+/** Widens Istio's wildcard for part of a label, such as `*-api.example.com`, to the whole label. */
+function wholeLabels(host: string): string {
+  return host.replace(/^\*[^.]*/, '*');
+}
+
+/** Files an object by each host, alone and with each parent, and as `under` each wildcard that covers one. */
+function byHost(config: Config): Index {
+  return {
+    name: 'exposed-host',
+    keysOf(object) {
+      const hosts = hostsOf(object, config).map(wholeLabels);
+      const parents = ['', ...(readerOf(object)?.parentIdsOf?.(object) ?? [])];
+      const exact = parents.flatMap((parent) => hosts.map((host) => `${parent} ${host}`));
+      const wider = hosts.flatMap((host) => patternsFor(host).slice(1));
+      return [...new Set([...exact, ...wider.map((pattern) => `under ${pattern}`)])];
+    },
+  };
+}
+
+/**
+ * The objects that may serve a host in common with one of these. `exposuresOf` tells whether they do. With `parentId`,
+ * a name finds only those that attach to that parent.
+ */
+export function routesSharing<T extends KubeObject>(
+  hosts: readonly string[],
+  kinds: readonly Kind<T>[],
+  { view, config }: ReadContext,
+  parentId = '',
+): T[] {
+  const wider = hosts.flatMap(patternsFor).map((host) => `${parentId} ${host}`);
+  const narrower = hosts.filter(isWildcard).map((host) => `under ${wholeLabels(host)}`);
+  const [index, keys] = [byHost(config), [...new Set([...wider, ...narrower])]];
+  return [...new Set(kinds.flatMap((kind) => keys.flatMap((key) => view.list(kind, index, key))))];
+}

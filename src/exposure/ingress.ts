@@ -1,0 +1,40 @@
+import { annotation, isTrue, refOf } from '../core/metadata.ts';
+import { Ingress, type IngressPath, type IngressRule } from '../kinds/index.ts';
+import type { Reader, Rule } from './exposure.ts';
+import { classNameOf } from './ingress-class.ts';
+import { ANY_HOST, searchIn } from './match.ts';
+
+export const ingress: Reader<Ingress> = {
+  kind: Ingress,
+  // Some controllers send the requests for every unknown host to a default backend.
+  hostsOf: ({ spec }) => [...(spec?.rules ?? []).map(hostOf), ...(spec?.defaultBackend ? [ANY_HOST] : [])],
+  exposuresOf(object, { view }) {
+    const { rules = [], tls = [], defaultBackend } = object.spec ?? {};
+    const isAllTls = isTrue(annotation(object, 'traefik.ingress.kubernetes.io/router.tls'));
+    const certificatesFor = searchIn(isAllTls ? [ANY_HOST] : tls.flatMap(({ hosts = [ANY_HOST] }) => hosts));
+    const ingressClass = classNameOf(object, view);
+    return (rules.length > 0 ? rules : [{}]).flatMap((rule: IngressRule) => {
+      const host = hostOf(rule);
+      const paths = rule.http?.paths ?? (defaultBackend ? [{ backend: defaultBackend }] : []);
+      if (paths.length === 0) return [];
+      return {
+        hosts: [host],
+        entryPoints: [{ scheme: certificatesFor(host).length > 0 ? 'https' : 'http', ingressClass }],
+        rules: () => paths.map((path) => ruleOf(path, refOf(object).namespace)),
+      };
+    });
+  },
+};
+
+function hostOf({ host }: IngressRule): string {
+  return host?.length ? host : ANY_HOST;
+}
+
+function ruleOf({ path = '/', pathType, backend: { service } }: IngressPath, namespace: string): Rule {
+  const backends = service ? [{ namespace, name: service.name }] : [];
+  if (pathType === 'Exact') return { path, pathType, backends };
+  // ALB and GKE write a prefix as `/shop/*`.
+  const plain = path.replace(/\/\*$/, '/') || '/';
+  if (/[$(*+?[\\^{|]/.test(plain)) return { path: plain, pathType: 'RegularExpression', backends };
+  return { path: plain, pathType: pathType === 'Prefix' ? pathType : 'StringPrefix', backends };
+}

@@ -1,0 +1,64 @@
+// The one comparison of hosts, and of paths.
+import { grouped } from '../core/groups.ts';
+import type { EntryPoint, Exposure, PathMatch } from './exposure.ts';
+
+export const ANY_HOST = '*';
+/** No valid name is longer, so no longer wildcard is looked for. */
+const MAX_HOST_LENGTH = 253;
+
+export function isWildcard(host: string): boolean {
+  return host.startsWith('*');
+}
+
+/** Whether a name or a wildcard matches the host, at any depth. The host may be a wildcard itself. */
+export function covers(pattern: string, host: string): boolean {
+  return host === pattern || (isWildcard(pattern) && host.endsWith(pattern.slice(1)));
+}
+
+/** The hosts that both patterns match, as the narrower of the two. Returns undefined if there are none. */
+export function commonHost(a: string, b: string): string | undefined {
+  return covers(a, b) ? b : covers(b, a) ? a : undefined;
+}
+
+/** The host, and each wildcard of whole labels that covers it, narrowest first: for `a.test`, also `*.test` and `*`. */
+export function patternsFor(host: string): string[] {
+  const patterns = [host];
+  for (let dot = host.indexOf('.', host.length - MAX_HOST_LENGTH); dot >= 0; dot = host.indexOf('.', dot + 1))
+    patterns.push(`*${host.slice(dot)}`);
+  return [...new Set([...patterns, ANY_HOST])];
+}
+
+/** Returns a function that finds the patterns that cover a host, without going through them all. */
+export function searchIn(patterns: Iterable<string>): (host: string) => string[] {
+  const all = new Set(patterns);
+  // Istio also takes a wildcard for part of a label, so the ends of a host are tried by length and not by label.
+  const wildcards = [...all].filter((each) => isWildcard(each) && each.length <= MAX_HOST_LENGTH);
+  const lengths = [...new Set(wildcards.map(({ length }) => length - 1))];
+  return (host) => {
+    const ends = lengths.filter((length) => length <= host.length).map((length) => host.slice(host.length - length));
+    return [...new Set([host, ...ends.map((end) => `*${end}`)])].filter((pattern) => all.has(pattern));
+  };
+}
+
+/** An entry point, after the name or wildcard that it accepts. */
+export type Offer = readonly [hostname: string, EntryPoint];
+
+/** Where a route's hosts meet the hostnames of its listeners. There is one exposure for each hostname that is met. */
+export function attached(hosts: readonly string[], offers: readonly Offer[], rules: Exposure['rules']): Exposure[] {
+  const offered = grouped(offers);
+  const [hostnamesOver, hostsOver] = [searchIn(offered.keys()), searchIn(hosts)];
+  const hostsUnder = grouped(hosts.flatMap((host) => hostnamesOver(host).map((hostname) => [hostname, host] as const)));
+  return [...offered].flatMap(([hostname, entryPoints]) => {
+    const common = new Set(hostsUnder.get(hostname));
+    if (hostsOver(hostname).length > 0) common.add(hostname);
+    return common.size > 0 ? { hosts: [...common], entryPoints, rules } : [];
+  });
+}
+
+/** Whether the first match takes every path that the second does. A regular expression is never run. */
+export function coversPath(outer: PathMatch, { path, pathType }: PathMatch): boolean {
+  if (outer.path === path && outer.pathType === pathType) return true;
+  if (pathType === 'RegularExpression') return false;
+  if (outer.pathType !== 'Prefix') return outer.pathType === 'StringPrefix' && path.startsWith(outer.path);
+  return (pathType === 'StringPrefix' ? path : `${path}/`).startsWith(outer.path.replace(/\/?$/, '/'));
+}
