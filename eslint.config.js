@@ -51,7 +51,7 @@ export default defineConfig(
   imports(['src/**'], throughIndex),
   imports(['src/{admission,kube,reconciler,telemetry}/**'], noFeatures),
   imports(['src/core/**'], ...pure, noFeatures, { regex: '/kinds/', message: 'core/ knows no kind.' }),
-  imports(['src/kinds/**'], ...pure, noFeatures),
+  imports(['src/{children,kinds}/**'], ...pure, noFeatures),
   imports(['src/exposure/**'], ...pure, {
     regex: '^\\.\\./(?!(core|kinds)/)',
     message: 'exposure/ imports only core/ and kinds/.',
@@ -62,7 +62,7 @@ export default defineConfig(
     message: 'Pods and apps ask for routes, not the other way round.',
   }),
   {
-    files: ['src/{core,kinds,exposure,features}/**'],
+    files: ['src/{children,core,kinds,exposure,features}/**'],
     rules: {
       'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'performance', 'setTimeout'],
       'no-restricted-properties': [

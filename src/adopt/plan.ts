@@ -1,5 +1,5 @@
 // Decides which hand-written lists become which requests.
-import { sourceOf } from '../core/children.ts';
+import { sourceOf } from '../children/index.ts';
 import type { Context } from '../core/context.ts';
 import type { FeatureSet } from '../core/feature-set.ts';
 import { compareText, controllerOf, describe, isDeleting, refOf } from '../core/metadata.ts';

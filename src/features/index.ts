@@ -1,5 +1,5 @@
 import { FEATURE_NAMES, makesRoutes, type Config, type FeatureName } from '../core/config.ts';
-import { controllerFor } from '../core/controller.ts';
+import { controllerFor } from '../children/controller.ts';
 import { FeatureSet } from '../core/feature-set.ts';
 import { admissionRule, type Feature } from '../core/feature.ts';
 import { Scheme } from '../core/kind.ts';

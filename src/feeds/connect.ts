@@ -6,7 +6,8 @@ import { request as tlsRequest, type RequestOptions } from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { connect } from 'node:tls';
-import { FeedFailure, hostOf, proxyFor } from '../features/allowlist/index.ts';
+import { hostOf, proxyFor } from './destination.ts';
+import { FeedFailure } from './failure.ts';
 import { lookupUnlessLinkLocal } from './lookup.ts';
 
 /** Resolves once the headers have arrived. Aborting the signal closes the connection, also after that. */

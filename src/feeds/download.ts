@@ -4,8 +4,10 @@ import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import { Transform, Writable, type Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { FeedFailure, firstUrl, readRetryAfter, redirectedUrl } from '../features/allowlist/index.ts';
 import { get } from './connect.ts';
+import { firstUrl, redirectedUrl } from './destination.ts';
+import { FeedFailure } from './failure.ts';
+import { readRetryAfter } from './settings.ts';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const BLOCK_BYTES = 64 * 1024;

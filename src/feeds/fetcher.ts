@@ -2,16 +2,17 @@
 import { messageOf } from '../core/errors.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { lastKnownCurrent, settingsOf, statusChange } from '../features/allowlist/index.ts';
 import { AddressFeed } from '../kinds/index.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
+import { timestamp, type Writer } from '../kube/writer.ts';
 import { Queue } from '../reconciler/queue.ts';
 import { WritesDisabled } from '../reconciler/write-guard.ts';
-import { timestamp, type Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { Poller } from './poller.ts';
+import { settingsOf } from './settings.ts';
 import type { FeedSource } from './source.ts';
+import { lastKnownCurrent, statusChange } from './status.ts';
 
 export interface FetcherOptions extends Telemetry {
   /** Already synced. */

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
-import { checkAddresses, type FeedFailure } from '../features/allowlist/index.ts';
+import { checkAddresses } from './destination.ts';
+import type { FeedFailure } from './failure.ts';
 
 /**
  * Resolves a name, and fails if it has a link-local address. The connection goes to the very addresses that were checked,

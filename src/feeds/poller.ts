@@ -1,7 +1,9 @@
 import { messageOf } from '../core/errors.ts';
-import { FeedFailure, nextFetchMs, type FeedSettings, type FetchResult } from '../features/allowlist/index.ts';
 import { pause } from '../kube/backoff.ts';
+import { FeedFailure } from './failure.ts';
+import { nextFetchMs, type FeedSettings } from './settings.ts';
 import type { Fetched, FeedSource } from './source.ts';
+import type { FetchResult } from './status.ts';
 
 export interface PollerOptions {
   settings: FeedSettings;

@@ -1,9 +1,9 @@
 // The program that reads one body: a `ReadJob` as its argument, the body on standard input, a `ReadReply` on its output.
 import { setPriority } from 'node:os';
 import { runInNewContext } from 'node:vm';
-import { FeedFailure, readBody } from '../features/allowlist/index.ts';
+import { readBody } from './body.ts';
+import { FeedFailure } from './failure.ts';
 import type { ReadJob, ReadReply } from './reader.ts';
-import { select } from './select.ts';
 
 const { settings, timeoutMs } = JSON.parse(process.argv[2] ?? '') as ReadJob;
 
@@ -19,7 +19,7 @@ for await (const chunk of process.stdin.setEncoding('utf8') as AsyncIterable<str
 
 function read(): ReadReply {
   try {
-    return { addresses: readBody(body, settings, select) };
+    return { addresses: readBody(body, settings) };
   } catch (error) {
     if (error instanceof FeedFailure) return { failure: error.message };
     throw error;

@@ -5,9 +5,10 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { FeedFailure, type BodySettings } from '../features/allowlist/index.ts';
-import { Budget } from './budget.ts';
+import type { BodySettings } from './body.ts';
 import type { Body } from './download.ts';
+import { FeedFailure } from './failure.ts';
+import { Semaphore } from './semaphore.ts';
 
 export interface ReadJob {
   settings: BodySettings;
@@ -29,7 +30,7 @@ const OVERHEAD = 16;
 const MEMORY = 176;
 
 export class BodyReader {
-  private readonly memory = new Budget(MEMORY);
+  private readonly memory = new Semaphore(MEMORY);
   private readonly script: string;
   private readonly timeoutMs: number;
 

@@ -1,7 +1,7 @@
 // JSONPath as RFC 9535 has it. json-p3 interprets a selector, and never turns one into code.
 import { compile, JSONPathError, JSONPathRecursionLimitError, type JSONValue } from 'json-p3';
 import { quote } from '../core/problem.ts';
-import { FeedFailure } from '../features/allowlist/index.ts';
+import { FeedFailure } from './failure.ts';
 
 /** Finds values one at a time, so that the first bad one ends a selector that would find millions. */
 export function* select(selector: string, document: unknown): Iterable<unknown> {

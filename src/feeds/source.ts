@@ -1,8 +1,8 @@
 // Gets a feed's list from its server. This and all that it imports are loaded only once a feed exists.
-import type { FeedSettings } from '../features/allowlist/index.ts';
-import { Budget } from './budget.ts';
 import { download, type DownloadOptions } from './download.ts';
 import { BodyReader } from './reader.ts';
+import { Semaphore } from './semaphore.ts';
+import type { FeedSettings } from './settings.ts';
 
 /** A good list, with what tells whether the server still has the same. */
 export interface Fetched {
@@ -16,7 +16,7 @@ const SMALL_BODY_BYTES = 512 * 1024;
 const LARGE_BODIES_AT_ONCE = 3;
 
 export class FeedSource {
-  private readonly largeBodies = new Budget(LARGE_BODIES_AT_ONCE);
+  private readonly largeBodies = new Semaphore(LARGE_BODIES_AT_ONCE);
 
   constructor(private readonly reader = new BodyReader()) {}
 

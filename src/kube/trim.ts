@@ -1,6 +1,6 @@
 // Cuts an object down to the fields that its kind describes, before a cache keeps it. Writes are patches of what a plan
 // changed, so what is left out here is never lost.
-import { sourceOf } from '../core/children.ts';
+import { sourceOf } from '../children/index.ts';
 import { LAST_APPLIED, MANAGED_BY, USHER } from '../core/keys.ts';
 import type { Kind } from '../core/kind.ts';
 import { label } from '../core/metadata.ts';

@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
-import { controllerFor } from '../../core/controller.ts';
+import { controllerFor } from '../../children/controller.ts';
 import { GENERATE, type AdmissionRule, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
@@ -29,7 +29,8 @@ import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
 
 export { AddressList } from './addresses/address-list.ts';
-export { readEntry, type Cidr } from './addresses/cidr.ts';
+export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './addresses/cidr.ts';
+export { readList } from './addresses/list-reader.ts';
 export {
   askingFor,
   cannotCarry,
@@ -44,7 +45,7 @@ export { denyAllList } from './vendor/deny-all.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
-export * from './sources/feeds/index.ts';
+export { addressesOf, readyOf } from './sources/feeds.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress, type Explanation } from './sources/explain.ts';
 export { resolve, REVOKED } from './sources/providers.ts';
@@ -52,7 +53,7 @@ export { DIALECT_NAMES } from './targets/ingress.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */
 export function allowlist(config: Config): Feature {
-  const parts = [sources(config), ...targetsFor(config).map(partFor)];
+  const parts = [sources(config, previewEdit), ...targetsFor(config).map(partFor)];
   const reads = [IngressClass, Gateway, GatewayClass, ListenerSet, ...VENDORS.flatMap((vendor) => vendor.reads ?? [])];
   const named = VENDORS.flatMap((vendor) => vendor.readsByName ?? []);
   return {

@@ -1,4 +1,4 @@
-import { controllerFor } from '../../core/controller.ts';
+import { controllerFor } from '../../children/controller.ts';
 import { admissionRule, GENERATE, type Feature } from '../../core/feature.ts';
 import { AppConfig } from '../../kinds/index.ts';
 import { ROUTE_RESOURCES } from '../routes/index.ts';

@@ -1,4 +1,4 @@
-import { belongsTo } from '../../core/children.ts';
+import { belongsTo } from '../../children/index.ts';
 import { isLabelValue } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { NetworkPolicy } from '../../kinds/index.ts';

@@ -1,4 +1,4 @@
-import { belongsTo, draft, nameConflict, type Owner } from '../../core/children.ts';
+import { belongsTo, draft, nameConflict, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import type { Kind } from '../../core/kind.ts';
 import { refOf } from '../../core/metadata.ts';

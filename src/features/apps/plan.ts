@@ -1,5 +1,5 @@
 // Plans all the objects of an app config.
-import { childrenOf, ownerOf, prune } from '../../core/children.ts';
+import { childrenOf, ownerOf, prune } from '../../children/index.ts';
 import { withoutAdmission, type Context } from '../../core/context.ts';
 import type { Kind } from '../../core/kind.ts';
 import { label, refOf } from '../../core/metadata.ts';

@@ -1,4 +1,4 @@
-import { controllerFor } from '../../core/controller.ts';
+import { controllerFor } from '../../children/controller.ts';
 import { admissionRule, GENERATE, type Feature } from '../../core/feature.ts';
 import { USHER } from '../../core/keys.ts';
 import { Service } from '../../kinds/index.ts';

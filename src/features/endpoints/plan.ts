@@ -1,5 +1,5 @@
 // Plans the copy of another Service's endpoints on a target Service.
-import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner } from '../../core/children.ts';
+import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import { USHER } from '../../core/keys.ts';
 import type { Kind } from '../../core/kind.ts';

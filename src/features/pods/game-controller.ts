@@ -1,4 +1,4 @@
-import { childrenOf, prune } from '../../core/children.ts';
+import { childrenOf, prune } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import type { Controller, Outcome } from '../../core/controller.ts';
 import { SYNTH } from '../../core/keys.ts';

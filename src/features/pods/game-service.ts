@@ -7,7 +7,7 @@ import {
   referenceTo,
   sourceOf,
   type Owner,
-} from '../../core/children.ts';
+} from '../../children/index.ts';
 import { withoutAdmission, type Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
 import { ANNOTATION, SYNTH } from '../../core/keys.ts';

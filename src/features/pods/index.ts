@@ -1,4 +1,4 @@
-import { controllerFor } from '../../core/controller.ts';
+import { controllerFor } from '../../children/controller.ts';
 import { admissionRule, GENERATE, type Feature } from '../../core/feature.ts';
 import { LABEL, SYNTH } from '../../core/keys.ts';
 import { GameServer, Pod, Service } from '../../kinds/index.ts';

@@ -1,5 +1,5 @@
 // Builds one Service's route, with its allowlist. Conflicts with other routes are checked afterwards.
-import { isManagedByFlagger, ownerOf, sourceOf } from '../../core/children.ts';
+import { isManagedByFlagger, ownerOf, sourceOf } from '../../children/index.ts';
 import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../core/keys.ts';
 import {

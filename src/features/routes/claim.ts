@@ -1,5 +1,5 @@
 // A claim is the gateways, hosts and path that a route uses. A stored route records it, so that it survives a restart.
-import { sourceOf } from '../../core/children.ts';
+import { sourceOf } from '../../children/index.ts';
 import { RECORD } from '../../core/keys.ts';
 import { annotation } from '../../core/metadata.ts';
 import { hash } from '../../core/names.ts';

@@ -1,5 +1,5 @@
 // Finds who has a stored route. A claimant is the Service or the app config that a route was generated for.
-import { sourceOf } from '../../core/children.ts';
+import { sourceOf } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import { refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';

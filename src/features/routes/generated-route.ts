@@ -1,5 +1,5 @@
 // Turns a wanted Ingress, HTTPRoute or VirtualService into the object to store, for Services and app configs alike.
-import { belongsTo, draft, nameConflict, type Owner } from '../../core/children.ts';
+import { belongsTo, draft, nameConflict, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import { annotation, ANNOTATION_LIMIT, annotationBytes, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';

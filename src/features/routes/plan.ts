@@ -1,5 +1,5 @@
 // Plans a Service's route.
-import { isManagedByFlagger, prune, sourceOf } from '../../core/children.ts';
+import { isManagedByFlagger, prune, sourceOf } from '../../children/index.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { isDeleting, refOf } from '../../core/metadata.ts';

@@ -1,5 +1,5 @@
 // The route that a Service has now.
-import { childrenOf, ownerOf } from '../../core/children.ts';
+import { childrenOf, ownerOf } from '../../children/index.ts';
 import { isDeleting } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';

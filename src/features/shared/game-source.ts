@@ -1,5 +1,5 @@
 // A game's Service is generated for all pods with one id, so its `kube-usher.io/source` is a selector and not a name.
-import { sourceOf } from '../../core/children.ts';
+import { sourceOf } from '../../children/index.ts';
 import { SYNTH } from '../../core/keys.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { Service } from '../../kinds/index.ts';

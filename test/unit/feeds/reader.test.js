@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { settingsOf } from '../../../src/features/allowlist/index.ts';
+import { settingsOf } from '../../../src/feeds/settings.ts';
 import { BodyReader } from '../../../src/feeds/reader.ts';
 import { packagePath } from '../../../src/sandbox/index.ts';
 import { manyRanges } from '../../support/feeds.js';

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../../core/children.ts';
+import { sourceOf } from '../../../children/index.ts';
 import { previousOf } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { refOf, withAnnotations } from '../../../core/metadata.ts';

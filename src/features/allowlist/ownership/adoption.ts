@@ -1,6 +1,6 @@
 // An object that had a hand-written list when Usher took it over keeps a list when its request is removed. Rolling an
 // adoption back sends the same addresses that are stored, so nothing else would tell that the user means to keep them.
-import { childrenOf, ownerOf } from '../../../core/children.ts';
+import { childrenOf, ownerOf } from '../../../children/index.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { addressesStoredIn, anyOf, listInForce, strictList } from '../vendor/list-in-force.ts';

@@ -1,6 +1,6 @@
 // The writes to an object's policy objects. While one is missing its route is open, so each is stored before the object
 // that needs it, and deleted after.
-import { childrenOf, draft, ownerOf, prune } from '../../../core/children.ts';
+import { childrenOf, draft, ownerOf, prune } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { MANAGED_BY, RECORD } from '../../../core/keys.ts';

@@ -4,8 +4,8 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
-import { compare, compareInFull, needsFullLook, type Effect, type Versions } from './preview/effect.ts';
-import { groupsTouchedBy, type Edit } from './preview/groups.ts';
+import { compare, compareInFull, needsFullLook, type Effect } from './preview/effect.ts';
+import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
 import { warningsFor } from './preview/warnings.ts';
 
 /** The maximum work of each pass, in list entries. A group that has been begun is finished, so one very long list can exceed them. */

@@ -1,28 +1,31 @@
 // The sources of addresses, as a part of the allowlist feature.
 import type { Config } from '../../../core/config.ts';
-import { controllerFor } from '../../../core/controller.ts';
-import { admissionRule, type Feature } from '../../../core/feature.ts';
+import { controllerFor } from '../../../children/controller.ts';
+import { admissionRule, type AdmissionRule, type Feature } from '../../../core/feature.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
-import { previewEdit } from '../report/preview.ts';
-import { feeds } from './feeds/index.ts';
+import { checkFeed, inheritAddresses } from './feeds.ts';
 import { describeChanges, providerChanges } from './provider-changes.ts';
 import { checkProviders } from './provider-check.ts';
 
 /** The kinds that hold addresses. */
 export const SOURCE_KINDS: readonly Kind[] = [ConfigMap, AddressFeed];
 
-export function sources({ providersConfigMap }: Config): Feature {
+export function sources({ providersConfigMap }: Config, previewEdit: Required<AdmissionRule>['preview']): Feature {
   const holdsProviders = (configMap: ConfigMap | undefined): boolean => configMap?.metadata.name === providersConfigMap;
   const step: Step<ConfigMap> = (configMap, context) =>
     holdsProviders(configMap) ? checkProviders(configMap, context) : unchanged(configMap);
   return {
     resources: [
       { kind: ConfigMap, selectors: [{ name: providersConfigMap }], deletionGraceMs: 5000 },
-      ...feeds.resources,
+      // Uninstalling deletes the feeds, in whatever order the tool likes. The grace period lets the rest of it catch up.
+      { kind: AddressFeed, writesStatus: true, deletionGraceMs: 5000, carryOver: inheritAddresses },
     ],
-    controllers: [controllerFor({ name: 'providers', kind: ConfigMap, step }), ...feeds.controllers],
+    controllers: [
+      controllerFor({ name: 'providers', kind: ConfigMap, step }),
+      controllerFor({ name: 'feed', kind: AddressFeed, step: checkFeed }),
+    ],
     admission: [
       admissionRule({
         kind: ConfigMap,
@@ -35,7 +38,6 @@ export function sources({ providersConfigMap }: Config): Feature {
           return changes.length > 0 ? describeChanges(changes) : undefined;
         },
       }),
-      ...feeds.admission,
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { idOf } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import type { AddressFeed } from '../../../kinds/index.ts';
-import { addressesOf } from './feeds/replacement.ts';
+import { addressesOf } from './feeds.ts';
 import { findFeed } from './lookup.ts';
 
 /**

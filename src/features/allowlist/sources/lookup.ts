@@ -5,7 +5,7 @@ import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { storedList } from '../addresses/stored-list.ts';
-import { addressesOf } from './feeds/replacement.ts';
+import { addressesOf } from './feeds.ts';
 import { definitionOf, definitionOfList, type Definition } from './language.ts';
 
 export const REVOKED = '_revoked';

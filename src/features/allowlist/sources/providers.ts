@@ -4,7 +4,6 @@ import { cached } from '../../../core/cached.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { readList } from '../addresses/list-reader.ts';
-import type { Request } from '../request/request.ts';
 import { evaluateProvider, evaluateRequest, type Evaluation } from './evaluate.ts';
 import type { Inputs } from './inputs.ts';
 import { definitionOf } from './language.ts';
@@ -12,6 +11,12 @@ import { asWarning, problemsThrough } from './list-problems.ts';
 import { findProvider, providersFor, REVOKED, type Providers } from './lookup.ts';
 
 export { REVOKED };
+
+/** The text of a request, and the key of the annotation that holds it. */
+interface RequestText {
+  key: string;
+  text: string;
+}
 
 /** One name or literal address that a request asks for, before its exceptions and `_revoked` are taken out. */
 export interface Part {
@@ -53,11 +58,11 @@ const resolveCached = cached(resolveAnew, {
 });
 
 /** The addresses that a request comes to, for an object in this namespace. With `''`, only cluster-wide names count. */
-export function resolve(request: Request, namespace: string, context: Context): Resolution {
+export function resolve(request: RequestText, namespace: string, context: Context): Resolution {
   return resolveCached(request, providersFor(namespace, context), context).resolution;
 }
 
-function resolveAnew({ key, text }: Request, providers: Providers, context: Context): Resolved {
+function resolveAnew({ key, text }: RequestText, providers: Providers, context: Context): Resolved {
   const origin = { kind: 'request', name: '', place: key } as const;
   const definition = definitionOf(text, 'request');
   const { evaluation, inputs } = evaluateRequest({ origin, definition, providers }, context);

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../../core/children.ts';
+import { sourceOf } from '../../../children/index.ts';
 import type { Config } from '../../../core/config.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';

@@ -11,13 +11,7 @@ import type { Target } from '../../vendor/output.ts';
 import { protect } from '../../decide/protect.ts';
 import { resolveWithinLimit } from '../../request/limit.ts';
 import type { Resolution } from '../../sources/providers.ts';
-import type { Group } from './groups.ts';
-
-/** The cluster without the edit, and with it. */
-export interface Versions {
-  now: Context;
-  next: Context;
-}
+import type { Group, Versions } from './groups.ts';
 
 /** An object's list in one of the two versions. */
 export interface Outcome {

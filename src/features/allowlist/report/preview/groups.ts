@@ -14,12 +14,17 @@ import { changedNames } from '../../sources/edited-keys.ts';
 import { wordsOf } from '../../sources/language.ts';
 import { providersFor, REVOKED } from '../../sources/lookup.ts';
 import { takesList, targetsFor } from '../../targets/index.ts';
-import type { Versions } from './effect.ts';
 
 /** `before` is absent for a creation, and `after` for a deletion. */
 export interface Edit {
   before?: KubeObject;
   after?: KubeObject;
+}
+
+/** The cluster without the edit, and with it. */
+export interface Versions {
+  now: Context;
+  next: Context;
 }
 
 /** Objects that come to the same list, so that the first can stand for all. */

@@ -1,5 +1,5 @@
 // A route's list goes into a SecurityPolicy of its own, which is merged with the Gateway's.
-import { sourceOf } from '../../../../core/children.ts';
+import { sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';

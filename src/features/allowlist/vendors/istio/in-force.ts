@@ -1,6 +1,6 @@
 // Who gets past the AuthorizationPolicies on a gateway: those whom no DENY rule matches, and, if there is any ALLOW
 // policy, some ALLOW rule does. Where that is in doubt, the answer is the wider one.
-import { sourceOf } from '../../../../core/children.ts';
+import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';

@@ -1,5 +1,5 @@
 // Refuses a listener or a route whose clients would be shut out by a list that is there already.
-import { recordedOwnerOf, sourceOf } from '../../../../core/children.ts';
+import { recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { RECORD } from '../../../../core/keys.ts';

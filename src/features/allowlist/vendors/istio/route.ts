@@ -1,6 +1,6 @@
 // A route's list goes into a DENY policy for its hosts, one for each gateway. ALLOW will not do: the first such policy
 // closes every other host.
-import { childrenOf, ownerOf } from '../../../../core/children.ts';
+import { childrenOf, ownerOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';

@@ -1,5 +1,5 @@
 // Traefik's Middlewares: Usher's own, the user's, and how a route's references lead to them.
-import { sourceOf } from '../../../../core/children.ts';
+import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import type { ValueOf } from '../../../../core/fields.ts';
 import { RECORD } from '../../../../core/keys.ts';

@@ -1,6 +1,6 @@
-import { durationMs } from '../../../../core/time.ts';
-import type { AddressFeed } from '../../../../kinds/index.ts';
-import type { Family } from '../../addresses/cidr.ts';
+import { durationMs } from '../core/time.ts';
+import type { Family } from '../features/allowlist/index.ts';
+import type { AddressFeed } from '../kinds/index.ts';
 
 /** A feed's spec, with the defaults that its CRD also has. */
 export interface FeedSettings {

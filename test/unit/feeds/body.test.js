@@ -1,12 +1,13 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FeedFailure, readBody, settingsOf } from '../../../../../../src/features/allowlist/index.ts';
-import { select } from '../../../../../../src/feeds/select.ts';
-import { packagePath, readManifests } from '../../../../../../src/sandbox/index.ts';
+import { FeedFailure } from '../../../src/feeds/failure.ts';
+import { readBody } from '../../../src/feeds/body.ts';
+import { settingsOf } from '../../../src/feeds/settings.ts';
+import { packagePath, readManifests } from '../../../src/sandbox/index.ts';
 
 const read = (body, spec = {}) =>
-  readBody(typeof body === 'string' ? body : JSON.stringify(body), settingsOf({ spec }), select);
+  readBody(typeof body === 'string' ? body : JSON.stringify(body), settingsOf({ spec }));
 
 test.for([
   ['\ufeff# ours\r\n203.0.113.7 # one\r\n\r\n198.51.100.0/24', ['198.51.100.0/24', '203.0.113.7/32']],

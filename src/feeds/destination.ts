@@ -1,13 +1,13 @@
 // Where a fetch may go.
 import ipaddr from 'ipaddr.js';
-import type { Strings } from '../../../../core/objects.ts';
+import type { Strings } from '../core/objects.ts';
 import { FeedFailure } from './failure.ts';
 
 /** The last two are IPv4's link-local range as IPv6 reaches it: through NAT64, and in the obsolete compatible form. */
 const LINK_LOCAL = ['169.254.0.0/16', 'fe80::/10', '64:ff9b::a9fe:0/112', '::a9fe:0/112'];
 
 /** Clouds serve a node's credentials at such addresses. A host name is not one; its addresses are asked about later. */
-export function isLinkLocal(host: string): boolean {
+function isLinkLocal(host: string): boolean {
   return LINK_LOCAL.some((range) => isInRange(host, range));
 }
 

@@ -1,6 +1,6 @@
 // Only the pure functions are asked about these addresses. Nothing here opens a connection.
 import { expect, test } from 'vitest';
-import { checkAddresses, firstUrl, proxyFor, redirectedUrl } from '../../../../../../src/features/allowlist/index.ts';
+import { checkAddresses, firstUrl, proxyFor, redirectedUrl } from '../../../src/feeds/destination.ts';
 
 test.for([
   '169.254.0.1',

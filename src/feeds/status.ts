@@ -1,10 +1,8 @@
-// What a feed's status should say, and what it tells others.
-import type { Context } from '../../../../core/context.ts';
-import { same } from '../../../../core/diff.ts';
-import { unchanged, type Change, type Plan } from '../../../../core/plan.ts';
-import { warning } from '../../../../core/problem.ts';
-import type { AddressFeed, Condition } from '../../../../kinds/index.ts';
-import { addressesOf } from './replacement.ts';
+// What a feed's status should say.
+import { same } from '../core/diff.ts';
+import type { Change } from '../core/plan.ts';
+import { addressesOf, readyOf } from '../features/allowlist/index.ts';
+import type { AddressFeed } from '../kinds/index.ts';
 
 /** What the fetches for one version of a feed's spec have come to. */
 export interface FetchResult {
@@ -13,9 +11,6 @@ export interface FetchResult {
   /** Set if the latest fetch failed. */
   failure?: string;
 }
-
-/** A first fetch takes no longer than this, unless no replica is fetching. */
-const FIRST_FETCH_MS = 60_000;
 
 /** The write that brings the status up to date: none if it would say the same. `now` is a timestamp of the API. */
 export function statusChange(feed: AddressFeed, { addresses: fetched, failure }: FetchResult, now: string): Change[] {
@@ -50,19 +45,4 @@ export function lastKnownCurrent(feed: AddressFeed, now: number): number {
   const ready = readyOf(feed);
   if (!feed.status?.addresses) return 0;
   return ready?.status === 'False' ? Date.parse(ready.lastTransitionTime ?? '') || 0 : now;
-}
-
-/** Reports a feed that fails, or that has never been fetched. */
-export function checkFeed(feed: AddressFeed, { clock }: Context): Plan<AddressFeed> {
-  const ready = readyOf(feed);
-  if (ready?.status === 'False')
-    return unchanged(feed, warning('FeedFailed', ready.message ?? 'the last fetch failed'));
-  const created = Date.parse(feed.metadata.creationTimestamp ?? '') || 0;
-  if (addressesOf(feed) || !clock.hasReached(created + FIRST_FETCH_MS)) return unchanged(feed);
-  const remedy = 'wait for Usher to fetch it, or give `usher render` the feed with its status';
-  return unchanged(feed, warning('FeedFailed', `the feed has no status.addresses, so it admits nobody; ${remedy}`));
-}
-
-function readyOf(feed: AddressFeed): Condition | undefined {
-  return feed.status?.conditions?.find(({ type }) => type === 'Ready');
 }

@@ -1,18 +1,14 @@
 // What a feed's body comes to. It is taken whole or not at all: a body with one bad entry is probably not the list.
-import { quote } from '../../../../core/problem.ts';
-import { AddressList } from '../../addresses/address-list.ts';
-import { FAMILIES, familyOf, readEntry, type Cidr } from '../../addresses/cidr.ts';
-import { readList } from '../../addresses/list-reader.ts';
+import { quote } from '../core/problem.ts';
+import { AddressList, FAMILIES, familyOf, readEntry, readList, type Cidr } from '../features/allowlist/index.ts';
 import { FeedFailure } from './failure.ts';
+import { select } from './select.ts';
 import type { FeedSettings } from './settings.ts';
 
 /** This many of the longest IPv6 ranges still fit into the 1.5 MiB that etcd allows an object. The CRD has it too. */
-export const MAX_FEED_ENTRIES = 30_000;
+const MAX_FEED_ENTRIES = 30_000;
 
 export type BodySettings = Pick<FeedSettings, 'select' | 'minPrefixLength'>;
-
-/** Gives the values that a JSONPath finds in a document. */
-export type Select = (selector: string, document: unknown) => Iterable<unknown>;
 
 /** The entries at one place of the body, which are undefined if they are not valid. */
 interface Found {
@@ -26,10 +22,10 @@ const COMMENT = /#.*/g;
  * Returns canonical CIDRs in ascending order, so that a server which shuffles its list causes no write. Throws a
  * `FeedFailure` for a body that must not replace the last good list.
  */
-export function readBody(body: string, settings: BodySettings, select: Select): string[] {
+export function readBody(body: string, settings: BodySettings): string[] {
   const text = body.replace(/^\ufeff/, '');
   const entries = new Map<string, Cidr>();
-  for (const { place, cidrs } of settings.select.length > 0 ? selected(text, settings.select, select) : listed(text)) {
+  for (const { place, cidrs } of settings.select.length > 0 ? selected(text, settings.select) : listed(text)) {
     if (!cidrs) throw new FeedFailure(`${place} is not a valid address, CIDR or range${hintFor(text, settings)}`);
     for (const cidr of cidrs) {
       checkWidth(cidr, place, settings);
@@ -61,7 +57,7 @@ function* listed(text: string): Iterable<Found> {
   }
 }
 
-function* selected(text: string, selectors: readonly string[], select: Select): Iterable<Found> {
+function* selected(text: string, selectors: readonly string[]): Iterable<Found> {
   const document = parseJson(text);
   for (const selector of selectors) {
     const name = `spec.select ${quote(selector)}`;
@@ -86,8 +82,8 @@ function parseJson(text: string): unknown {
   }
 }
 
-function hintFor(text: string, { select }: BodySettings): string {
-  if (select.length > 0) return '; make the selector find only addresses';
+function hintFor(text: string, settings: BodySettings): string {
+  if (settings.select.length > 0) return '; make the selector find only addresses';
   return /^\s*(\[\s*)?\{/.test(text) ? '; a JSON body needs spec.select' : '; check spec.url';
 }
 

@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest';
-import {
-  nextFetchMs,
-  readRetryAfter,
-  settingsOf,
-  statusChange,
-} from '../../../../../../src/features/allowlist/index.ts';
-import { simulate } from '../../../../../../src/render/simulate.ts';
-import { configWith, NOW } from '../../../../../support/config.js';
-import { addressFeed } from '../../../../../support/feeds.js';
+import { nextFetchMs, readRetryAfter, settingsOf } from '../../../src/feeds/settings.ts';
+import { statusChange } from '../../../src/feeds/status.ts';
+import { simulate } from '../../../src/render/simulate.ts';
+import { configWith, NOW } from '../../support/config.js';
+import { addressFeed } from '../../support/feeds.js';
 
 const [A, B] = [['192.0.2.1/32'], ['192.0.2.2/32']];
 const unfetched = addressFeed('vendor', { url: 'https://localhost/' });

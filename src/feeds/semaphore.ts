@@ -1,5 +1,5 @@
-/** Shares an amount of memory among tasks. A task that fits goes ahead of a larger one that has to wait. */
-export class Budget {
+/** Shares an amount, such as of memory, among tasks. A task that fits goes ahead of a larger one that has to wait. */
+export class Semaphore {
   private readonly waiting = new Set<() => void>();
 
   constructor(private free: number) {}

@@ -1,8 +1,8 @@
 // Generated objects: whose they are, what they look like, and when they go.
 import type { V1OwnerReference } from '@kubernetes/client-node';
-import type { Config } from './config.ts';
-import { MANAGED_BY, POLICY_NAME_PREFIX, RECORD, USHER } from './keys.ts';
-import type { Kind } from './kind.ts';
+import type { Config } from '../core/config.ts';
+import { MANAGED_BY, POLICY_NAME_PREFIX, RECORD, USHER } from '../core/keys.ts';
+import type { Kind } from '../core/kind.ts';
 import {
   annotation,
   commaList,
@@ -13,11 +13,12 @@ import {
   refOf,
   withAnnotations,
   withLabels,
-} from './metadata.ts';
-import type { KubeObject } from './objects.ts';
-import type { Change } from './plan.ts';
-import { warning, type Problem } from './problem.ts';
-import type { Index, View } from './view.ts';
+} from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
+import type { Change } from '../core/plan.ts';
+import { warning, type Problem } from '../core/problem.ts';
+import type { Index, View } from '../core/view.ts';
+import { AppConfig } from '../kinds/index.ts';
 
 /** What objects are generated for. A child is in its owner's namespace, unless it names another. */
 export interface Owner {
@@ -62,7 +63,7 @@ export function sourceOf(object: KubeObject): string | undefined {
   const owned = object.metadata.ownerReferences?.some((owner) => recorded?.startsWith(`${owner.kind}/`));
   if (recorded !== undefined && (labelled || owned)) return recorded;
   // What an app config controls is Usher's, also where the config's earlier operator made it.
-  return controller?.kind === 'AppEnvConfigTemplateV2' ? controlledBy : undefined;
+  return controller?.kind === AppConfig.kind ? controlledBy : undefined;
 }
 
 /** The owner that Usher generated the object for, as `childrenOf` takes it. */

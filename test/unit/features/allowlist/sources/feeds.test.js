@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { addressesOf, inheritAddresses } from '../../../../../../src/features/allowlist/sources/feeds/replacement.ts';
-import { addressFeed } from '../../../../../support/feeds.js';
+import { addressesOf, inheritAddresses } from '../../../../../src/features/allowlist/sources/feeds.ts';
+import { addressFeed } from '../../../../support/feeds.js';
 
 const [A, B] = [['192.0.2.1/32'], ['192.0.2.2/32']];
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { belongsTo, draft, ownerOf } from '../../../src/core/children.ts';
+import { belongsTo, draft, ownerOf } from '../../../src/children/index.ts';
 import { configWith } from '../../support/config.js';
 import { service } from '../../support/objects.js';
 
