@@ -10,6 +10,9 @@ import { importSource } from './import-source.js';
 const folder = new URL('../webhook-config/', import.meta.url);
 export const chart = fileURLToPath(new URL('chart', folder));
 
+/** Usher does not start until this is replaced. */
+const SECRET_PLACEHOLDER = 'replace-with-a-secret';
+
 const header = '# Rendered from the chart by `npm run manifests`. Change the chart, not this file.\n';
 
 // Helm's own order differs between its versions. The webhooks come last, after everything that answers them.
@@ -22,6 +25,8 @@ const installOrder = [
   'ClusterRoleBinding',
   'Role',
   'RoleBinding',
+  'PriorityLevelConfiguration',
+  'FlowSchema',
   'Issuer',
   'Certificate',
   'Service',
@@ -69,7 +74,11 @@ export function renderManifests(helm) {
   // The app configs' CRD has a file of its own, because deleting it would delete every app's Services.
   const isAppCrd = (text) => parse(text).spec?.group === 'appconfigmgr.cft.dev';
   const file = (texts) => `${header}${texts.join('\n---\n')}\n`;
-  const texts = renderChart(helm, { createNamespace: true });
+  // A published secret would be none, and the chart refuses the placeholder as a value.
+  const pathSecret = 'x'.repeat(32);
+  const texts = renderChart(helm, { createNamespace: true, webhook: { pathSecret } }).map((text) =>
+    text.replaceAll(pathSecret, SECRET_PLACEHOLDER),
+  );
   texts.sort((a, b) => installOrder.indexOf(kindOf(a)) - installOrder.indexOf(kindOf(b)));
   return { 'install.yaml': file(texts.filter((text) => !isAppCrd(text))), 'crd.yaml': file(texts.filter(isAppCrd)) };
 }

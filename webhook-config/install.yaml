@@ -162,6 +162,11 @@ rules:
   - apiGroups: ["traefik.io"]
     resources: ["middlewaretcps"]
     verbs: ["get","list","watch","create","patch","delete"]
+  # Usher learns the secret of its paths from here.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [kube-usher]
+    verbs: [get, list, watch]
   # OpenShift asks for these before it stores endpoints with pod addresses. Elsewhere they grant nothing.
   - apiGroups: [""]
     resources: [endpoints/restricted]
@@ -220,6 +225,56 @@ subjects:
   - kind: ServiceAccount
     name: kube-usher
     namespace: "kube-usher"
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: kube-usher
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 20
+    # Seats that are lent take up to ten seconds to come back, which is as long as a write waits for Usher.
+    lendablePercent: 0
+    limitResponse:
+      type: Queue
+      queuing:
+        queues: 64
+        handSize: 6
+        queueLengthLimit: 50
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: kube-usher
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  priorityLevelConfiguration:
+    name: kube-usher
+  # Ahead of the built-in schemas for ServiceAccounts, of which the one for kube-system has 900.
+  matchingPrecedence: 850
+  distinguisherMethod:
+    type: ByNamespace
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: kube-usher
+            namespace: "kube-usher"
+      resourceRules:
+        - apiGroups: ['*']
+          resources: ['*']
+          verbs: ['*']
+          namespaces: ['*']
+          clusterScope: true
+      nonResourceRules:
+        - nonResourceURLs: ['*']
+          verbs: ['*']
 ---
 apiVersion: cert-manager.io/v1
 kind: Issuer
@@ -714,7 +769,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /guard
+        path: /guard/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -763,7 +818,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /guard
+        path: /guard/replace-with-a-secret
     namespaceSelector:
       matchExpressions:
         - key: kube-usher.io/private
@@ -823,7 +878,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /protect
+        path: /guard/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -950,7 +1005,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /protect
+        path: /guard/replace-with-a-secret
     namespaceSelector:
       matchExpressions:
         - key: kube-usher.io/private
@@ -1018,7 +1073,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist
+        path: /assist/replace-with-a-secret
     namespaceSelector:
       matchExpressions:
         - key: kube-usher.io/private
@@ -1103,7 +1158,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist
+        path: /assist/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -1170,7 +1225,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist
+        path: /assist/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -1197,7 +1252,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist
+        path: /assist/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -1229,7 +1284,7 @@ webhooks:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist
+        path: /assist/replace-with-a-secret
     matchConditions:
       - name: concerns-usher
         expression: |-

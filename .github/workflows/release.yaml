@@ -61,4 +61,11 @@ jobs:
           helm push "kube-usher-$VERSION.tgz" "oci://$REGISTRY/charts"
 
       - name: Publish the manifests
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes webhook-config/install.yaml webhook-config/crd.yaml
+        run: |
+          cat > notes.md <<'NOTES'
+          Usher does not start until its webhooks' paths have a secret of your own:
+
+              sed "s|replace-with-a-secret|$(openssl rand -hex 16)|" install.yaml | kubectl apply -f -
+          NOTES
+          gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file notes.md --generate-notes \
+            webhook-config/install.yaml webhook-config/crd.yaml

@@ -4,15 +4,19 @@ import { BodyReader } from './body-reader.ts';
 import { API_VERSION, BadRequest, readReview, type Review, type ReviewResponse } from './review.ts';
 
 /**
- * Whether each path fails closed. All make the same decision, and differ in what a fault of Usher's own means: refused, or
- * allowed. `/protect` is `/guard` for the kinds that 0.1.0 does not know: during an upgrade an old replica answers it with
- * 404, and the write is refused instead of being stored without its list.
+ * Whether each webhook fails closed. Both make the same decision, and differ in what a fault of Usher's own means: refused,
+ * or allowed. A webhook's path is its name here, followed by `/` and the secret.
  */
-export const WEBHOOKS = { '/guard': true, '/protect': true, '/assist': false } as const;
+const WEBHOOKS = { '/guard': true, '/assist': false } as const;
+
+/** The API server passes this on to whoever made the write, if it is plain text and comes with the status 403. */
+const NO_SECRET =
+  "the webhook's path does not end in the secret of the MutatingWebhookConfiguration kube-usher; see Usher's log";
 
 const HEADER_ROOM = 1024;
 
 export interface AppOptions {
+  acceptsSecret(secret: string): Promise<boolean>;
   review(review: Review, failsClosed: boolean): Promise<ReviewResponse>;
   /** While true, each answer closes its connection, so that the API server moves on to another replica. */
   isDraining(): boolean;
@@ -37,16 +41,21 @@ export function createApp(options: AppOptions): Express {
 
   for (const [webhook, failsClosed] of Object.entries(WEBHOOKS)) {
     const latency = options.metrics.webhookLatency.labels({ webhook });
-    app.post(webhook, async (request, response) => {
+    app.post(`${webhook}{/:secret}`, async (request: Request<{ secret?: string }>, response) => {
       const started = performance.now();
+      if (!(await options.acceptsSecret(request.params.secret ?? ''))) {
+        response.writeHead(403, { 'content-type': 'text/plain' }).end(NO_SECRET);
+        return;
+      }
+      // A client that left during that wait has sent its last event, so reading its body would never end.
+      if (request.destroyed) return;
       const answer = await bodies.withBody(request, (body) => options.review(readReview(body), failsClosed));
       send(response, 200, { apiVersion: API_VERSION, kind: 'AdmissionReview', response: answer });
       latency.observe((performance.now() - started) / 1000);
     });
   }
-  app.use((_request, response) =>
-    send(response, 404, { error: `POST an AdmissionReview to ${Object.keys(WEBHOOKS).join(', ')}` }),
-  );
+  const paths = Object.keys(WEBHOOKS).map((webhook) => `${webhook}/SECRET`);
+  app.use((_request, response) => send(response, 404, { error: `POST an AdmissionReview to ${paths.join(' or ')}` }));
   app.use((error: unknown, _request: Request, response: Response, next: NextFunction) => {
     if (response.headersSent) next(error);
     else if (error instanceof BadRequest) send(response, error.status, { error: error.message });

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createApp } from '../admission/app.ts';
 import { ServingCertificate } from '../admission/certificate.ts';
+import { PathSecrets } from '../admission/path-secrets.ts';
 import { Reviewer } from '../admission/reviewer.ts';
 import { webhookServer } from '../admission/server.ts';
 import { USHER } from '../core/keys.ts';
@@ -50,12 +51,16 @@ export async function run(flags: RunFlags): Promise<never> {
   let synced = false;
   const unready = (): string | undefined =>
     stopping.aborted ? 'shutting down' : synced ? undefined : 'the caches are not synced';
-  const closeWebhook = await serveWebhook(flags, parts, stopping);
+  // Endpoint copies alone need no webhook.
+  const hasWebhook = [...config.features].some((feature) => feature !== 'endpoints');
+  const secrets = hasWebhook ? new PathSecrets(caches, client, log) : undefined;
+  const closeWebhook = secrets && (await serveWebhook(flags, parts, secrets, stopping));
   await listen(metricsServer(metrics), flags.metricsBindAddress, '--metrics-bind-address');
   await listen(probeServer(unready), flags.healthProbeBindAddress, '--health-probe-bind-address');
 
-  await Promise.race([caches.start(features.watches), stopped]);
+  await Promise.race([caches.start([...features.watches, ...(secrets ? [secrets.watch] : [])]), stopped]);
   if (!stopping.aborted) {
+    secrets?.start();
     const election = flags.leaderElect ? new Election(client, config.namespace, log) : undefined;
     await election?.enter();
     synced = true;
@@ -85,16 +90,17 @@ function assemble(flags: RunFlags): Parts {
   };
 }
 
-/** Returns the function that stops it, or nothing where endpoint copies are the only feature and need no webhook. */
+/** Returns the function that stops it. */
 async function serveWebhook(
   flags: RunFlags,
   parts: Parts,
+  secrets: PathSecrets,
   stopping: AbortSignal,
-): Promise<(() => Promise<void>) | undefined> {
+): Promise<() => Promise<void>> {
   const { planner, caches, client, metrics } = parts;
-  if ([...planner.config.features].every((feature) => feature === 'endpoints')) return undefined;
   const reviewer = new Reviewer(planner, caches, client, parts);
   const app = createApp({
+    acceptsSecret: (secret) => secrets.accepts(secret),
     review: (review, failsClosed) => reviewer.review(review, failsClosed),
     isDraining: () => stopping.aborted,
     metrics,

@@ -6,7 +6,8 @@ export class ApiError extends Error {
     /** From the Retry-After header, and at most a minute. It is 0 if there is no such header. */
     readonly retryAfterMs = 0,
   ) {
-    super(message);
+    // The API server quotes the URL of a webhook that it could not call, and the path of that may hold a secret.
+    super(message.replace(/(Post \\?"https:\/\/[^/"]+)\/[^"\\]*/g, '$1/...'));
   }
 
   static from(code: number, body: string, retryAfter: string | undefined): ApiError {

@@ -4,7 +4,7 @@ import type { Api, Manifest, Ref } from './api.ts';
 import { startBalancer } from './balancer.ts';
 import { kubeconfigFor, type Credentials } from './connection.ts';
 import { CERTIFICATE_DAYS } from './control-plane.ts';
-import { localize, webhooksIn } from './localize.ts';
+import { localize, webhooksIn, withSecret } from './localize.ts';
 import { applyAll, packagePath, readManifests } from './manifests.ts';
 import { LOOPBACK } from './ports.ts';
 import { Replica, type ReplicaOptions } from './replica.ts';
@@ -36,12 +36,14 @@ export interface Installation {
   authority: KeyPair;
   /** The names in that certificate. */
   hosts: string[];
+  /** What ends the webhooks' paths. Undefined if the manifests have no such paths. */
+  secret: string | undefined;
 }
 
 /** Installs Usher from its manifests, and runs it as local processes under its own ServiceAccount. */
 export async function installUsher(sandbox: Sandbox, options: InstallOptions = {}): Promise<Installation> {
   const { api, workspace } = sandbox;
-  const { manifests = readManifests(packagePath('webhook-config/install.yaml')), start = true } = options;
+  const manifests = withSecret(options.manifests ?? readManifests(packagePath('webhook-config/install.yaml')));
   const account = manifests.find(({ kind }) => kind === 'ServiceAccount');
   const namespace = account?.metadata.namespace;
   if (!account || !namespace) throw new Error('the manifests need a ServiceAccount with a namespace');
@@ -69,12 +71,13 @@ export async function installUsher(sandbox: Sandbox, options: InstallOptions = {
   const port = replicas.length > 1 ? await startBalancer(workspace, replicas) : usher.ports.webhook;
   await applyAll(api, localize(manifests, port, authority.cert));
 
-  if (start) {
+  if (options.start ?? true) {
     await Promise.all(replicas.map((replica) => replica.start()));
     const seesIngresses = webhooks.some(({ rules }) => rules?.some((rule) => rule.resources?.includes('ingresses')));
     if (options.awaitWebhook ?? seesIngresses) await awaitWebhook(api);
   }
-  return { usher, replicas, namespace, credentials, kubeconfig, certPath, authority, hosts };
+  const secret = webhooks[0]?.clientConfig.service.path.split('/')[2];
+  return { usher, replicas, namespace, credentials, kubeconfig, certPath, authority, hosts, secret };
 }
 
 /** Requests a token for a ServiceAccount, valid for a week. */

@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
+import { SECRET_PLACEHOLDER } from '../admission/webhook-configuration.ts';
 import type { Manifest } from './api.ts';
 import { loopbackService } from './loopback-service.ts';
 
 interface Webhook {
-  clientConfig: { service: { name: string; namespace: string } };
+  clientConfig: { service: { name: string; namespace: string; path: string } };
   rules?: { resources?: string[] }[];
 }
 
@@ -11,6 +13,12 @@ const OPERATOR_GROUP = /^(cert-manager\.io|monitoring\.coreos\.com)\//;
 
 export function webhooksIn(manifests: Manifest[]): Webhook[] {
   return manifests.flatMap((manifest) => (manifest.webhooks as Webhook[] | undefined) ?? []);
+}
+
+/** Puts a new secret in place of the placeholder, as the kubectl install does. */
+export function withSecret(manifests: Manifest[]): Manifest[] {
+  const text = JSON.stringify(manifests).replaceAll(SECRET_PLACEHOLDER, randomBytes(16).toString('hex'));
+  return JSON.parse(text) as Manifest[];
 }
 
 /**

@@ -9,6 +9,7 @@ import { loopbackService } from '../../src/sandbox/loopback-service.ts';
 import { Replica } from '../../src/sandbox/replica.ts';
 import { standIn } from '../../src/sandbox/stand-in.ts';
 import { eventually, ingress, ingressClass, useCluster } from '../support/index.js';
+import { post, reviewOf } from '../support/reviews.js';
 import { helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 
 const cluster = useCluster({ usher: false, controllerManager: false });
@@ -22,6 +23,11 @@ const runHelm = (...args) =>
   mustRun(helm, [...args, '--namespace=edge'], { env: isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig }) });
 const authorities = async () =>
   new Set((await cluster.api.get(WEBHOOKS)).webhooks.map(({ clientConfig }) => clientConfig.caBundle));
+const pathSecrets = async () => [
+  ...new Set(
+    (await cluster.api.get(WEBHOOKS)).webhooks.map(({ clientConfig }) => clientConfig.service.path.split('/')[2]),
+  ),
+];
 
 beforeEach(skipWithoutHelm);
 beforeAll(() => helm && runHelm('install', 'usher', chart, '--create-namespace', '--set=certificate.generate=true'));
@@ -39,6 +45,35 @@ test('an upgrade keeps the certificate, and makes a new one once the Secret is d
   const renewed = (await api.get(SECRET)).data;
   expect(renewed['ca.crt']).not.toBe(data['ca.crt']);
   expect(await authorities()).toEqual(new Set([renewed['ca.crt']]));
+});
+
+test("an upgrade keeps the paths' secret, takes the one in the values, and makes one where a release had none", async () => {
+  const upgrade = (...args) => runHelm('upgrade', 'usher', chart, '--reset-then-reuse-values', ...args);
+  const made = await pathSecrets();
+  expect(made).toEqual([expect.stringMatching(/^[a-z0-9]{32}$/)]);
+  await upgrade();
+  expect(await pathSecrets()).toEqual(made);
+
+  const chosen = 's'.repeat(40);
+  await upgrade(`--set=webhook.pathSecret=${chosen}`);
+  expect(await pathSecrets()).toEqual([chosen]);
+
+  const configuration = await cluster.api.get(WEBHOOKS);
+  for (const { clientConfig } of configuration.webhooks) clientConfig.service.path = '/guard';
+  await cluster.api.apply(
+    {
+      ...WEBHOOKS,
+      metadata: {
+        name: 'kube-usher',
+        labels: configuration.metadata.labels,
+        annotations: configuration.metadata.annotations,
+      },
+      webhooks: configuration.webhooks,
+    },
+    { force: true, fieldManager: 'helm' },
+  );
+  await upgrade('--set=webhook.pathSecret=');
+  expect(await pathSecrets()).toEqual([expect.stringMatching(/^[a-z0-9]{32}$/)]);
 });
 
 test.for(['endpoints', 'endpointslices.discovery.k8s.io'])('Usher may create %s/restricted', async (resource) => {
@@ -69,7 +104,8 @@ async function startUsher() {
   const kubeconfig = workspace.write('usher.kubeconfig', kubeconfigFor({ ...admin, token }));
   const ports = { webhook: await workspace.port(), metrics: await workspace.port(), health: await workspace.port() };
   const args = ['--kubeconfig', kubeconfig, '--namespace=edge', '--webhook-cert-path', folder];
-  await new Replica(workspace, ports, { args }).start();
+  const usher = new Replica(workspace, ports, { args });
+  await usher.start();
 
   await api.delete(ref('Service', 'kube-usher', 'edge'));
   await api.create(loopbackService('kube-usher', 'edge', ports.webhook));
@@ -77,15 +113,26 @@ async function startUsher() {
   for (const { clientConfig } of configuration.webhooks) clientConfig.service.port = ports.webhook;
   await api.replace(configuration);
   await awaitWebhook(api);
+  return usher;
 }
 
-test("the API server trusts that certificate, and Usher knows each platform's controller", async () => {
+test("the API server trusts that certificate, nobody else is answered, and Usher knows each platform's controller", async () => {
   const { api } = cluster;
   const crd = standIn('eks.amazonaws.com', 'IngressClassParams', ['v1'], { scope: 'Cluster' });
   crd.spec.names.plural = 'ingressclassparams';
   crd.metadata.name = 'ingressclassparams.eks.amazonaws.com';
   await applyAll(api, [crd]);
-  await startUsher();
+  const usher = await startUsher();
+
+  const installation = { authority: { cert: atob([...(await authorities())][0]) } };
+  const statusWith = async (secret) =>
+    (
+      await post({ usher, installation }, '/guard', reviewOf(ingress({ namespace: 'default' })), {
+        secret,
+        servername: 'kube-usher.edge.svc',
+      })
+    ).status;
+  expect(await Promise.all(['', 'a'.repeat(32), ...(await pathSecrets())].map(statusWith))).toEqual([403, 403, 200]);
 
   const admit = async (className) => {
     const asking = ingress({ className, annotations: { 'kube-usher.io/allow': '198.51.100.7' } });

@@ -1,18 +1,21 @@
 // Installs and uninstalls on a real API server. No test here writes an object that a webhook entry matches, because the
 // API server would dial the Service's cluster address.
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
 import { isolatedEnv } from '../../src/sandbox/daemon.ts';
 import { mustRun, packagePath } from '../../src/sandbox/index.ts';
-import { eventually, providers, useCluster } from '../support/index.js';
+import { eventually, providers, ref, scratchFolder, useCluster } from '../support/index.js';
 import { featureSets, helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 
 const cluster = useCluster({ usher: false, controllerManager: false, crds: ['cert-manager'] });
 
 const INSTALL = packagePath('webhook-config/install.yaml');
 const CRD = 'customresourcedefinition.apiextensions.k8s.io/appenvconfigtemplatev2s.appconfigmgr.cft.dev';
-const CLUSTER_WIDE = 'mutatingwebhookconfigurations,clusterroles,clusterrolebindings';
+const CLUSTER_WIDE =
+  'mutatingwebhookconfigurations,clusterroles,clusterrolebindings,flowschemas,prioritylevelconfigurations';
 const OURS = '--selector=app.kubernetes.io/name=kube-usher';
 
 async function names(...args) {
@@ -39,7 +42,7 @@ test("helm installs, upgrades and uninstalls, and leaves the app configs' CRD an
   expect(await names('mutatingwebhookconfigurations')).toEqual([]);
   await eventually(async () => expect(await names('crd', OURS)).toEqual([CRD]));
   await run('upgrade', 'any-name', chart, '--reset-values');
-  expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(3);
+  expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(5);
   await run('uninstall', 'any-name');
 
   expect(await names(CLUSTER_WIDE, OURS)).toEqual([]);
@@ -63,6 +66,25 @@ describe('install.yaml', () => {
     expect((await cluster.kubectl(versions)).stdout).toBe(before.stdout);
   });
 
+  test("gets its image and a secret from the manual's command", async () => {
+    const { kubeconfig, binaries } = cluster.sandbox;
+    const [command] = /^sed .*?kubectl apply -f -$/ms.exec(readFileSync(packagePath('docs/install.md'), 'utf8'));
+    const PATH = `${dirname(binaries.kubectl)}:${process.env.PATH}`;
+    const env = isolatedEnv({
+      PATH,
+      KUBECONFIG: kubeconfig,
+      KUBECACHEDIR: scratchFolder(),
+      IMAGE: 'example.com/usher',
+    });
+    await mustRun('sh', ['-c', command], { env, cwd: packagePath('.') });
+
+    const { webhooks } = await cluster.api.get(ref('MutatingWebhookConfiguration', 'kube-usher'));
+    const endings = new Set(webhooks.map(({ clientConfig }) => clientConfig.service.path.split('/')[2]));
+    expect([...endings]).toEqual([expect.stringMatching(/^[0-9a-f]{32}$/)]);
+    const deployment = await cluster.api.get(ref('Deployment', 'kube-usher', 'kube-usher'));
+    expect(podOf([deployment]).containers[0].image).toMatch(/^example.com\/usher:/);
+  });
+
   test('its Namespace enforces the restricted profile, and admits its pod', async () => {
     const spec = podOf(render());
     const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'usher', namespace: 'kube-usher' }, spec };
@@ -84,7 +106,11 @@ describe('install.yaml', () => {
     ['no', 'update leases/other --namespace=kube-usher'],
     ['no', 'create leases --namespace=kube-system'],
     ['no', 'create pods --namespace=default'],
+    ['yes', 'watch mutatingwebhookconfigurations/kube-usher'],
+    ['no', 'get mutatingwebhookconfigurations/other'],
+    ['no', 'list mutatingwebhookconfigurations'],
     ['no', 'patch mutatingwebhookconfigurations/kube-usher'],
+    ['no', 'update mutatingwebhookconfigurations/kube-usher'],
   ])('the API server says %s to Usher for: %s', async ([answer, request]) => {
     const args = ['auth', 'can-i', ...request.split(' '), '--as=system:serviceaccount:kube-usher:kube-usher'];
     const { stdout } = await cluster.kubectl(args);

@@ -100,9 +100,11 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     }
   });
 
-  // During a rollout, the old webhook configuration calls the new pods.
-  test.each(offered.webhookPaths)('the webhook answers at %s', async (path) => {
-    const { status, body } = await post(cluster, path, reviewOf(asking('office', { namespace: 'lists' })));
+  test('the webhook answers at none of its paths, which anyone could call, but only with the secret', async () => {
+    const review = reviewOf(asking('office', { namespace: 'lists' }));
+    for (const path of offered.webhookPaths)
+      expect((await post(cluster, path, review, { secret: '' })).status, path).toBe(path === '/protect' ? 404 : 403);
+    const { status, body } = await post(cluster, '/guard', review);
     expect(status).toBe(200);
     expect(body.response).toMatchObject({ uid: 'review-1', allowed: true });
     expect(atob(body.response.patch)).toContain(OFFICE);

@@ -48,7 +48,8 @@ const admit = () => cluster.api.create(ingress({ annotations }), { dryRun: true 
 /** The status that the webhook gives a request with no review, or 'closed'. */
 function knock({ cert, key } = {}) {
   const ca = cluster.installation.authority.cert;
-  const target = { host: '127.0.0.1', port: cluster.usher.ports.webhook, path: '/guard', method: 'POST' };
+  const path = `/guard/${cluster.installation.secret}`;
+  const target = { host: '127.0.0.1', port: cluster.usher.ports.webhook, path, method: 'POST' };
   return new Promise((resolve) =>
     request({ ...target, ca, cert, key, agent: false }, (response) => resolve(response.resume().statusCode))
       .on('error', () => resolve('closed'))

@@ -41,8 +41,10 @@ describe.each(releases)('today offers what %s did:', (release) => {
     expect(reasonsOf(TODAY)).toEqual(expect.arrayContaining(offered.reasons));
   });
 
-  test('webhook paths', () => {
-    expect(webhookPathsOf(TODAY)).toEqual(expect.arrayContaining(offered.webhookPaths));
+  // A replica of the release answers any other path with 404, so during a rollout it cannot let a write through.
+  test('but none of its webhook paths that have no secret', () => {
+    expect(webhookPathsOf(TODAY)).toEqual(['/assist/replace-with-a-secret', '/guard/replace-with-a-secret']);
+    expect(offered.webhookPaths.filter((path) => webhookPathsOf(TODAY).includes(path))).toEqual([]);
   });
 });
 

@@ -41,6 +41,9 @@ extraArgs: []
 webhook:
   port: 9443
   certPath: /etc/usher/certs
+  # Ends each webhook's path, so that only the API server gets an answer: 32 or more lower-case letters and digits.
+  # Empty: Helm makes one at the install and keeps it over upgrades, and each `helm template` makes a new one.
+  pathSecret: ''
   guardTimeoutSeconds: 10 # Entries that fail closed.
   assistTimeoutSeconds: 2 # Entries that fail open: the longest that a hung Usher delays such a write.
   # Of the MutatingWebhookConfiguration. Without this one, AKS rewrites its namespace selectors.

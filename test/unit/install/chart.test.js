@@ -58,6 +58,7 @@ describe('features', () => {
   };
   const rights = {
     always: { namespaces: READ, services: READ, events: 'create patch' },
+    webhook: { 'mutatingwebhookconfigurations:kube-usher': READ },
     allowlist: {
       'configmaps:dmz-controller': READ,
       addressfeeds: READ,
@@ -137,7 +138,8 @@ describe('features', () => {
 
   test.for(featureSets.map((features) => ({ features })))('$features gets only what it needs', ({ features }) => {
     const objects = render({ features });
-    const needed = ['always', ...features]
+    const hasWebhook = features.some((feature) => entries[feature].length > 0);
+    const needed = ['always', ...(hasWebhook ? ['webhook'] : []), ...features]
       .flatMap((feature) => Object.entries(rights[feature]))
       .flatMap(([resource, verbs]) => verbs.split(' ').map((verb) => `${verb} ${resource}`));
     const granted = ofKind(objects, 'ClusterRole')[0].rules.flatMap(({ resources, resourceNames = [], verbs }) =>
@@ -170,22 +172,31 @@ describe('features', () => {
 });
 
 test('entries fail closed at /guard and open at /assist', () => {
-  const entries = entriesOf(render());
+  const pathSecret = 's'.repeat(32);
+  const entries = entriesOf(render({ webhook: { pathSecret } }));
   expect(entries.map((e) => [e.name, e.clientConfig.service.path, e.failurePolicy, e.timeoutSeconds])).toEqual([
-    ['allowlist.kube-usher.io', '/guard', 'Fail', 10],
-    ['private.kube-usher.io', '/guard', 'Fail', 10],
-    ['allowlist-other.kube-usher.io', '/protect', 'Fail', 10],
-    ['private-other.kube-usher.io', '/protect', 'Fail', 10],
-    ['private-advice.kube-usher.io', '/assist', 'Ignore', 2],
-    ['conflicts.kube-usher.io', '/assist', 'Ignore', 2],
-    ['providers.kube-usher.io', '/assist', 'Ignore', 2],
-    ['pods.kube-usher.io', '/assist', 'Ignore', 2],
-    ['advice.kube-usher.io', '/assist', 'Ignore', 2],
+    ['allowlist.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['private.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['allowlist-other.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['private-other.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['private-advice.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
+    ['conflicts.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
+    ['providers.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
+    ['pods.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
+    ['advice.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
   ]);
   for (const entry of entries) {
     const sideEffects = entry.failurePolicy === 'Fail' ? 'NoneOnDryRun' : 'None';
     expect(entry).toMatchObject({ sideEffects, reinvocationPolicy: 'IfNeeded' });
   }
+});
+
+test('each render makes one new secret, which is nowhere but in the paths', () => {
+  const [first, second] = [render(monitored), render(monitored)];
+  const secretsOf = (objects) => [...new Set(entriesOf(objects).map((e) => e.clientConfig.service.path.split('/')[2]))];
+  expect(secretsOf(first)).toEqual([expect.stringMatching(/^[a-z0-9]{32}$/)]);
+  expect(secretsOf(second)).not.toEqual(secretsOf(first));
+  expect(JSON.stringify(first).split(secretsOf(first)[0])).toHaveLength(entriesOf(first).length + 1);
 });
 
 test('only two entries look at the write of an Ingress', () => {
@@ -297,6 +308,7 @@ test.each([
   [{ managedEndpointName: '' }, /managedEndpointName/],
   [{ shutdownDelay: 5 }, /shutdownDelay/],
   [{ webhook: { port: 443 } }, /port/],
+  [{ webhook: { pathSecret: 'replace-with-a-secret' } }, /pathSecret/],
   [{ webhook: { guardTimeoutSeconds: 31 } }, /guardTimeoutSeconds/],
   [{ certificate: { existingSecret: 'mine' } }, /--set-file certificate.caBundle/],
   [{ certificate: { existingSecret: 'mine', caBundle: 'certs/ca.crt' } }, /caBundle/],

@@ -36,7 +36,9 @@ test('the pod names no user or group, and no file mode that would need one', () 
 
 test('a map or list that a values file leaves blank counts as empty', () => {
   const names = ['podLabels', 'podAnnotations', 'generatedLabels', 'extraFields', 'extraArgs', 'extraEnv', 'affinity'];
-  expect(render(Object.fromEntries(names.map((name) => [name, null])))).toEqual(render());
+  const webhook = { pathSecret: 's'.repeat(32) };
+  const blank = Object.fromEntries(names.map((name) => [name, null]));
+  expect(render({ ...blank, webhook })).toEqual(render({ webhook }));
 });
 
 test('the manual has a row for each webhook entry and admission policy, and for no other', () => {

@@ -24,6 +24,13 @@ rules:
     resources: [events]
     verbs: [create, patch]
   {{- include "usher.rbacRules" . | trim | nindent 2 }}
+  {{- if include "usher.hasWebhook" . }}
+  # Usher learns the secret of its paths from here.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [kube-usher]
+    verbs: [get, list, watch]
+  {{- end }}
   {{- if has "endpoints" .Values.features }}
   # OpenShift asks for these before it stores endpoints with pod addresses. Elsewhere they grant nothing.
   - apiGroups: [""]

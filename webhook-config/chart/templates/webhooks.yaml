@@ -1,6 +1,15 @@
+{{/* The secret that ends every path: the one in the values, or else the one that the cluster has, or else a new one. */}}
+{{- define "usher.pathSecret" -}}
+{{- $secret := .Values.webhook.pathSecret }}
+{{- range (lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "kube-usher").webhooks }}
+{{- $secret = $secret | default (dig "clientConfig" "service" "path" "" . | base | regexFind "^[a-z0-9]{32,253}$") }}
+{{- end }}
+{{- $secret | default (randAlphaNum 32 | lower) }}
+{{- end }}
+
 {{/*
-One entry, unless no enabled feature has a rule for it. `path` is guard or protect (fail closed) or assist (fails open);
-`when` names a CEL template; `private` narrows it to private Namespaces.
+One entry, unless no enabled feature has a rule for it. `path` is guard (fails closed) or assist (fails open), and
+`secret` follows it; `when` names a CEL template; `private` narrows it to private Namespaces.
 */}}
 {{- define "usher.entry" -}}
 {{- $values := .root.Values }}
@@ -21,7 +30,7 @@ One entry, unless no enabled feature has a rule for it. `path` is guard or prote
         name: kube-usher
         namespace: {{ .root.Release.Namespace | quote }}
         port: 443
-        path: /{{ .path }}
+        path: /{{ .path }}/{{ .secret }}
       {{- with include "usher.caBundle" .root }}
       caBundle: {{ . }}
       {{- end }}
@@ -50,14 +59,15 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 webhooks:
+{{- $secret := include "usher.pathSecret" . }}
 {{- range list
   (dict "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist"
     "comment" "Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.")
   (dict "name" "private" "path" "guard" "when" "usher.cel.private" "private" true
     "comment" "Those that take their list from a private Namespace.")
-  (dict "name" "allowlist-other" "path" "protect" "when" "usher.cel.asks"
+  (dict "name" "allowlist-other" "path" "guard" "when" "usher.cel.asks"
     "comment" "Objects of the other kinds that ask for an allowlist.")
-  (dict "name" "private-other" "path" "protect" "when" "usher.cel.privateOther" "private" true
+  (dict "name" "private-other" "path" "guard" "when" "usher.cel.privateOther" "private" true
     "comment" "Those that take their list from a private Namespace.")
   (dict "name" "private-advice" "path" "assist" "when" "usher.cel.privateAdvice" "private" true
     "comment" "Warns about the ways into a private Namespace that no list closes.")
@@ -70,6 +80,6 @@ webhooks:
   (dict "name" "advice" "path" "assist" "when" "usher.cel.advice"
     "comment" "Warns about other objects that use Usher's keys.")
 }}
-{{- include "usher.entry" (set . "root" $) }}
+{{- include "usher.entry" (set (set . "root" $) "secret" $secret) }}
 {{- end }}
 {{- end }}
