@@ -28,7 +28,8 @@ const imports = (files, ...patterns) => ({
 export default defineConfig(
   { ignores: ['dist', '**/node_modules'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { ignores: ['src/audit/html/script.js'], languageOptions: { globals: globals.node } },
+  { files: ['src/audit/html/script.js'], languageOptions: { globals: globals.browser, sourceType: 'script' } },
   {
     files: ['src/**/*.ts'],
     extends: [ts.configs.strictTypeChecked],
@@ -48,7 +49,7 @@ export default defineConfig(
       ],
     },
   },
-  imports(['src/**'], throughIndex),
+  imports(['src/**/*.ts'], throughIndex),
   imports(['src/{admission,kube,reconciler,telemetry}/**'], noFeatures),
   imports(['src/core/**'], ...pure, noFeatures, { regex: '/kinds/', message: 'core/ knows no kind.' }),
   imports(['src/{children,kinds}/**'], ...pure, noFeatures),

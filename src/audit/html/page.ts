@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import type { Context } from '../../core/context.ts';
 import type { AuditedObject, Heading } from '../report.ts';
 import { pageData } from './data.ts';
-import { SCRIPT } from './script.ts';
-import { STYLE } from './style.ts';
+import SCRIPT from './script.js?raw' with { type: 'text' };
+import STYLE from './style.css?raw' with { type: 'text' };
 
 const BODY = /* HTML */ `
   <header>
@@ -55,14 +55,13 @@ export function page(heading: Heading, audited: Iterable<AuditedObject>, context
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${policy}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>Usher audit</title>\n${STYLE}\n</head>\n<body>${BODY}`,
+    `<title>Usher audit</title>\n<style>${STYLE}</style>\n</head>\n<body>${BODY}`,
     `<script id="data" type="application/json">${data}</script>`,
-    `${SCRIPT}\n</body>\n</html>\n`,
+    `<script>${SCRIPT}</script>\n</body>\n</html>\n`,
   ].join('\n');
 }
 
 /** How a Content Security Policy names the content of one inline element. */
-function hashOf(element: string): string {
-  const content = element.slice(element.indexOf('>') + 1, element.lastIndexOf('</'));
+function hashOf(content: string): string {
   return `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
 }
