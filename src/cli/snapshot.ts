@@ -4,6 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Kind } from '../core/kind.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { plannerFor } from '../features/index.ts';
+import { ConfigMap, Ingress, IngressClass, Namespace, Service } from '../kinds/index.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
@@ -13,20 +14,8 @@ import { RetryingClient } from '../kube/retrying-client.ts';
 import { SharedValues } from '../kube/shared-values.ts';
 import type { Progress } from './progress.ts';
 
-/** What every auditor's role has granted since 0.1.0. No report is made without these. */
-const REQUIRED_RESOURCES = new Set([
-  'namespaces',
-  'services',
-  'configmaps',
-  'ingresses.networking.k8s.io',
-  'ingressclasses.networking.k8s.io',
-  'httproutes.gateway.networking.k8s.io',
-  'gateways.gateway.networking.k8s.io',
-  'gatewayclasses.gateway.networking.k8s.io',
-  'middlewares.traefik.io',
-  'ingressclassparams.elbv2.k8s.aws',
-  'virtualservices.networking.istio.io',
-]);
+/** A report that lacked one of these would say too little to be of use. Any other kind may be left unchecked. */
+const REQUIRED_KINDS: readonly Kind[] = [Namespace, ConfigMap, Service, Ingress, IngressClass];
 
 export interface Snapshot {
   view: MemoryView;
@@ -58,7 +47,7 @@ export async function readSnapshot(client: Client, config: Config, progress?: Pr
       for (const object of list?.objects ?? []) view.set(object);
       count += list?.objects.length ?? 0;
     } catch (error) {
-      if (hasCode(error, 403) && !REQUIRED_RESOURCES.has(resourceOf(kind))) {
+      if (hasCode(error, 403) && !REQUIRED_KINDS.includes(kind)) {
         forbidden.add(kind);
         continue;
       }
