@@ -32,9 +32,9 @@ export function providersIn(namespace: string, context: Context): Provider[] {
   const providers = [...names].flatMap((name) => {
     const at = (now: number): ReturnType<typeof resolve> =>
       resolve({ key: 'adopt', text: name }, namespace, { ...context, clock: new Clock(now) });
-    const { requested: list, parts, problems } = at(context.clock.now);
+    const { requested: list, evaluation, problems } = at(context.clock.now);
     // A key that looks like an address is read as one in a request.
-    const isUsable = parts[0]?.provider !== undefined && !list.isEmpty;
+    const isUsable = evaluation.steps[0]?.named !== undefined && !list.isEmpty;
     const hasFault = problems.some(({ reason }) => reason === 'InvalidRange' || reason === 'UnknownProvider');
     return isUsable && !hasFault && at(Number.MAX_SAFE_INTEGER).requested.equals(list) ? [{ name, list }] : [];
   });

@@ -1,4 +1,4 @@
-// CSV as in RFC 4180, made safe to open in a spreadsheet.
+// CSV as in RFC 4180, made safe to open in a spreadsheet. `csv-stringify` escapes no formula after a semicolon.
 import { admitsCell, printable, probeDetails } from './cells.ts';
 import type { Heading, Row } from './report.ts';
 

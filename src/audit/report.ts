@@ -4,7 +4,7 @@ import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { isHttp } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
-import { inspect, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
+import { inspect, namesAskedFor, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
 import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
 import { Service, VirtualService } from '../kinds/index.ts';
 import { judgeRange, type AddressVerdict } from './address-verdict.ts';
@@ -65,7 +65,7 @@ export function* auditObjects(objects: readonly KubeObject[], context: Context, 
       name,
       state,
       hosts: hostsOf(object, context),
-      providers: resolution?.parts.map((part) => part.name) ?? [],
+      providers: resolution ? namesAskedFor(resolution) : [],
       entries: enforced?.size ?? 0,
       addresses: enforced?.texts ?? [],
       ...(hasUnreadableList && { unreadableList: true }),

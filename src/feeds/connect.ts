@@ -1,5 +1,5 @@
-// Opens one HTTPS request, directly or through a proxy. The tunnel is made by hand because the proxy agents on npm
-// cannot both abort a CONNECT that hangs and check the addresses that are dialled. Node's own needs version 22.21.
+// Opens one HTTPS request, directly or through a proxy. The tunnel is made by hand because `https-proxy-agent` passes a
+// proxy's refusal off as the server's answer, and Node's own agent needs version 22.21.
 import { once } from 'node:events';
 import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as tlsRequest, type RequestOptions } from 'node:https';

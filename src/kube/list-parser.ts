@@ -1,6 +1,6 @@
 // Parses a LIST response one item at a time. A page of 500 large objects can be hundreds of megabytes, which JSON.parse
-// would need in memory whole, and would parse without yielding. The streaming parsers on npm are many times slower than
-// finding where each item ends and handing it to JSON.parse.
+// would need in memory whole, and would parse without yielding. `@streamparser/json` takes three times as long on
+// objects of the usual size as finding where each item ends and handing it to JSON.parse.
 
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 

@@ -1,5 +1,6 @@
 // Thousands of objects may each hold a list of thousands of ranges, the same list or nearly so. The caches cut long
 // values into chunks, keep one copy of each chunk, and put a value together again when it is read.
+import { LRUCache } from 'lru-cache';
 import { isRecord } from '../core/fields.ts';
 
 /** Shorter text is not worth looking up. */
@@ -15,14 +16,14 @@ const MAX_CHUNK_LENGTH = 16_000;
 /** A chunk ends where this many bits of a rolling hash are zero: about every 2 KB. */
 const BOUNDARY_BITS = 11;
 
-const TABLE_LENGTH = 4 * 1024 * 1024;
-const ASSEMBLED_VALUES = 8;
+/** Objects keep a value that such a table has forgotten, but new objects get a copy of their own. */
+const RECENT_VALUES = { maxSize: 8 * 1024 * 1024, sizeCalculation: (_: unknown, key: string) => key.length };
 
 export class SharedValues {
-  private readonly texts = new RecentValues<string>();
-  private readonly lists = new RecentValues<readonly string[]>();
+  private readonly texts = new LRUCache<string, string>(RECENT_VALUES);
+  private readonly lists = new LRUCache<string, readonly string[]>(RECENT_VALUES);
   /** The values that were read last, by their chunks. A plan reads the same few values many times. */
-  private readonly assembled = new Map<readonly string[], unknown>();
+  private readonly assembled = new LRUCache<readonly string[], string | object>({ max: 8 });
 
   /** Sets `holder[key]` to the text. If that is long, the property is a getter. */
   setText(holder: Record<string, string>, key: string, text: string): void {
@@ -36,7 +37,9 @@ export class SharedValues {
     // Where a CRD has no schema for the list, its items can be anything.
     if (list.some((item) => typeof item !== 'string')) return list;
     const key = JSON.stringify(list);
-    return this.lists.get(key) ?? this.lists.add(key, list);
+    const shared = this.lists.get(key) ?? list;
+    if (shared === list) this.lists.set(key, list);
+    return shared;
   }
 
   /** Replaces each long list anywhere inside the value by a getter. */
@@ -56,10 +59,11 @@ export class SharedValues {
     if (known !== undefined) return known;
     // A substring keeps the whole of its parent alive, so store a copy.
     const copy = structuredClone(text);
-    return this.texts.add(copy, copy);
+    this.texts.set(copy, copy);
+    return copy;
   }
 
-  private defineChunked(holder: object, key: string, text: string, decode: (text: string) => unknown): void {
+  private defineChunked(holder: object, key: string, text: string, decode: (text: string) => string | object): void {
     const get = this.getterFor(
       chunksOf(text).map((chunk) => this.text(chunk)),
       decode,
@@ -68,13 +72,10 @@ export class SharedValues {
   }
 
   /** This is a method of its own so that the closure cannot hold on to the whole text. */
-  private getterFor(chunks: readonly string[], decode: (text: string) => unknown): () => unknown {
+  private getterFor(chunks: readonly string[], decode: (text: string) => string | object): () => unknown {
     return () => {
       const value = this.assembled.get(chunks) ?? decode(chunks.join(''));
-      this.assembled.delete(chunks);
       this.assembled.set(chunks, value);
-      const [oldest] = this.assembled.keys();
-      if (oldest && this.assembled.size > ASSEMBLED_VALUES) this.assembled.delete(oldest);
       return value;
     };
   }
@@ -84,37 +85,12 @@ export class SharedValues {
 function chunksOf(text: string): string[] {
   const chunks: string[] = [];
   for (let start = 0; start < text.length;) {
-    const limit = Math.min(start + MAX_CHUNK_LENGTH, text.length);
-    let end = Math.min(start + MIN_CHUNK_LENGTH, limit);
-    for (let hash = -1; end < limit && Math.imul(hash, 0x9e3779b1) >>> (32 - BOUNDARY_BITS) !== 0; end++)
+    const maxEnd = Math.min(start + MAX_CHUNK_LENGTH, text.length);
+    let end = Math.min(start + MIN_CHUNK_LENGTH, maxEnd);
+    for (let hash = -1; end < maxEnd && Math.imul(hash, 0x9e3779b1) >>> (32 - BOUNDARY_BITS) !== 0; end++)
       hash = ((hash << 1) + text.charCodeAt(end)) | 0;
     chunks.push(text.slice(start, end));
     start = end;
   }
   return chunks;
-}
-
-/** Remembers the values that were used recently. Objects keep a value that it forgets, but new ones get their own copy. */
-class RecentValues<T> {
-  private current = new Map<string, { key: string; value: T }>();
-  private previous = new Map<string, { key: string; value: T }>();
-  private length = 0;
-
-  get(key: string): T | undefined {
-    const entry = this.current.get(key);
-    if (entry) return entry.value;
-    const old = this.previous.get(key);
-    return old && this.add(old.key, old.value);
-  }
-
-  add(key: string, value: T): T {
-    if (this.length > TABLE_LENGTH) {
-      this.previous = this.current;
-      this.current = new Map();
-      this.length = 0;
-    }
-    this.current.set(key, { key, value });
-    this.length += key.length;
-    return value;
-  }
 }

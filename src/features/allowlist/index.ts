@@ -48,7 +48,7 @@ export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export { addressesOf, readyOf } from './sources/feeds.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress, type Explanation } from './sources/explain.ts';
-export { resolve, REVOKED } from './sources/providers.ts';
+export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */

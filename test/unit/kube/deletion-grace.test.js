@@ -72,6 +72,6 @@ test('a late "not found" does not delete a replacement that the watch has brough
   expect((await read(get)).data.office).toBe('new');
 });
 
-test('a live read of an unchanged object returns the cached copy, so that memoized results still apply', async () => {
+test('a live read of an unchanged object returns the cached copy, so that cached results still apply', async () => {
   expect(await read(get, [ConfigMap])).toBe(await read(get));
 });

@@ -50,7 +50,7 @@ test('long lists of objects are read back as they were, however deep they lie', 
   expect(JSON.stringify(value) === JSON.stringify(make())).toBe(true);
 });
 
-test('the list of a cluster-scoped object keeps its identity, by which results are memoized', () => {
+test('the list of a cluster-scoped object keeps its identity, by which results are cached', () => {
   const shared = new SharedValues();
   const feeds = Array.from({ length: 20 }, (_, i) =>
     trim(AddressFeed, { metadata: { name: 'feed' }, status: { addresses: rangesOf(i) } }, shared),

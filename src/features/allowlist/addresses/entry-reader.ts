@@ -87,9 +87,15 @@ export function governsRestOfLine(entry: string): boolean {
   return /\d\.\d+\.\d+\.\d|[\da-f]::|::[\da-f]|(:[\da-f]{1,4}){7}/i.test(rest);
 }
 
-export const DEFAULT_CAUSE = 'is not a valid address, CIDR or range; correct or remove it';
+/** What is wrong with an invalid entry. */
+interface Cause {
+  /** It completes a sentence that begins with the entry, and gives the remedy. */
+  text: string;
+  /** Set for the causes that a caller who knows the providers can word better. */
+  kind?: 'description' | 'unknown';
+}
 
-const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string])[] = [
+const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string, Cause['kind']?])[] = [
   [FOREIGN_COMMENT, 'has a comment in a form that Usher does not read; begin it with #'],
   [/^(::|['"])\s/, 'looks like a comment in a form that Usher does not read; begin it with #'],
   [/^\p{Cf}/u, 'begins with an invisible character; type it anew'],
@@ -103,7 +109,7 @@ const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string])[] =
   [/^[\d.]+[\s/]+0\.\d+\.\d+\.\d+$/, 'seems to have a wildcard mask; write a prefix length, such as /24'],
   [/^[\d.]+(\/|\s+)\d+\.\d+\.\d+\.\d+$/, 'has an invalid or ambiguous netmask; write a prefix length, such as /24'],
   [/^[\d./]+\s*[-\u2013\u2014]\s*[\d./]*$/, 'is not a valid range; write two whole IPv4 addresses, the lower first'],
-  [{ test: hasDescription }, 'has a description beside the address; put # before it, after the address'],
+  [{ test: hasDescription }, 'has a description beside the address; put # before it, after the address', 'description'],
   [/^(\d+\.){0,3}0\d[\d./]*$/, 'has a leading zero, which some programs read as octal; remove the zero'],
   [/^[\d.]+:\d+$/, 'has a port; write the address alone'],
   [/^::ffff:/i, 'is an IPv4-mapped address; write it as IPv4'],
@@ -117,9 +123,10 @@ function hasDescription(entry: string): boolean {
   return words.some((word) => readAddresses(word)) && words.some((word) => /^\W?\p{L}/u.test(word) && !readSpan(word));
 }
 
-/** What is wrong with an invalid entry, and the remedy. It completes a sentence that begins with the entry. */
-export function causeOf(entry: string): string {
+export function causeOf(entry: string): Cause {
   const start = entry.slice(0, 200);
-  const [, cause] = CAUSES.find(([pattern]) => pattern.test(start)) ?? [];
-  return cause ?? DEFAULT_CAUSE;
+  const [, text, kind] = CAUSES.find(([pattern]) => pattern.test(start)) ?? [];
+  return text
+    ? { text, kind }
+    : { text: 'is not a valid address, CIDR or range; correct or remove it', kind: 'unknown' };
 }

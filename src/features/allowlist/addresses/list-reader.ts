@@ -115,7 +115,7 @@ export function isStrictList(text: string, cidrsOnly = false): boolean {
 }
 
 export function invalidRange(place: string, entry: string): Problem {
-  return warning('InvalidRange', `${place}: ${quote(entry)} ${causeOf(entry)}`);
+  return warning('InvalidRange', `${place}: ${quote(entry)} ${causeOf(entry).text}`);
 }
 
 export function maskedRange(place: string, entry: string): Problem {

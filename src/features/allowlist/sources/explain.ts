@@ -12,10 +12,16 @@ export interface Explanation {
    * `provider office (198.51.100.0/24, in kube-usher/dmz-controller) through staff` or `AddressFeed hooks (203.0.113.0/24)`.
    */
   sources: string[];
-  /** What keeps it out although an entry has it. Such as `in _revoked`, `excepted by literal …` or `… expired at …`. */
-  exclusions: string[];
+  /** What keeps it out although an entry has it. */
+  exclusions: Exclusion[];
   /** One line: the sources if it is admitted, else the exclusions, else `not in the list`. */
   why: string;
+}
+
+interface Exclusion {
+  cause: 'revoked' | 'excepted' | 'expired';
+  /** Such as `in _revoked`, `excepted by literal …` or `… expired at …`. */
+  text: string;
 }
 
 const MOST_REASONS = 5;
@@ -26,8 +32,8 @@ export function explainAddress(resolution: Resolution, address: Span): Explanati
   const isRevoked = revoked?.list.contains(address) === true;
   const admits = sources.length > 0 && !isRevoked;
   const exclusions = exclusionsOf(request, address, []);
-  if (isRevoked && sources.length > 0) exclusions.unshift(revocationOf(revoked, address));
-  const why = (admits ? sources : exclusions).join(', ') || 'not in the list';
+  if (isRevoked && sources.length > 0) exclusions.unshift({ cause: 'revoked', text: revocationOf(revoked, address) });
+  const why = (admits ? sources : exclusions.map(({ text }) => text)).join(', ') || 'not in the list';
   return { admits, sources, exclusions, why };
 }
 
@@ -38,7 +44,7 @@ export function whyEmpty(resolution: Resolution): string {
   const entry = firstEntryOf(resolution.evaluation);
   const [exclusion] = entry ? explainAddress(resolution, entry).exclusions : [];
   if (!entry || exclusion === undefined) return 'name a provider or an address';
-  return `nothing that it names is left (${entry.text}: ${exclusion}), so name something else`;
+  return `nothing that it names is left (${entry.text}: ${exclusion.text}), so name something else`;
 }
 
 /** The first address that a list was meant to admit, whether or not it does. */
@@ -71,17 +77,23 @@ function entriesOf(evaluation: Evaluation, step: Step, address: Span, path: Path
   return [subject + through(path) + until];
 }
 
-function exclusionsOf(evaluation: Evaluation, address: Span, path: Path): string[] {
+function exclusionsOf(evaluation: Evaluation, address: Span, path: Path): Exclusion[] {
   if (evaluation.list.contains(address)) return [];
   const included = evaluation.steps.filter(({ term }) => !term.isException);
   const isAskedFor = included.some(({ term, named }) => (named?.list ?? term.list).overlaps(address));
   const excepted = evaluation.steps.filter(({ term, isExpired }) => isAskedFor && term.isException && !isExpired);
   return [
-    ...firstFew(excepted, (step) => entriesOf(evaluation, step, address, path)).map((entry) => `excepted by ${entry}`),
-    ...firstFew(included, (step) => {
+    ...firstFew(excepted, (step) => entriesOf(evaluation, step, address, path)).map((entry): Exclusion => ({
+      cause: 'excepted',
+      text: `excepted by ${entry}`,
+    })),
+    ...firstFew(included, (step): Exclusion[] => {
       if (step.named) return exclusionsOf(step.named, address, [...path, { evaluation, step }]);
       const entries = step.isExpired ? entriesOf(evaluation, step, address, path) : [];
-      return entries.map((entry) => `${entry} expired at ${printTime(step.term.until ?? 0)}`);
+      return entries.map((entry) => ({
+        cause: 'expired',
+        text: `${entry} expired at ${printTime(step.term.until ?? 0)}`,
+      }));
     }),
   ];
 }
@@ -99,8 +111,12 @@ function through(path: Path): string {
   return names.length > 0 ? ` through ${names.join(' > ')}` : '';
 }
 
-function firstFew(steps: readonly Step[], reasonsOf: (step: Step) => string[]): string[] {
-  const reasons = new Set<string>();
-  for (const step of steps) if (reasons.size < MOST_REASONS) for (const reason of reasonsOf(step)) reasons.add(reason);
-  return [...reasons].slice(0, MOST_REASONS);
+/** The first few distinct reasons. It stops early, because a list can have thousands of steps. */
+function firstFew<T extends string | Exclusion>(steps: readonly Step[], reasonsOf: (step: Step) => T[]): T[] {
+  const reasons = new Map<string, T>();
+  for (const step of steps) {
+    if (reasons.size >= MOST_REASONS) break;
+    for (const reason of reasonsOf(step)) reasons.set(typeof reason === 'string' ? reason : reason.text, reason);
+  }
+  return [...reasons.values()].slice(0, MOST_REASONS);
 }

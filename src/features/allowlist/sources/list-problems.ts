@@ -1,6 +1,6 @@
 // The messages about a provider's or a request's entries.
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
-import { causeOf, DEFAULT_CAUSE, readAddresses } from '../addresses/entry-reader.ts';
+import { causeOf, readAddresses } from '../addresses/entry-reader.ts';
 import { maskedRange, MOST_REPORTED } from '../addresses/list-reader.ts';
 import { fallsShort, MOST_DEPTH, MOST_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
@@ -54,11 +54,11 @@ function causeIn({ kind, name }: Origin, entry: string): string {
   const cause = causeOf(entry);
   if (/^include\b/i.test(entry) && !/\suntil\b/i.test(entry))
     return 'is not a valid include; write "include" and one name';
-  if (kind === 'request' && isNames && (cause === DEFAULT_CAUSE || cause.includes('description')))
+  if (kind === 'request' && isNames && (cause.kind === 'unknown' || cause.kind === 'description'))
     return 'is not a provider or an address; put commas between entries, and # before a description';
-  if (kind === 'provider' && isNames && cause === DEFAULT_CAUSE)
+  if (kind === 'provider' && isNames && cause.kind === 'unknown')
     return 'is not a valid address; put # before a description, or "include" before a provider\'s name';
-  return cause;
+  return cause.text;
 }
 
 function couldBeAName(word: string): boolean {
@@ -103,7 +103,7 @@ function nameProblem(place: string, { term, fault }: Step): Problem {
             'UnknownProvider',
             `${place}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap`,
           )
-        : warning('InvalidRange', `${subject} ${causeOf(name)}`);
+        : warning('InvalidRange', `${subject} ${causeOf(name).text}`);
     case 'not-fetched':
       return warning(
         'UnknownProvider',

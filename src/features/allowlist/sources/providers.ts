@@ -3,7 +3,6 @@ import type { Context } from '../../../core/context.ts';
 import { cached } from '../../../core/cached.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { readList } from '../addresses/list-reader.ts';
 import { evaluateProvider, evaluateRequest, type Evaluation } from './evaluate.ts';
 import type { Inputs } from './inputs.ts';
 import { definitionOf } from './language.ts';
@@ -18,14 +17,6 @@ interface RequestText {
   text: string;
 }
 
-/** One name or literal address that a request asks for, before its exceptions and `_revoked` are taken out. */
-export interface Part {
-  name: string;
-  /** The ConfigMap, as `namespace/name`, or else `AddressFeed NAME`. Absent for a literal address. */
-  provider?: string;
-  readonly list: AddressList;
-}
-
 export interface Resolution {
   /** The addresses that the request is certain to admit. May be empty. */
   list: AddressList;
@@ -38,7 +29,6 @@ export interface Resolution {
   requested: AddressList;
   /** The request's own literals admit every address for good, so it is exempt from `_revoked` and needs no enforcement. */
   isPublic: boolean;
-  parts: readonly Part[];
   revoked: AddressList;
   problems: readonly Problem[];
   /** How the request was worked out, for `explainAddress`. */
@@ -84,7 +74,6 @@ function resolveAnew({ key, text }: RequestText, providers: Providers, context: 
     ceiling: certain && widest,
     requested: evaluation.list,
     isPublic,
-    parts: partsOf(evaluation),
     revoked,
     problems: distinct(problems),
     evaluation,
@@ -101,25 +90,10 @@ function asksForEveryone({ steps, definition, list }: Evaluation): boolean {
   return AddressList.union(steps.flatMap(({ term }) => (term.until === undefined ? term.list : []))).admitsEveryone;
 }
 
-function partsOf({ steps }: Evaluation): Part[] {
-  const parts = new Map<string, Part>();
-  for (const { term, named, isExpired } of steps) {
-    if (isExpired || term.isException) continue;
-    if (named) {
-      const { name, configMap, place } = named.origin;
-      parts.set(name, { name, provider: configMap ?? place, list: named.list });
-    } else if (term.name === undefined) {
-      for (const entry of term.written) parts.set(entry, new Literal(entry));
-    }
-  }
-  return [...parts.values()];
-}
-
-/** A pasted list has thousands of these, so each is read again when it is asked for. */
-class Literal implements Part {
-  constructor(readonly name: string) {}
-
-  get list(): AddressList {
-    return readList(this.name.replace(/\suntil\s.*/i, '')).list;
-  }
+/** The names and literal addresses that a request asks for, as they were written. Exceptions are left out. */
+export function namesAskedFor({ evaluation }: Resolution): string[] {
+  const steps = evaluation.steps.filter(({ term, isExpired }) => !isExpired && !term.isException);
+  return [
+    ...new Set(steps.flatMap(({ term, named }) => named?.origin.name ?? (term.name === undefined ? term.written : []))),
+  ];
 }

@@ -105,8 +105,8 @@ function reasonFor(ranges: AddressList, next: Outcome, now: Outcome): string {
   const exclusion = isGained ? undefined : after?.exclusions[0];
   // A range that goes although it is still asked for has another cause, which has a warning of its own.
   if (!isGained && after?.admits) return '';
-  const reason = exclusion ?? (source && `${isGained ? 'comes' : 'came'} from ${source}`);
-  const verb = exclusion && /^(in|excepted) /.test(exclusion) ? 'is ' : '';
+  const reason = exclusion?.text ?? (source && `${isGained ? 'comes' : 'came'} from ${source}`);
+  const verb = exclusion && exclusion.cause !== 'expired' ? 'is ' : '';
   return reason ? `, where ${ranges.size > 1 ? 'the first' : 'that'} ${verb}${reason}` : '';
 }
 
