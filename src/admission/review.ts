@@ -1,14 +1,24 @@
 // AdmissionReview v1: reading the request and shaping the response.
 import jsonPatch from 'fast-json-patch';
+import { messageOf } from '../core/errors.ts';
 import type { Verdict } from '../core/feature.ts';
 import { isRecord } from '../core/fields.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { format, type Problem } from '../core/problem.ts';
 import { Namespace } from '../kinds/index.ts';
+import { hasCode } from '../kube/api-error.ts';
 
 export const API_VERSION = 'admission.k8s.io/v1';
 /** The API server cuts warnings beyond this many characters in all. */
 const WARNINGS_LIMIT = 4096;
+
+/** The API server turns `retryAfterSeconds` into the header that makes kubectl and client-go send the write again. */
+const STATUSES = {
+  Forbidden: { code: 403 },
+  AlreadyExists: { code: 409 },
+  TooManyRequests: { code: 429, details: { retryAfterSeconds: 1 } },
+  ServiceUnavailable: { code: 503, details: { retryAfterSeconds: 1 } },
+} as const;
 
 export interface Review {
   uid: string;
@@ -22,7 +32,7 @@ export interface Review {
 export interface ReviewResponse {
   uid: string;
   allowed: boolean;
-  status?: { code: number; reason: string; message: string };
+  status?: { code: number; reason: string; message: string; details?: { retryAfterSeconds: number } };
   patchType?: 'JSONPatch';
   patch?: string;
   warnings?: string[];
@@ -87,14 +97,9 @@ export function respond(
   verdict: Pick<Verdict, 'refusals' | 'warnings'> & { object?: KubeObject },
 ): ReviewResponse {
   const warnings = verdict.warnings.length > 0 ? toWarnings(verdict.warnings) : undefined;
-  if (verdict.refusals.length > 0) {
-    return {
-      uid,
-      allowed: false,
-      status: { code: 403, reason: 'Forbidden', message: verdict.refusals.map(format).join('; ') },
-      warnings,
-    };
-  }
+  const reasons = verdict.refusals.map(({ status = 'Forbidden' as const }) => status);
+  const reason = reasons.includes('Forbidden') ? 'Forbidden' : reasons[0];
+  if (reason) return { ...refusal(uid, reason, verdict.refusals.map(format).join('; ')), warnings };
   const operations = object && verdict.object ? jsonPatch.compare(object, verdict.object) : [];
   if (operations.length === 0) return { uid, allowed: true, warnings };
   return {
@@ -107,13 +112,14 @@ export function respond(
 }
 
 /** The answer when no decision could be made. */
-export function respondToFault({ uid }: Review, failsClosed: boolean, fault: string): ReviewResponse {
+export function respondToFault({ uid }: Review, failsClosed: boolean, error: unknown): ReviewResponse {
   if (!failsClosed) return { uid, allowed: true };
-  return {
-    uid,
-    allowed: false,
-    status: { code: 503, reason: 'ServiceUnavailable', message: `Usher could not decide; try again: ${fault}` },
-  };
+  const reason = hasCode(error, 429) ? 'TooManyRequests' : 'ServiceUnavailable';
+  return refusal(uid, reason, `Usher could not decide; try again: ${messageOf(error)}`);
+}
+
+function refusal(uid: string, reason: keyof typeof STATUSES, message: string): ReviewResponse {
+  return { uid, allowed: false, status: { ...STATUSES[reason], reason, message } };
 }
 
 function toWarnings(problems: readonly Problem[]): string[] {

@@ -11,10 +11,11 @@ import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
-import { Writer } from '../kube/writer.ts';
+import { PatchNotApplied, Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { watchPlan } from '../telemetry/watchdog.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
+import { Turns } from './turns.ts';
 
 /** What admission decides about one review. A deletion has no object. */
 type Answer = Omit<Verdict, 'object'> & {
@@ -26,11 +27,17 @@ type Answer = Omit<Verdict, 'object'> & {
 /** How often to decide again because a prerequisite's object has changed since the cache saw it. */
 const MAX_ATTEMPTS = 5;
 
+/** How many reviews of one namespace may write at once. It bounds how far they can pass a maximum together. */
+const MAX_WRITING = 16;
+/** The API server gives a webhook ten seconds in all. */
+const WRITE_TIMEOUT_MS = 5000;
+
 const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
 
 /** Answers reviews from the caches. It asks the API server only where a feature says that a stale cache could do harm. */
 export class Reviewer {
   private readonly slicer = new TimeSlicer();
+  private readonly turns = new Turns(MAX_WRITING);
 
   constructor(
     private readonly planner: Planner,
@@ -56,22 +63,31 @@ export class Reviewer {
     } catch (error) {
       log.error({ kind, uid: review.uid, error: messageOf(error) }, 'could not decide on a review');
       metrics.admissions.inc({ kind, outcome: 'error' });
-      return respondToFault(review, failsClosed, messageOf(error));
+      return respondToFault(review, failsClosed, error);
     }
   }
 
-  /** Decides, and makes the writes that the object must not be stored without. If one fails, the write is refused. */
+  /** Decides, and makes the writes that the object must not be stored without. */
   private async decideAndPrepare(review: Review, failsClosed: boolean): Promise<Answer> {
+    const answer = await this.decide(review, failsClosed, []);
+    if (answer.refusals.length > 0 || answer.prerequisites.length === 0) return answer;
+    return this.turns.run(review.object?.metadata.namespace ?? '', async (hasWaited) =>
+      this.prepare(review, failsClosed, hasWaited ? await this.decide(review, failsClosed, []) : answer),
+    );
+  }
+
+  /** If the cluster forbids a prerequisite, the write is refused. Any other failure is thrown, since it may pass. */
+  private async prepare(review: Review, failsClosed: boolean, first: Answer): Promise<Answer> {
     let live: Kind[] = [];
-    for (let attempt = 1; ; attempt++) {
-      const answer = await this.decide(review, failsClosed, live);
+    for (let attempt = 1, answer = first; ; attempt++, answer = await this.decide(review, failsClosed, live)) {
       const failure = answer.refusals.length > 0 ? undefined : await this.write(answer.prerequisites, review);
       if (!failure) return answer;
       const { object, error } = failure;
-      if (!hasCode(error, 404, 409) || attempt === MAX_ATTEMPTS) {
+      if (hasCode(error, 400, 403, 413, 422) || error instanceof PatchNotApplied) {
         const message = `cannot store ${describe(object)}, which has to come first: ${messageOf(error)}`;
         return { ...answer, refusals: [blocker('CannotProtect', message)] };
       }
+      if (!hasCode(error, 404, 409) || attempt === MAX_ATTEMPTS) throw error;
       live = live.concat(this.planner.features.scheme.kindOf(object) ?? []);
     }
   }
@@ -81,8 +97,8 @@ export class Reviewer {
     changes: readonly Change[],
     { dryRun }: Review,
   ): Promise<{ object: KubeObject; error: unknown } | undefined> {
-    if (changes.length === 0) return undefined;
-    const writer = new Writer(this.client, this.caches, this.planner.features.scheme, this.telemetry.log, { dryRun });
+    const options = { dryRun, timeoutMs: WRITE_TIMEOUT_MS };
+    const writer = new Writer(this.client, this.caches, this.planner.features.scheme, this.telemetry.log, options);
     for (const change of changes) {
       try {
         await writer.write(change);

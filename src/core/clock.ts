@@ -5,9 +5,20 @@
 export class Clock {
   /** The earliest time at which the plan asked to run again. */
   nextRun: number | undefined;
+  /** What the plan is waiting for. */
+  readonly waits: string[] = [];
 
-  /** Times are in milliseconds since 1970. */
-  constructor(readonly now: number) {}
+  /** Times are in milliseconds since 1970. `elapsed` says for how long the subject's plans have had a wait. */
+  constructor(
+    readonly now: number,
+    private readonly elapsed: (wait: string) => number = () => 0,
+  ) {}
+
+  /** Whether this process has planned the subject with this wait for so long. If not, the plan runs again when it has. */
+  hasWaited(wait: string, durationMs: number): boolean {
+    this.waits.push(wait);
+    return this.hasReached(this.now + Math.ceil(durationMs - this.elapsed(wait)));
+  }
 
   /** Whether the time has come. If it has not, the plan runs again when it does. */
   hasReached(time: number): boolean {

@@ -68,6 +68,10 @@ export function waitingOn(others: readonly Change[], change: Change): Change {
   return others.length === 0 ? change : { ...change, dependsOn: [...(change.dependsOn ?? []), ...others] };
 }
 
+export function inOrder(order: ChildChange['order'], changes: readonly Change[]): ChildChange[] {
+  return changes.map((change) => ({ ...change, order }));
+}
+
 export function targetOf(change: Change): KubeObject {
   return change.action === 'delete' ? change.before : change.after;
 }

@@ -34,6 +34,7 @@ export const REASONS = [
   'RevokedEntryKept',
   'RouteConflict',
   'RouteNotAccepted',
+  'TryAgain',
   'UnknownBackend',
   'UnknownKey',
   'UnknownProvider',
@@ -51,6 +52,8 @@ export interface Problem {
    * one, so a write is let through if the old object had it too.
    */
   blocks?: string;
+  /** The reason that the API server gives its client for the refusal. Default: `Forbidden`. */
+  status?: 'AlreadyExists' | 'TooManyRequests';
 }
 
 export function warning(reason: Reason, message: string): Problem {
@@ -59,6 +62,11 @@ export function warning(reason: Reason, message: string): Problem {
 
 export function blocker(reason: Reason, message: string, identity = message): Problem {
   return { reason, message, blocks: identity };
+}
+
+/** Refuses a write that will be admitted once Usher has caught up. Clients send it again by themselves. */
+export function retryLater(message: string): Problem {
+  return { ...blocker('TryAgain', message), status: 'TooManyRequests' };
 }
 
 export function format({ reason, message }: Problem): string {

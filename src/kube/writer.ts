@@ -21,6 +21,8 @@ export interface WriterOptions {
   guard?: { pass(): Promise<void> };
   /** The API server checks each write, and stores nothing. */
   dryRun?: boolean;
+  /** For each create or patch. Default: the client's. */
+  timeoutMs?: number;
 }
 
 /**
@@ -79,7 +81,7 @@ export class Writer {
 
   private send(method: 'POST' | 'PATCH', path: string, body: object): Promise<KubeObject> {
     const query = `?fieldManager=${USHER}${this.options.dryRun ? '&dryRun=All' : ''}`;
-    return this.client.call({ method, path: path + query, body });
+    return this.client.call({ method, path: path + query, body, timeoutMs: this.options.timeoutMs });
   }
 
   /** Puts what was stored into the caches, so that the next plan sees it. */

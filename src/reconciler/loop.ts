@@ -1,3 +1,4 @@
+import { Clock } from '../core/clock.ts';
 import type { Controller, Outcome } from '../core/controller.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Kind } from '../core/kind.ts';
@@ -24,6 +25,7 @@ import { Dependencies } from './dependencies.ts';
 import type { Recorder } from './events.ts';
 import type { Overflow } from './fair-scheduler.ts';
 import { Queue } from './queue.ts';
+import { Stopwatches } from './stopwatches.ts';
 import { WritesDisabled } from './write-guard.ts';
 
 const WORKERS = 32;
@@ -52,6 +54,7 @@ export class Loop {
   /** The subjects that someone else has written. Each stays here until a plan for it needs no live read. */
   private readonly edited = new Set<string>();
   private readonly alarms: Alarms;
+  private readonly stopwatches = new Stopwatches();
 
   constructor(
     readonly controller: Controller,
@@ -141,16 +144,18 @@ export class Loop {
 
   private planOnce(key: string, view: View, reads: Set<string>): Outcome | undefined {
     const [namespace = '', name = ''] = key.split('/');
-    const context = contextFor(this.parts.planner, view, Date.now());
+    const clock = new Clock(Date.now(), (wait) => this.stopwatches.elapsed(key, wait));
+    const context = { ...contextFor(this.parts.planner, view, clock.now), clock };
     try {
       const outcome = this.controller.plan({ namespace, name }, context);
+      this.stopwatches.set(key, clock.waits);
       if (outcome?.changes.length) return { ...outcome, changes: writable(outcome.changes, view) };
       if (!outcome) reads.clear();
       return outcome;
     } finally {
       // This runs in the same turn of the event loop as the reads, so that no change is missed in between.
       this.dependencies.set(key, reads);
-      this.alarms.set(key, context.clock.nextRun);
+      this.alarms.set(key, clock.nextRun);
     }
   }
 

@@ -1,5 +1,6 @@
 // A cluster in memory that takes one write at a time, for tests of what an order of events does to a list.
 import { expect } from 'vitest';
+import { Clock } from '../../src/core/clock.ts';
 import { MemoryView } from '../../src/core/memory-view.ts';
 import { withAnnotations } from '../../src/core/metadata.ts';
 import { contextFor } from '../../src/core/planner.ts';
@@ -21,6 +22,7 @@ export function namespaceNamed(name, metadata) {
 /** It starts with a class for each dialect and the providers `office` and `vpn`. `objects` come on top, unadmitted. */
 export class MemoryCluster {
   now = NOW;
+  #waits = new Map();
 
   constructor(objects = [], { flags = [], unserved = [] } = {}) {
     const given = [...ingressClasses(), providers({ office: OFFICE, vpn: VPN }), ...objects];
@@ -33,7 +35,8 @@ export class MemoryCluster {
   }
 
   get context() {
-    return contextFor(this.planner, this.view, this.now);
+    const elapsed = (wait) => this.now - (this.#waits.get(wait) ?? this.#waits.set(wait, this.now).get(wait));
+    return { ...contextFor(this.planner, this.view, this.now), clock: new Clock(this.now, elapsed) };
   }
 
   get(object) {

@@ -1,6 +1,6 @@
+import { controllerFor } from '../../children/controller.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
-import { controllerFor } from '../../children/controller.ts';
 import { GENERATE, type AdmissionRule, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
@@ -19,14 +19,14 @@ import {
 import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
-import { VENDORS } from './vendors/index.ts';
-import { loadBalancerTarget } from './vendors/load-balancer.ts';
-import type { Target, WriteCheck } from './vendor/output.ts';
-import { awaitsWrite } from './policies/pending-write.ts';
-import { previewEdit } from './report/preview.ts';
 import { protect } from './decide/protect.ts';
+import { isAwaited } from './policies/policy-changes.ts';
+import { previewEdit } from './report/preview.ts';
 import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
+import type { Target, WriteCheck } from './vendor/output.ts';
+import { VENDORS } from './vendors/index.ts';
+import { loadBalancerTarget } from './vendors/load-balancer.ts';
 
 export { AddressList } from './addresses/address-list.ts';
 export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './addresses/cidr.ts';
@@ -41,15 +41,15 @@ export {
 } from './decide/generated-routes.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { inspect, type Inspection, type State } from './report/inspect.ts';
-export { denyAllList } from './vendor/deny-all.ts';
-export { checkNamespace } from './request/namespace-check.ts';
 export { ACME_CHALLENGE_PATH } from './request/effective.ts';
+export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
-export { addressesOf, readyOf } from './sources/feeds.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress, type Explanation } from './sources/explain.ts';
+export { addressesOf, readyOf } from './sources/feeds.ts';
 export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
+export { denyAllList } from './vendor/deny-all.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */
 export function allowlist(config: Config): Feature {
@@ -99,6 +99,9 @@ function partFor(target: Target): Feature {
   const name = kind.resourceName === kind.plural ? kind.kind : kind.id;
   const steps: Step<KubeObject>[] = [checkKeys, (object, context) => protect(target, object, context)];
   const step: Step<KubeObject> = (object, context) => chain(object, context, steps);
+  // Nobody else may delete a policy object, so Usher deletes it with its route, unless that is about to be created.
+  const isGarbage = (policy: KubeObject, context: Context): boolean =>
+    !policyTypes.some((type) => type.kind.is(policy) && isAwaited(type, policy, undefined, context));
   return {
     resources,
     controllers: [controllerFor({ name: name.toLowerCase(), kind, childKinds, step, isGarbage })],
@@ -116,11 +119,6 @@ function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
       step: (object, context) => unchanged(object, ...own.flatMap((check) => check.problemsOf(object, context))),
     };
   });
-}
-
-/** Nobody else may delete a policy object, so Usher deletes it with its owner, unless that is about to be created. */
-function isGarbage(policy: KubeObject, { clock }: Context): boolean {
-  return !awaitsWrite(policy, undefined, clock);
 }
 
 /**

@@ -147,13 +147,30 @@ describe('prerequisites', () => {
   });
 
   test.each([
-    [403, 1],
-    [409, 5],
-  ])("refuse the write with the API server's reason after the status %i", async (code, attempts) => {
+    [403, 1, { code: 403, message: expect.stringMatching(/^CannotProtect: cannot store ConfigMap .*: the reason$/) }],
+    [409, 5, { code: 503, details: { retryAfterSeconds: 1 } }],
+    [429, 1, { code: 429, reason: 'TooManyRequests', details: { retryAfterSeconds: 1 } }],
+    [504, 1, { code: 503, details: { retryAfterSeconds: 1 } }],
+    [undefined, 1, { code: 503, details: { retryAfterSeconds: 1 } }],
+  ])('refuse the write after the status %s, for good only if they are forbidden', async (code, attempts, status) => {
     const review = await reviewerFor({ step });
-    const writes = onWrite(() => Promise.reject(new ApiError(code, 'the reason')));
-    expect((await review()).status.message).toMatch(/^CannotProtect: cannot store ConfigMap .*: the reason$/);
+    const writes = onWrite(() => Promise.reject(code ? new ApiError(code, 'the reason') : new Error('the reason')));
+    expect((await review()).status).toMatchObject({ message: expect.stringMatching(/: the reason$/), ...status });
     expect(writes).toHaveLength(attempts);
+  });
+
+  test("of one namespace are written 16 at a time, and hold up no other's", async () => {
+    const review = await reviewerFor({ step });
+    const waiting = [];
+    const writes = onWrite(
+      () => new Promise((resolve) => waiting.push(() => resolve(providers({ office: 'narrowed' })))),
+    );
+    const reviews = [...Array(20).fill('busy'), 'shop'].map((namespace) => review({ object: ingress({ namespace }) }));
+    await vi.waitFor(() => expect(writes).toHaveLength(17));
+    await settle();
+    expect(writes).toHaveLength(17);
+    await vi.waitFor(() => (waiting.splice(0).forEach((answer) => answer()), expect(writes).toHaveLength(21)));
+    expect((await Promise.all(reviews)).filter(({ allowed }) => !allowed)).toEqual([]);
   });
 
   test('are not written for a write that is refused', async () => {

@@ -1,13 +1,13 @@
-import { previousOf, type Context } from '../../../core/context.ts';
+import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import type { ChildChange, Plan } from '../../../core/plan.ts';
+import type { Plan } from '../../../core/plan.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import type { Placement } from './fill.ts';
-import type { Output, Target } from '../vendor/output.ts';
 import type { OutputOwnership } from '../ownership/ownership.ts';
-import { policyChanges, stagePolicies } from '../policies/policy-changes.ts';
+import { policyChanges } from '../policies/policy-changes.ts';
+import { preparePolicies } from '../policies/prepare.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import type { Request } from '../request/request.ts';
+import type { Output, Placement, Target } from '../vendor/output.ts';
 
 /** The plan for an object, and the reasons for it. Audits and previews read these, and never a message. */
 export interface Decision<T extends KubeObject> extends Plan<T> {
@@ -42,12 +42,12 @@ export function clear<T extends KubeObject>(
   }, object);
 }
 
-/** The writes to the policy objects of the object that the subject becomes. */
-export function childrenFor<T extends KubeObject>(
+/** The writes to the policy objects of the object that the subject becomes, and why admission cannot make them. */
+export function policiesFor<T extends KubeObject>(
   { target, context }: Subject<T>,
   object: T,
   placements: readonly Placement<T>[],
-): ChildChange[] {
-  if (context.admission) return stagePolicies(previousOf(object, context), object, placements, context);
-  return policyChanges(target, object, placements, context);
+): Pick<Plan<T>, 'children' | 'problems'> {
+  if (context.admission) return preparePolicies(target, object, placements, context);
+  return { children: policyChanges(target, object, placements, context), problems: [] };
 }

@@ -6,12 +6,12 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { takesOverList } from '../ownership/adoption.ts';
 import { followsDmzRules, manualEntriesOf, manualEntryProblems, withDmzOutput } from '../ownership/dmz-controller.ts';
-import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
-import { fillToFit } from './fill.ts';
-import type { Enforcement, Output } from '../vendor/output.ts';
-import { enforcementProblems, entriesReplaced, listTooLarge, nobodyAllowed } from './problems.ts';
 import { limited, type LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
+import type { Enforcement, Output } from '../vendor/output.ts';
+import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
+import { fillToFit } from './fill.ts';
+import { enforcementProblems, entriesReplaced, listTooLarge, nobodyAllowed } from './problems.ts';
 
 /** Gives an object the list that a request comes to. */
 export function enforce<T extends KubeObject>(
@@ -57,6 +57,7 @@ export function enforce<T extends KubeObject>(
     else if (resolution.limit) problems.push(...limited(output.key, foreign.list, resolution.limit));
     else problems.push(...manualEntryProblems(output.key, foreign, resolution.revoked));
   }
-  const children = childrenFor(subject, filled.object, filled.placements);
+  const { children, problems: unprepared } = policiesFor(subject, filled.object, filled.placements);
+  problems.push(...unprepared);
   return { ...filled, children, problems, requested: { request, resolution }, ownership };
 }

@@ -1,15 +1,15 @@
 // Puts a list into an object's outputs, and makes it fit.
+import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { cached } from '../../../core/cached.ts';
 import { ANNOTATION_LIMIT, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { storedList } from '../addresses/stored-list.ts';
 import { withDmzRecord } from '../ownership/dmz-controller.ts';
-import { listFor } from '../vendor/deny-all.ts';
-import type { Output } from '../vendor/output.ts';
 import type { Resolution } from '../sources/providers.ts';
+import { listFor } from '../vendor/deny-all.ts';
+import type { Output, Placement } from '../vendor/output.ts';
 
 /** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
 const FIELD_LIMIT = 1_000_000;
@@ -21,12 +21,6 @@ export interface FillRequest<T extends KubeObject> {
   outputs: readonly Output<T>[];
   /** The entries that stay in an output, after the managed ones. */
   keptIn(output: Output<T>): AddressList;
-}
-
-/** An output, with the list that Usher puts there. */
-export interface Placement<T extends KubeObject> {
-  output: Output<T>;
-  list: AddressList;
 }
 
 export interface Filled<T extends KubeObject> {

@@ -6,12 +6,14 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../../core/objects.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { stagePolicies } from '../policies/policy-changes.ts';
-import { protect } from './protect.ts';
+import { isBehind } from '../policies/gap.ts';
+import { prepareGenerated } from '../policies/prepare.ts';
+import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
 import { resolve } from '../sources/providers.ts';
 import { targetFor } from '../targets/index.ts';
+import { protect } from './protect.ts';
 
 /** The request that a pod, Service or app passes on to its route. */
 export function requestForRoute(source: KubeObject, { view, config }: Context, meshOnly = false): Request | undefined {
@@ -48,13 +50,21 @@ export function protectGenerated<T extends KubeObject>(
   const tolerated = stored && requested?.resolution.ceiling ? requested.resolution.problems : [];
   const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
   if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
+  const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');
   // Once the route is stored, its own controller keeps its policy objects current.
-  const children = same(stored, object) ? [] : stagePolicies(stored, object, placements, context);
-  return {
+  if (same(stored, object)) return { route: object, changes: [], problems: reported };
+  const wanted = wantedPolicies(object, placements, context);
+  const write = {
+    target,
     route: object,
-    changes: changesFor(stored, { object, children, problems }),
-    problems: problems.filter((problem) => problem.reason !== 'EntriesReplaced'),
+    before: stored,
+    wanted,
+    current: currentTemplates(stored, placements, context),
   };
+  // An edit waits for that controller, so that the clients of an earlier list never reach a new backend.
+  if (isBehind(write, context)) return { route: stored, changes: [], problems: reported };
+  const children = prepareGenerated(write, context);
+  return { route: object, changes: changesFor(stored, { object, children, problems }), problems: reported };
 }
 
 /** Why a route of a kind that has no place for a list must not be made, if the request needs one. */

@@ -8,18 +8,18 @@ import { unchanged, type Plan } from '../../../core/plan.ts';
 import { warning, type Problem } from '../../../core/problem.ts';
 import { withListKept } from '../ownership/adoption.ts';
 import { hasDmzList, withDmzRecord } from '../ownership/dmz-controller.ts';
-import { copyProblems } from './copied-object.ts';
-import { childrenFor, clear, type Decision, type Subject } from './decision.ts';
-import { enforce } from './enforce.ts';
-import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
-import { bypassReason, type Enforcement, type StoredAddresses, type Target } from '../vendor/output.ts';
 import { OutputOwnership } from '../ownership/ownership.ts';
 import { handOverPolicies } from '../policies/policy-changes.ts';
-import { admitsWholeFamily, beyondLimit, enforcementProblems, listKept, nowPublic } from './problems.ts';
 import { effectiveRequest, mustStayReachable } from '../request/effective.ts';
 import { limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { takesList } from '../targets/index.ts';
+import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
+import { bypassReason, type Enforcement, type StoredAddresses, type Target } from '../vendor/output.ts';
+import { copyProblems } from './copied-object.ts';
+import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
+import { enforce } from './enforce.ts';
+import { admitsWholeFamily, beyondLimit, enforcementProblems, listKept, nowPublic } from './problems.ts';
 
 export function protect<T extends KubeObject>(target: Target<T>, object: T, context: Context): Decision<T> {
   const subject = { target, object, ownership: new OutputOwnership(target, object, context), context };
@@ -67,7 +67,8 @@ function release<T extends KubeObject>(subject: Subject<T>): Decision<T> {
     return isOpen(target, object, context) ? [nowPublic(object)] : [];
   };
   const problems = ownership.outputs.length > 0 ? outcome() : [];
-  return unmanaged(subject, { object, children: childrenFor(subject, object, []), problems });
+  const policies = policiesFor(subject, object, []);
+  return unmanaged(subject, { object, children: policies.children, problems: [...problems, ...policies.problems] });
 }
 
 /** Returns undefined unless the object's request is gone, and its list is to stay as a hand-written one. */

@@ -1,50 +1,71 @@
-// Admission narrows a policy object before the write that needs it is stored. Until then the stored object still asks for
-// the old list, or does not exist, and the reconciler would undo that. So admission leaves a note on the policy object.
+// A policy object is stored before the write that needs it. Until that write is stored, no route asks for the policy
+// object, and the reconciler would remove it. So it carries a note of the write.
+import { recordedOwnerOf } from '../../../children/index.ts';
 import type { Clock } from '../../../core/clock.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import type { Index } from '../../../core/view.ts';
 
-/** The API server gives up on a write after 34 s. */
-const WRITE_TIMEOUT_MS = 35_000;
-/** A note lasts a little longer than that, so that a repeated review of one write can use the same note. */
-const LIFETIME_MS = 40_000;
+/** How long the reconciler waits for the write. The API server gives up on one after 34 s. */
+const WAIT_MS = 40_000;
 
-interface PendingWrite {
-  until: number;
-  /** The version that an update replaces. Absent for a create. */
+export interface PendingWrite {
+  /** The version of the route that the write replaces. Absent for a create. */
   resourceVersion?: string;
+  /** Usher generates the route. The request is then stored already, on the object that the route is generated for. */
+  generated?: boolean;
 }
 
-function pendingWriteOn(policy: KubeObject, now: number): PendingWrite | undefined {
+function pendingWriteOn(policy: KubeObject): PendingWrite | undefined {
   const text = annotation(policy, RECORD.pendingWrite);
-  if (text === undefined) return undefined;
   try {
-    const { until, resourceVersion } = JSON.parse(text) as { until: string; resourceVersion?: string };
-    // A time far ahead comes from a clock that is wrong, and must not hold the policy object until then.
-    return Date.parse(until) <= now + 2 * LIFETIME_MS ? { until: Date.parse(until), resourceVersion } : undefined;
+    return (text === undefined ? undefined : (JSON.parse(text) as PendingWrite | null)) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
-/** The policy object with a note of the write that is about to replace `previous`, or to create its owner. */
-export function withPendingWrite<P extends KubeObject>(policy: P, previous: KubeObject | undefined, { now }: Clock): P {
-  const resourceVersion = previous?.metadata.resourceVersion;
-  const noted = pendingWriteOn(policy, now);
-  if (noted && noted.resourceVersion === resourceVersion && noted.until >= now + WRITE_TIMEOUT_MS) return policy;
-  const until = new Date(now + LIFETIME_MS).toISOString();
-  return withAnnotations(policy, { [RECORD.pendingWrite]: JSON.stringify({ until, resourceVersion }) });
+export function hasPendingWrite(policy: KubeObject): boolean {
+  return annotation(policy, RECORD.pendingWrite) !== undefined;
+}
+
+/** `until` only tells one note from the next. No replica compares it with its own clock. */
+export function withPendingWrite<P extends KubeObject>(policy: P, write: PendingWrite, { now }: Clock): P {
+  const until = new Date(now + WAIT_MS).toISOString();
+  return withAnnotations(policy, { [RECORD.pendingWrite]: JSON.stringify({ until, ...write }) });
+}
+
+export function withoutPendingWrite<P extends KubeObject>(policy: P): P {
+  return withAnnotations(policy, { [RECORD.pendingWrite]: undefined });
 }
 
 /**
- * Whether the write that the policy object was narrowed for may still be stored. `owner` is the stored object. Once its
- * version has changed, the API server rejects that write or sends it through admission again.
+ * The write that the policy object was prepared for, if it is to the route as it is stored now. Once the route has another
+ * version, the API server rejects that write or sends it through admission again.
  */
-export function awaitsWrite(policy: KubeObject, owner: KubeObject | undefined, clock: Clock): boolean {
-  const noted = pendingWriteOn(policy, clock.now);
-  if (!noted) return false;
-  const { resourceVersion, until } = noted;
-  const isUnchanged = resourceVersion === undefined ? !owner : resourceVersion === owner?.metadata.resourceVersion;
-  return isUnchanged && !clock.hasReached(until);
+export function pendingWriteTo(route: KubeObject | undefined, policy: KubeObject): PendingWrite | undefined {
+  const write = pendingWriteOn(policy);
+  const isUnchanged =
+    write?.resourceVersion === undefined ? !route : write.resourceVersion === route?.metadata.resourceVersion;
+  return isUnchanged ? write : undefined;
 }
+
+/** Whether this replica has seen the policy object's note for so long that its write will not come. */
+export function hasTimedOut(policy: KubeObject, clock: Clock, waitMs = WAIT_MS): boolean {
+  return clock.hasWaited(annotation(policy, RECORD.pendingWrite) ?? '', waitMs);
+}
+
+/** Whether the note may time out before a write that starts now is stored. */
+export function needsRenewal(policy: KubeObject, clock: Clock): boolean {
+  return hasTimedOut(policy, clock, WAIT_MS / 2);
+}
+
+/** The policy objects with a note, by their route's `namespace/Kind`. */
+export const WITH_PENDING_WRITE: Index = {
+  name: 'pending-write',
+  keysOf(policy) {
+    const owner = hasPendingWrite(policy) ? recordedOwnerOf(policy) : undefined;
+    return owner ? [`${owner.namespace}/${owner.source.slice(0, owner.source.indexOf('/'))}`] : [];
+  },
+};

@@ -2,10 +2,8 @@
 import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
-import { servesOnlyMesh } from '../vendors/gateway-api.ts';
-import { parentsOf, type Parent, type UnknownParent } from '../vendor/gateway-parents.ts';
-import { VENDORS } from '../vendors/index.ts';
+import { GRPCRoute, HTTPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
+import { parentIdsOf, parentsOf, type Parent, type UnknownParent } from '../vendor/gateway-parents.ts';
 import { anyOf, listInForce } from '../vendor/list-in-force.ts';
 import {
   obstructed,
@@ -14,6 +12,8 @@ import {
   type Obstacle,
   type Target,
 } from '../vendor/output.ts';
+import { servesOnlyMesh } from '../vendors/gateway-api.ts';
+import { VENDORS } from '../vendors/index.ts';
 
 const IMPLEMENTATIONS = VENDORS.flatMap((vendor) => vendor.gateway ?? []);
 const SUPPORTED = IMPLEMENTATIONS.map(({ controllerName }) => controllerName).join(' or ');
@@ -26,6 +26,17 @@ export const httpRouteTarget: Target<GatewayRoute> = {
     const matches = (spec?.rules ?? []).flatMap((rule) => (rule.matches?.length ? rule.matches : [{}]));
     const paths = matches.map(({ path }) => (path?.type === 'RegularExpression' ? undefined : path?.value));
     return paths.every((path) => path !== undefined) ? paths : undefined;
+  },
+  hasBackends: ({ spec }) => spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true,
+  onNewParents(route, before) {
+    const known = parentIdsOf(before);
+    const isKnown = ({ sectionName, port }: ParentRef, id: string | undefined): boolean =>
+      (before.spec?.parentRefs ?? []).some(
+        (old, i) => known[i] === id && (old.sectionName ?? sectionName) === sectionName && (old.port ?? port) === port,
+      );
+    const ids = parentIdsOf(route);
+    const parentRefs = route.spec?.parentRefs?.filter((ref, i) => !isKnown(ref, ids[i]));
+    return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
   },
   enforcementOf(route, context) {
     const found = parentsOf(route, context.view);
@@ -79,7 +90,7 @@ function firstInstalled({ view }: Context): GatewayImplementation[] {
 
 /** The Gateway API has an implementation answer with an error where a rule has a filter that it does not know. */
 function foreignFilter(all: readonly Enforcement<GatewayRoute>[]): Problem[] {
-  const usesFilter = all.some(({ outputs }) => outputs.some(({ policy }) => !policy?.attachesItself));
+  const usesFilter = all.some(({ outputs }) => outputs.some(({ policy }) => !policy?.type.attachesItself));
   const message =
     "spec.parentRefs: one implementation takes the list as a filter, for which the others' Gateways answer every client with an error; give each implementation a route of its own";
   return all.length > 1 && usesFilter ? [warning('CheckAllowedClients', message)] : [];

@@ -24,7 +24,7 @@ import { admittedBy, securityPolicy, statusObstacles } from './security-policy.t
 
 export const routeOutput: Output<GatewayRoute> = {
   key: 'gateway.envoyproxy.io/SecurityPolicy',
-  policy: { type: securityPolicy, templatesFor, attachesItself: true },
+  policy: { type: securityPolicy, templatesFor },
   read: (route, { view }) => storedPolicyList(securityPolicy, route, view),
   write: (route) => route,
   remove: (route) => route,

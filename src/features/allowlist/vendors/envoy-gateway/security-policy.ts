@@ -27,6 +27,11 @@ function allowRulesOf(authorization: Authorization | undefined): NonNullable<Aut
 
 export const securityPolicy: PolicyType<SecurityPolicy> = {
   kind: SecurityPolicy,
+  attachesItself: true,
+  unusedPart(policy, { view }) {
+    const isServed = routesOf(policy, view).some((route) => parentsServedBy(CONTROLLER_NAME, route, view).length > 0);
+    return isServed ? undefined : policy;
+  },
   listOf({ spec }) {
     const lists = allowRulesOf(spec?.authorization).map(({ principal }) => principal?.clientCIDRs);
     if (!lists.every((list) => list !== undefined)) return undefined;

@@ -37,8 +37,9 @@ export function hostsIn({ spec }: AuthorizationPolicy): string[] {
   return [...new Set(hosts.map((host) => host.toLowerCase().replace(/:(\*|\d+)$/, '')))];
 }
 
-export const authorizationPolicy: PolicyType<AuthorizationPolicy> = {
+export const authorizationPolicy: Omit<PolicyType<AuthorizationPolicy>, 'unusedPart'> = {
   kind: AuthorizationPolicy,
+  attachesItself: true,
   lockedAnnotations: [DRY_RUN],
   listOf(policy) {
     const sources = orOne(policy.spec?.rules).flatMap(({ from }) => orOne(from));

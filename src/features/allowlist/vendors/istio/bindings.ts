@@ -1,5 +1,6 @@
 // Which hosts a route gets from Istio's gateways, and which other routes get them too.
 import type { Context } from '../../../../core/context.ts';
+import { isRecord } from '../../../../core/fields.ts';
 import { refOf, type Ref } from '../../../../core/metadata.ts';
 import { patternsFor } from '../../../../core/names.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -104,6 +105,11 @@ const BY_PARENT_AND_HOST: Index<GatewayRoute> = {
 
 /** The other routes that may serve a host on the same pods. */
 export function neighboursOf(route: IstioRoute, { gateway, host }: Binding, context: Context): IstioRoute[] {
+  return routesNaming(gateway, host, context).filter((other) => idOf(other) !== idOf(route));
+}
+
+/** The stored routes that may serve a host on the gateway's pods. */
+export function routesNaming(gateway: AnyGateway, host: string, context: Context): IstioRoute[] {
   const { view } = context;
   const patterns = patternsFor(host);
   const byHost: Index<VirtualService> = {
@@ -118,7 +124,7 @@ export function neighboursOf(route: IstioRoute, { gateway, host }: Binding, cont
           ...view.list(GRPCRoute, BY_PARENT_AND_HOST, key),
         ])
     : patterns.flatMap((pattern) => view.list(VirtualService, byHost, pattern));
-  return [...new Set(found)].filter((other) => idOf(other) !== idOf(route));
+  return [...new Set(found)];
 }
 
 /**
@@ -134,4 +140,10 @@ export function hasClientsOf({ gateway, host }: Binding, own: readonly Binding[]
       commonHost(other.host, host) === host &&
       (other.host === host || !isTaken(other)),
   );
+}
+
+export function onlyRedirects(route: IstioRoute): boolean {
+  if (VirtualService.is(route)) return route.spec?.http?.every((rule) => isRecord(rule) && 'redirect' in rule) === true;
+  const rules = route.spec?.rules ?? [];
+  return rules.length > 0 && rules.every(({ filters }) => filters?.some(({ type }) => type === 'RequestRedirect'));
 }

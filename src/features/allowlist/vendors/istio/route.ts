@@ -1,17 +1,13 @@
 // A route's list goes into a DENY policy for its hosts, one for each gateway. ALLOW will not do: the first such policy
 // closes every other host.
-import { childrenOf, ownerOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
-import { isRecord } from '../../../../core/fields.ts';
-import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
-import { hash, suffixed } from '../../../../core/names.ts';
 import { quote, warning } from '../../../../core/problem.ts';
 import { AuthorizationPolicy, VirtualService } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
 import { namespaceRequest, ownRequest } from '../../request/request.ts';
 import { anyOf } from '../../vendor/list-in-force.ts';
-import type { Enforcement, Obstacle, Output } from '../../vendor/output.ts';
+import type { Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
 import {
   bindingsOf,
@@ -19,16 +15,21 @@ import {
   hostsOf,
   lacksAGateway,
   neighboursOf,
+  onlyRedirects,
   type Binding,
   type IstioRoute,
 } from './bindings.ts';
 import { admittedTo, usersPoliciesOn, type Applying } from './in-force.ts';
-import { attachmentFor, harmsOf, missesOf, USE_OWN_POLICY, type AnyGateway } from './proxies.ts';
+import { emptyPolicyFor, storedPoliciesOf, storedPolicyFor } from './policy.ts';
+import { harmsOf, missesOf, USE_OWN_POLICY } from './proxies.ts';
+import { unusedPart } from './unused.ts';
+
+const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart };
 
 export function routeOutput<T extends IstioRoute>(): Output<T> {
   return {
     key: 'security.istio.io/AuthorizationPolicy',
-    policy: { type: authorizationPolicy, templatesFor, attachesItself: true },
+    policy: { type: policyType, templatesFor },
     read(route, context) {
       const [policy] = storedPoliciesOf(route, context);
       return policy && authorizationPolicy.listOf(policy)?.join(',');
@@ -36,23 +37,6 @@ export function routeOutput<T extends IstioRoute>(): Output<T> {
     write: (route) => route,
     remove: (route) => route,
   };
-}
-
-function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPolicy[] {
-  return childrenOf(view, ownerOf(route), [AuthorizationPolicy]);
-}
-
-/** A policy without rules. Its name follows from its pods, so one for other pods is stored before this one goes. */
-function emptyPolicyFor(route: IstioRoute, gateway: AnyGateway, { config }: Context): AuthorizationPolicy {
-  const { namespace, spec } = attachmentFor(gateway, config);
-  const pods = spec.selector ? JSON.stringify(spec.selector.matchLabels) : refOf(gateway).name;
-  const name = suffixed(POLICY_NAME_PREFIX + refOf(route).name, hash(route.kind, keyOf(refOf(route)), pods));
-  return { ...AuthorizationPolicy.type, metadata: { namespace, name }, spec: { ...spec, action: 'DENY' } };
-}
-
-function storedPolicyFor(route: IstioRoute, gateway: AnyGateway, context: Context): AuthorizationPolicy | undefined {
-  const key = keyOf(refOf(emptyPolicyFor(route, gateway, context)));
-  return storedPoliciesOf(route, context).find((policy) => keyOf(refOf(policy)) === key);
 }
 
 /** Whether the route's stored policy closes this host already. */
@@ -115,12 +99,6 @@ export function losesClients(other: IstioRoute, route: IstioRoute, { host }: Bin
   const requestOf = (each: IstioRoute): string | undefined =>
     (ownRequest(each) ?? namespaceRequest(context.view, namespace))?.text;
   return !isLocal || requestOf(other) !== requestOf(route);
-}
-
-function onlyRedirects(route: IstioRoute): boolean {
-  if (VirtualService.is(route)) return route.spec?.http?.every((rule) => isRecord(rule) && 'redirect' in rule) === true;
-  const rules = route.spec?.rules ?? [];
-  return rules.length > 0 && rules.every(({ filters }) => filters?.some(({ type }) => type === 'RequestRedirect'));
 }
 
 /** Why the route's own hosts cannot all be closed. */

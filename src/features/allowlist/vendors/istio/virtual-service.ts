@@ -14,6 +14,14 @@ export const virtualServiceTarget: Target<VirtualService> = {
   kind: VirtualService,
   outputs: [routeOutput()],
   ownRequestOnly: (route) => !isDelegate(route) && gatewayRefsOf(route).length === 0,
+  hasBackends: ({ spec }) => spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true,
+  onNewParents(route, before) {
+    const known = new Set(gatewayRefsOf(before).map(keyOf));
+    const gateways = gatewayRefsOf(route)
+      .map(keyOf)
+      .filter((key) => !known.has(key));
+    return gateways.length > 0 ? { ...route, spec: { ...route.spec, gateways } } : undefined;
+  },
   enforcementOf: (route, context) =>
     isDelegate(route) ? delegateEnforcement(route, context) : rootEnforcement(route, context),
 };

@@ -6,8 +6,7 @@ import type { Dialect, Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
 import { byReference, ownMiddleware, passingAll, PROVIDER, providerReference } from './middleware.ts';
-
-const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
+import { INGRESS_KEY } from './references.ts';
 
 function ownReference(ingress: Ingress, safeNaming: boolean): string {
   return providerReference({ namespace: refOf(ingress).namespace, name: policyNameFor(ingress) }, safeNaming);

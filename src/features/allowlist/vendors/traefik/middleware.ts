@@ -13,6 +13,7 @@ import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
 import type { PolicyOutput, Target } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
+import { isReferredTo } from './references.ts';
 
 export const PROVIDER = '@kubernetescrd';
 
@@ -25,7 +26,12 @@ function listOf({ spec }: AnyMiddleware): readonly string[] | undefined {
 
 export function ownMiddlewareOf(kind: Kind<AnyMiddleware>): PolicyOutput<KubeObject, AnyMiddleware> {
   return {
-    type: { kind, listOf, withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }) },
+    type: {
+      kind,
+      listOf,
+      withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }),
+      unusedPart: (policy, context) => (isReferredTo(policy, context) ? undefined : policy),
+    },
     templatesFor: (object) => [{ ...kind.type, metadata: { name: policyNameFor(object) } }],
   };
 }

@@ -1,68 +1,77 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
-import { ALLOW, asking, NOBODY, TRAEFIK } from '../../../../support/allowlist.js';
+import { AuthorizationPolicy, SecurityPolicy } from '../../../../../src/kinds/index.ts';
+import { ALLOW, asking, NOBODY, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
+import { allowing, ENVOY, gatewayClass, gatewayNamed, ISTIO, istioGateway } from '../../../../support/gateways.js';
+import { routeOn, securityPolicy, targeting, virtualService } from '../../../../support/gateways.js';
 import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { ingress } from '../../../../support/objects.js';
 
 const PENDING = 'kube-usher.io/pending-write';
 const web = (request, metadata) => asking(request, { namespace: 'shop', className: 'traefik', ...metadata });
 const rangesIn = (cluster) => cluster.middlewares().map(({ spec }) => spec.ipAllowList.sourceRange);
+const inVersion = (object, resourceVersion) => ({ ...object, metadata: { ...object.metadata, resourceVersion } });
 
-/** Admits a write and stores what it needs first. The write itself is still on its way. */
-function prepare(cluster, object) {
-  const context = { ...cluster.context, admission: { previous: cluster.get(object), nonce: 'request' } };
+/** Admits a write and stores what it needs first. The write itself is still on its way, or was rejected. */
+function prepare(cluster, object, previous = cluster.get(object)) {
+  const context = { ...cluster.context, admission: { previous, nonce: 'request' } };
   const verdict = cluster.planner.features.admit(object, context);
-  for (const { after } of verdict.prerequisites) cluster.view.set(after);
-  return verdict;
+  if (verdict.refusals.length === 0) for (const { after } of verdict.prerequisites) cluster.view.set(after);
+  return { ...verdict, refused: verdict.refusals.map(({ message }) => message).join() };
 }
 
-function stored(request) {
-  const cluster = new MemoryCluster();
-  const { object } = cluster.write(web(request, { resourceVersion: '1' }));
+function stored(route, objects) {
+  const cluster = new MemoryCluster(objects);
+  const { object, refused } = cluster.write(inVersion(route, '1'));
+  expect(refused).toBeUndefined();
   cluster.reconcile();
   return { cluster, object };
 }
 
 test.each([
-  ['narrower', 'office, vpn', 'vpn', [VPN], [VPN]],
+  ['narrower', 'office, vpn', 'vpn', [OFFICE, VPN], [VPN]],
   ['wider', 'office', 'office, vpn', [OFFICE], [OFFICE, VPN]],
-  ['unrelated', 'office', 'vpn', [NOBODY], [VPN]],
-])(
-  'a %s list is cut to what both versions admit until the write is stored',
-  (_, before, after, meanwhile, finally_) => {
-    const { cluster, object } = stored(before);
-    const verdict = prepare(cluster, withAnnotations(object, { [ALLOW]: after }));
-    expect(cluster.reconcile().changes).toEqual([]);
-    expect(rangesIn(cluster)).toEqual([meanwhile]);
+  ['unrelated', 'office', 'vpn', [OFFICE], [VPN]],
+])('a %s list applies only once its write is stored', (_, before, after, meanwhile, finally_) => {
+  const { cluster, object } = stored(web(before));
+  const verdict = prepare(cluster, withAnnotations(object, { [ALLOW]: after }));
+  expect([verdict.prerequisites, verdict.refused]).toEqual([[], '']);
+  expect(rangesIn(cluster)).toEqual([meanwhile]);
 
-    cluster.view.set({ ...verdict.object, metadata: { ...verdict.object.metadata, resourceVersion: '2' } });
+  cluster.view.set(inVersion(verdict.object, '2'));
+  cluster.reconcile();
+  expect(rangesIn(cluster)).toEqual([finally_]);
+});
+
+test.each([0, 45_000, -45_000, 86_400_000])(
+  'a policy object whose route never comes goes after 40 s, with a clock that is %i ms off at admission',
+  (skew) => {
+    const cluster = new MemoryCluster();
+    cluster.now += skew;
+    prepare(cluster, web('office'));
+    cluster.now -= skew;
     cluster.reconcile();
-    expect(rangesIn(cluster)).toEqual([finally_]);
-    expect(cluster.middlewares()[0].metadata.annotations).not.toHaveProperty([PENDING]);
+    cluster.now += 39_000;
+    cluster.reconcile();
+    expect(rangesIn(cluster)).toEqual([[OFFICE]]);
+    cluster.now += 1000;
+    cluster.reconcile();
+    expect(rangesIn(cluster)).toEqual([]);
   },
 );
 
-test('a write that never arrives is undone after 40 s, and a revocation does not wait for that', () => {
-  const { cluster, object } = stored('office, vpn, 10.0.0.1');
-  prepare(cluster, withAnnotations(object, { [ALLOW]: 'office, vpn' }));
-  cluster.now += 39_000;
-  cluster.provide({ office: OFFICE, vpn: VPN, _revoked: VPN });
-  expect(rangesIn(cluster)).toEqual([[OFFICE]]);
-  cluster.now += 1000;
-  cluster.reconcile();
-  expect(rangesIn(cluster)).toEqual([[OFFICE, '10.0.0.1/32']]);
-});
-
-test('a policy object whose route never arrives is removed after 40 s', () => {
+test('a second attempt starts the wait again', () => {
   const cluster = new MemoryCluster();
-  prepare(cluster, web('office'));
+  for (let attempt = 0; attempt < 2; attempt++) {
+    prepare(cluster, web('office'));
+    cluster.reconcile();
+    cluster.now += 39_000;
+  }
   cluster.reconcile();
   expect(rangesIn(cluster)).toEqual([[OFFICE]]);
-  cluster.now += 40_000;
-  cluster.reconcile();
-  expect(rangesIn(cluster)).toEqual([]);
 });
 
-test.each(['not JSON', 'null', '{"until":"2999-01-01T00:00:00Z"}'])('the note %s holds nothing up', (note) => {
+test.each(['not JSON', 'null'])('the note %s holds nothing up', (note) => {
   const cluster = new MemoryCluster();
   prepare(cluster, web('office'));
   cluster.view.set(withAnnotations(cluster.middlewares()[0], { [PENDING]: note }));
@@ -70,12 +79,174 @@ test.each(['not JSON', 'null', '{"until":"2999-01-01T00:00:00Z"}'])('the note %s
   expect(rangesIn(cluster)).toEqual([]);
 });
 
-test('an edit that leaves the list alone, and a second review of one write, write nothing', () => {
-  const { cluster, object } = stored('office');
-  expect(prepare(cluster, withAnnotations(object, { note: 'new' })).prerequisites).toEqual([]);
-  const edited = withAnnotations(object, { [ALLOW]: 'vpn' });
-  expect(prepare(cluster, edited).prerequisites).toHaveLength(1);
-  expect(prepare(cluster, edited).prerequisites).toEqual([]);
+test('of two writes that either may be stored, neither changes what the other leaves to a client', () => {
+  const created = new MemoryCluster();
+  for (const request of ['office', 'vpn']) prepare(created, web(request));
+  expect(rangesIn(created)).toEqual([[NOBODY]]);
+
+  const { cluster, object } = stored(ingress({ namespace: 'shop', className: 'traefik' }));
+  for (const request of ['office', 'vpn']) prepare(cluster, withAnnotations(object, { [ALLOW]: request }));
+  expect(rangesIn(cluster)[0].toSorted()).toEqual([OFFICE, VPN]);
+});
+
+test('a create under a name that is taken is refused as the API server would', () => {
+  const { cluster } = stored(web('office'));
+  const { refusals, prerequisites } = prepare(cluster, web('vpn'), null);
+  expect([refusals, prerequisites]).toMatchObject([[{ status: 'AlreadyExists' }], []]);
+});
+
+test("a Middleware that another route refers to is not written, even for a route that doesn't exist", () => {
+  const name = prepare(new MemoryCluster(), web('office')).prerequisites[0].after.metadata.name;
+  const routes = [{ match: 'Host(`other.test`)', middlewares: [{ name }] }];
+  const cluster = new MemoryCluster([traefikObject('IngressRoute', { namespace: 'shop', name: 'other' }, { routes })]);
+  expect(prepare(cluster, web('0.0.0.0/1')).prerequisites).toEqual([]);
+});
+
+test('a namespace has at most 200 policy objects that wait for a route', () => {
+  const cluster = new MemoryCluster();
+  const attempts = Array.from({ length: 210 }, (_, i) => prepare(cluster, web('office', { name: `web-${i}` })));
+  expect(cluster.middlewares()).toHaveLength(200);
+  expect(attempts.at(-1).refusals).toMatchObject([{ status: 'TooManyRequests' }]);
+  expect(prepare(cluster, web('office', { namespace: 'blog' })).refused).toBe('');
+  // One whose route is stored no longer counts, even while no replica leads.
+  cluster.view.set(attempts[0].object);
+  expect(prepare(cluster, web('office')).refused).toBe('');
+});
+
+describe("beside a Middleware of the user's", () => {
+  const spec = { ipAllowList: { sourceRange: [OFFICE] } };
+  const mine = traefikObject('Middleware', { namespace: 'shop', name: 'mine' }, spec);
+  const annotations = { [TRAEFIK]: 'shop-mine@kubernetescrd' };
+
+  test('dropping it and narrowing the list takes two steps', () => {
+    const { cluster, object } = stored(web('office, vpn', { annotations }), [mine]);
+    expect(cluster.edit(object, { [ALLOW]: 'office', [TRAEFIK]: undefined }).refused).toMatch(/first change only/);
+    expect(cluster.edit(object, { [ALLOW]: 'office' }).refused).toBeUndefined();
+    expect(cluster.edit(object, { [TRAEFIK]: undefined }).refused).toMatch(/^TryAgain/);
+    cluster.reconcile();
+    expect(cluster.edit(object, { [TRAEFIK]: undefined }).refused).toBeUndefined();
+  });
+
+  test('a Middleware that was handed over outlasts a request that is not stored', () => {
+    const { cluster, object } = stored(ingress({ namespace: 'shop', className: 'traefik', uid: '1', annotations }), [
+      mine,
+    ]);
+    cluster.edit(object, { [ALLOW]: 'office' });
+    cluster.reconcile();
+    cluster.edit(object, { [TRAEFIK]: undefined });
+    expect(cluster.edit(object, { [ALLOW]: undefined }).reasons).toEqual(['ListKept']);
+    cluster.reconcile();
+    const before = cluster.middlewares();
+    expect(prepare(cluster, withAnnotations(cluster.get(object), { [ALLOW]: 'vpn' })).refused).toBe('');
+    cluster.reconcile();
+    cluster.now += 60_000;
+    cluster.reconcile();
+    expect(cluster.middlewares()).toEqual(before);
+    expect(cluster.inspect(object).addresses).toBe(OFFICE);
+  });
+});
+
+const backends = { rules: [{ backendRefs: [{ name: 'web', port: 80 }] }] };
+
+describe('on Envoy Gateway', () => {
+  const [inner, outer] = ['inner', 'outer'].map((name) => gatewayNamed(name, { spec: { gatewayClassName: 'envoy' } }));
+  const gateways = [gatewayClass('envoy', ENVOY), inner, outer];
+  const innerList = securityPolicy({ ...targeting(inner), ...allowing(VPN) }, { namespace: 'edge' });
+  const route = (parents, allow, spec = backends) => routeOn(parents, { allow, spec });
+  const generated = (cluster) => cluster.view.select(SecurityPolicy, { namespace: 'shop' });
+
+  test('a public route is closed only once its request is stored', () => {
+    const { cluster, object } = stored(route(inner), gateways);
+    expect(cluster.write(route(inner, 'office')).refused).toBeUndefined();
+    expect(generated(cluster)).toEqual([]);
+    cluster.reconcile();
+    expect(cluster.inspect(object).addresses).toBe(OFFICE);
+  });
+
+  test('a public route gets its request before a new Gateway', () => {
+    const { cluster } = stored(route(inner), gateways);
+    expect(cluster.write(route(outer, 'office')).refused).toMatch(/first change only kube-usher.io.allow/);
+    cluster.write(route(inner, 'office'));
+    expect(cluster.write(route(outer, 'office')).refused).toMatch(/^TryAgain/);
+    cluster.reconcile();
+    expect(cluster.write(route(outer, 'office')).refused).toBeUndefined();
+  });
+
+  test('a route leaves a Gateway that has a list in two steps', () => {
+    const { cluster, object } = stored(route(inner), [...gateways, innerList]);
+    expect(prepare(cluster, route(outer, 'office')).refused).toMatch(/first apply the HTTPRoute without its backends/);
+    expect(generated(cluster)).toEqual([]);
+    expect(cluster.write(route(outer, 'office', {})).refused).toBeUndefined();
+    expect(cluster.write(route(outer, 'office')).refused).toMatch(/^TryAgain/);
+    cluster.reconcile();
+    expect(cluster.write(route(outer, 'office')).refused).toBeUndefined();
+    expect(cluster.inspect(object).addresses).toBe(OFFICE);
+  });
+
+  test("what a rejected create left never replaces a Gateway's list", () => {
+    const cluster = new MemoryCluster([...gateways, innerList]);
+    prepare(cluster, route(outer, 'office'));
+    cluster.reconcile();
+    expect(cluster.write(route(inner)).refused).toMatch(/^TryAgain: SecurityPolicy .* is left from a write/);
+    cluster.now += 40_000;
+    cluster.reconcile();
+    expect(cluster.write(route(inner)).refused).toBeUndefined();
+  });
+});
+
+const istio = gatewayNamed('istio');
+describe.each([
+  ['HTTPRoute', (hostnames, rest, spec = backends) => routeOn(istio, { ...rest, spec: { hostnames, ...spec } }), {}],
+  [
+    'VirtualService',
+    (hosts, rest, spec) => virtualService({ ...rest, spec: { hosts, ...spec } }),
+    { http: [{ directResponse: { status: 503 } }] },
+  ],
+])("on Istio's %s", (_, route, noBackends) => {
+  const gateways = [gatewayClass('istio', ISTIO), istio, istioGateway()];
+  const office = { allow: 'office' };
+  const closed = (cluster) =>
+    cluster.view.select(AuthorizationPolicy, {}).map(({ spec: { rules } }) => ({
+      hosts: rules[0].to[0].operation.hosts.filter((host) => !host.endsWith('*')),
+      list: rules[0].from[0].source.notRemoteIpBlocks,
+    }));
+
+  test('a new host gets the list that the route has now, and revocations do not wait', () => {
+    const { cluster } = stored(route(['a.test'], { allow: 'office, vpn' }), gateways);
+    expect(prepare(cluster, route(['b.test'], { allow: '10.0.0.0/8' })).refused).toBe('');
+    expect(closed(cluster)).toEqual([{ hosts: ['a.test', 'b.test'], list: [OFFICE, VPN] }]);
+    cluster.provide({ office: OFFICE, vpn: VPN, _revoked: VPN });
+    expect(closed(cluster)).toEqual([{ hosts: ['a.test', 'b.test'], list: [OFFICE] }]);
+    cluster.now += 40_000;
+    cluster.reconcile();
+    expect(closed(cluster)).toEqual([{ hosts: ['a.test'], list: [OFFICE] }]);
+  });
+
+  test('a host that is public stays so until its request is stored', () => {
+    const { cluster } = stored(route(['a.test']), gateways);
+    expect(prepare(cluster, route(['a.test', 'b.test'], office)).refused).toBe('');
+    cluster.reconcile();
+    expect(closed(cluster)).toEqual([{ hosts: ['b.test'], list: [OFFICE] }]);
+  });
+
+  test('what a rejected write left goes as soon as another route serves the host', () => {
+    const cluster = new MemoryCluster(gateways);
+    prepare(cluster, route(['a.test'], office));
+    cluster.reconcile();
+    expect(cluster.write(route(['a.test'], { namespace: 'blog' })).refused).toBeUndefined();
+    cluster.reconcile();
+    expect(closed(cluster)).toEqual([]);
+  });
+
+  test('a host that a public wildcard serves is closed in two steps', () => {
+    const { cluster } = stored(route(['*.test'], { namespace: 'blog' }), gateways);
+    expect(cluster.write(route(['a.test'], office)).refused).toMatch(/without its backends/);
+    expect(cluster.write(route(['a.test'], office, noBackends)).refused).toBeUndefined();
+    expect(closed(cluster)).toEqual([]);
+    cluster.reconcile();
+    expect(cluster.write(route(['a.test'], office)).refused).toBeUndefined();
+    expect(closed(cluster)).toEqual([{ hosts: ['a.test'], list: [OFFICE] }]);
+  });
 });
 
 test('an object with generateName gets its name, which its policy object needs', () => {

@@ -24,6 +24,7 @@ test.each([
     const cluster = new MemoryCluster(gateways);
     const add = (name) => objectsFor(name, `${name}.example.com`).map((object) => cluster.write(object).refused);
     for (let i = 0; i < others; i++) add(`app-${i}`);
+    cluster.reconcile();
     const [get, list] = [vi.spyOn(cluster.view, 'get'), vi.spyOn(cluster.view, 'list')];
     expect(add('new')).toEqual([undefined, undefined]);
     return get.mock.calls.length + list.mock.results.flatMap(({ value }) => value).length;

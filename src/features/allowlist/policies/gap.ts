@@ -1,0 +1,101 @@
+// Between a route's write and the reconciler's, the new route has its policy objects as admission left them. Nobody may get
+// in during that gap who could neither before nor after, so a write that would let them is refused.
+import { childrenOf, ownerOf, sourceOf } from '../../../children/index.ts';
+import type { Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import { describe } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { withWrite } from '../../../core/overlay-view.ts';
+import { targetOf, type Change } from '../../../core/plan.ts';
+import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { ownRequest } from '../request/request.ts';
+import { enforcementOf } from '../targets/index.ts';
+import { denyAllList } from '../vendor/deny-all.ts';
+import { listInForce } from '../vendor/list-in-force.ts';
+import type { Target } from '../vendor/output.ts';
+import { hasPendingWrite } from './pending-write.ts';
+import { isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
+
+/** Who reaches a backend through the route, with the policy objects that the view has. */
+export function admittedThrough<T extends KubeObject>(
+  target: Target<T>,
+  route: T | undefined,
+  context: Context,
+): AddressList {
+  if (!route || target.hasBackends?.(route) === false) return AddressList.EMPTY;
+  const list = listInForce(enforcementOf(target, route, context), route, context);
+  return list instanceof AddressList ? list : AddressList.EVERYONE;
+}
+
+/** `changes` are the writes that admission makes first. */
+export function gapProblems<T extends KubeObject>(
+  write: RouteWrite<T>,
+  changes: readonly Change[],
+  context: Context,
+): Problem[] {
+  const written = new Map(changes.map(targetOf).map((policy) => [describe(policy), policy]));
+  const prepared = write.wanted.map((each) => ({
+    ...each,
+    stored: written.get(describe(each.template)) ?? each.stored,
+  }));
+  if (prepared.every((each) => isWithinList(each, context) && isForWholeRoute(each))) return [];
+
+  const view = [...written.values()].reduce((current, policy) => withWrite(current, policy, policy), context.view);
+  const after = AddressList.union(write.wanted.map(({ list }) => list));
+  if (!opensDuringGap(write, after, context, { ...context, view })) return [];
+  if (isBehind(write, context))
+    return [retryLater(`Usher has not applied the list of ${describe(write.route)} yet; try again`)];
+  const cause = `${ANNOTATION.allow}: the list cannot apply before this write is stored, so others could get in meanwhile`;
+  return [blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`)];
+}
+
+/** For a route that needs no policy object. One that was prepared for another write must not replace its Gateway's list. */
+export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, context: Context): Problem[] {
+  const { target, route } = write;
+  const kinds = target.outputs.flatMap(({ policy }) => (policy?.type.attachesItself ? policy.type.kind : []));
+  const leftovers = childrenOf(context.view, ownerOf(route), kinds).filter(hasPendingWrite);
+  const [first] = leftovers;
+  if (!first) return [];
+  const view = leftovers.reduce((current, policy) => withWrite(current, policy, undefined), context.view);
+  if (!opensDuringGap(write, admittedThrough(target, route, { ...context, view }), context, context)) return [];
+  const message = `${describe(first)} is left from a write that was not stored, and would replace the list that this ${route.kind} gets; try again in a minute`;
+  return [retryLater(message)];
+}
+
+/** Whether the stored route asks for the same list already, and the reconciler has yet to put that into its policy objects. */
+export function isBehind<T extends KubeObject>(write: RouteWrite<T>, context: Context): boolean {
+  const { route, before, wanted, current } = write;
+  return (
+    same(ownRequest(before), ownRequest(route)) &&
+    wanted.some((each) => current.has(describe(each.template)) && !isWithinList(each, context))
+  );
+}
+
+function isForWholeRoute({ type, template, stored }: WantedPolicy): boolean {
+  const specOf = (policy: KubeObject): unknown => ({ ...type.withList(policy, []), apiVersion: '', metadata: {} });
+  return stored !== undefined && same(specOf(stored), specOf(template));
+}
+
+function opensDuringGap<T extends KubeObject>(
+  { target, route, before }: RouteWrite<T>,
+  after: AddressList,
+  now: Context,
+  gap: Context,
+): boolean {
+  const earlier = admittedThrough(target, before, now);
+  const allowed = after.concat(denyAllList(now.config));
+  if (!earlier.admitsEveryone) return !allowed.concat(earlier).covers(admittedThrough(target, route, gap));
+  // A route without a list is open only to those who can reach its gateways, and a new one may face other networks.
+  return !allowed.covers(admittedThrough(target, before && target.onNewParents?.(route, before), gap));
+}
+
+function twoSteps<T extends KubeObject>({ target, route, before, wanted }: RouteWrite<T>, context: Context): string {
+  const users = wanted.map(({ stored }) => stored).find((policy) => policy && sourceOf(policy) === undefined);
+  const changesRequest = before !== undefined && !same(ownRequest(before), ownRequest(route));
+  if (users) return `first narrow or delete ${describe(users)}, which is yours, then apply this`;
+  if (changesRequest && enforcementOf(target, before, context).obstacles.length === 0)
+    return `first change only ${ANNOTATION.allow}, then the rest`;
+  return `first apply the ${route.kind} without its backends, then add them`;
+}

@@ -1,0 +1,154 @@
+// The writes that store a route's policy objects before the route itself. The route's write may yet be rejected, or its
+// review forged, so these leave every client's access as it is. The reconciler applies a new list once the route is stored.
+import { ownerOf, sourceOf } from '../../../children/index.ts';
+import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import { describe, refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { withWrite } from '../../../core/overlay-view.ts';
+import { changeTo, inOrder, type Change, type Plan } from '../../../core/plan.ts';
+import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { policyTypesOf } from '../targets/index.ts';
+import { orDenyAll } from '../vendor/deny-all.ts';
+import type { Placement, Target } from '../vendor/output.ts';
+import { admittedThrough, gapProblems, leftoverProblems } from './gap.ts';
+import { needsRenewal, pendingWriteTo, WITH_PENDING_WRITE, withPendingWrite } from './pending-write.ts';
+import { currentTemplates, draftPolicy, listIn, wantedPolicies, type RouteWrite, type WantedPolicy } from './wanted.ts';
+
+/** How many policy objects may wait for their routes, for each kind of route in a namespace. */
+const MAX_PREPARED = 200;
+
+type Preparation = Pick<Plan<KubeObject>, 'children' | 'problems'>;
+
+/** For a route that is being admitted: the writes that come first, or why the write cannot be made safe. */
+export function preparePolicies<T extends KubeObject>(
+  target: Target<T>,
+  route: T,
+  placements: readonly Placement<T>[],
+  admitting: Context,
+): Preparation {
+  const previous = previousOf(route, admitting);
+  const context = withoutAdmission(admitting);
+  const wanted = wantedPolicies(route, placements, context);
+  const claimed = { target, route, before: previous, wanted, current: currentTemplates(previous, placements, context) };
+  if (wanted.length === 0) return { children: [], problems: leftoverProblems(claimed, context) };
+  // Most edits need no write, and for those the review's word on the stored route is enough.
+  if (wanted.every(({ template, stored }) => stored && same(claimed.current.get(describe(template)), template)))
+    return { children: [], problems: gapProblems(claimed, [], context) };
+
+  const { namespace, name } = refOf(route);
+  const before = context.view.getLatest(target.kind, namespace, name);
+  if (before && !previous) return { children: [], problems: [alreadyExists(route)] };
+  let view = withWrite(context.view, route, before);
+  // Another replica may have admitted the route a moment ago, so that the cache lacks its policy objects too.
+  for (const { type, template } of before ? wanted.filter(({ stored }) => !stored) : [])
+    view = withWrite(view, template, view.getLatest(type.kind, refOf(template).namespace, refOf(template).name));
+  const live = { ...context, view };
+  const write = {
+    ...claimed,
+    before,
+    wanted: before ? wantedPolicies(route, placements, live) : wanted,
+    current: currentTemplates(before, placements, live),
+  };
+  const changes = write.wanted.flatMap((each) => prepare(each, write, false, live));
+  const problems = [...gapProblems(write, changes, live), ...tooManyPrepared(write, changes, context)];
+  return { children: inOrder('first', changes), problems };
+}
+
+/** The same for a route that Usher generates. Its request is stored already, so its policy objects may apply at once. */
+export function prepareGenerated<T extends KubeObject>(
+  write: RouteWrite<T>,
+  context: Context,
+): Preparation['children'] {
+  return inOrder(
+    'first',
+    write.wanted.flatMap((each) => prepare(each, write, true, context)),
+  );
+}
+
+function prepare<T extends KubeObject>(
+  wanted: WantedPolicy,
+  write: RouteWrite<T>,
+  generated: boolean,
+  context: Context,
+): Change[] {
+  const { stored } = wanted;
+  const { before } = write;
+  const unused = (policy: KubeObject): KubeObject | undefined =>
+    generated ? policy : wanted.type.unusedPart(policy, context);
+  const policy = preparedPolicy(wanted, write, unused, context);
+  if (!policy) return [];
+  // The reconciler is woken by its own writes, so it leaves a note that is good enough.
+  if (generated && stored && same(stored, policy) && pendingWriteTo(before, stored)?.generated)
+    if (!needsRenewal(stored, context.clock)) return [];
+  const note = { resourceVersion: before?.metadata.resourceVersion, generated: generated || undefined };
+  return changeTo(stored, withPendingWrite(policy, note, context.clock));
+}
+
+/** Returns undefined where the policy object has to stay as it is. `unused` gives the part of one that may be written. */
+function preparedPolicy<T extends KubeObject>(
+  wanted: WantedPolicy,
+  write: RouteWrite<T>,
+  unused: (policy: KubeObject) => KubeObject | undefined,
+  context: Context,
+): KubeObject | undefined {
+  const { type, template, stored } = wanted;
+  const { route, before, current } = write;
+  // One that was handed to the user is taken back only for a request that is stored.
+  if (stored && sourceOf(stored) === undefined) return undefined;
+
+  const inUse = current.get(describe(template));
+  if (stored && inUse) {
+    // The list that the route has now is extended to the hosts that the edit adds.
+    const list = type.listOf(stored);
+    const added = list && !same(inUse, template) ? unused(type.withList(template, list)) : undefined;
+    const scope = added && type.coverBoth?.(stored, added);
+    return list && scope && type.withList({ ...stored, ...scope, metadata: stored.metadata }, list);
+  }
+
+  if (stored && unused(stored) !== stored) return undefined;
+  const list = listForEither(wanted, write, context).texts;
+  const scope = unused(type.withList((stored && type.coverBoth?.(stored, template)) ?? template, list));
+  const owner = { ...ownerOf(route), references: before ? ownerOf(before).references : [] };
+  return scope && draftPolicy(owner, wanted, type.withList(scope, list), context);
+}
+
+/**
+ * A policy object may have been prepared for another write, and either write may be the one that is stored. Where their
+ * lists disagree about a client, that client keeps the access that it has now.
+ */
+function listForEither<T extends KubeObject>(
+  { type, list, stored }: WantedPolicy,
+  { target, before }: RouteWrite<T>,
+  context: Context,
+): AddressList {
+  const other = stored && listIn(type, stored);
+  if (!other || same(other.texts, list.texts)) return list;
+  // A policy object that attaches itself is prepared only for new hosts and parents, where nobody gets in now.
+  const now = type.attachesItself ? AddressList.EMPTY : admittedThrough(target, before, context);
+  return orDenyAll(list.intersect(other).concat(list.concat(other).intersect(now)), context);
+}
+
+/** The API server would say the same, unless the stored route were deleted meanwhile, and its policy objects with it. */
+function alreadyExists(route: KubeObject): Problem {
+  return { ...blocker('NameConflict', `${describe(route)} already exists`), status: 'AlreadyExists' };
+}
+
+function tooManyPrepared<T extends KubeObject>(
+  { target, route }: RouteWrite<T>,
+  changes: readonly Change[],
+  { view }: Context,
+): Problem[] {
+  const { namespace } = refOf(route);
+  const creates = changes.filter(({ action }) => action === 'create').length;
+  if (creates === 0) return [];
+  const noted = policyTypesOf(target).flatMap(({ kind }) =>
+    view.list(kind, WITH_PENDING_WRITE, `${namespace}/${route.kind}`),
+  );
+  const isWaiting = (policy: KubeObject): boolean =>
+    pendingWriteTo(view.get(target.kind, namespace, sourceOf(policy)?.split('/').at(-1) ?? ''), policy) !== undefined;
+  if (noted.length < MAX_PREPARED || noted.filter(isWaiting).length < MAX_PREPARED) return [];
+  const message = `${MAX_PREPARED} policy objects are waiting for writes to the namespace ${namespace} that were not stored; try again in a minute`;
+  return [retryLater(message)];
+}

@@ -1,0 +1,95 @@
+// The policy objects that a route needs for its list.
+import { draft, type Owner } from '../../../children/index.ts';
+import type { Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
+import { describe, refOf, withAnnotations } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { managedKeysOf } from '../ownership/ownership.ts';
+import { denyAllList } from '../vendor/deny-all.ts';
+import { strictList } from '../vendor/list-in-force.ts';
+import type { Output, Placement, PolicyType, Target } from '../vendor/output.ts';
+import { isPolicyOf } from '../vendor/policy-object.ts';
+
+export interface WantedPolicy {
+  type: PolicyType;
+  /** The policy object without its list. It names its namespace. */
+  template: KubeObject;
+  list: AddressList;
+  /** The policy object as the cluster has it. */
+  stored: KubeObject | undefined;
+}
+
+/** A write to a route that is not stored yet. */
+export interface RouteWrite<T extends KubeObject> {
+  target: Target<T>;
+  route: T;
+  /** The route as it is stored. Absent for a create. */
+  before: T | undefined;
+  wanted: readonly WantedPolicy[];
+  /** The templates of the policy objects that `before` needs, by their `describe`. */
+  current: ReadonlyMap<string, KubeObject>;
+}
+
+/** The `current` of a write with these placements. */
+export function currentTemplates<T extends KubeObject>(
+  before: T | undefined,
+  placements: readonly Placement<T>[],
+  context: Context,
+): Map<string, KubeObject> {
+  const keys = managedKeysOf(before);
+  const templates = placements.flatMap(({ output }) =>
+    before && keys.includes(output.key) ? templatesOf(output, before, context) : [],
+  );
+  return new Map(templates.map((template) => [describe(template), template]));
+}
+
+export function wantedPolicies<T extends KubeObject>(
+  route: T,
+  placements: readonly Placement<T>[],
+  context: Context,
+): WantedPolicy[] {
+  return placements.flatMap(({ output, list }) => {
+    const type = output.policy?.type;
+    if (!type || (type.attachesItself && list.admitsEveryone)) return [];
+    return templatesOf(output, route, context)
+      .map((template) => {
+        const { namespace, name } = refOf(template);
+        return { type, template, list, stored: context.view.get(type.kind, namespace, name) };
+      })
+      .filter(({ stored }) => !stored || isPolicyOf(stored, route));
+  });
+}
+
+/** The output's policy objects for a route, without their list. Each names its namespace. */
+export function templatesOf<T extends KubeObject>({ policy }: Output<T>, route: T, context: Context): KubeObject[] {
+  if (!policy || !context.view.serves(policy.type.kind)) return [];
+  const { namespace } = route.metadata;
+  return policy
+    .templatesFor(route, context)
+    .map((template) => ({ ...template, metadata: { namespace, ...template.metadata } }));
+}
+
+/** The policy object as Usher stores it, without the annotations that would switch it off. */
+export function draftPolicy(
+  owner: Owner,
+  { type, stored }: WantedPolicy,
+  body: KubeObject,
+  context: Context,
+): KubeObject {
+  const switches = (type.lockedAnnotations ?? []).map((key) => [key, undefined] as const);
+  return withAnnotations(draft(owner, body, stored, context.config), Object.fromEntries(switches));
+}
+
+/** Returns undefined if the policy object has no valid list. */
+export function listIn(type: PolicyType, policy: KubeObject): AddressList | undefined {
+  return strictList(type.listOf(policy)?.join(',') ?? '');
+}
+
+/** Whether the policy object exists, and admits nobody outside the wanted list. */
+export function isWithinList({ type, list, stored }: WantedPolicy, context: Context): boolean {
+  if (!stored) return false;
+  if (same(type.listOf(stored), list.texts)) return true;
+  const admitted = listIn(type, stored);
+  return admitted !== undefined && list.concat(denyAllList(context.config)).covers(admitted);
+}

@@ -1,0 +1,40 @@
+// Finds the stored objects that refer to one of Usher's Middlewares.
+import type { Context } from '../../../../core/context.ts';
+import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
+import type { Kind } from '../../../../core/kind.ts';
+import { annotation, commaList, refOf } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import type { Index } from '../../../../core/view.ts';
+import { GRPCRoute, HTTPRoute, Ingress, IngressRoute, IngressRouteTCP, Middleware } from '../../../../kinds/index.ts';
+
+export const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
+
+/** The hash at the end of a name of Usher's covers the namespace, so it identifies the Middleware in every form of reference. */
+const HASH = /[0-9a-f]{10}(?=$|@)/;
+
+const BY_POLICY: Index = {
+  name: 'traefik-policy',
+  keysOf: (object) => [...new Set(namesIn(object).flatMap(hashIn))],
+};
+
+function hashIn(name: string): string[] {
+  return (name.includes(POLICY_NAME_PREFIX) ? HASH.exec(name) : undefined) ?? [];
+}
+
+function namesIn(object: KubeObject): string[] {
+  if (HTTPRoute.is(object) || GRPCRoute.is(object))
+    return (object.spec?.rules ?? []).flatMap(({ filters = [] }) =>
+      filters.flatMap(({ extensionRef }) => extensionRef?.name ?? []),
+    );
+  if (IngressRoute.is(object) || IngressRouteTCP.is(object))
+    return (object.spec?.routes ?? []).flatMap(({ middlewares = [] }) => middlewares.map(({ name }) => name));
+  if (Middleware.is(object)) return (object.spec?.chain?.middlewares ?? []).map(({ name }) => name);
+  return commaList(annotation(object, INGRESS_KEY));
+}
+
+export function isReferredTo(middleware: KubeObject, { view }: Context): boolean {
+  const kinds: Kind[] = Middleware.is(middleware)
+    ? [Ingress, HTTPRoute, GRPCRoute, IngressRoute, Middleware]
+    : [IngressRouteTCP];
+  return hashIn(refOf(middleware).name).some((key) => kinds.some((kind) => view.list(kind, BY_POLICY, key).length > 0));
+}
