@@ -9,7 +9,7 @@ const FEATURE_FOLDERS = ['allowlist', 'apps', 'endpoints', 'pods', 'routes'];
 
 const pure = [
   { regex: '^(?!\\.|(ipaddr\\.js|node:crypto|node:util)$)', allowTypeImports: true, message: decisionsArePure },
-  { regex: '/(admission|cli|kube|reconciler|sandbox|telemetry)/', message: decisionsArePure },
+  { regex: '/(admission|cli|demo|kube|reconciler|telemetry)/', message: decisionsArePure },
 ];
 const throughIndex = {
   regex: `\\./(features/)?(${FEATURE_FOLDERS.join('|')})/(?!index\\.ts$)`,

@@ -85,7 +85,7 @@ export function renderManifests(helm) {
 
 if (realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {
   const write = (files) => Object.entries(files).forEach(([name, text]) => writeFileSync(new URL(name, folder), text));
-  const { findHelm } = await importSource('src/sandbox/index.ts');
+  const { findHelm } = await importSource('test/support/sandbox/binaries.js');
   const helm = await findHelm();
   write(await renderTables());
   write(renderManifests(helm));

@@ -2,7 +2,7 @@
 // suite can be run again without the others. The page shows no targets: those are for the benchmark's own output.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
-import { packagePath } from '../../src/sandbox/index.ts';
+import { packagePath } from '../../test/support/sandbox/index.js';
 import { median } from '../rig/rounds.js';
 import { SUITES } from '../suites/index.js';
 import { CPU, FAILED, PEAK, STALL } from '../suites/tenants/harness.js';

@@ -1,5 +1,5 @@
 import { Agent, request } from 'node:https';
-import { LOOPBACK } from '../../src/sandbox/ports.ts';
+import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
 
 /**
  * Keep-alive HTTPS to a loopback port, with nothing to spare. The sandbox's client does more for each request, and a

@@ -1,6 +1,6 @@
 // Large lists. They are the published ones where those lie beside the checkout, and otherwise made up, at the same size.
 import { existsSync, readFileSync } from 'node:fs';
-import { packagePath } from '../../src/sandbox/index.ts';
+import { packagePath } from '../../test/support/sandbox/index.js';
 import { times } from './rounds.js';
 
 function published(name, standIn) {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import jsonPatch from 'fast-json-patch';
-import { waitFor } from '../../src/sandbox/index.ts';
+import { waitFor } from '../../test/support/sandbox/index.js';
 import { ALLOW, askingIngress, checkIngress, listAt } from './job.js';
 import { inLanes, times } from './rounds.js';
 

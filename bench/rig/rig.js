@@ -1,4 +1,4 @@
-import { applyAll, installUsher, packagePath, readManifests, startSandbox } from '../../src/sandbox/index.ts';
+import { applyAll, installUsher, packagePath, readManifests, startSandbox } from '../../test/support/sandbox/index.js';
 import { ingressClass } from '../../test/support/objects.js';
 import { Caller } from './caller.js';
 import { providersAt } from './job.js';

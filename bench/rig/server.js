@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { LOOPBACK } from '../../src/sandbox/ports.ts';
-import { TerminalError, waitFor } from '../../src/sandbox/wait.ts';
+import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
+import { TerminalError, waitFor } from '../../src/demo/sandbox/wait.ts';
 import { Caller } from './caller.js';
 
 /** The unit of CPU time in /proc, which is the same on every Linux that Node runs on. */

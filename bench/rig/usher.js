@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import { visit } from '../../src/sandbox/http.ts';
-import { packagePath, waitFor } from '../../src/sandbox/index.ts';
-import { LOOPBACK } from '../../src/sandbox/ports.ts';
+import { visit } from '../../src/demo/sandbox/http.ts';
+import { packagePath, waitFor } from '../../test/support/sandbox/index.js';
+import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
 import { untilIdle } from '../../test/support/idle.js';
 import { total } from '../../test/support/metrics.js';
 import { timed } from './rounds.js';

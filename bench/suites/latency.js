@@ -1,7 +1,7 @@
 // The API server sends each contender the writes of a namespace of its own, so they can take turns request by request.
 // Taking turns by round would leave their differences in the noise.
 import assert from 'node:assert/strict';
-import { applyAll, packagePath, readManifests, ref, waitFor } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests, ref, waitFor } from '../../test/support/sandbox/index.js';
 import { askingIngress, checkIngress, listAt, OUTPUT, outputsFor } from '../rig/job.js';
 import { newEmptyWebhook, newPepr } from '../rig/peers.js';
 import { sendReviews, startServing } from '../rig/reviews.js';

@@ -1,6 +1,6 @@
 // What everyone else meets during a large fan-out.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ref } from '../../src/sandbox/index.ts';
+import { ref } from '../../test/support/sandbox/index.js';
 import { checkGames, secondsUntilRouted } from '../rig/games.js';
 import { ALLOW, askingIngress, checkIngress, INGRESSES, VPN } from '../rig/job.js';
 import { sendReviews } from '../rig/reviews.js';

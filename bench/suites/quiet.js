@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { applyAll, packagePath, readManifests, waitFor } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests, waitFor } from '../../test/support/sandbox/index.js';
 import { writesIn } from '../../test/support/idle.js';
 import { Fleet } from '../rig/fleet.js';
 import { checkGames, secondsUntilRouted } from '../rig/games.js';

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
-import { fromCondaForge } from '../../src/sandbox/binaries/conda.ts';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { mustRun, packagePath, parseManifests } from '../../src/sandbox/index.ts';
+import { fromCondaForge } from '../../src/demo/sandbox/binaries/conda.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { mustRun, packagePath, parseManifests } from '../../test/support/sandbox/index.js';
 import { ingressClass } from '../../test/support/objects.js';
 import { number } from '../report/targets.js';
 import { askingIngress, checkIngress, listAt, providersAt } from '../rig/job.js';

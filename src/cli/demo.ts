@@ -8,7 +8,7 @@ import { feeds } from '../demo/feeds.ts';
 import { gameServers, routes } from '../demo/routes.ts';
 import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
 import { print } from '../demo/narrator.ts';
-import { packagePath } from '../sandbox/index.ts';
+import { packagePath } from '../demo/sandbox/manifests.ts';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   if (!existsSync(packagePath('webhook-config/install.yaml'))) {

@@ -1,4 +1,6 @@
-import { packagePath, ref, run } from '../sandbox/index.ts';
+import { ref } from './sandbox/api.ts';
+import { packagePath } from './sandbox/manifests.ts';
+import { run } from './sandbox/run.ts';
 import type { Narrator } from './narrator.ts';
 
 export const NGINX_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';

@@ -1,4 +1,4 @@
-import { ref } from '../sandbox/index.ts';
+import { ref } from './sandbox/api.ts';
 import type { Narrator } from './narrator.ts';
 
 /** The sandbox's API server does not publish its own endpoints, so the demo writes them. Nothing ever connects to these addresses. */

@@ -1,5 +1,5 @@
 import type { Condition } from '../kinds/index.ts';
-import type { Manifest } from '../sandbox/index.ts';
+import type { Manifest } from './sandbox/api.ts';
 import { ingress, NGINX_LIST } from './allowlists.ts';
 import type { Narrator } from './narrator.ts';
 

@@ -1,8 +1,11 @@
 // Runs the demo's steps and prints them. Every result is read back from the cluster, and an unexpected one ends the demo.
 import { hasCode } from '../kube/api-error.ts';
-import type { FeedServer } from '../sandbox/feed-server.ts';
-import { parseManifests, waitFor } from '../sandbox/index.ts';
-import type { Manifest, Ref, Sandbox, Traefik } from '../sandbox/index.ts';
+import type { Manifest, Ref } from './sandbox/api.ts';
+import type { FeedServer } from './sandbox/feed-server.ts';
+import { parseManifests } from './sandbox/manifests.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
+import type { Traefik } from './sandbox/traefik.ts';
+import { waitFor } from './sandbox/wait.ts';
 
 export class Narrator {
   private scenes = 0;

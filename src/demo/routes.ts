@@ -1,4 +1,5 @@
-import { ref, waitFor } from '../sandbox/index.ts';
+import { ref } from './sandbox/api.ts';
+import { waitFor } from './sandbox/wait.ts';
 import { printYaml } from '../yaml/print.ts';
 import type { Narrator } from './narrator.ts';
 

@@ -1,9 +1,12 @@
-import { applyAll, installUsher, packagePath, readManifests, startSandbox, startTraefik } from '../sandbox/index.ts';
-import type { Manifest, Sandbox, Traefik } from '../sandbox/index.ts';
-import { startFeedServer } from '../sandbox/feed-server.ts';
-import { GATEWAY_API_STAND_INS } from '../sandbox/gateway-api-stand-ins.ts';
-import { loopbackService } from '../sandbox/loopback-service.ts';
-import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from '../sandbox/stand-in.ts';
+import type { Manifest } from './sandbox/api.ts';
+import { startFeedServer } from './sandbox/feed-server.ts';
+import { GATEWAY_API_STAND_INS } from './sandbox/gateway-api-stand-ins.ts';
+import { runUsher } from './sandbox/install.ts';
+import { loopbackService } from './sandbox/loopback-service.ts';
+import { applyAll, packagePath, readManifests } from './sandbox/manifests.ts';
+import { startSandbox, type Sandbox } from './sandbox/sandbox.ts';
+import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from './sandbox/stand-in.ts';
+import { startTraefik, type Traefik } from './sandbox/traefik.ts';
 import { Narrator } from './narrator.ts';
 
 const CLASSES = { nginx: 'k8s.io/ingress-nginx', traefik: 'traefik.io/ingress-controller', other: 'example.com/other' };
@@ -33,7 +36,7 @@ export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
   progress('Installing Usher from webhook-config/install.yaml');
   const feedServer = await startFeedServer(sandbox.workspace);
   const env = { NODE_EXTRA_CA_CERTS: feedServer.caFile };
-  const [, traefik] = await Promise.all([installUsher(sandbox, { env }), usableTraefik(sandbox)]);
+  const [, traefik] = await Promise.all([runUsher(sandbox, env), usableTraefik(sandbox)]);
   const backend = (name: string): Manifest => traefik?.backend(name, 'shop') ?? loopbackService(name, 'shop', 80);
   await applyAll(sandbox.api, [...['web', 'api'].map(backend), ...gateway(traefik?.port ?? 80)]);
   return new Narrator(sandbox, traefik, feedServer);

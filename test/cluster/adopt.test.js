@@ -1,5 +1,5 @@
 import { beforeAll, expect, inject, test } from 'vitest';
-import { parseManifests, ref } from '../../src/sandbox/index.ts';
+import { parseManifests, ref } from '../support/sandbox/index.js';
 import { ingressClasses } from '../support/allowlist.js';
 import { kubeconfigOfAuditor } from '../support/auditor.js';
 import { usher } from '../support/command.js';

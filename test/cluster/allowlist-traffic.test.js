@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import { ALLOW, asking, gateway, httpRoute, ingressClasses, NGINX, NGINX_NEWER } from '../support/allowlist.js';
 import { TRAEFIK, traefikObject } from '../support/allowlist.js';
 import { eventually, providers, useCluster } from '../support/index.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { BlockList } from 'node:net';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { applyAll, packagePath } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath } from '../support/sandbox/index.js';
 import { ALLOW, asking, CLASSES, DMZ, DMZ_BOOK, EVERYONE, ingressClasses, LEGACY } from '../support/allowlist.js';
 import { loadBalancer, MANAGED_KEYS, manyAddresses, NGINX, NOBODY, PRIVATE } from '../support/allowlist.js';
 import { reasonsIn, solver, TRAEFIK, gateway, httpRoute, middlewareFilter } from '../support/allowlist.js';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, inject, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../support/sandbox/index.js';
 import { appConfig, clients, entry, readyOf } from '../support/app-configs.js';
 import { banHost, BANNED } from '../support/banned-host.js';
 import { eventually, ingress, providers, ref, service, useCluster } from '../support/index.js';

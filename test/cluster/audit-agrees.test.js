@@ -1,7 +1,7 @@
 // `usher audit --ip` beside real traffic, for random objects, lists and clients.
 import fc from 'fast-check';
 import { describe, expect, inject, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import {
   ALLOW,
   ingressClasses,

@@ -1,5 +1,5 @@
 import { beforeAll, expect, inject, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import { ALLOW, gateway, httpRoute, traefikObject } from '../support/allowlist.js';
 import { eventually, ingress, ingressClass, useCluster, usher } from '../support/index.js';
 

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { Api, applyAll, Connection, kubeconfigFor, packagePath, readManifests } from '../../src/sandbox/index.ts';
-import { tokenOf } from '../../src/sandbox/index.ts';
+import { Api, applyAll, Connection, kubeconfigFor, packagePath, readManifests } from '../support/sandbox/index.js';
+import { tokenOf } from '../support/sandbox/index.js';
 import { ALLOW, asking, DMZ, gateway, httpRoute, ingressClasses, LEGACY } from '../support/allowlist.js';
 import { loadBalancer, NGINX } from '../support/allowlist.js';
 import { eventually, ingress, providers, service, useCluster, usher } from '../support/index.js';

@@ -1,6 +1,6 @@
 // The API servers' address, with Usher installed for endpoint copies alone.
 import { beforeEach, describe, expect, inject, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../support/sandbox/index.js';
 import {
   addressesOf,
   copyOf,

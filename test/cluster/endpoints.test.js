@@ -1,5 +1,5 @@
 import { describe, expect, inject, test } from 'vitest';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { addressesOf, copyOf, endpoints, everywhere, listedIn, readyIn } from '../support/copies.js';
 import { SERVICE_NAME, slice, SLICE_MANAGER, slicesOf } from '../support/copies.js';
 import { eventually, pod, ref, service, useCluster } from '../support/index.js';

@@ -1,6 +1,6 @@
 // One replica, whose way to the API server leads through a proxy that the tests break.
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { awaitWebhook } from '../../src/sandbox/index.ts';
+import { awaitWebhook } from '../support/sandbox/index.js';
 import { asking, FIRST, fleet, listOf, SECOND, THIRD } from '../support/fleet.js';
 import { eventually, ingress, ingressClass, providers, ref, service, total, useCluster } from '../support/index.js';
 import { failWith, startProxy } from '../support/proxy.js';

@@ -1,6 +1,6 @@
 // Two replicas behind one Service, each with a proxy of its own on the way to the API server.
 import { beforeAll, beforeEach, expect, inject, test } from 'vitest';
-import { awaitWebhook, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { awaitWebhook, packagePath, readManifests } from '../support/sandbox/index.js';
 import { asking, FIRST, fleet, listOf, SECOND, THIRD } from '../support/fleet.js';
 import { eventually, ingressClass, providers, ref, service, total, useCluster } from '../support/index.js';
 import { startProxy } from '../support/proxy.js';

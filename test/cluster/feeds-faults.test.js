@@ -1,7 +1,7 @@
 // Every way in which a feed's server can misbehave. Each feed first gets a good list, and must keep it.
 import { createGzip, gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
-import { startFeedServer } from '../../src/sandbox/feed-server.ts';
+import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
 import { addressFeed, feedWhenReadyIs } from '../support/feeds.js';
 import { eventually, ref, samples, useCluster } from '../support/index.js';
 

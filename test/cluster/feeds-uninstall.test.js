@@ -1,9 +1,9 @@
 // Uninstalling deletes the feeds. Usher's pods outlive that by a few seconds, and here for good.
 import { describe, expect, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { startFeedServer } from '../../src/sandbox/feed-server.ts';
-import { mustRun, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
+import { mustRun, packagePath, readManifests } from '../support/sandbox/index.js';
 import { addressFeed, feedWhenReadyIs } from '../support/feeds.js';
 import { eventually, ingress, ingressClass, samples, total, useCluster } from '../support/index.js';
 import { helm, skipWithoutHelm } from '../unit/install/chart.js';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, inject, test } from 'vitest';
-import { startFeedServer } from '../../src/sandbox/feed-server.ts';
+import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
 import { NGINX } from '../support/allowlist.js';
 import { addressFeed, feedWhenReadyIs, manyRanges } from '../support/feeds.js';
 import { eventually, ingress, ingressClass, ref, samples, useCluster, usher } from '../support/index.js';

@@ -1,6 +1,6 @@
 // Envoy Gateway and Istio do not run here. These tests show what the API server stores, and in which order.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { ALLOW, asking, gateway as traefikGateway, ingressClasses, PRIVATE } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
 import {

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { mustRun, packagePath } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { mustRun, packagePath } from '../support/sandbox/index.js';
 import { eventually, scratchFolder } from '../support/index.js';
 
 /** Each command of the page's console blocks, with the output that the page shows for it. */

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, readdirSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { beforeAll, expect, test } from 'vitest';
-import { awaitWebhook, mustRun, packagePath, readManifests, run } from '../../src/sandbox/index.ts';
+import { awaitWebhook, mustRun, packagePath, readManifests, run } from '../support/sandbox/index.js';
 import { eventually, ingress, providers, useCluster } from '../support/index.js';
 import { podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { eventually, useCluster } from '../support/index.js';
 
 const cluster = useCluster({ usher: false, controllerManager: false });

@@ -5,7 +5,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { Api, Connection, applyAll, ref, tokenOf } from '../../src/sandbox/index.ts';
+import { Api, Connection, applyAll, ref, tokenOf } from '../support/sandbox/index.js';
 import { solver as solverIngress } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
 import { eventually, ingress, pod, service, total, useCluster } from '../support/index.js';

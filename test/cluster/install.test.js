@@ -5,8 +5,8 @@ import { dirname } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { mustRun, packagePath } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { mustRun, packagePath } from '../support/sandbox/index.js';
 import { eventually, providers, ref, scratchFolder, useCluster } from '../support/index.js';
 import { featureSets, helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 

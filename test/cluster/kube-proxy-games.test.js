@@ -1,6 +1,6 @@
 // Real packets through kube-proxy to a game's own Service.
 import { expect, inject, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../support/sandbox/index.js';
 import { slicesOf } from '../support/copies.js';
 import { eventually, useCluster } from '../support/index.js';
 import { useNode } from '../support/node/index.js';

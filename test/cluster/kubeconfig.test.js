@@ -12,8 +12,8 @@ import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { Client } from '../../src/kube/client.ts';
 import { Credentials } from '../../src/kube/credentials.ts';
 import { loadKubeConfig } from '../../src/kube/kubeconfig.ts';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { mustRun } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { mustRun } from '../support/sandbox/index.js';
 import { usher } from '../support/command.js';
 import { scratchFolder } from '../support/scratch.js';
 

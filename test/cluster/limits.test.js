@@ -1,7 +1,7 @@
 // A tenant with the `edit` role, and rights on the route and policy kinds, in a Namespace with kube-usher.io/allow-at-most.
 import fc from 'fast-check';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { applyAll, tokenOf } from '../../src/sandbox/index.ts';
+import { applyAll, tokenOf } from '../support/sandbox/index.js';
 import {
   ALLOW,
   DIALECT,

@@ -1,6 +1,6 @@
 // Entries that expire, and exceptions that break, as a client of Traefik sees them.
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import { asking, ingressClasses, NGINX } from '../support/allowlist.js';
 import { eventually, providers, total, useCluster } from '../support/index.js';
 

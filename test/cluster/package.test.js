@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { mustRun, packagePath } from '../../src/sandbox/index.ts';
+import { mustRun, packagePath } from '../support/sandbox/index.js';
 import { eventually, ingress, scratchFolder } from '../support/index.js';
 
 const SOURCES = [

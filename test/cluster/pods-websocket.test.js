@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { beforeAll, expect, inject, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
-import { applyAll, startTraefik } from '../../src/sandbox/index.ts';
+import { applyAll, startTraefik } from '../support/sandbox/index.js';
 import { slicesOf } from '../support/copies.js';
 import { eventually, ingressClass, ref, useCluster } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';

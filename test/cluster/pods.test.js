@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { eventually, pod, ref, service, useCluster } from '../support/index.js';
 import {
   agonesPod,

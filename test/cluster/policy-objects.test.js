@@ -1,6 +1,6 @@
 // A public `/` beside a restricted `/admin`. Traefik drops a route whose Middleware is missing, and `/` then answers for it.
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import { ALLOW, asking, ingressClasses, traefikObject } from '../support/allowlist.js';
 import { eventually, ref, service, useCluster } from '../support/index.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';

@@ -1,7 +1,7 @@
 // Only stored writes count. Random writes to a route are stored, rejected after admission, or only posted as reviews.
 import fc from 'fast-check';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from '../support/sandbox/index.js';
 import { ALLOW, ingressClasses, TRAEFIK, traefikObject } from '../support/allowlist.js';
 import { allowing, ENVOY, gatewayClass, gatewayNamed, ISTIO, istioGateway } from '../support/gateways.js';
 import { routeOn, securityPolicy, targeting, virtualService } from '../support/gateways.js';

@@ -1,5 +1,5 @@
 import { expect, inject, test } from 'vitest';
-import { ref } from '../../src/sandbox/index.ts';
+import { ref } from '../support/sandbox/index.js';
 import { kubeconfigOfAuditor } from '../support/auditor.js';
 import { usher } from '../support/command.js';
 import { eventually, ingress, ingressClass, providers, useCluster } from '../support/index.js';

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { applyAll, mustRun } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { applyAll, mustRun } from '../support/sandbox/index.js';
 import { ALLOW, ingressClasses, MANAGED_KEYS, NGINX, TRAEFIK, traefikObject } from '../support/allowlist.js';
 import { eventually, scratchFolder, useCluster } from '../support/index.js';
 import { answers, createSite, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { applyAll, packagePath } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath } from '../support/sandbox/index.js';
 import { banHost, BANNED } from '../support/banned-host.js';
 import { eventually, hasRealCrds, providers, ref, useCluster } from '../support/index.js';
 import { planFor } from '../support/rehearsal.js';

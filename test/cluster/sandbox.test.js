@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { describe, expect, inject, test } from 'vitest';
-import { Api, Connection } from '../../src/sandbox/index.ts';
+import { Api, Connection } from '../support/sandbox/index.js';
 import { eventually, ingress, ingressClass, pod, ref, service, useCluster } from '../support/index.js';
 
 const binaries = inject('binaries');

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { ALLOW, EVERYONE, MANAGED_KEYS, PRIVATE } from '../support/allowlist.js';
 import { ENVOY, gatewayClass, gatewayNamed, routeOn } from '../support/gateways.js';
 import { eventually, providers, useCluster, usher } from '../support/index.js';

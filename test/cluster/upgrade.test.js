@@ -1,8 +1,8 @@
 // Today's Usher takes over a cluster from each release in test/releases. The tests of a release build on each other.
 import { readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { startFeedServer } from '../../src/sandbox/feed-server.ts';
-import { applyAll, packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
+import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { CORRECTED_STATES, mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
 import { auditOf, manifestsOf, metricsOf, problemsIn } from '../releases/offered.js';
 import { DROPPED, KEPT, pendingWriteOn } from '../releases/pending-writes.js';

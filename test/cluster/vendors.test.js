@@ -1,7 +1,7 @@
 // Each vendor's output against its CRD, and CRDs that come and go. The tests build on each other.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
-import { standIn } from '../../src/sandbox/stand-in.ts';
+import { applyAll } from '../support/sandbox/index.js';
+import { standIn } from '../../src/demo/sandbox/stand-in.ts';
 import { ALLOW, asking, PRIVATE } from '../support/allowlist.js';
 import { expectSameVersion } from '../support/apply-again.js';
 import { eventually, ingress, ingressClass, providers, ref, service, useCluster, usher } from '../support/index.js';

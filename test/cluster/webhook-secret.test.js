@@ -2,8 +2,8 @@
 // install-platforms.test.js has the Helm install.
 import { Agent } from 'node:https';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { applyAll, awaitWebhook, packagePath, readManifests, tokenOf } from '../../src/sandbox/index.ts';
-import { localize, webhooksIn } from '../../src/sandbox/localize.ts';
+import { applyAll, awaitWebhook, packagePath, readManifests, tokenOf } from '../support/sandbox/index.js';
+import { localize, webhooksIn } from '../../src/demo/sandbox/localize.ts';
 import { ingressClasses } from '../support/allowlist.js';
 import { asking, FIRST, listOf } from '../support/fleet.js';
 import { eventually, ref, total, useCluster } from '../support/index.js';

@@ -7,7 +7,7 @@ import { basename, join } from 'node:path';
 import tls from 'node:tls';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { issueCertificate } from '../../src/certs/issue.ts';
-import { awaitWebhook, kubeconfigFor, packagePath, tokenOf } from '../../src/sandbox/index.ts';
+import { awaitWebhook, kubeconfigFor, packagePath, tokenOf } from '../support/sandbox/index.js';
 import { asking, FIRST, fleet, listOf, OUTPUT, SECOND } from '../support/fleet.js';
 import { eventually, ingress, ingressClass, pod, providers, ref, service } from '../support/index.js';
 import { scratchFolder, total, useCluster, usher } from '../support/index.js';

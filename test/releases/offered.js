@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { mustRun, readManifests, run } from '../../src/sandbox/index.ts';
+import { mustRun, readManifests, run } from '../support/sandbox/index.js';
 import { CLIENT } from './scenario.js';
 import { idOf } from './stored.js';
 

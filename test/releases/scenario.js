@@ -1,6 +1,6 @@
 // What users write to use every feature. A release is recorded by running it against these objects.
 // LoadBalancers have a range for each of their families, so that their lists are right as they stand.
-import { applyAll, packagePath, readManifests, ref, waitFor } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests, ref, waitFor } from '../support/sandbox/index.js';
 import * as allowlist from '../support/allowlist.js';
 import { copyOf, slice } from '../support/copies.js';
 import { ingress, ingressClass, pod, providers, service } from '../support/objects.js';

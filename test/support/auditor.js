@@ -1,4 +1,4 @@
-import { applyAll, kubeconfigFor, packagePath, readManifests, ref, tokenOf } from '../../src/sandbox/index.ts';
+import { applyAll, kubeconfigFor, packagePath, readManifests, ref, tokenOf } from './sandbox/index.js';
 
 /** Returns the path of a kubeconfig with the shipped role for auditors, which allows no write. `edit` changes its rules. */
 export async function kubeconfigOfAuditor({ api, admin, workspace }, edit = (rules) => rules) {

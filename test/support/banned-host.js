@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from './sandbox/index.js';
 import { eventually } from './eventually.js';
 
 export const BANNED = 'banned.test';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, inject } from 'vitest';
-import { Api, Connection, installUsher, startSandbox, startTraefik } from '../../src/sandbox/index.ts';
-import { lastLines } from '../../src/sandbox/run.ts';
+import { Api, Connection, installUsher, startSandbox, startTraefik } from './sandbox/index.js';
+import { lastLines } from '../../src/demo/sandbox/run.ts';
 import { crdsOf, installCrds, removeCrds } from './crds.js';
 import { untilIdle, writesIn } from './idle.js';
 import { startRecorder } from './recorder.js';

@@ -1,5 +1,5 @@
-import { isolatedEnv } from '../../src/sandbox/daemon.ts';
-import { packagePath, run } from '../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
+import { packagePath, run } from './sandbox/index.js';
 
 /** Runs the built command to its end: `{ code, stdout, stderr }`. It sees no cluster but the one you pass it. */
 export function usher(args, { stdin, env, cwd } = {}) {

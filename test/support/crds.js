@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { applyAll, packagePath, readManifests, waitFor } from '../../src/sandbox/index.ts';
+import { applyAll, packagePath, readManifests, waitFor } from './sandbox/index.js';
 import { STAND_INS } from './stand-ins.js';
 
 const UPSTREAM_FILES = {

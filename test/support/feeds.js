@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { ref } from '../../src/sandbox/index.ts';
+import { ref } from './sandbox/index.js';
 import { eventually } from './eventually.js';
 
 export function addressFeed(name, spec, status) {

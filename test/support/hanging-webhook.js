@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { waitFor } from '../../src/sandbox/index.ts';
+import { waitFor } from './sandbox/index.js';
 import { ingress } from './objects.js';
 
 /**

@@ -1,4 +1,4 @@
-import { waitFor } from '../../src/sandbox/index.ts';
+import { waitFor } from './sandbox/index.js';
 import { samples, total } from './metrics.js';
 
 /** The requests in an audit log that try to change something, other than the Lease and Events. */

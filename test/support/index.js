@@ -1,4 +1,4 @@
-export { ref } from '../../src/sandbox/index.ts';
+export { ref } from './sandbox/index.js';
 export { useCluster } from './cluster.js';
 export { usher } from './command.js';
 export { hasRealCrds } from './crds.js';

@@ -1,6 +1,6 @@
 // A "pod" that real traffic can reach. EndpointSlices refuse loopback addresses, so it lives in a network namespace.
 import { randomBytes, randomInt } from 'node:crypto';
-import { mustRun, packagePath, run } from '../../src/sandbox/index.ts';
+import { mustRun, packagePath, run } from './sandbox/index.js';
 
 const ip = (words) => mustRun('ip', words.split(' '));
 

@@ -4,7 +4,7 @@ import https from 'node:https';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { onTestFinished } from 'vitest';
-import { kubeconfigFor } from '../../src/sandbox/index.ts';
+import { kubeconfigFor } from './sandbox/index.js';
 
 /** Puts a proxy between one replica and the sandbox's API server. Start the replica with `proxy.args`. */
 export async function startProxy({ sandbox: { workspace }, installation: { certPath, authority, credentials } }) {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TerminalError, waitFor } from '../../src/sandbox/wait.ts';
+import { TerminalError, waitFor } from '../../src/demo/sandbox/wait.ts';
 
 /** Records every version of a kind that is stored from now on, starting with those that exist. */
 export async function startRecorder(api, kind, selection = {}) {

@@ -1,6 +1,6 @@
 // Manifests and readers for the tests of pods and routes.
 import { expect } from 'vitest';
-import { parseManifests } from '../../src/sandbox/index.ts';
+import { parseManifests } from './sandbox/index.js';
 import { eventually } from './eventually.js';
 import { pod, service } from './objects.js';
 

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { mustRun, packagePath } from '../../src/sandbox/index.ts';
+import { mustRun, packagePath } from './sandbox/index.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 

@@ -1,6 +1,6 @@
 // Sites behind the sandbox's Traefik, and what clients get from them.
 import { expect } from 'vitest';
-import { applyAll } from '../../src/sandbox/index.ts';
+import { applyAll } from './sandbox/index.js';
 import { gateway, httpRoute, traefikObject } from './allowlist.js';
 import { eventually } from './eventually.js';
 import { ingress, providers } from './objects.js';

@@ -1,8 +1,8 @@
 // CRDs with other projects' names and versions, which accept any content. Traefik starts a provider only when every
 // kind that it watches is served, so those are all here.
 
-import { GATEWAY_API_STAND_INS } from '../../src/sandbox/gateway-api-stand-ins.ts';
-import { ANYTHING, ISTIO_STAND_INS, standIn as crd, TRAEFIK_STAND_INS } from '../../src/sandbox/stand-in.ts';
+import { GATEWAY_API_STAND_INS } from '../../src/demo/sandbox/gateway-api-stand-ins.ts';
+import { ANYTHING, ISTIO_STAND_INS, standIn as crd, TRAEFIK_STAND_INS } from '../../src/demo/sandbox/stand-in.ts';
 
 const object = (properties) => ({ ...ANYTHING, properties });
 

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
 import { ANNOTATION, LABEL, RECORD } from '../../src/core/keys.ts';
 import { REASONS } from '../../src/core/problem.ts';
-import { packagePath } from '../../src/sandbox/index.ts';
+import { packagePath } from '../support/sandbox/index.js';
 import { Metrics } from '../../src/telemetry/metrics.ts';
 
 const read = (page) => readFileSync(packagePath(page), 'utf8');

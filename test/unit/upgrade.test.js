@@ -1,7 +1,7 @@
 // What each release in test/releases offered is still there. test/cluster/upgrade.test.js has what needs a cluster.
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { packagePath, readManifests } from '../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../support/sandbox/index.js';
 import { GROWING_DEFAULTS } from '../releases/corrections.js';
 import { chartValuesOf, flagsOf, reasonsOf, webhookPathsOf } from '../releases/offered.js';
 import { podOf, render, skipWithoutHelm } from './install/chart.js';

@@ -1,7 +1,7 @@
 // Loads in which something other than the size of a list could hold up the cluster.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ref, waitFor } from '../../../src/sandbox/index.ts';
+import { ref, waitFor } from '../../../test/support/sandbox/index.js';
 import { installCrds } from '../../../test/support/crds.js';
 import { addHangingWebhook } from '../../../test/support/hanging-webhook.js';
 import { total } from '../../../test/support/metrics.js';

@@ -1,7 +1,7 @@
 // Runs one tenant's heavy load at several sizes, and measures what it does to Usher and to another tenant.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ref } from '../../../src/sandbox/index.ts';
-import { lastLines } from '../../../src/sandbox/run.ts';
+import { ref } from '../../../test/support/sandbox/index.js';
+import { lastLines } from '../../../src/demo/sandbox/run.ts';
 import { ingress } from '../../../test/support/objects.js';
 import { number } from '../../report/targets.js';
 import { ALLOW, OUTPUT } from '../../rig/job.js';

@@ -1,6 +1,6 @@
 // Loads in which one tenant's lists are large.
 import assert from 'node:assert/strict';
-import { waitFor } from '../../../src/sandbox/index.ts';
+import { waitFor } from '../../../test/support/sandbox/index.js';
 import { providers } from '../../../test/support/objects.js';
 import { OUTPUT } from '../../rig/job.js';
 import { secondsUntilSeen } from '../../rig/observer.js';

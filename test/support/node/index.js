@@ -1,6 +1,6 @@
 // A node with a real kube-proxy, clients in front of it and backends behind it. See ../README.md.
 import { beforeAll, beforeEach } from 'vitest';
-import { lastLines } from '../../../src/sandbox/run.ts';
+import { lastLines } from '../../../src/demo/sandbox/run.ts';
 import { SLICE_MANAGER, slice } from '../copies.js';
 import { service } from '../objects.js';
 import {
@@ -16,7 +16,7 @@ import {
 import { NODE_NAME, startKubeProxy, whyNoKubeProxy } from './kube-proxy.js';
 import { startNetwork } from './network.js';
 
-export { serviceRangesFlag } from '../../../src/sandbox/control-plane.ts';
+export { serviceRangesFlag } from '../../../src/demo/sandbox/control-plane.ts';
 export { canBeClient, FAMILIES };
 
 /** One node for the tests of this file or `describe`. Where none can run, they are skipped with the reason. */

@@ -1,6 +1,6 @@
-import { findKubeProxy } from '../../../src/sandbox/binaries/find.ts';
-import { findIn, pathFolders } from '../../../src/sandbox/binaries/search.ts';
-import { mustRun } from '../../../src/sandbox/index.ts';
+import { findKubeProxy } from '../sandbox/binaries.js';
+import { findIn, pathFolders } from '../../../src/demo/sandbox/binaries/search.ts';
+import { mustRun } from '../sandbox/index.js';
 import { whyNoPodNetwork } from '../pod-network.js';
 import { FAMILIES, LINKS } from './addresses.js';
 import { AS_ROOT, PATH } from './network.js';

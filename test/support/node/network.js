@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
-import { mustRun, packagePath } from '../../../src/sandbox/index.ts';
+import { mustRun, packagePath } from '../sandbox/index.js';
 import { FAMILIES, LINKS } from './addresses.js';
 
 const isRoot = process.getuid?.() === 0;

@@ -5,8 +5,8 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isolatedEnv } from '../../../src/sandbox/daemon.ts';
-import { packagePath } from '../../../src/sandbox/index.ts';
+import { isolatedEnv } from '../../../src/demo/sandbox/daemon.ts';
+import { packagePath } from '../../support/sandbox/index.js';
 import { ingress } from '../../support/objects.js';
 
 /** Returns the path of a kubeconfig for a server that lists these Ingresses, and nothing else. */

@@ -6,7 +6,7 @@ import { targetsFor } from '../../../src/features/allowlist/targets/index.ts';
 import { DIALECT_NAMES } from '../../../src/features/allowlist/index.ts';
 import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts';
 import * as indexed from '../../../src/kinds/index.ts';
-import { packagePath, readManifests } from '../../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../../support/sandbox/index.js';
 import { configWith } from '../../support/config.js';
 
 const config = configWith();

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { FeedFailure } from '../../../src/feeds/failure.ts';
 import { readBody } from '../../../src/feeds/body.ts';
 import { settingsOf } from '../../../src/feeds/settings.ts';
-import { packagePath, readManifests } from '../../../src/sandbox/index.ts';
+import { packagePath, readManifests } from '../../support/sandbox/index.js';
 
 const read = (body, spec = {}) =>
   readBody(typeof body === 'string' ? body : JSON.stringify(body), settingsOf({ spec }));

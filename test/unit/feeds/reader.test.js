@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { settingsOf } from '../../../src/feeds/settings.ts';
 import { BodyReader } from '../../../src/feeds/reader.ts';
-import { packagePath } from '../../../src/sandbox/index.ts';
+import { packagePath } from '../../support/sandbox/index.js';
 import { manyRanges } from '../../support/feeds.js';
 
 const MIB = 1024 * 1024;

@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { renderChart } from '../../../scripts/manifests.js';
-import { findHelm } from '../../../src/sandbox/index.ts';
+import { findHelm } from '../../support/sandbox/index.js';
 
 /** Undefined on a machine that neither has helm nor can install it. In CI that is a failure. */
 export const helm = await findHelm().catch((error) => (process.env.CI ? Promise.reject(error) : undefined));

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { packagePath } from '../../../src/sandbox/index.ts';
+import { packagePath } from '../../support/sandbox/index.js';
 import { entriesOf, ofKind, podOf, render, skipWithoutHelm } from './chart.js';
 
 beforeEach(skipWithoutHelm);

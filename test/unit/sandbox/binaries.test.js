@@ -6,8 +6,8 @@ import { createServer } from 'node:http';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { PLATFORM } from '../../../src/sandbox/binaries/envtest.ts';
-import { findBinaries, findHelm } from '../../../src/sandbox/index.ts';
+import { PLATFORM } from '../../../src/demo/sandbox/binaries/envtest.ts';
+import { findBinaries, findHelm } from '../../support/sandbox/index.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 const CORE = ['etcd', 'kube-apiserver', 'kubectl'];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { packagePath, readManifests } from '../../../src/sandbox/index.ts';
-import { localize, webhooksIn } from '../../../src/sandbox/localize.ts';
+import { packagePath, readManifests } from '../../support/sandbox/index.js';
+import { localize, webhooksIn } from '../../../src/demo/sandbox/localize.ts';
 
 const shipped = readManifests(packagePath('webhook-config/install.yaml'));
 const local = localize(shipped, 20_443, 'authority');

@@ -5,10 +5,10 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { visit } from '../../../src/sandbox/http.ts';
-import { packagePath, startSandbox } from '../../../src/sandbox/index.ts';
-import { reservePort } from '../../../src/sandbox/ports.ts';
-import { Workspace } from '../../../src/sandbox/workspace.ts';
+import { visit } from '../../../src/demo/sandbox/http.ts';
+import { packagePath, startSandbox } from '../../support/sandbox/index.js';
+import { reservePort } from '../../../src/demo/sandbox/ports.ts';
+import { Workspace } from '../../../src/demo/sandbox/workspace.ts';
 import { eventually, scratchFolder } from '../../support/index.js';
 
 /** Starts a server that only SIGKILL ends, and then ends as its input tells it to. */
@@ -35,7 +35,7 @@ test.each([
   ['a crash', (owner) => owner.stdin.write('crash')],
 ])('after %s no process and no file is left', async (_, end) => {
   const outfile = join(scratchFolder(), 'owner.mjs');
-  const stdin = { contents: OWNER, resolveDir: packagePath('src/sandbox') };
+  const stdin = { contents: OWNER, resolveDir: packagePath('src/demo/sandbox') };
   await build({ stdin, outfile, bundle: true, platform: 'node', format: 'esm' });
   const owner = spawn(process.execPath, [outfile], { detached: true });
   onTestFinished(() => owner.kill('SIGKILL'));

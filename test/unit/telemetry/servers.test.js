@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { listen } from '../../../src/cli/listen.ts';
-import { visit } from '../../../src/sandbox/http.ts';
+import { visit } from '../../../src/demo/sandbox/http.ts';
 import { Metrics } from '../../../src/telemetry/metrics.ts';
 import { metricsServer, probeServer } from '../../../src/telemetry/servers.ts';
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { plannerFor } from '../../../../../src/features/index.ts';
 import { ROUTE_KINDS } from '../../../../../src/features/routes/kinds/index.ts';
-import { packagePath } from '../../../../../src/sandbox/index.ts';
+import { packagePath } from '../../../../support/sandbox/index.js';
 import { configWith } from '../../../../support/config.js';
 
 const FOLDER = 'src/features/routes/kinds';

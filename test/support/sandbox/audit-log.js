@@ -1,28 +1,4 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { Workspace } from './workspace.ts';
-
-/** A request that a ServiceAccount made. */
-export interface AuditedRequest {
-  user: string;
-  verb: string;
-  uri: string;
-  status?: number;
-  resource?: string;
-  subresource?: string;
-  namespace?: string;
-  name?: string;
-  annotations?: Record<string, string>;
-}
-
-interface AuditEvent {
-  verb: string;
-  auditID: string;
-  requestURI: string;
-  user: { username: string };
-  objectRef?: Pick<AuditedRequest, 'resource' | 'subresource' | 'namespace' | 'name'>;
-  responseStatus?: { code: number };
-  annotations?: Record<string, string>;
-}
 
 const POLICY = {
   apiVersion: 'audit.k8s.io/v1',
@@ -33,12 +9,11 @@ const POLICY = {
 
 /** The API server's audit log of the requests of ServiceAccounts. In a sandbox, only Usher runs as one. */
 export class AuditLog {
-  readonly apiServerArgs: string[];
-  readonly #file: string;
-  readonly #requests = new Map<string, AuditedRequest>();
+  #file;
+  #requests = new Map();
   #offset = 0;
 
-  constructor(workspace: Workspace) {
+  constructor(workspace) {
     this.#file = workspace.write('audit.log', '');
     this.apiServerArgs = [
       `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(POLICY))}`,
@@ -49,17 +24,9 @@ export class AuditLog {
   }
 
   /** Returns every request so far. Each appears soon after its response starts, and only once, even if it is a watch. */
-  requests(): AuditedRequest[] {
+  requests() {
     for (const line of this.#newLines()) {
-      const {
-        auditID,
-        verb,
-        requestURI: uri,
-        user,
-        objectRef,
-        responseStatus,
-        annotations,
-      } = JSON.parse(line) as AuditEvent;
+      const { auditID, verb, requestURI: uri, user, objectRef, responseStatus, annotations } = JSON.parse(line);
       const { resource, subresource, namespace, name } = objectRef ?? {};
       const status = responseStatus?.code;
       this.#requests.set(auditID, {
@@ -77,7 +44,7 @@ export class AuditLog {
     return [...this.#requests.values()];
   }
 
-  #newLines(): string[] {
+  #newLines() {
     const file = openSync(this.#file, 'r');
     const added = Buffer.alloc(fstatSync(file).size - this.#offset);
     readSync(file, added, { position: this.#offset });

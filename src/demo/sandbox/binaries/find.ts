@@ -3,7 +3,7 @@ import { fromCondaForge } from './conda.ts';
 import { ENVTEST_INDEX, fromEnvtest } from './envtest.ts';
 import { findIn, pathFolders, type Search } from './search.ts';
 
-const PINNED = { kubernetes: '1.34.3', etcd: '3.4.16', traefik: '3.7.1', helm: '4.2.0' };
+const PINNED = { kubernetes: '1.34.3', etcd: '3.4.16', traefik: '3.7.1' };
 
 /** Paths of the programs. The envtest archive lacks the optional ones. */
 export interface Binaries {
@@ -14,7 +14,7 @@ export interface Binaries {
   traefik?: string;
 }
 
-const DEFAULTS: Search = {
+export const DEFAULT_SEARCH: Search = {
   env: process.env,
   report: (line) => process.stderr.write(`${line}\n`),
   envtestIndex: ENVTEST_INDEX,
@@ -25,7 +25,7 @@ const DEFAULTS: Search = {
  * USHER_KUBERNETES_VERSION asks for one version, so with it the machine's own Kubernetes programs are passed over.
  */
 export async function findBinaries(options: Partial<Search> = {}): Promise<Binaries> {
-  const search = { ...DEFAULTS, ...options };
+  const search = { ...DEFAULT_SEARCH, ...options };
   const version = kubernetesVersion(search.env);
   const own = ownFolders(search.env);
   const folders: (string | undefined)[] = search.env.USHER_KUBERNETES_VERSION ? [] : [...own];
@@ -48,26 +48,11 @@ export async function findBinaries(options: Partial<Search> = {}): Promise<Binar
   return binaries;
 }
 
-/** Helm, always in the pinned version where conda-forge is within reach, since versions render differently. */
-export async function findHelm(options: Partial<Search> = {}): Promise<string> {
-  const search = { ...DEFAULTS, ...options };
-  const installed = await fromCondaForge([`kubernetes-helm=${PINNED.helm}`], search);
-  return mustFind([installed, ...ownFolders(search.env)], 'helm');
-}
-
-/** kube-proxy, which only Linux has. As for the control plane, USHER_KUBERNETES_VERSION passes over the machine's own. */
-export async function findKubeProxy(options: Partial<Search> = {}): Promise<string> {
-  const search = { ...DEFAULTS, ...options };
-  const own = search.env.USHER_KUBERNETES_VERSION ? undefined : findIn(ownFolders(search.env), 'kube-proxy');
-  if (own) return own;
-  return mustFind([await fromCondaForge([`kubernetes-node=${kubernetesVersion(search.env)}`], search)], 'kube-proxy');
-}
-
-function ownFolders(env: NodeJS.ProcessEnv): (string | undefined)[] {
+export function ownFolders(env: NodeJS.ProcessEnv): (string | undefined)[] {
   return [env.KUBEBUILDER_ASSETS, ...pathFolders(env)];
 }
 
-function kubernetesVersion(env: NodeJS.ProcessEnv): string {
+export function kubernetesVersion(env: NodeJS.ProcessEnv): string {
   const asked = env.USHER_KUBERNETES_VERSION || PINNED.kubernetes;
   const version = /^v?(\d+\.\d+(\.\d+)?)$/.exec(asked)?.[1];
   if (!version) throw new Error(`USHER_KUBERNETES_VERSION is ${JSON.stringify(asked)}; give a version such as 1.30`);
@@ -92,7 +77,7 @@ async function ifRecent(traefik: string | undefined): Promise<string | undefined
   return version.localeCompare('3.7', 'en', { numeric: true }) >= 0 ? traefik : undefined;
 }
 
-function mustFind(folders: (string | undefined)[], name: string): string {
+export function mustFind(folders: (string | undefined)[], name: string): string {
   const path = findIn(folders, name);
   if (!path) throw new Error(`${name} was not found: put it on PATH, or install micromamba so that it can be fetched`);
   return path;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseYaml } from '../yaml/parse.ts';
+import { parseYaml } from '../../yaml/parse.ts';
 import type { Api, Manifest } from './api.ts';
 import { discover } from './discovery.ts';
 import { waitFor } from './wait.ts';

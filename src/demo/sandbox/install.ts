@@ -1,55 +1,61 @@
-import { writeCertificates } from '../certs/folder.ts';
-import type { KeyPair } from '../certs/issue.ts';
+import { writeCertificates } from '../../certs/folder.ts';
+import type { KeyPair } from '../../certs/issue.ts';
 import type { Api, Manifest, Ref } from './api.ts';
-import { startBalancer } from './balancer.ts';
 import { kubeconfigFor, type Credentials } from './connection.ts';
 import { CERTIFICATE_DAYS } from './control-plane.ts';
+import type { Launch } from './daemon.ts';
+import { visit } from './http.ts';
 import { localize, webhooksIn, withSecret } from './localize.ts';
 import { applyAll, packagePath, readManifests } from './manifests.ts';
 import { LOOPBACK } from './ports.ts';
-import { Replica, type ReplicaOptions } from './replica.ts';
 import type { Sandbox } from './sandbox.ts';
 import { waitFor } from './wait.ts';
+import type { Workspace } from './workspace.ts';
 
-export interface InstallOptions extends ReplicaOptions {
-  /** Default: webhook-config/install.yaml. */
-  manifests?: Manifest[];
-  /** Default: one, which the API server calls directly. For several, also pass `--leader-elect` in `args`. */
-  replicas?: number;
-  /** Start the replicas. Default: true. */
-  start?: boolean;
-  /** Wait until the API server calls the webhook. Default: true if the webhook's rules include Ingresses. */
-  awaitWebhook?: boolean;
-}
-
-export interface Installation {
-  /** The first replica. */
-  usher: Replica;
-  replicas: Replica[];
+/** What a pod would be given, for a local process. */
+interface Preparation {
+  /** The manifests, with a secret in place of the placeholder. They are still to be applied. */
+  manifests: Manifest[];
+  /** The flags that name the namespace and the files below. */
+  args: string[];
   namespace: string;
   /** The credentials of Usher's ServiceAccount. The `kubeconfig` file holds the same ones. */
   credentials: Credentials;
   kubeconfig: string;
   /** The folder with the webhook's tls.crt and tls.key. */
   certPath: string;
-  /** The CA that signed that certificate, and that the API server trusts. */
+  /** The CA that signed that certificate. */
   authority: KeyPair;
   /** The names in that certificate. */
   hosts: string[];
-  /** What ends the webhooks' paths. Undefined if the manifests have no such paths. */
-  secret: string | undefined;
 }
 
-/** Installs Usher from its manifests, and runs it as local processes under its own ServiceAccount. */
-export async function installUsher(sandbox: Sandbox, options: InstallOptions = {}): Promise<Installation> {
+type Ports = Record<'webhook' | 'metrics' | 'health', number>;
+
+/** Installs Usher from webhook-config/install.yaml, and runs it as a local process under its own ServiceAccount. */
+export async function runUsher(sandbox: Sandbox, env: NodeJS.ProcessEnv): Promise<void> {
   const { api, workspace } = sandbox;
-  const manifests = withSecret(options.manifests ?? readManifests(packagePath('webhook-config/install.yaml')));
+  const { manifests, args, authority } = await prepareUsher(sandbox);
+  const ports = await reservePorts(workspace);
+  await applyAll(api, localize(manifests, ports.webhook, authority.cert));
+  const usher = workspace.spawn('usher', { ...usherLaunch(ports, args), env });
+  await usher.until('Usher to be ready', () => isReady(ports));
+  await awaitWebhook(api);
+}
+
+/** Creates Usher's Namespace and ServiceAccount, and writes its kubeconfig and its certificate. */
+export async function prepareUsher(
+  { api, workspace, admin }: Sandbox,
+  given = readManifests(packagePath('webhook-config/install.yaml')),
+): Promise<Preparation> {
+  const manifests = withSecret(given);
   const account = manifests.find(({ kind }) => kind === 'ServiceAccount');
   const namespace = account?.metadata.namespace;
   if (!account || !namespace) throw new Error('the manifests need a ServiceAccount with a namespace');
 
-  const webhooks = webhooksIn(manifests);
-  const services = webhooks.map(({ clientConfig: { service } }) => `${service.name}.${service.namespace}.svc`);
+  const services = webhooksIn(manifests).map(
+    ({ clientConfig: { service } }) => `${service.name}.${service.namespace}.svc`,
+  );
   const hosts = [...new Set(services), 'localhost', LOOPBACK];
   const certPath = workspace.newPath('webhook-certs');
   const authority = await writeCertificates(certPath, hosts, CERTIFICATE_DAYS);
@@ -57,27 +63,30 @@ export async function installUsher(sandbox: Sandbox, options: InstallOptions = {
   // A rendered chart has no Namespace, because Helm creates it.
   await api.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   await api.apply(account);
-  const credentials = { ...sandbox.admin, token: await tokenOf(api, account) };
+  const credentials = { ...admin, token: await tokenOf(api, account) };
   const kubeconfig = workspace.write('usher.kubeconfig', kubeconfigFor(credentials));
-
   const args = ['--kubeconfig', kubeconfig, '--namespace', namespace, '--webhook-cert-path', certPath];
-  const newReplica = async (): Promise<Replica> => {
-    const ports = { webhook: await workspace.port(), metrics: await workspace.port(), health: await workspace.port() };
-    return new Replica(workspace, ports, { ...options, args: [...args, ...(options.args ?? [])] });
-  };
-  const usher = await newReplica();
-  const replicas = [usher];
-  while (replicas.length < (options.replicas ?? 1)) replicas.push(await newReplica());
-  const port = replicas.length > 1 ? await startBalancer(workspace, replicas) : usher.ports.webhook;
-  await applyAll(api, localize(manifests, port, authority.cert));
+  return { manifests, args, namespace, credentials, kubeconfig, certPath, authority, hosts };
+}
 
-  if (options.start ?? true) {
-    await Promise.all(replicas.map((replica) => replica.start()));
-    const seesIngresses = webhooks.some(({ rules }) => rules?.some((rule) => rule.resources?.includes('ingresses')));
-    if (options.awaitWebhook ?? seesIngresses) await awaitWebhook(api);
-  }
-  const secret = webhooks[0]?.clientConfig.service.path.split('/')[2];
-  return { usher, replicas, namespace, credentials, kubeconfig, certPath, authority, hosts, secret };
+export async function reservePorts(workspace: Workspace): Promise<Ports> {
+  return { webhook: await workspace.port(), metrics: await workspace.port(), health: await workspace.port() };
+}
+
+/** `args` come last, so they override the sandbox's own flags. */
+export function usherLaunch(ports: Ports, args: string[], script = packagePath('dist/usher.js')): Launch {
+  const flags = [
+    ['--webhook-bind-address', `${LOOPBACK}:${ports.webhook}`],
+    ['--metrics-bind-address', `${LOOPBACK}:${ports.metrics}`],
+    ['--health-probe-bind-address', `${LOOPBACK}:${ports.health}`],
+    ['--shutdown-delay', '0s'],
+  ];
+  return { program: process.execPath, args: [script, 'run', ...flags.flat(), ...args] };
+}
+
+export async function isReady(ports: Ports): Promise<boolean> {
+  const page = await visit(ports.health, { path: '/readyz' }).catch(() => undefined);
+  return page?.status === 200;
 }
 
 /** Requests a token for a ServiceAccount, valid for a week. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { writeCertificates } from '../certs/folder.ts';
+import { writeCertificates } from '../../certs/folder.ts';
 import type { Credentials } from './connection.ts';
 import type { Launch } from './daemon.ts';
 import { visit } from './http.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { RequestListener } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { createAuthority, issueCertificate } from '../certs/issue.ts';
+import { createAuthority, issueCertificate } from '../../certs/issue.ts';
 import { CERTIFICATE_DAYS } from './control-plane.ts';
 import { LOOPBACK } from './ports.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { Client, type Call } from '../kube/client.ts';
+import { Client, type Call } from '../../kube/client.ts';
 
 /** The address of an API server, and a bearer token for it. */
 export interface Credentials {

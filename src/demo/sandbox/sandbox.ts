@@ -1,5 +1,4 @@
 import { Api, ref, type Manifest } from './api.ts';
-import { AuditLog } from './audit-log.ts';
 import { findBinaries, type Binaries } from './binaries/find.ts';
 import { Connection, kubeconfigFor, type Credentials } from './connection.ts';
 import { controllerManagerLaunch, prepareApiServer, startEtcd } from './control-plane.ts';
@@ -14,8 +13,6 @@ export interface SandboxOptions {
   apiServerArgs?: string[];
   /** Applied before the garbage collector starts. Put CRDs here: it takes 30 s to notice later ones. */
   manifests?: Manifest[];
-  /** Keep an audit log. Default: false, since it slows the API server. */
-  audit?: boolean;
   /** Run kube-controller-manager. Default: true, if it was found. */
   controllerManager?: boolean;
 }
@@ -29,17 +26,17 @@ export interface Sandbox {
   kubectl: (args: string[], stdin?: string) => Promise<Outcome>;
   binaries: Binaries;
   workspace: Workspace;
-  audit: AuditLog | undefined;
-  /** Kills the API server, runs `whileDown`, and starts it again on the same port with the same data. */
-  restartApiServer: (whileDown?: () => Promise<unknown>) => Promise<void>;
+  apiServer: Daemon;
+  /** Starts another API server on the same port with the same data, once the last has ended. */
+  startApiServer: () => Promise<Daemon>;
   /** Ends everything that was started on this sandbox, and removes its files. */
   stop: () => Promise<void>;
 }
 
-export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const binaries = options.binaries ?? (await findBinaries());
-  const workspace = new Workspace();
+/** Closes the workspace if the start fails. */
+export async function startSandbox(options: SandboxOptions, workspace = new Workspace()): Promise<Sandbox> {
   try {
+    const binaries = options.binaries ?? (await findBinaries());
     const sandbox = await startApi(workspace, binaries, options);
     await applyAll(sandbox.api, options.manifests ?? []);
     if (binaries.controllerManager && options.controllerManager !== false) {
@@ -54,8 +51,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
 
 async function startApi(workspace: Workspace, binaries: Binaries, options: SandboxOptions): Promise<Sandbox> {
   const { args, admin } = await prepareApiServer(workspace, await startEtcd(workspace, binaries.etcd));
-  const audit = options.audit ? new AuditLog(workspace) : undefined;
-  args.push(...(audit?.apiServerArgs ?? []), ...(options.apiServerArgs ?? []));
+  args.push(...(options.apiServerArgs ?? []));
   const api = new Api(new Connection(admin));
   workspace.defer(() => api.connection.close());
 
@@ -67,7 +63,7 @@ async function startApi(workspace: Workspace, binaries: Binaries, options: Sandb
     });
     return daemon;
   };
-  let apiServer = await startApiServer();
+  const apiServer = await startApiServer();
 
   const kubeconfig = workspace.write('admin.kubeconfig', kubeconfigFor(admin));
   const env = isolatedEnv({ KUBECONFIG: kubeconfig, KUBECACHEDIR: workspace.newPath('kubectl-cache'), KUBERC: 'off' });
@@ -77,16 +73,9 @@ async function startApi(workspace: Workspace, binaries: Binaries, options: Sandb
     kubeconfig,
     binaries,
     workspace,
-    audit,
+    apiServer,
+    startApiServer,
     kubectl: (kubectlArgs, stdin) => run(binaries.kubectl, kubectlArgs, { stdin, env }),
-    restartApiServer: async (whileDown) => {
-      await apiServer.end('SIGKILL');
-      try {
-        await whileDown?.();
-      } finally {
-        apiServer = await startApiServer();
-      }
-    },
     stop: () => workspace.close(),
   };
 }

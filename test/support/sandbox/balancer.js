@@ -1,19 +1,17 @@
 import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LOOPBACK } from './ports.ts';
-import type { Replica } from './replica.ts';
-import type { Workspace } from './workspace.ts';
+import { LOOPBACK } from '../../../src/demo/sandbox/ports.ts';
 
 /**
  * Starts a TCP load balancer in place of a Service, and returns its port. As in a cluster, each new connection goes to a ready
  * replica, in turn, and an open connection stays with its replica.
  */
-export async function startBalancer(workspace: Workspace, replicas: Replica[]): Promise<number> {
+export async function startBalancer(workspace, replicas) {
   let turn = 0;
 
-  async function forward(client: Socket): Promise<void> {
+  async function forward(client) {
     const first = turn++ % replicas.length;
     for (const replica of [...replicas.slice(first), ...replicas.slice(0, first)]) {
       if (!(await passesProbe(replica))) continue;
@@ -32,6 +30,6 @@ export async function startBalancer(workspace: Workspace, replicas: Replica[]): 
 }
 
 /** A frozen replica accepts the connection and never answers. Like the kubelet, this waits one second. */
-function passesProbe(replica: Replica): Promise<boolean> {
+function passesProbe(replica) {
   return Promise.race([replica.isReady(), sleep(1000, false, { ref: false })]);
 }

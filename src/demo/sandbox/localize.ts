@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { SECRET_PLACEHOLDER } from '../admission/webhook-configuration.ts';
+import { SECRET_PLACEHOLDER } from '../../admission/webhook-configuration.ts';
 import type { Manifest } from './api.ts';
 import { loopbackService } from './loopback-service.ts';
 
