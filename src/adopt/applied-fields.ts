@@ -1,6 +1,7 @@
 // An apply removes the fields that the same manager applied before and now leaves out. So a manifest that sets one
-// annotation must also repeat all that kubectl, or an earlier adoption, has applied. That holds under a manager of its
-// own too: `kubectl apply --server-side` first hands it the fields of a plain apply, the last-applied annotation included.
+// annotation must also repeat every field that kubectl, or an earlier adoption, has applied. A new field manager does
+// not avoid this: `kubectl apply --server-side` first gives it the fields of earlier plain applies. Flux's and Helm's
+// fields are not repeated, because to share them would make their next change a conflict.
 import { LAST_APPLIED } from '../core/keys.ts';
 import { annotation } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';

@@ -33,14 +33,14 @@ export function providersIn(namespace: string, context: Context): Provider[] {
     const at = (now: number): ReturnType<typeof resolve> =>
       resolve({ key: 'adopt', text: name }, namespace, { ...context, clock: new Clock(now) });
     const { requested: list, evaluation, problems } = at(context.clock.now);
-    // A key that looks like an address is read as one in a request.
+    // A provider whose name looks like an address cannot be named, because a request reads it as that address.
     const isUsable = evaluation.steps[0]?.named !== undefined && !list.isEmpty;
     const hasFault = problems.some(({ reason }) => reason === 'InvalidRange' || reason === 'UnknownProvider');
     return isUsable && !hasFault && at(Number.MAX_SAFE_INTEGER).requested.equals(list) ? [{ name, list }] : [];
   });
   const sizes = new Map(providers.map(({ name, list }) => [name, addressCount(list)]));
   const sizeOf = ({ name }: Provider): bigint => sizes.get(name) ?? 0n;
-  // Of two equal providers the later one is kept, so the names are in reverse.
+  // Of two providers with the same addresses, `match` keeps the later one. Reverse order makes that the first by name.
   return providers.sort((a, b) => Number(sizeOf(a) - sizeOf(b)) || compareText(b.name, a.name));
 }
 

@@ -43,7 +43,8 @@ export function planAdoption(objects: readonly KubeObject[], context: Context, o
     return { ...candidate, ...match(candidate.list, usable) };
   });
 
-  // An object that is skipped must not count towards an entry that recurs, so the rest are planned again without it.
+  // A provider is proposed for entries that several objects have. A skipped object must not count as one of them, so
+  // plan again without it.
   for (let remaining = matched; ;) {
     const proposals = propose(
       new Map(remaining.map(({ object, rest }) => [describe(object), rest])),
@@ -91,7 +92,7 @@ function requestFor({ names, rest }: Match, nameOf: ReadonlyMap<string, string>)
   return [...names, ...proposed, ...rest.filter((entry) => !nameOf.has(entry))].join(', ');
 }
 
-/** A new provider must not hide a feed, or be hidden in some namespace. */
+/** The names that a new provider must avoid: it would hide a feed, or a namespace's own provider would hide it. */
 function takenNames({ view, config }: Context): Set<string> {
   const configMaps = view.select(ConfigMap, { name: config.providersConfigMap });
   const feeds = view.list(AddressFeed, EVERYTHING, '');

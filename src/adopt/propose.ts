@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { compareText } from '../core/metadata.ts';
 import { sample } from '../core/problem.ts';
 
-const MOST_PROPOSALS = 100;
+const MAX_PROPOSALS = 100;
 /** `kubectl apply` keeps a copy of the ConfigMap in an annotation, which holds 256 KiB. */
-const MOST_BYTES = 100_000;
+const MAX_BYTES = 100_000;
 
 export interface Proposal {
   name: string;
@@ -15,8 +15,8 @@ export interface Proposal {
 }
 
 /**
- * Entries that exactly the same objects have become one provider, so each object that names it has all of it already.
- * A name is made from its entries. It is thus the same in every run, and no request is waiting for it.
+ * Entries that appear in exactly the same objects become one provider, so no object that names it gains an address. Its
+ * name is a hash of its entries, so it is the same in every run, and no existing request names it by chance.
  */
 export function propose(
   entriesBySubject: ReadonlyMap<string, readonly string[]>,
@@ -44,10 +44,10 @@ export function propose(
     .map((group) => ({ name: nameFor(group.entries), ...group }))
     .filter(({ name }) => !taken.has(name))
     .sort((a, b) => b.subjects.length - a.subjects.length || compareText(a.name, b.name))
-    .slice(0, MOST_PROPOSALS)
+    .slice(0, MAX_PROPOSALS)
     .filter((proposal) => {
       const { length } = textOf(proposal);
-      if (bytes + length > MOST_BYTES) return false;
+      if (bytes + length > MAX_BYTES) return false;
       bytes += length;
       return true;
     });

@@ -27,7 +27,7 @@ export function whyNotExact(
   if (adopted.refusal !== undefined) return `the request would be refused: ${adopted.refusal}`;
   const { enforced, resolution, notes = [] } = inspect(adopted.object, adopted.context) ?? {};
   if (!enforced) return `no list would be enforced: ${notes.join('; ')}`;
-  const [lost, gained] = [list.outside(enforced), enforced.outside(list)];
+  const [lost, gained] = [list.withoutMerged(enforced), enforced.withoutMerged(list)];
   if (!lost.isEmpty) {
     const isLimited = resolution?.requested.covers(lost) === false;
     const cause = isLimited ? `its Namespace's ${ANNOTATION.allowAtMost} leaves out` : 'Usher would leave out';

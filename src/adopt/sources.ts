@@ -11,7 +11,10 @@ import { appliedFields } from './applied-fields.ts';
 
 export interface Source {
   view: MemoryView;
-  /** Whether the cluster-wide providers are known, if only to be missing. Otherwise a manifest of them would lose some. */
+  /**
+   * Whether the cluster-wide providers were read, or are known not to exist. If not, a new manifest for their ConfigMap
+   * could overwrite them.
+   */
   knowsProviders: boolean;
   /** A manifest that changes nothing when it is applied. Returns undefined if the object has changed since it was read. */
   manifestOf(object: KubeObject): Promise<KubeObject | undefined>;

@@ -60,7 +60,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
     }
     progress.clear();
   }
-  // Nobody can vouch for a condition on objects that were not read.
+  // `--fail-on` fails if some kind was not read, because its objects might meet the condition.
   const isInDoubt = flags.failOn !== undefined && snapshot.forbidden.length > 0;
   const exitStatus = (): number => (isInDoubt || outcome.fails(flags.failOn ?? []) ? 1 : 0);
 

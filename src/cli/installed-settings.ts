@@ -81,7 +81,10 @@ async function findInstallation(client: Client, namespaceFlag: string | undefine
   return { webhookNamespace, deployment: found?.kind === 'Deployment' ? found : undefined, refusal };
 }
 
-/** Whether the usual namespace has providers and the configured one has none. That tells where the Deployment cannot. */
+/**
+ * Whether the default namespace has providers and the configured one has none. That reveals a wrong `--namespace` to a
+ * user who may not read the Deployment.
+ */
 async function lacksProviders(client: Client, config: Config, usualNamespace: string): Promise<boolean> {
   const list = await listAll(client, ConfigMap, { name: config.providersConfigMap }).catch(() => undefined);
   const withProviders = new Set(list?.objects.map(({ metadata }) => metadata.namespace));

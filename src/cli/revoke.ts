@@ -15,7 +15,7 @@ import { Progress } from './progress.ts';
 import { connect, notCheckedWarning, readSnapshot, type Snapshot } from './snapshot.ts';
 import { UsageError } from './usage-error.ts';
 
-/** The least pause between two looks at the cluster. After a slow look, the pause is as long as that took. */
+/** The minimum pause between two reads of the cluster. After a slower read, the pause is as long as that read took. */
 const POLL_MS = 250;
 
 export interface RevokeFlags extends ClusterFlags, InstalledFlags {
@@ -85,7 +85,8 @@ async function untilEnforced(
       const found = waysIn(view.all(), revocation.addresses, contextFor(planner, view, Date.now()));
       const pending = found.filter(({ isPending }) => isPending);
       const now = performance.now();
-      // While the ConfigMap is being replaced, only its successor can show whether the entry has stayed.
+      // The ConfigMap may be absent because it is being replaced. Only the new one can show whether the entry is still
+      // there.
       if (!providers && now >= deadline) throw new Error(`the ConfigMap was deleted, and with it ${REVOKED}`);
       if ((providers && pending.length === 0) || now >= deadline) return { snapshot, found };
       progress.show(`Waiting: ${lists(pending)} ${text} (${Math.ceil((deadline - now) / 1000)} s left)`);

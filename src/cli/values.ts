@@ -103,7 +103,7 @@ export function denyAllRanges(text: string): Partial<Config['denyAllRanges']> {
   return byFamily;
 }
 
-/** Usher tells its objects by these labels, and Kubernetes a Service's slices. */
+/** Usher recognizes its own objects by these labels, and Kubernetes finds a Service's EndpointSlices by them. */
 const RESERVED_LABELS =
   /^(kube-usher\.io\/|endpointslice\.kubernetes\.io\/|(synth|app\.kubernetes\.io\/managed-by|kubernetes\.io\/service-name)$)/;
 

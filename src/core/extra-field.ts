@@ -18,7 +18,7 @@ export interface ExtraFieldSpec {
   path: string;
 }
 
-/** Nobody says whether the kind has namespaces. Its objects show that: those of a cluster-scoped kind name none. */
+/** The flag does not say whether the kind is namespaced. An object without a namespace is taken as cluster-scoped. */
 export function extraField({ group, version, kind, plural, path: pointer }: ExtraFieldSpec): ExtraField {
   const path = pointer
     .split('/')

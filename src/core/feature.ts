@@ -37,7 +37,10 @@ export interface Resource {
    * `kubectl replace --force` does, causes no write.
    */
   deletionGraceMs?: number;
-  /** Returns what plans see of an object that takes another's place in a cache, for what a replacement must not lose. */
+  /**
+   * Called when an object replaces another of its name in a cache. Returns the new one, with whatever it must keep from
+   * the old one.
+   */
   carryOver?: (before: KubeObject, after: KubeObject) => KubeObject;
 }
 
@@ -92,9 +95,12 @@ export interface Verdict {
 export interface LiveReads {
   /** While a watch of one of these kinds is disconnected, all of them are read live. */
   inputKinds: readonly Kind[];
-  /** Asked by the entries that fail closed. If the live read fails, the write is refused. */
+  /** Called for the webhook entries that fail closed. If the live read fails, the write is refused. */
   beforeAdmitting(object: KubeObject, context: Context): readonly Kind[];
-  /** Asks for a second look at a verdict from the caches. If the live read fails, that verdict stands. */
+  /**
+   * Called with a verdict that was made from the caches, to have it made again. If the live read fails, the first
+   * verdict stands.
+   */
   afterVerdict(verdict: Pick<Verdict, 'refusals' | 'warnings'>): readonly Kind[];
   /** `justEdited` says that someone else has written the subject since its last plan. */
   beforeWriting(outcome: Outcome, justEdited: boolean): readonly Kind[];

@@ -25,7 +25,7 @@ export interface Kind<T extends KubeObject = KubeObject> extends TypeMeta {
   type: { apiVersion: string; kind: T['kind'] };
   /** All fields other than `apiVersion`, `kind` and `metadata`. */
   fields: Field<object>;
-  /** Paths that Usher fills in although users' manifests often name them too, if only with an empty value. */
+  /** Paths that Usher writes and that users' manifests often set too, perhaps to an empty value. */
   filledFields: readonly string[];
   /** Whether the object is of this kind, in any version. */
   is(object: TypeMeta | undefined): object is T;
@@ -75,7 +75,7 @@ export function inVersion<T extends KubeObject>(kind: Kind<T>, apiVersion = kind
   return apiVersion === kind.apiVersion ? kind : { ...kind, apiVersion, type: { ...kind.type, apiVersion } };
 }
 
-export function groupOf(apiVersion: string): string {
+function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 

@@ -3,7 +3,7 @@ import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { KubeObject, Strings } from './objects.ts';
 
 /** All annotations of an object share this many bytes, keys included. */
-export const ANNOTATION_LIMIT = 262_144;
+export const MAX_ANNOTATION_BYTES = 262_144;
 
 export interface Ref {
   /** Empty for a cluster-scoped object. */

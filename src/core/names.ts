@@ -1,12 +1,12 @@
 // What Kubernetes accepts as a name, and how Usher makes one that it will.
 import { createHash } from 'node:crypto';
 
-export const NAME_LIMIT = 63;
+export const MAX_NAME_LENGTH = 63;
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const LABEL_VALUE = /^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$/;
 
 export function isDnsLabel(text: string): boolean {
-  return text.length <= NAME_LIMIT && DNS_LABEL.test(text);
+  return text.length <= MAX_NAME_LENGTH && DNS_LABEL.test(text);
 }
 
 export function isDnsName(text: string): boolean {
@@ -24,7 +24,7 @@ export function isServiceName(text: string): boolean {
 }
 
 export function isLabelValue(text: string): boolean {
-  return text.length <= NAME_LIMIT && LABEL_VALUE.test(text);
+  return text.length <= MAX_NAME_LENGTH && LABEL_VALUE.test(text);
 }
 
 export function isAnnotationKey(text: string): boolean {
@@ -47,22 +47,23 @@ export function generatedName(prefix: string, seed: string): string {
   const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
   const bytes = createHash('sha256').update(prefix).update(seed).digest().subarray(0, 5);
   return (
-    prefix.slice(0, NAME_LIMIT - bytes.length) + [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('')
+    prefix.slice(0, MAX_NAME_LENGTH - bytes.length) +
+    [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('')
   );
 }
 
-/** A DNS label of at most `limit` characters: as much of `text` as fits, then the suffix. */
-export function suffixed(text: string, suffix: string, limit = NAME_LIMIT): string {
+/** A DNS label of at most `maxLength` characters: as much of `text` as fits, then the suffix. */
+export function suffixed(text: string, suffix: string, maxLength = MAX_NAME_LENGTH): string {
   const words = text
     .toLowerCase()
-    .slice(0, limit - suffix.length - 1)
+    .slice(0, maxLength - suffix.length - 1)
     .split(/[^a-z0-9]+/);
   return [...words.filter(Boolean), suffix].join('-');
 }
 
 /** `text` itself where it is a DNS label that fits; else a shortened form that a hash keeps distinct. */
-export function fitLabel(text: string, limit = NAME_LIMIT): string {
-  return text.length <= limit && isDnsLabel(text) ? text : suffixed(text, hash(text), limit);
+export function fitLabel(text: string, maxLength = MAX_NAME_LENGTH): string {
+  return text.length <= maxLength && isDnsLabel(text) ? text : suffixed(text, hash(text), maxLength);
 }
 
 export function fitServiceName(text: string): string {

@@ -18,7 +18,7 @@ export interface Metadata {
   ownerReferences?: V1OwnerReference[];
   /** A cache keeps these only where someone applies a field that Usher writes too. */
   managedFields?: V1ManagedFieldsEntry[];
-  /** Not an API field: the size of the annotations that a cache left out. They still count towards the limit. */
+  /** Not an API field: the size of the annotations that a cache left out. They still count towards the maximum. */
   omittedAnnotationBytes?: number;
 }
 

@@ -55,7 +55,8 @@ export function changeTo(before: KubeObject | undefined, after: KubeObject): Cha
 
 /** The writes that turn `before` into the plan's object and bring its children in line, each with what it waits for. */
 export function changesFor(before: KubeObject | undefined, { object, children }: Plan<KubeObject>): Change[] {
-  // The result can become the children of another plan, whose object has no part in this order.
+  // `order` refers to this object. It is removed, because these writes can become the children of another object's
+  // plan.
   const ordered = (order: ChildChange['order']): Change[] =>
     children.filter((child) => child.order === order).map((child) => (order ? { ...child, order: undefined } : child));
   const first = ordered('first');

@@ -88,7 +88,7 @@ export function asciiJson(value: string | boolean): string {
 }
 
 /** The first few items, and how many more there are. */
-export function sample(items: readonly string[], most = 5): string {
-  const rest = items.length > most ? ` and ${items.length - most} more` : '';
-  return items.slice(0, most).join(', ') + rest;
+export function sample(items: readonly string[], max = 5): string {
+  const rest = items.length > max ? ` and ${items.length - max} more` : '';
+  return items.slice(0, max).join(', ') + rest;
 }

@@ -44,5 +44,8 @@ export function matches({ metadata }: KubeObject, { namespace, name, labels = {}
   });
 }
 
-/** Aborts a plan whose input is not known. Taking that for "absent" would write deny-all lists and delete copies. */
+/**
+ * Aborts a plan that reads something which is not known yet. To treat it as absent would write deny-all lists and
+ * delete copies.
+ */
 export class Unknown extends Error {}

@@ -97,7 +97,7 @@ async function collect(response: IncomingMessage, options: DownloadOptions): Pro
       options.reserve((bytes += chunk.length), options.signal).then(() => done(), done);
     },
   });
-  await pipeline([response, limited(), ...decoders, sink], { signal: options.signal });
+  await pipeline([response, sizeCheck(), ...decoders, sink], { signal: options.signal });
   const filled = chunks.map((block, i) => block.subarray(0, bytes - i * BLOCK_BYTES));
   return { chunks: filled, bytes, digest: hash.digest('base64'), etag: headers.etag };
 }
@@ -113,11 +113,11 @@ function append(blocks: Buffer[], offset: number, chunk: Buffer): void {
 
 function decodersFor(encoding = 'identity'): Duplex[] {
   if (/^identity$/i.test(encoding)) return [];
-  if (/^(x-)?gzip$/i.test(encoding)) return [createGunzip(), limited()];
+  if (/^(x-)?gzip$/i.test(encoding)) return [createGunzip(), sizeCheck()];
   throw new FeedFailure('the body has an encoding other than gzip, which Usher did not ask for');
 }
 
-function limited(): Transform {
+function sizeCheck(): Transform {
   let bytes = 0;
   return new Transform({
     transform: (chunk: Buffer, _encoding, done) =>

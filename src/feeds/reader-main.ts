@@ -26,5 +26,5 @@ function read(): ReadReply {
   }
 }
 
-// This time limit also interrupts a regular expression, and still holds if Usher has been killed meanwhile.
+// This timeout also interrupts a regular expression, and still applies if Usher has been killed meanwhile.
 process.stdout.write(JSON.stringify(runInNewContext('read()', { read }, { timeout: timeoutMs })));

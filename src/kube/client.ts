@@ -13,7 +13,7 @@ export interface Call {
   /** Default: JSON, or a JSON merge patch for PATCH. */
   contentType?: string;
   headers?: Readonly<Record<string, string>>;
-  /** The request fails if the server sends nothing for this long. Default: 15 s; 0 for no limit. */
+  /** The request fails if the server sends nothing for this long. Default: 15 s; 0 for no timeout. */
   timeoutMs?: number;
   signal?: AbortSignal;
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { retryAfterMs } from './api-error.ts';
 import { Client, type Call } from './client.ts';
 
-/** The same limit as in client-go. */
+/** client-go retries as often. */
 const MAX_RETRIES = 10;
 
 /**

@@ -1,6 +1,6 @@
 /** How long tasks may hold the event loop before they yield it. A task that has started always runs to its end. */
 const SLICE_MS = 4;
-/** What a task's promises go on to do, such as opening a TLS connection, is not timed. This bounds it. */
+/** The work that a task's promises do later, such as opening a TLS connection, is not timed. This maximum bounds it. */
 const TASKS_PER_SLICE = 16;
 
 /**

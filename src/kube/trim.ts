@@ -18,7 +18,8 @@ export function trim<T extends KubeObject>(kind: Kind<T>, raw: object, shared: S
   const fields = kind.fields.trim(raw, { generated, share: (list) => shared.list(list) });
   limitNesting(object.metadata.managedFields ?? []);
   const wasCut = limitNesting(fields);
-  // A top-level field is copied whenever its object is, so only the lists below it are kept in chunks.
+  // Plans copy an object with a spread, which would expand a chunked top-level field. So only the lists below one are
+  // chunked.
   if (!wasCut) for (const field of Object.values(fields)) values?.chunkLongLists(field);
   return { ...object, ...fields } as T;
 }

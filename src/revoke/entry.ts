@@ -19,7 +19,10 @@ export function lineFor({ addresses, until, reason = '' }: Revocation, now: numb
   return `${entries.join(', ')} # revoked ${timestampOf(now)}${oneLine && `: ${oneLine}`}`;
 }
 
-/** Whether the text's own entries keep all of the addresses out until the revocation ends. An include can change. */
+/**
+ * Whether the text's own entries keep all of the addresses out until the revocation ends. Includes do not count,
+ * because they can be edited.
+ */
 export function isRevokedIn(text: string, { addresses, until }: Revocation, planner: Planner): boolean {
   const { namespace, providersConfigMap: name } = planner.config;
   const alone: ConfigMap = { ...ConfigMap.type, metadata: { namespace, name }, data: { [REVOKED]: text } };
@@ -31,7 +34,7 @@ export function isRevokedIn(text: string, { addresses, until }: Revocation, plan
 /** The text with the line added, and otherwise unchanged. Throws if Usher would not read the line. */
 export function withLine(text: string, line: string, revocation: Revocation, planner: Planner): string {
   const appended = `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${line}\n`;
-  // After a block comment that is never closed, or past the limits of a list, a line is not read.
+  // A line is not read after an unclosed block comment, or once the list has its maximum size. So try the top as well.
   const edited = [appended, `${line}\n${text}`].find((each) => isRevokedIn(each, revocation, planner));
   if (edited === undefined) throw new Error(`${REVOKED} cannot be read with the new entry; correct it by hand`);
   return edited;

@@ -11,8 +11,11 @@ import { pathOf } from '../kube/paths.ts';
 import { isRevokedIn, withLine, type Revocation } from './entry.ts';
 
 const MANAGER = '?fieldManager=usher-revoke';
-const MOST_ATTEMPTS = 50;
-/** `kubectl replace --force` deletes the ConfigMap and creates it again. To come between would lose every provider. */
+const MAX_ATTEMPTS = 50;
+/**
+ * `kubectl replace --force` deletes the ConfigMap and creates it again. If Usher created it in between, that command
+ * would fail and every provider would be lost.
+ */
 const RECREATION_MS = 2000;
 
 export interface Stored {
@@ -33,7 +36,7 @@ export async function storeRevocation(
       return await tryToStore(client, revocation, line, planner);
     } catch (error) {
       const isRace = hasCode(error, 409) || (hasCode(error, 404) && !error.message.startsWith('namespaces '));
-      if (!isRace || attempt === MOST_ATTEMPTS) throw error;
+      if (!isRace || attempt === MAX_ATTEMPTS) throw error;
       await sleep(Math.random() * 10 * attempt);
     }
   }

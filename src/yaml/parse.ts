@@ -39,7 +39,7 @@ export function parseYaml(file: string, text: string): ParsedYaml {
     // This lets the last of two equal keys win.
     json: true,
     maxDepth: MAX_DEPTH,
-    // A merge copies what an alias stands for, which is already limited.
+    // A merge copies what an alias stands for, and `MAX_ALIAS_BYTES` already bounds that.
     maxTotalMergeKeys: -1,
     listener: (event: EventType, state: State): void => {
       const node = tree.handle(event, state);

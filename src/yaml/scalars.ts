@@ -38,11 +38,11 @@ const KEYWORDS = new Map([
 
 const INTEGER = /^[-+]?(0x[\da-f]+|0o[0-7]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
-/** No 64-bit integer is this long without leading zeros. The limit keeps BigInt away from huge input. */
+/** No 64-bit integer is this long without leading zeros. Longer text is not given to BigInt, which would be slow. */
 const MAX_INTEGER_LENGTH = 1000;
 
 /** Returns the value of an unquoted scalar, which is the text itself unless it is a keyword or a number. */
-export function resolvePlain(text: string): Scalar {
+function resolvePlain(text: string): Scalar {
   const keyword = KEYWORDS.get(text);
   if (keyword !== undefined) return keyword;
   if (!/^[-+.\d]/.test(text)) return text;

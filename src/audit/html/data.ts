@@ -5,7 +5,7 @@ import { readEntry, type AddressList, type Inspection } from '../../features/all
 import { admitsCell, printable, probeDetails } from '../cells.ts';
 import { needsAttention, type AuditedObject, type Heading, type Row } from '../report.ts';
 
-const MOST_ADDRESSES = 50;
+const MAX_ADDRESSES = 50;
 
 export interface PageRow extends Pick<Row, 'kind' | 'namespace' | 'name' | 'state' | 'hosts' | 'notes' | 'probe'> {
   /** The tile that counts it. */
@@ -29,7 +29,7 @@ export function pageData(heading: Heading, audited: Iterable<AuditedObject>, con
   const lists = new Map<string, number>();
   const rows = Array.from(audited, ({ row, inspection }): PageRow => {
     const { kind, namespace, name, state, entries, probe, why } = row;
-    const addresses = sample(row.addresses, MOST_ADDRESSES);
+    const addresses = sample(row.addresses, MAX_ADDRESSES);
     const list = lists.get(addresses) ?? lists.size;
     lists.set(addresses, list);
     const notes = [...(probe === 'refused' ? [] : probeDetails(row).slice(0, 5)), ...row.notes].map(printable);

@@ -45,7 +45,7 @@ export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export { readExpiry } from './sources/expiry.ts';
-export { explainAddress, type Explanation } from './sources/explain.ts';
+export { explainAddress } from './sources/explain.ts';
 export { addressesOf, readyOf } from './sources/feeds.ts';
 export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';

@@ -4,7 +4,9 @@ import { fitDnsName, fitServiceName, isDnsLabel, isLabelValue, isPort } from '..
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { AppConfig, AppService } from '../../kinds/index.ts';
 
-/** The entries after these get no new objects. A plan covers all entries, and runs whenever one's object changes. */
+/**
+ * Entries past this number get no new objects, because every change to one entry's object plans all the entries again.
+ */
 const MAX_ENTRIES = 500;
 
 export interface Entry {
@@ -15,7 +17,7 @@ export interface Entry {
   source: AppService;
   /** Undefined if the entry is invalid. Its Service and its Ingress rule then stay as they are. */
   backend?: Backend;
-  isOverLimit: boolean;
+  isOverMaximum: boolean;
   problems: Problem[];
 }
 
@@ -46,16 +48,16 @@ export function readEntries(appConfig: AppConfig): Entry[] {
 function readEntry(configName: string, source: AppService, position: number): Entry {
   const { name = '' } = source;
   const fieldPath = `spec.services[${quote(name)}]`;
-  const isOverLimit = position >= MAX_ENTRIES;
+  const isOverMaximum = position >= MAX_ENTRIES;
   const tooMany = `name: this entry and all after it are left as they are, since an app config takes at most ${MAX_ENTRIES}; split the config`;
-  const backend = isOverLimit ? tooMany : backendOf(source);
+  const backend = isOverMaximum ? tooMany : backendOf(source);
   return {
     fieldPath,
     serviceName: fitServiceName(`${configName}-${name}`),
     policyName: fitDnsName(`${configName}-service--${name}`),
     source,
     backend: typeof backend === 'string' ? undefined : backend,
-    isOverLimit,
+    isOverMaximum,
     problems:
       typeof backend === 'string' && position <= MAX_ENTRIES ? [warning('InvalidApp', `${fieldPath}.${backend}`)] : [],
   };

@@ -34,7 +34,8 @@ export function rulesFor(
     const requested = entry.backend && ruleFor(app, entry, entry.backend, className);
     const result = requested && !isProblem(requested) ? check(requested) : requested;
     if (result && !isProblem(result)) return [result];
-    // As with a Service's route, the last good rule stays, unless the entry has moved and lost a conflict.
+    // An entry whose new rule is invalid keeps its stored rule. If the new rule conflicts with another route, the entry
+    // gets none. A Service's route behaves the same.
     const kept = result?.reason === 'RouteConflict' ? [] : (storedRules.get(entry.serviceName) ?? []).map(check);
     problems.push(...(result ? [result] : []), ...kept.filter(isProblem));
     return kept.flatMap((each) => (isProblem(each) ? [] : [each]));

@@ -7,15 +7,15 @@ import { keep, NO_PART, partFor, type App, type Part } from './part.ts';
 
 const MAX_CLIENTS_REPORTED = 5;
 
-export function networkPolicyPart(app: App, { fieldPath, policyName: name, source, isOverLimit }: Entry): Part {
+export function networkPolicyPart(app: App, { fieldPath, policyName: name, source, isOverMaximum }: Entry): Part {
   const written = source.allowedClients?.map((client) => client.name ?? '') ?? [];
   const { deploymentApp: pods = '' } = source;
-  // A wrong port is no reason to leave the pods open, or to go on admitting a client that was struck off.
+  // The policy needs only a valid selector. It still follows `allowedClients` while the entry's ports are invalid.
   if (pods === '' || !isLabelValue(pods)) return keep(app, NetworkPolicy, name);
   if (written.length === 0) return NO_PART;
   const existing = app.context.view.get(NetworkPolicy, app.owner.namespace, name);
-  // The mesh gets no new policy. One from before stays and follows the clients, since deleting it would open the pods.
-  if ((app.inMesh || isOverLimit) && !(existing && belongsTo(existing, app.owner))) return NO_PART;
+  // An app in the mesh gets no new policy. An existing one is still updated, because deleting it would open the pods.
+  if ((app.inMesh || isOverMaximum) && !(existing && belongsTo(existing, app.owner))) return NO_PART;
 
   const peers = written.flatMap((text) => readClient(text) ?? []).map(peerFor);
   const wanted: NetworkPolicy = {

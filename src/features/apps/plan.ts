@@ -15,7 +15,7 @@ import type { App, Part } from './part.ts';
 import { servicePart } from './service.ts';
 import { statusChange } from './status.ts';
 
-/** VirtualServices are among them only because anthos-appconfig made some. */
+/** Usher makes no VirtualService for an app, but cleans up those that anthos-appconfig made. */
 export const APP_CHILD_KINDS: readonly Kind[] = [Service, Ingress, NetworkPolicy, VirtualService];
 
 export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {
@@ -26,7 +26,8 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
 
   const entries = readEntries(appConfig);
   const policies = entries.map((entry) => networkPolicyPart(app, entry));
-  // Admission writes none of this, and reports the problems that the entries will have once their policies are stored.
+  // An entry waits until its policy is stored. Admission writes nothing, so there no entry waits, and all problems are
+  // reported.
   const pending = new Set(context.admission ? [] : entries.filter((_, i) => isPending(policies[i])));
   const guarded = entries.map((entry) => (pending.has(entry) ? heldBack(app, entry) : entry));
   const services = guarded.map((entry) => servicePart(app, entry));
@@ -70,8 +71,9 @@ function isPending(policy: Part | undefined): boolean {
 }
 
 /**
- * Leaves an entry's Service and Ingress rule as they are, so that nothing leads to pods that have no policy yet. Storing
- * the policy plans the app again. An entry without `ingress` whose Service is a NodePort goes ahead, since that closes it.
+ * Leaves an entry's Service and Ingress rule as they are, so that no traffic reaches pods that have no policy yet.
+ * Storing the policy plans the app again. A NodePort Service whose entry no longer has `ingress` is not held back,
+ * because its update removes the node port.
  */
 function heldBack({ owner, context }: App, entry: Entry): Entry {
   const stored = context.view.get(Service, owner.namespace, entry.serviceName);

@@ -45,7 +45,8 @@ function verdictOf(
   const failure = problems.find((problem) => FAILURES.has(problem.reason));
   if (failure) return { status: 'False', reason: failure.reason, message: failure.message };
 
-  // A config that was ready stays so through a repair, such as a new list on its Ingress, unless something is missing.
+  // A config that was ready stays ready while its objects are updated, such as with a new list. It does not if one is
+  // missing.
   const wasReady = old?.status === 'True' && old.observedGeneration === appConfig.metadata.generation;
   const pending = wasReady ? changes.some((change) => change.action === 'create') : changes.length > 0 || waiting;
   if (pending)

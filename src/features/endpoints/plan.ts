@@ -36,7 +36,8 @@ function copy(target: Service, source: Ref, { view, config }: Context): Plan<Ser
   const originals = slicesOf(source, view).filter((slice) => label(slice, SLICE_MANAGER) !== USHER);
   const wanted = wantedSlices({ target, source, originals, stored });
   if (isApiServer(source) && !wanted.some(hasAddresses)) {
-    // Whatever serves the API servers' addresses now is better than a copy with none.
+    // A copy of the API server's Service is never emptied, because nodes depend on it. Only what was copied from
+    // another source goes.
     const outdated = childrenOf(view, owner, COPY_KINDS).filter((child) => isFromOtherSource(child, source));
     return { ...unchanged(target), children: prune(outdated) };
   }
@@ -48,13 +49,14 @@ function copy(target: Service, source: Ref, { view, config }: Context): Plan<Ser
     problems.push(nameConflict(existing));
     return [];
   };
-  // No watch shows a slice whose labels were removed.
+  // A slice whose labels were removed is in no watch, so ask the API server before creating one.
   const putSlice = (slice: EndpointSlice): Change[] =>
     put(slice, present.get(refOf(slice).name) ?? view.fetch(EndpointSlice, owner.namespace, refOf(slice).name));
 
   const filled = wanted.filter(hasAddresses);
   const children = filled.flatMap(putSlice);
-  // Each of these can take addresses away: once the Endpoints object is marked, Kubernetes deletes its mirrors.
+  // These writes can remove addresses, so they wait until the new slices serve. That includes the Endpoints object:
+  // once it has the skip-mirror label, Kubernetes deletes the slices that it mirrored from it.
   if (isServing(target, filled, stored)) {
     children.push(
       ...wanted.filter((slice) => !hasAddresses(slice)).flatMap(putSlice),
@@ -82,7 +84,10 @@ function slicesOf({ namespace, name }: Ref, view: View): readonly EndpointSlice[
   return view.select(EndpointSlice, { namespace, labels: { [SERVICE_NAME]: name } });
 }
 
-/** By name, the slices that serve the target or were made for it. Either list may lack one whose labels were edited. */
+/**
+ * The slices that serve the target or were made for it, by name. An edit of its labels can hide a slice from either
+ * search.
+ */
 function targetSlices(target: Service, view: View): Map<string, EndpointSlice> {
   const made = childrenOf(view, ownerOf(target), [EndpointSlice]);
   return new Map([...slicesOf(refOf(target), view), ...made].map((slice) => [refOf(slice).name, slice]));

@@ -21,7 +21,7 @@ export function isApiServer(source: Ref): boolean {
 export function requestedSource(target: Service, { endpointPair }: Config): Ref | undefined {
   const byFlags = keyOf(refOf(target)) === keyOf(endpointPair.target) ? endpointPair.source : undefined;
   const name = annotation(target, NAME)?.trim() ?? '';
-  // An incomplete request must not remove the addresses of the target that the flags name.
+  // The target that the flags name keeps its copy even if its annotations are incomplete.
   if (!isTrue(annotation(target, ENABLED)) || (byFlags && name === '')) return byFlags;
   const namespace = annotation(target, NAMESPACE)?.trim() ?? '';
   return { namespace: namespace || refOf(target).namespace, name };
@@ -31,7 +31,7 @@ export function requestedSource(target: Service, { endpointPair }: Config): Ref 
 export function copyProblem(target: Service, source: Ref, { view, config }: Context): Problem | undefined {
   const mistake = mistakeIn(target, source);
   if (mistake) return warning('InvalidCopy', mistake);
-  if (isPastLimit(target, view))
+  if (isOverMaximum(target, view))
     return warning(
       'InvalidCopy',
       `${ENABLED}: a namespace can have ${MAX_COPIES} copies, and this one has as many older ones; remove some`,
@@ -40,7 +40,7 @@ export function copyProblem(target: Service, source: Ref, { view, config }: Cont
   const { namespace } = refOf(target);
   const named = quote(keyOf(source));
   const service = view.get(Service, source.namespace, source.name);
-  // Consent comes first, so that nobody learns what another namespace holds.
+  // Consent is checked first, so that the messages do not reveal which Services another namespace has.
   if (needsConsent(target, source, config) && !consents(service, namespace)) {
     const remedy = `add ${namespace} to its ${ANNOTATION.copyTo}`;
     return warning('CopyNotAllowed', `${NAME}: Service ${named} has not agreed to a copy; ${remedy}`);
@@ -61,7 +61,7 @@ const COPIES_BY_NAMESPACE: Index<Service> = {
   keysOf: (service) => (isTrue(annotation(service, ENABLED)) ? [refOf(service).namespace] : []),
 };
 
-function isPastLimit(target: Service, view: View): boolean {
+function isOverMaximum(target: Service, view: View): boolean {
   if (!isTrue(annotation(target, ENABLED))) return false;
   const copies = view.list(Service, COPIES_BY_NAMESPACE, refOf(target).namespace);
   let older = 0;

@@ -46,13 +46,16 @@ export function wantedSlices(copy: Copy): EndpointSlice[] {
     const last = copy.stored.filter((slice) => fits(slice) && !isFromOtherSource(slice, source));
     return last.map((slice) => sliceLike(slice, refOf(slice).name, copy, (port) => port.name ?? ''));
   }
-  // The family is in the name because a slice's cannot change.
+  // The name depends on the family, because a slice's `addressType` cannot be changed.
   const nameFor = (slice: EndpointSlice): string =>
     suffixed(refOf(target).name, hash(refOf(target).name, refOf(slice).name, slice.addressType));
   return originals.map((slice) => sliceLike(slice, nameFor(slice), copy, (port) => port.targetPort));
 }
 
-/** `nameInModel` gives the name under which the model has a port whose `targetPort` is a name. */
+/**
+ * A slice for the target with the endpoints of `model`. For a port with a named `targetPort`, `nameInModel` gives the
+ * port's name in `model`.
+ */
 function sliceLike(
   model: EndpointSlice,
   name: string,

@@ -40,7 +40,7 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
   const [first, ...rest] = members;
   const { plan, problems = [], readyWhen = 'never' } = first ? planGameService(group, [first, ...rest], context) : {};
   const outcome = { eventTargets, problems };
-  // A GameServer is watched once it is ready. Until then, nothing else would show that its annotations were corrected.
+  // A GameServer is not watched until it is ready, so retry: no event would show that its annotations were corrected.
   const notReady = { ...outcome, retry: hasUnwatched && problems.length > 0 };
   if (!plan) return { ...notReady, changes: [...prune(services), ...markReady(pods, undefined)] };
 

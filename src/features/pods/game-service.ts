@@ -13,7 +13,7 @@ import { same } from '../../core/diff.ts';
 import { ANNOTATION, SYNTH } from '../../core/keys.ts';
 import {
   annotation,
-  ANNOTATION_LIMIT,
+  MAX_ANNOTATION_BYTES,
   annotationBytes,
   controllerOf,
   isDeleting,
@@ -37,7 +37,7 @@ import { serviceTypeOf } from './service-type.ts';
 
 const MAX_OWNERS = 5;
 
-/** What a pod waits for before it is ready: its route, the Service itself, or a port or type that it cannot have. */
+/** What a pod waits for before it is ready. It is `never` if the pod asks for a port or a type that it cannot have. */
 export type ReadyWhen = 'route' | 'service' | 'never';
 
 export interface GameServicePlan {
@@ -64,7 +64,7 @@ interface TypedPlan {
   typeProblems: readonly Problem[];
 }
 
-/** `group.name` is the id. The pods have their GameServers' settings already. */
+/** The pods must already have their GameServers' settings. */
 export function planGameService(
   { namespace, name: id }: Ref,
   pods: readonly [Pod, ...Pod[]],
@@ -85,7 +85,7 @@ export function planGameService(
   const unmet = [...portProblems, ...typeProblems];
   const isExternal = type === 'LoadBalancer' || type === 'NodePort';
   const isDirect = isExternal || (asksForDirectAccess(lead) && !routeIsWanted(plan.object, context.config));
-  // Advice to use a LoadBalancer would hide why the game has none.
+  // If the pod was denied the type that it asked for, advice to ask for a LoadBalancer would only confuse.
   const mayAdvise = typeProblems.length === 0 && context.config.features.has('allowlist');
   const advice = mayAdvise
     ? unusedRequest(plan.object, context.config, `set ${ANNOTATION.serviceType}: LoadBalancer`)
@@ -120,8 +120,8 @@ function planWithType(service: Draft, context: Context): TypedPlan {
 }
 
 /**
- * Whether admission would refuse the Service, whose write by Usher skips admission. A list that cannot be read opens
- * nothing, so a LoadBalancer that exists does not lose its address over one.
+ * Whether admission would refuse a Service of this type. Usher's own writes skip admission, so it checks here. An
+ * existing LoadBalancer keeps its type and address despite an invalid request, because such a request opens nothing.
  */
 function rulesOutType({ blocks, reason }: Problem, existing: Service | undefined): boolean {
   if (blocks === undefined || reason === 'ListTooLarge') return false;
@@ -134,7 +134,8 @@ function planToFit(
   context: Context,
 ): Plan<Service> {
   const selector = { [SYNTH]: id };
-  // The annotation records that Usher chose the type, so that the type goes with the request. Any other type stays.
+  // The annotation records that Usher set the type. When the pod stops asking for it, the Service returns to ClusterIP.
+  // A type that someone else set stays.
   const formerDefault = annotation(existing, ANNOTATION.serviceType) === undefined ? undefined : 'ClusterIP';
   const spec = serviceSpec({ type: type ?? formerDefault, selector, ports }, existing);
   const planWith = (request: Strings): Plan<Service> => {
@@ -145,8 +146,9 @@ function planToFit(
   };
   const defaultKind = ports[0]?.name === HTTP_PORT.name ? context.config.defaultRoute : 'none';
   const plan = planWith(routeRequestOf(lead, id, defaultKind));
-  if (annotationBytes(plan.object) <= ANNOTATION_LIMIT) return plan;
-  // That write would be rejected, and would leave the old route as open as it is.
+  if (annotationBytes(plan.object) <= MAX_ANNOTATION_BYTES) return plan;
+  // The annotations do not fit, so the API server would reject the write and the old route would stay open. Remove the
+  // route and admit nobody instead.
   const closed = planWith({ [ANNOTATION.route]: 'none', ...(ownRequest(lead) && { [ANNOTATION.allow]: '' }) });
   return { ...closed, problems: [noRoom('Service'), ...closed.problems.filter(({ blocks }) => blocks !== undefined)] };
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../../core/context.ts';
 import { LABEL, RECORD, SYNTH } from '../../core/keys.ts';
 import { annotation, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
-import { fitLabel, fitServiceName, hash, isLabelValue, NAME_LIMIT, suffixed } from '../../core/names.ts';
+import { fitLabel, fitServiceName, hash, isLabelValue, MAX_NAME_LENGTH, suffixed } from '../../core/names.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { GameServer, type Pod } from '../../kinds/index.ts';
@@ -10,7 +10,7 @@ import { gameServerOf } from './agones.ts';
 
 const SERVICE_PREFIX = 'game-';
 /** An id that Usher derives from a pod's name fits into the Service's name as it is. */
-const ID_LIMIT = NAME_LIMIT - SERVICE_PREFIX.length;
+const MAX_ID_LENGTH = MAX_NAME_LENGTH - SERVICE_PREFIX.length;
 
 /** `game-<id>`. Where that is not a valid name, it is shortened and ends in a hash. */
 export function serviceNameFor(id: string): string {
@@ -27,7 +27,8 @@ export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
   const gameServer = gameServerOf(pod);
   const allocated =
     gameServer === undefined ? undefined : label(view.get(GameServer, refOf(pod).namespace, gameServer), SYNTH);
-  // `kubectl replace` drops the record, and the allocated id would then pass for the pod's own.
+  // `kubectl replace` drops the annotation, so look at the stored pod too. Otherwise the allocated id would be taken
+  // for the pod's own.
   const recorded = annotation(pod, RECORD.ownId) ?? annotation(admission?.previous, RECORD.ownId);
   const setAside = gameServer === undefined ? undefined : recorded;
   const ownLabel = setAside === undefined ? label(pod, SYNTH) : setAside || undefined;
@@ -42,10 +43,10 @@ export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
 function derivedId(pod: Pod, nonce = ''): string | undefined {
   if (!isTrue(label(pod, LABEL.expose))) return undefined;
   const { name, generateName = '' } = pod.metadata;
-  return name ? fitLabel(name, ID_LIMIT) : suffixed(generateName, hash(nonce), ID_LIMIT);
+  return name ? fitLabel(name, MAX_ID_LENGTH) : suffixed(generateName, hash(nonce), MAX_ID_LENGTH);
 }
 
 function invalidId(id: string): Problem {
-  const remedy = `use 1 to ${NAME_LIMIT} letters, digits and . _ -, with a letter or digit at each end`;
+  const remedy = `use 1 to ${MAX_NAME_LENGTH} letters, digits and . _ -, with a letter or digit at each end`;
   return warning('InvalidId', `${SYNTH}: ${quote(id)} is not a valid id; ${remedy}`);
 }

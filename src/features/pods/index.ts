@@ -9,7 +9,8 @@ import { admitPod, planPod } from './pod.ts';
 
 /** A Service and a route for each game-server pod. */
 export function podsFeature(): Feature {
-  // A selector cannot say "or". The last of each kind finds what lost its id while Usher was down.
+  // A label selector has no "or", so each kind has several watches. The last of each finds the objects that lost their
+  // id while Usher was down.
   const withId = { labels: { [SYNTH]: true } };
   const exposed = { labels: { [SYNTH]: false, [LABEL.expose]: true } };
   const stillMarkedReady = { labels: { [SYNTH]: false, [LABEL.routeReady]: true } };

@@ -7,7 +7,7 @@ import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf, hasOutdatedId, withRequestOf, withSettingsOf } from './agones.ts';
 import { serviceNameFor } from './id.ts';
 
-/** Of the pods with one id, only this many of the oldest get Events, and have a GameServer fetched that is not watched. */
+/** Among pods that share an id, only this many of the oldest get Events and a live read of their GameServer. */
 const MAX_PODS_FOLLOWED = 10;
 
 export interface Members {
@@ -18,7 +18,7 @@ export interface Members {
   hasUnwatched: boolean;
 }
 
-/** `pods` are all that have the group's id as their label. */
+/** `pods` are all the pods that have this id as their label. */
 export function membersOf({ namespace, name: id }: Ref, pods: readonly Pod[], view: View): Members {
   const running = pods.filter(({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed');
   const followed = oldestOf(running, MAX_PODS_FOLLOWED);
@@ -29,9 +29,9 @@ export function membersOf({ namespace, name: id }: Ref, pods: readonly Pod[], vi
     const watched = name === undefined ? undefined : view.get(GameServer, namespace, name);
     const gameServer =
       watched ?? (name !== undefined && isFollowed ? view.fetch(GameServer, namespace, name) : undefined);
-    // Its GameServer's settings are those of another match, and could open this one.
+    // The GameServer has moved on to another match. Its settings must not apply to this one, which they could open.
     if (gameServer && hasOutdatedId(pod, gameServer)) continue;
-    // A pod that outlives its GameServer keeps the allowlist that it may have had from there.
+    // A pod whose GameServer is gone keeps the Service's allowlist, which may have come from that GameServer.
     const isOrphan = name !== undefined && isFollowed && !gameServer;
     members.pods.push(
       isOrphan ? withRequestOf(pod, view.get(Service, namespace, serviceNameFor(id))) : withSettingsOf(pod, gameServer),

@@ -1,7 +1,7 @@
 // Plans one pod, apart from the Service that it shares with others.
 import type { Context } from '../../core/context.ts';
 import { SYNTH } from '../../core/keys.ts';
-import { annotation, ANNOTATION_LIMIT, annotationBytes, label, refOf } from '../../core/metadata.ts';
+import { annotation, MAX_ANNOTATION_BYTES, annotationBytes, label, refOf } from '../../core/metadata.ts';
 import { chain, unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
@@ -16,7 +16,7 @@ import { readinessOf, withReadiness } from './readiness.ts';
 
 export function planPod(pod: Pod, context: Context): Plan<Pod> {
   const plan = chain(pod, context, [checkKeys, assignId, dropStaleReadiness]);
-  return annotationBytes(plan.object) > ANNOTATION_LIMIT ? { ...plan, object: pod } : plan;
+  return annotationBytes(plan.object) > MAX_ANNOTATION_BYTES ? { ...plan, object: pod } : plan;
 }
 
 /** Plans a pod at admission, and warns of the problems that its Service and route would have. */
@@ -25,7 +25,8 @@ export function admitPod(pod: Pod, context: Context): Plan<Pod> {
   try {
     return chain(pod, context, [() => plan, checkService]);
   } catch (error) {
-    // Warnings can wait for the reconciler. The id cannot: a pod with the annotation alone is never seen again.
+    // If a cache is not ready, admit the pod without warnings, which the reconciler gives later. The id label must be
+    // set now, because no watch finds a pod without it.
     if (error instanceof Unknown) return plan;
     throw error;
   }

@@ -69,7 +69,7 @@ function withExtraPorts(pod: Pod, http: ServicePort | undefined): Ports {
     problems.push(warning('NoPort', `${ANNOTATION.ports}: ${quote(entry)} is skipped; ${remedy}`));
   };
   const ports = http ? [http] : [];
-  const limit = ports.length + MAX_EXTRA_PORTS;
+  const maxPorts = ports.length + MAX_EXTRA_PORTS;
   const declared = portsOf(containersOf(pod));
   // A Service must have some port, so a game that names none and has no TCP port gets those of its container.
   for (const entry of entries.length > 0 || http ? entries.slice(0, MAX_EXTRA_PORTS + 1) : ['']) {
@@ -81,7 +81,7 @@ function withExtraPorts(pod: Pod, http: ServicePort | undefined): Ports {
       if (taken) {
         if (taken.targetPort !== port && taken.targetPort !== name)
           skip(`${port}/${protocol}`, `the Service's port ${HTTP_PORT.name} has that number`);
-      } else if (ports.length === limit) {
+      } else if (ports.length === maxPorts) {
         skip(`${port}/${protocol}`, `a Service takes at most ${MAX_EXTRA_PORTS} of these ports`);
         return { ports, problems };
       } else {
@@ -100,7 +100,10 @@ function withExtraPorts(pod: Pod, http: ServicePort | undefined): Ports {
   return { ports, problems };
 }
 
-/** A number need not be declared. Without a protocol it has those that it is declared with, or else TCP. */
+/**
+ * The containers need not declare a port that is given by number. Without a protocol, it gets those that they declare
+ * for it, or else TCP.
+ */
 function portsNamedBy(entry: string, pod: Pod, declared: readonly ContainerPort[]): ContainerPort[] {
   if (entry.toLowerCase() === 'all') return portsOf(ownContainersOf(pod));
   const [, digits, written] = /^(\d{1,5})(?:\/(tcp|udp|sctp))?$/i.exec(entry) ?? [];

@@ -4,7 +4,7 @@ import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../core/keys.ts';
 import {
   annotation,
-  ANNOTATION_LIMIT,
+  MAX_ANNOTATION_BYTES,
   annotationBytes,
   commaList,
   keyOf,
@@ -76,7 +76,7 @@ export function withInlineRoute(service: Service, { inline, claim, waitsFor }: B
   const withClaim = (text?: string): Service => withAnnotations(written, { [RECORD.claim]: text });
   if (!waitsFor) return withClaim(inline && JSON.stringify(claim));
   const waiting = withClaim(waitingFor(keyOf(refOf(waitsFor))));
-  return annotationBytes(waiting) > ANNOTATION_LIMIT ? withClaim() : waiting;
+  return annotationBytes(waiting) > MAX_ANNOTATION_BYTES ? withClaim() : waiting;
 }
 
 function asObject(
@@ -108,5 +108,5 @@ function asInline(service: Service, inline: InlineRoute, claim: Claim, context: 
   // With `generateName` there is no name to send traffic to yet. The reconciler adds the route.
   if (name === '') return noRoute();
   const built = { ...noRoute(), inline, claim };
-  return annotationBytes(withInlineRoute(service, built)) > ANNOTATION_LIMIT ? noRoute(noRoom('Service')) : built;
+  return annotationBytes(withInlineRoute(service, built)) > MAX_ANNOTATION_BYTES ? noRoute(noRoom('Service')) : built;
 }

@@ -1,7 +1,7 @@
 // Turns a wanted Ingress, HTTPRoute or VirtualService into the object to store, for Services and app configs alike.
 import { belongsTo, draft, nameConflict, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
-import { annotation, ANNOTATION_LIMIT, annotationBytes, refOf } from '../../core/metadata.ts';
+import { annotation, MAX_ANNOTATION_BYTES, annotationBytes, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Change } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
@@ -38,7 +38,7 @@ export function generateRoute(
   const drafted = draft(owner, wanted, existing, context.config);
   const generated = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, existing, context);
   const { route } = generated;
-  return route && annotationBytes(route) > ANNOTATION_LIMIT
+  return route && annotationBytes(route) > MAX_ANNOTATION_BYTES
     ? { changes: [], problems: [noRoom(route.kind)] }
     : generated;
 }

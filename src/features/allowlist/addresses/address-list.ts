@@ -1,11 +1,11 @@
 import { cached } from '../../../core/cached.ts';
 import { countCidrs, FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
-import { MOST_CIDRS, Segment } from './segment.ts';
+import { MAX_CIDRS, Segment } from './segment.ts';
 import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
 
 /** A segment with fewer CIDRs is copied, which is cheaper than to share it. */
 const WORTH_SHARING = 64;
-const MOST_SEGMENTS = 8;
+const MAX_SEGMENTS = 8;
 
 /**
  * CIDRs in order, without duplicates. A list never changes. It is made of segments, so that thousands of lists, each
@@ -30,10 +30,10 @@ export class AddressList {
   /** A list for each array. They are merged if they come to more than any object can hold, which bounds their cost. */
   static ofEach(arrays: readonly (readonly Span[])[]): AddressList[] {
     let size = 0;
-    for (const spans of arrays) for (const span of spans) if (size <= MOST_CIDRS) size += countCidrs(span);
+    for (const spans of arrays) for (const span of spans) if (size <= MAX_CIDRS) size += countCidrs(span);
     return arrays.map((spans) => {
       if (spans.length === 0) return AddressList.EMPTY;
-      return new AddressList(size > MOST_CIDRS ? { segments: [Segment.ofSet(setOf(spans))] } : spans);
+      return new AddressList(size > MAX_CIDRS ? { segments: [Segment.ofSet(setOf(spans))] } : spans);
     });
   }
 
@@ -49,14 +49,14 @@ export class AddressList {
   }
 
   /**
-   * Whether the list has more entries than any object can hold, even merged. Its `entries`, `texts` and `text` then stop
-   * short, and are slow. All other members cover every address.
+   * Whether the list has more entries than any object can hold, even merged. If so, `entries`, `texts` and `text` are
+   * incomplete and slow. All other members still cover every address.
    */
   get isOversized(): boolean {
-    return this.size > MOST_CIDRS;
+    return this.size > MAX_CIDRS;
   }
 
-  /** How many steps it takes to go through the list. */
+  /** The cost of going through the list: its entries, or its merged spans if it is oversized. */
   get weight(): number {
     return this.segments.reduce((sum, segment) => sum + segment.weight, 0);
   }
@@ -172,13 +172,13 @@ export class AddressList {
   }
 
   /** The addresses of `without`, but merged, which is much quicker for long lists. */
-  outside(other: AddressList): AddressList {
+  withoutMerged(other: AddressList): AddressList {
     const own = setOfAll(this.segments.filter((segment) => !other.segments.includes(segment)));
     const rest = other.segments.reduce((left, { spans }) => subtract(left, spans), own);
     return new AddressList({ segments: [Segment.ofSet(rest)] });
   }
 
-  /** The addresses that are in both lists, in this list's order. In all else it is like `without`. */
+  /** The addresses that are in both lists, in this list's order. Returns this very list if it loses nothing. */
   intersect(other: AddressList): AddressList {
     return this.cutEach((segment) =>
       other.segments.includes(segment) ? segment : segmentWithin(segment, ...other.segments),
@@ -207,7 +207,7 @@ function joined(all: readonly Segment[]): Segment[] {
   const segments = [...new Set(all)].filter((segment) => segment.size > 0);
   if (segments.length < 2) return segments;
   const size = segments.reduce((sum, segment) => sum + segment.size, 0);
-  if (size > MOST_CIDRS) return [Segment.ofSet(setOfAll(segments))];
+  if (size > MAX_CIDRS) return [Segment.ofSet(setOfAll(segments))];
 
   const runs: Segment[][] = [];
   let small: Segment[] | undefined;
@@ -217,7 +217,7 @@ function joined(all: readonly Segment[]): Segment[] {
     small = segment.size < WORTH_SHARING ? runs.at(-1) : undefined;
   }
   const result: Segment[] = [];
-  for (const run of runs.length > MOST_SEGMENTS ? [segments] : runs) {
+  for (const run of runs.length > MAX_SEGMENTS ? [segments] : runs) {
     const whole = run.length === 1 && run[0] ? run[0] : Segment.of(concatenated(run.map((each) => each.entries)));
     result.push(result.reduce((rest, earlier) => rest.withoutEntriesOf(earlier), whole));
   }

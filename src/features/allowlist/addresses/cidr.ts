@@ -24,7 +24,7 @@ const V6_BASE = 1n << 128n;
 const V4 = /^(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
 const V6_GROUPS = /^([0-9a-f]{1,4}(:[0-9a-f]{1,4})*)?$/i;
 const PREFIX_LENGTH = /^(0|[1-9]\d{0,2})$/;
-const LONGEST_ENTRY = 49;
+const MAX_ENTRY_LENGTH = 49;
 
 /** By the number of host bits. */
 const HOST_MASKS = Array.from({ length: 129 }, (_, bits) => (1n << BigInt(bits)) - 1n);
@@ -65,7 +65,7 @@ export function readEntry(text: string): (Reading & { cidrs: Cidr[] }) | undefin
 
 /** As `readEntry`, but leaves a range whole. */
 export function readSpan(text: string): Reading | undefined {
-  if (text.length > LONGEST_ENTRY) return undefined;
+  if (text.length > MAX_ENTRY_LENGTH) return undefined;
   const dash = text.indexOf('-');
   if (dash >= 0) return readRange(text.slice(0, dash), text.slice(dash + 1));
   const slash = text.indexOf('/');

@@ -2,7 +2,7 @@
 import { readSpan, readV4, type Reading, type Span } from './cidr.ts';
 
 /** A list is read only up to this many entries. */
-export const MOST_ENTRIES = 100_000;
+export const MAX_ENTRIES = 100_000;
 
 // `\s` includes the byte-order mark.
 const WRAPPING = /[\s"'`\u2018\u2019\u201c\u201d[\]]/;
@@ -40,8 +40,8 @@ export function unwrap(entry: string): string {
 export function readAddresses(entry: string): Reading | undefined {
   const plain = readSpan(entry);
   if (plain || !/^[\da-f:]/i.test(entry)) return plain;
-  const words = entry.split(/\s+/, MOST_ENTRIES + 1).map(unwrap);
-  if (words.length > MOST_ENTRIES) return undefined;
+  const words = entry.split(/\s+/, MAX_ENTRIES + 1).map(unwrap);
+  if (words.length > MAX_ENTRIES) return undefined;
   const all: Reading = { spans: [], hostBitsSet: false };
   for (let i = 0; i < words.length;) {
     const [reading, length] = readWords(words[i] ?? '', words[i + 1], words[i + 2]);
@@ -72,7 +72,7 @@ function readNetwork(address: string, netmask: string): Reading | undefined {
 /** Every address that can be made out in an invalid entry. It is safe only to keep these out, never to admit them. */
 export function addressesIn(text: string): Span[] {
   return (text.match(/[\da-f:][\da-f:./-]+/gi) ?? [])
-    .slice(0, MOST_ENTRIES)
+    .slice(0, MAX_ENTRIES)
     .flatMap((word) => (readAddresses(word) ?? readSpan(word.replace(/^[a-f]*:/i, '')))?.spans ?? []);
 }
 

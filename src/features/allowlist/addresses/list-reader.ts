@@ -6,7 +6,7 @@ import {
   addressesIn,
   causeOf,
   governsRestOfLine,
-  MOST_ENTRIES,
+  MAX_ENTRIES,
   NEGATION,
   readAddresses,
   unwrap,
@@ -19,7 +19,7 @@ export interface ParsedList {
 }
 
 /** A list is read only up to this many invalid entries. */
-export const MOST_INVALID = 1000;
+export const MAX_INVALID = 1000;
 
 /** The lines of a list, without comments or bullets. */
 export function linesOf(text: string): string[] {
@@ -50,7 +50,7 @@ function openComment(line: string): string | undefined {
 export interface EntrySink {
   /** Returns false if the entry is invalid. */
   take(entry: string): boolean;
-  /** `negated` is the part that takes back something that is earlier on the same line, as in `a, not b`. */
+  /** `negated` is the part of the entry that negates something earlier on the same line, as in `a, not b`. */
   reject(entry: string, negated?: string): void;
   /** Whether it takes no more. */
   isFull(): boolean;
@@ -81,7 +81,10 @@ export function readLine(line: string, sink: EntrySink): void {
   }
 }
 
-/** Reads a list of addresses alone. If it goes past the limits, it admits nobody: the rest could have negated any of it. */
+/**
+ * Reads a list of addresses alone. A list with too many entries admits nobody, because the unread rest could negate any
+ * of them.
+ */
 export function readList(text: string): ParsedList {
   const [spans, negatedSpans]: [Span[], Span[]] = [[], []];
   const [invalid, hostBitsSet] = [new Set<string>(), new Set<string>()];
@@ -98,10 +101,10 @@ export function readList(text: string): ParsedList {
       invalid.add(entry);
       for (const span of addressesIn(negated ?? '')) negatedSpans.push(span);
     },
-    isFull: () => spans.length > MOST_ENTRIES || rejected > MOST_INVALID,
+    isFull: () => spans.length > MAX_ENTRIES || rejected > MAX_INVALID,
   };
   for (const line of linesOf(text)) if (!sink.isFull()) readLine(line, sink);
-  if (spans.length > MOST_ENTRIES) invalid.add(`more than ${MOST_ENTRIES} entries`);
+  if (spans.length > MAX_ENTRIES) invalid.add(`more than ${MAX_ENTRIES} entries`);
   const list = sink.isFull() ? AddressList.EMPTY : new AddressList(spans).without(new AddressList(negatedSpans));
   return { list, invalid: [...invalid], hostBitsSet: [...hostBitsSet] };
 }
@@ -126,12 +129,12 @@ export function maskedRange(place: string, entry: string): Problem {
   );
 }
 
-export const MOST_REPORTED = 5;
+export const MAX_REPORTED = 5;
 
 /** The first few problems of each sort, so that a file pasted by mistake does not become a thousand Events. */
 export function problemsOf(place: string, { invalid, hostBitsSet }: Omit<ParsedList, 'list'>): Problem[] {
   return [
-    ...invalid.slice(0, MOST_REPORTED).map((entry) => invalidRange(place, entry)),
-    ...hostBitsSet.slice(0, MOST_REPORTED).map((entry) => maskedRange(place, entry)),
+    ...invalid.slice(0, MAX_REPORTED).map((entry) => invalidRange(place, entry)),
+    ...hostBitsSet.slice(0, MAX_REPORTED).map((entry) => maskedRange(place, entry)),
   ];
 }

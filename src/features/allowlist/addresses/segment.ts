@@ -13,13 +13,13 @@ import {
 } from './spans.ts';
 
 /** More CIDRs than this fit into no Kubernetes object, so they are never written out. */
-export const MOST_CIDRS = 100_000;
+export const MAX_CIDRS = 100_000;
 
 const BYTES_PER_SPAN = 110;
 /** For `texts` and the like. It is counted whether or not they have been asked for. */
 const BYTES_PER_TEXT = 90;
 /** A longer segment fits on few objects, so it does not keep its `texts`. */
-const MOST_TEXTS_KEPT = 25_000;
+const MAX_TEXTS_KEPT = 25_000;
 
 /**
  * A stretch of a list: CIDRs in order, without duplicates. It never changes, and many lists may share it, so each
@@ -43,10 +43,10 @@ export class Segment implements SelfMeasured {
     countWork(1 + this.weight);
   }
 
-  /** Keeps the order of the spans, unless they come to more than `MOST_CIDRS`. They are then merged. */
+  /** Keeps the order of the spans, unless they come to more than `MAX_CIDRS`. They are then merged. */
   static of(spans: readonly Span[]): Segment {
-    const size = countUpTo(MOST_CIDRS + 1, spans);
-    if (size > MOST_CIDRS) return Segment.ofSet(setOf(spans));
+    const size = countUpTo(MAX_CIDRS + 1, spans);
+    if (size > MAX_CIDRS) return Segment.ofSet(setOf(spans));
     const sorted = size > spans.length ? spans.toSorted(compareSpans) : undefined;
     // Only the CIDRs show which entries are duplicates, and which are left out as IPv4-mapped.
     if (!sorted || !areDisjoint(sorted) || overlapsSet(sorted, MAPPED)) return Segment.ofCidrs(expand(spans));
@@ -72,21 +72,24 @@ export class Segment implements SelfMeasured {
     return new Segment(set, countUpTo(Infinity, set));
   }
 
-  /** If so, `entries`, `texts` and `text` end a little after `MOST_CIDRS`. All else covers every address. */
+  /** If so, `entries`, `texts` and `text` end a little after `MAX_CIDRS`. All else covers every address. */
   get isOversized(): boolean {
-    return this.size > MOST_CIDRS;
+    return this.size > MAX_CIDRS;
   }
 
-  /** How many steps it takes to go through the segment. */
+  /** The cost of going through the segment: its entries, or its merged spans if it is oversized. */
   get weight(): number {
     return this.isOversized ? this.spans.length : this.size;
   }
 
   get retainedBytes(): number {
-    return 400 + this.weight * (BYTES_PER_SPAN + (this.size > MOST_TEXTS_KEPT ? 0 : BYTES_PER_TEXT));
+    return 400 + this.weight * (BYTES_PER_SPAN + (this.size > MAX_TEXTS_KEPT ? 0 : BYTES_PER_TEXT));
   }
 
-  /** Spans that come to `entries`. They are at hand, where `entries` may first have to be made. */
+  /**
+   * Spans that cover the same addresses as `entries`, in the same order. Unlike `entries`, they never have to be
+   * computed.
+   */
   get inOrder(): readonly Span[] {
     return this.#entries ?? this.#given ?? this.spans;
   }
@@ -98,7 +101,7 @@ export class Segment implements SelfMeasured {
   get texts(): readonly string[] {
     if (this.isOversized) return this.entries.map((entry) => entry.text);
     // The pieces of a split share the memory of the whole text.
-    return this.size > MOST_TEXTS_KEPT ? this.text.split(',') : (this.#texts ??= this.text.split(','));
+    return this.size > MAX_TEXTS_KEPT ? this.text.split(',') : (this.#texts ??= this.text.split(','));
   }
 
   get text(): string {
@@ -119,12 +122,12 @@ export class Segment implements SelfMeasured {
       !this.isOversized &&
       this.inOrder.every((span) => {
         appendOutside(rest, span, set);
-        return rest.length <= MOST_CIDRS;
+        return rest.length <= MAX_CIDRS;
       });
     return keepsOrder ? Segment.of(rest) : Segment.ofSet(subtract(this.spans, set));
   }
 
-  /** Less the very entries that another segment has too. */
+  /** Removes the entries that the other segment has too. An entry that merely overlaps one of them stays. */
   withoutEntriesOf(other: Segment): Segment {
     const [few, many] = this.size < other.size ? [this, other] : [other, this];
     if (!few.entries.some((entry) => many.has(entry))) return this;
@@ -144,9 +147,9 @@ export class Segment implements SelfMeasured {
   }
 }
 
-function countUpTo(most: number, spans: readonly Span[]): number {
+function countUpTo(max: number, spans: readonly Span[]): number {
   let count = 0;
-  for (const span of spans) if ((count += countCidrs(span)) >= most) break;
+  for (const span of spans) if ((count += countCidrs(span)) >= max) break;
   return count;
 }
 
@@ -154,7 +157,7 @@ function expand(spans: readonly Span[]): Cidr[] {
   const cidrs: Cidr[] = [];
   for (const span of spans) {
     for (const cidr of toCidrs(span)) cidrs.push(cidr);
-    if (cidrs.length > MOST_CIDRS) break;
+    if (cidrs.length > MAX_CIDRS) break;
   }
   return cidrs;
 }

@@ -21,8 +21,8 @@ export function storedList(text: string): StoredList {
 }
 
 /**
- * Tells `storedList` what this list's text reads as. Thousands of objects may each hold one long provider and an address
- * of their own, and reading each such text anew would take milliseconds, and a copy of the provider.
+ * Caches the list as the result of `storedList` for its text. Thousands of objects may each hold one long provider and
+ * an address of their own. To parse each such text would take milliseconds, and make a copy of the provider.
  */
 export function expectStored(list: AddressList): void {
   if (list.segments.length > 1 && !list.isOversized) readStored(list.text, list);

@@ -2,7 +2,7 @@
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { ANNOTATION_LIMIT, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
+import { MAX_ANNOTATION_BYTES, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { storedList } from '../addresses/stored-list.ts';
@@ -80,7 +80,7 @@ function fillIfItFits<T extends KubeObject>(
     output.sizeOf?.(list, request.object) ?? list.textLength + 2 * list.size;
   if (placements.some((placement) => sizeOf(placement) > FIELD_LIMIT)) return undefined;
   const filled = fill(request, managed, placements, context);
-  return annotationBytes(filled.object) > ANNOTATION_LIMIT ? undefined : filled;
+  return annotationBytes(filled.object) > MAX_ANNOTATION_BYTES ? undefined : filled;
 }
 
 function isTooLong<T extends KubeObject>({ output: { longestText = Infinity }, list }: Placement<T>): boolean {

@@ -4,13 +4,16 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
-import { compare, compareInFull, needsFullLook, type Effect } from './preview/effect.ts';
+import { compare, compareInFull, needsFullDecision, type Effect } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
 import { warningsFor } from './preview/warnings.ts';
 
-/** The maximum work of each pass, in list entries. A group that has been begun is finished, so one very long list can exceed them. */
-const FIRST_PASS = 100_000;
-const SECOND_PASS = 40_000;
+/**
+ * In list entries, for comparing requests and then for full decisions. The budget is checked between groups, so one
+ * very long list can exceed it.
+ */
+const MAX_REQUEST_WORK = 100_000;
+const MAX_DECISION_WORK = 40_000;
 
 /**
  * Compares the decisions before and after the edit. Objects that it cannot touch are skipped, and those that ask for
@@ -27,7 +30,7 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
 
   const effects: Effect[] = [];
   let unchecked = 0;
-  const first = new Budget(FIRST_PASS);
+  const first = new Budget(MAX_REQUEST_WORK);
   // The largest groups first, so that most objects are covered.
   const groups = groupsTouchedBy(edit, versions, first).sort((a, b) => b.objects.length - a.objects.length);
   for (const group of groups) {
@@ -35,10 +38,10 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
     else effects.push(...compare(group, versions));
   }
 
-  const second = new Budget(SECOND_PASS);
-  const settled = effects.flatMap((effect) => {
-    if (!needsFullLook(effect)) return effect;
-    return second.isSpent ? { ...effect, isUnsettled: true } : compareInFull(effect.group, versions);
+  const second = new Budget(MAX_DECISION_WORK);
+  const decided = effects.flatMap((effect) => {
+    if (!needsFullDecision(effect)) return effect;
+    return second.isSpent ? { ...effect, lacksFullDecision: true } : compareInFull(effect.group, versions);
   });
-  return warningsFor(settled, unchecked, context.config);
+  return warningsFor(decided, unchecked, context.config);
 }

@@ -1,4 +1,4 @@
-// Works out the addresses of a provider or a request, through its includes, exceptions and ends.
+// Works out the addresses of a provider or a request, with its includes, exceptions and expiry times.
 import type { Context } from '../../../core/context.ts';
 import { cached } from '../../../core/cached.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -8,10 +8,10 @@ import type { Definition, Term } from './language.ts';
 import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from './lookup.ts';
 
 /** How many includes may lie between a provider and an address. */
-export const MOST_DEPTH = 8;
+export const MAX_DEPTH = 8;
 
 /** How many entries a list may take in, counting a provider each time that it is named. */
-export const MOST_WORK = 300_000;
+export const MAX_WORK = 300_000;
 /** What a term, an invalid entry and a provider cost, as a number of entries. */
 const WORK_PER_TERM = 5;
 const WORK_PER_INVALID = 20;
@@ -35,13 +35,16 @@ export interface Evaluation {
   steps: readonly Step[];
   /** The addresses, as far as the entries can be read. */
   list: AddressList;
-  /** Set if an exception cannot be read, here or in an include: the part of `list` that it cannot be meant to take out. */
+  /**
+   * Set if an exception cannot be read, here or in an include. It is the part of `list` to which that exception cannot
+   * apply.
+   */
   certain?: AddressList;
   /** Some entry could not be read, so `list` may lack addresses. It then cannot serve as an exception. */
   isIncomplete: boolean;
 }
 
-/** An evaluation that depends on nothing that named it. */
+/** The evaluation of a whole provider or request, with what it depends on and what it cost. */
 export interface Evaluated {
   evaluation: Evaluation;
   inputs: Inputs;
@@ -64,11 +67,11 @@ export function evaluateRequest(source: Source, context: Context): Evaluated {
 }
 
 /** Whether a step leaves out addresses that it was meant to give. */
-export function fallsShort({ fault, named }: Step): boolean {
+export function lacksAddresses({ fault, named }: Step): boolean {
   return fault !== undefined || named?.isIncomplete === true;
 }
 
-/** A fault that voids every include from the list at this depth of the path downward. */
+/** A fault that makes every include fail, from the list at this depth of the path downward. */
 interface Failure {
   fault: Fault;
   depth: number;
@@ -116,7 +119,7 @@ class Walk {
   }
 
   private follow(name: string, from: Source, depth: number): Evaluation | Failure {
-    if (this.work > MOST_WORK) return { fault: 'too-large', depth: 0 };
+    if (this.work > MAX_WORK) return { fault: 'too-large', depth: 0 };
     if (name === REVOKED) return { fault: 'unknown', depth };
     const { context } = this;
     let source = findProvider(name, from.providers);
@@ -133,11 +136,11 @@ class Walk {
     }
     const start = this.path.indexOf(source.origin.place);
     if (start >= 0) return { fault: 'cycle', depth: start };
-    if (depth >= MOST_DEPTH) return { fault: 'too-deep', depth: 0 };
+    if (depth >= MAX_DEPTH) return { fault: 'too-deep', depth: 0 };
     const evaluation = this.evaluate(source);
-    // In a chain of includes, each with an exception, most of the work comes on the way back. Only a tenant's chain is
-    // cut off there: a cluster-wide one may hold revocations.
-    const isCutOff = this.work > MOST_WORK && from.providers.local !== undefined && !('fault' in evaluation);
+    // In a chain of includes that each have an exception, most of the work is done as the recursion returns, so check
+    // again. A cluster-wide chain is never cut off here, because it may hold revocations.
+    const isCutOff = this.work > MAX_WORK && from.providers.local !== undefined && !('fault' in evaluation);
     return isCutOff ? { fault: 'too-large', depth: 0 } : evaluation;
   }
 
@@ -153,14 +156,14 @@ class Walk {
     const parts = listsOf(included, 'list');
     const list = AddressList.union(parts).without(exceptions);
     const isCutShort = definition.exceeded !== undefined;
-    const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(fallsShort);
+    const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(lacksAddresses);
     let certain: AddressList | undefined;
     if (lacksExceptions) certain = AddressList.EMPTY;
     else if (included.some(isDoubtful)) certain = AddressList.union(listsOf(included, 'certain')).without(exceptions);
 
-    // In `_revoked`, the addresses in an invalid entry count all the same.
+    // The addresses in an invalid entry of `_revoked` are still revoked, so only a broken include leaves it incomplete.
     const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;
-    const isIncomplete = isCutShort || unread.length > 0 || included.some(fallsShort) || excepted.some(isDoubtful);
+    const isIncomplete = isCutShort || unread.length > 0 || included.some(lacksAddresses) || excepted.some(isDoubtful);
     if (origin.kind !== 'request') this.work += list.weightBeyond(parts);
     countWork(3 + steps.length / 2);
     return { origin, definition, steps, list, certain, isIncomplete };

@@ -24,7 +24,7 @@ interface Exclusion {
   text: string;
 }
 
-const MOST_REASONS = 5;
+const MAX_REASONS = 5;
 
 export function explainAddress(resolution: Resolution, address: Span): Explanation {
   const { evaluation: request, revokedBy: revoked } = resolution;
@@ -115,8 +115,8 @@ function through(path: Path): string {
 function firstFew<T extends string | Exclusion>(steps: readonly Step[], reasonsOf: (step: Step) => T[]): T[] {
   const reasons = new Map<string, T>();
   for (const step of steps) {
-    if (reasons.size >= MOST_REASONS) break;
+    if (reasons.size >= MAX_REASONS) break;
     for (const reason of reasonsOf(step)) reasons.set(typeof reason === 'string' ? reason : reason.text, reason);
   }
-  return [...reasons.values()].slice(0, MOST_REASONS);
+  return [...reasons.values()].slice(0, MAX_REASONS);
 }

@@ -5,8 +5,9 @@ import { addressesOf } from './feeds.ts';
 import { findFeed } from './lookup.ts';
 
 /**
- * What a list depends on besides the ConfigMaps: the time, and the feeds that were looked for. Only working the list out
- * shows which they are, so a cached list is checked against them. The check also tells the reconciler what to watch.
+ * What a list depends on besides the ConfigMaps: the time, and the feeds that it looked for. These are known only after
+ * the list has been worked out, so they cannot be in a cache key. `areCurrent` reads them again, which also tells the
+ * reconciler to watch them.
  */
 export class Inputs {
   private readonly feeds = new Map<string, number>();

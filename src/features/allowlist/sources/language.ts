@@ -5,18 +5,18 @@ import type { Span } from '../addresses/cidr.ts';
 import {
   addressesIn,
   FOREIGN_COMMENT,
-  MOST_ENTRIES,
+  MAX_ENTRIES,
   negatesOrCommentsOut,
   readAddresses,
   unwrap,
 } from '../addresses/entry-reader.ts';
-import { linesOf, MOST_INVALID, readLine, type EntrySink } from '../addresses/list-reader.ts';
+import { linesOf, MAX_INVALID, readLine, type EntrySink } from '../addresses/list-reader.ts';
 import { readExpiry } from './expiry.ts';
 
 /** A request takes a bare name for an include. `_revoked` takes no exceptions. */
 export type Syntax = 'request' | 'provider' | 'revoked';
 
-/** A name, or a run of addresses that are all exceptions or all not, and that end together. */
+/** A name, or consecutive addresses that have the same `isException` and `until`. */
 export interface Term {
   isException: boolean;
   until?: number;
@@ -25,7 +25,7 @@ export interface Term {
   negatedBy?: number;
   /** Empty for a name. */
   list: AddressList;
-  /** The entries as they were written. They are left out for a provider's addresses that have no end. */
+  /** The entries as they were written. To save memory, a provider keeps only its names and the entries with `until`. */
   written: readonly string[];
 }
 
@@ -38,12 +38,12 @@ export interface Definition {
   /** The number of invalid entries, counting repeats. */
   rejected: number;
   hostBitsSet: readonly string[];
-  /** The limit at which reading stopped, such as `1000 names`. */
+  /** The maximum at which reading stopped, such as `1000 names`. */
   exceeded?: string;
 }
 
-const MOST_NAMES = 1000;
-const MOST_TERMS = 10_000;
+const MAX_NAMES = 1000;
+const MAX_TERMS = 10_000;
 
 export const NAME = /^[-.\w]+$/;
 const EXCEPT = /(?<=^|[\s,;"'[])except(?=[\s,;:"']|$)/i;
@@ -51,7 +51,7 @@ const EXCEPT = /(?<=^|[\s,;"'[])except(?=[\s,;:"']|$)/i;
 const MISSPELLED_EXCEPT = /^\p{Cf}*(ex[cept]{3,6}s?|ecxept|excepting)[\s(=]/iu;
 /** What people write for `except`. Unlike `deny` or `removed`, these words can only be about the rest of the list. */
 const SYNONYM_OF_EXCEPT = /^(exclude|excluding|without|minus)[\s:(=]/i;
-/** An `until` that a comma or a line end parts from its entry, which would then never expire. */
+/** An `until` that is separated from its entry by a comma or a line end. The entry would then never expire. */
 const STRAY_UNTIL = /^until\s+\d/i;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
@@ -153,10 +153,10 @@ class Parser implements EntrySink {
   }
 
   private exceeded(): string | undefined {
-    if (this.entries > MOST_ENTRIES) return `${MOST_ENTRIES} entries`;
-    if (this.rejected > MOST_INVALID) return `${MOST_INVALID} invalid entries`;
-    if (this.names.size > MOST_NAMES) return `${MOST_NAMES} names`;
-    return this.runs.length > MOST_TERMS ? `${MOST_TERMS} exceptions and entries with an end` : undefined;
+    if (this.entries > MAX_ENTRIES) return `${MAX_ENTRIES} entries`;
+    if (this.rejected > MAX_INVALID) return `${MAX_INVALID} invalid entries`;
+    if (this.names.size > MAX_NAMES) return `${MAX_NAMES} names`;
+    return this.runs.length > MAX_TERMS ? `${MAX_TERMS} exceptions and entries with an end` : undefined;
   }
 
   private parseLine(line: string): void {

@@ -1,13 +1,13 @@
 // The messages about a provider's or a request's entries.
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { causeOf, readAddresses } from '../addresses/entry-reader.ts';
-import { maskedRange, MOST_REPORTED } from '../addresses/list-reader.ts';
-import { fallsShort, MOST_DEPTH, MOST_WORK, type Evaluation, type Step } from './evaluate.ts';
+import { maskedRange, MAX_REPORTED } from '../addresses/list-reader.ts';
+import { lacksAddresses, MAX_DEPTH, MAX_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
 import { mayNegate, NAME } from './language.ts';
 import { REVOKED, type Origin } from './lookup.ts';
 
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 const CONSEQUENCE = 'until then, no list that depends on it gains an address';
 
 /** The problems of a list itself, and as warnings those of the lists that it names. */
@@ -16,14 +16,14 @@ export function problemsThrough(evaluation: Evaluation): Problem[] {
   const seen = new Set<string>();
   const visit = ({ steps }: Evaluation): void => {
     for (const { named } of steps) {
-      if (!named || seen.has(named.origin.place) || problems.length >= MOST_PROBLEMS) continue;
+      if (!named || seen.has(named.origin.place) || problems.length >= MAX_PROBLEMS) continue;
       seen.add(named.origin.place);
       problems.push(...ownProblems(named).map(asWarning));
       visit(named);
     }
   };
   visit(evaluation);
-  return problems.slice(0, MOST_PROBLEMS);
+  return problems.slice(0, MAX_PROBLEMS);
 }
 
 export function asWarning({ reason, message }: Problem): Problem {
@@ -32,8 +32,8 @@ export function asWarning({ reason, message }: Problem): Problem {
 
 function ownProblems(evaluation: Evaluation): Problem[] {
   const { invalid, invalidExceptions } = evaluation.definition;
-  const exceptions = invalidExceptions.slice(0, MOST_REPORTED);
-  const others = invalid.slice(0, MOST_REPORTED).filter((entry) => !invalidExceptions.includes(entry));
+  const exceptions = invalidExceptions.slice(0, MAX_REPORTED);
+  const others = invalid.slice(0, MAX_REPORTED).filter((entry) => !invalidExceptions.includes(entry));
   return [
     ...exceptions.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
     ...others.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
@@ -69,21 +69,21 @@ function couldBeAName(word: string): boolean {
 export function problemsOfValidEntries({ origin, definition, steps }: Evaluation): Problem[] {
   const { place } = origin;
   const { exceeded, hostBitsSet } = definition;
-  const first = (test: (step: Step) => boolean): Step[] => steps.filter(test).slice(0, MOST_REPORTED);
+  const first = (test: (step: Step) => boolean): Step[] => steps.filter(test).slice(0, MAX_REPORTED);
   const keepsOut = ({ term }: Step): boolean => term.isException || origin.name === REVOKED;
   return [
     ...(exceeded ? [blocker('ListTooLarge', `${place}: has more than ${exceeded}; shorten it; ${CONSEQUENCE}`)] : []),
-    ...first((step) => keepsOut(step) && fallsShort(step)).map((step) => {
+    ...first((step) => keepsOut(step) && lacksAddresses(step)).map((step) => {
       const { reason, message } = nameProblem(place, step);
       return blocker(reason, `${message}; ${CONSEQUENCE}`);
     }),
     ...first((step) => !keepsOut(step) && step.fault !== undefined).map((step) => nameProblem(place, step)),
-    ...hostBitsSet.slice(0, MOST_REPORTED).map((entry) => maskedRange(place, entry)),
+    ...hostBitsSet.slice(0, MAX_REPORTED).map((entry) => maskedRange(place, entry)),
     // The latest first, so that an entry that has just expired is reported however many old ones there are.
     ...steps
       .filter(({ isExpired }) => isExpired)
       .sort((a, b) => (b.term.until ?? 0) - (a.term.until ?? 0))
-      .slice(0, MOST_REPORTED)
+      .slice(0, MAX_REPORTED)
       .map((step) => expired(place, step)),
   ];
 }
@@ -115,12 +115,9 @@ function nameProblem(place: string, { term, fault }: Step): Problem {
         `${subject} leads back to this list, which is a cycle; remove one of the includes`,
       );
     case 'too-deep':
-      return blocker('InvalidRange', `${subject} goes more than ${MOST_DEPTH} includes deep; include it more directly`);
+      return blocker('InvalidRange', `${subject} goes more than ${MAX_DEPTH} includes deep; include it more directly`);
     case 'too-large':
-      return blocker(
-        'ListTooLarge',
-        `${subject} takes the list past ${MOST_WORK} entries in all; name fewer providers`,
-      );
+      return blocker('ListTooLarge', `${subject} takes the list past ${MAX_WORK} entries in all; name fewer providers`);
     case undefined:
       return warning(
         'InvalidRange',

@@ -31,7 +31,7 @@ export function providerChanges(edit: ProvidersEdit, context: Context): Provider
     const [old, next] = [listIn(edit.before, name), listIn(edit.after, name)];
     if (!old || !next) return [{ name }];
     countWork((old.weightBeyond([next]) + next.weightBeyond([old])) / 4);
-    const [added, removed] = [next.outside(old), old.outside(next)];
+    const [added, removed] = [next.withoutMerged(old), old.withoutMerged(next)];
     return added.isEmpty && removed.isEmpty ? [] : [{ name, ranges: { added, removed } }];
   };
   const names = withDependents(editedKeys(edit, context), edit, context);
@@ -39,17 +39,17 @@ export function providerChanges(edit: ProvidersEdit, context: Context): Provider
 }
 
 /** One line of bounded length, such as `office: added 192.0.2.1/32; vpn: removed 203.0.113.0/24`. */
-export function describeChanges(changes: readonly ProviderChange[], mostRanges = 20, mostProviders = 10): string {
-  const lines = changes.slice(0, mostProviders).map(({ name, ranges }) => {
+export function describeChanges(changes: readonly ProviderChange[], maxRanges = 20, maxProviders = 10): string {
+  const lines = changes.slice(0, maxProviders).map(({ name, ranges }) => {
     if (!ranges) return `${name}: may have changed, but would take too long to compare`;
     const parts = Object.entries(ranges).filter(([, list]) => !list.isEmpty);
-    return `${name}: ${parts.map(([verb, list]) => `${verb} ${sampleOf(list, mostRanges)}`).join(', ')}`;
+    return `${name}: ${parts.map(([verb, list]) => `${verb} ${sampleOf(list, maxRanges)}`).join(', ')}`;
   });
-  const others = changes.slice(mostProviders).map(({ name }) => name);
+  const others = changes.slice(maxProviders).map(({ name }) => name);
   return [...lines, ...(others.length > 0 ? [`also changed: ${sample(others)}`] : [])].join('; ');
 }
 
 /** The first few entries, and how many more there are. */
-export function sampleOf(list: AddressList, most: number): string {
-  return list.firstTexts(most).join(', ') + (list.size > most ? ` and ${list.size - most} more` : '');
+export function sampleOf(list: AddressList, max: number): string {
+  return list.firstTexts(max).join(', ') + (list.size > max ? ` and ${list.size - max} more` : '');
 }

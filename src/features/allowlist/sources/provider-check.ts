@@ -5,52 +5,52 @@ import type { Plan } from '../../../core/plan.ts';
 import { blocker, sample, warning, type Problem } from '../../../core/problem.ts';
 import type { Index } from '../../../core/view.ts';
 import { ConfigMap } from '../../../kinds/index.ts';
-import { MOST_REPORTED } from '../addresses/list-reader.ts';
-import { evaluateProvider, MOST_WORK, type Evaluation } from './evaluate.ts';
+import { MAX_REPORTED } from '../addresses/list-reader.ts';
+import { evaluateProvider, MAX_WORK, type Evaluation } from './evaluate.ts';
 import { invalidEntry, problemsOfValidEntries } from './list-problems.ts';
 import { findFeed, findProvider, hasProvider, placeOf, providersFor, REVOKED, providersWith } from './lookup.ts';
 
-/** Keys past these limits go on working if they are stored all the same, but are not checked. */
-const MOST_PROVIDERS = 2000;
+/** Admission refuses more keys than this. If they are stored anyway, the extra keys work but are not checked. */
+const MAX_PROVIDERS = 2000;
 /** Every other review waits while a ConfigMap is checked, so a tenant's may take less work than the cluster-wide one. */
-const MOST_WORK_IN_ALL = { local: MOST_WORK, cluster: 2 * MOST_WORK };
-const MOST_PROBLEMS = 50;
+const MAX_TOTAL_WORK = { local: MAX_WORK, cluster: 2 * MAX_WORK };
+const MAX_PROBLEMS = 50;
 
 export function checkProviders(configMap: ConfigMap, context: Context): Plan<ConfigMap> {
   const previous = previousOf(configMap, context);
   const providers = providersWith(configMap, context);
   const names = Object.keys(configMap.data ?? {});
   const problems = Object.keys(configMap.binaryData ?? {})
-    .slice(0, MOST_REPORTED)
+    .slice(0, MAX_REPORTED)
     .map((name) =>
       blocker(
         'InvalidRange',
         `${placeOf(configMap, name)} is binary data, which Usher does not read; save the file as UTF-8`,
       ),
     );
-  if (names.length > MOST_PROVIDERS) problems.push(tooLarge(configMap, `${MOST_PROVIDERS} providers`));
+  if (names.length > MAX_PROVIDERS) problems.push(tooLarge(configMap, `${MAX_PROVIDERS} providers`));
 
-  const mostWork = providers.local ? MOST_WORK_IN_ALL.local : MOST_WORK_IN_ALL.cluster;
+  const maxWork = providers.local ? MAX_TOTAL_WORK.local : MAX_TOTAL_WORK.cluster;
   let work = 0;
-  for (const name of names.slice(0, MOST_PROVIDERS)) {
-    if (work > mostWork) break;
-    problems.push(...misplaced(configMap, name, context));
+  for (const name of names.slice(0, MAX_PROVIDERS)) {
+    if (work > maxWork) break;
+    problems.push(...nameProblems(configMap, name, context));
     const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers);
     if (!source) continue;
     const evaluated = evaluateProvider(source, context);
     work += evaluated.work + 100 * source.definition.invalid.length;
-    problems.push(...faultsOf(evaluated.evaluation, previous));
+    problems.push(...entryProblems(evaluated.evaluation, previous));
   }
-  if (work > mostWork) problems.push(tooLarge(configMap, `${mostWork} entries, with all that its providers include`));
+  if (work > maxWork) problems.push(tooLarge(configMap, `${maxWork} entries, with all that its providers include`));
   const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
-  return { object: configMap, children: [], problems: blockersFirst.slice(0, MOST_PROBLEMS) };
+  return { object: configMap, children: [], problems: blockersFirst.slice(0, MAX_PROBLEMS) };
 }
 
-function tooLarge(configMap: ConfigMap, limit: string): Problem {
-  return blocker('ListTooLarge', `${describe(configMap)} has more than ${limit}; remove some`);
+function tooLarge(configMap: ConfigMap, maximum: string): Problem {
+  return blocker('ListTooLarge', `${describe(configMap)} has more than ${maximum}; remove some`);
 }
 
-function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined): Problem[] {
+function entryProblems(evaluation: Evaluation, previous: ConfigMap | undefined): Problem[] {
   const { origin, definition } = evaluation;
   const { invalid, invalidExceptions } = definition;
   const before = invalid.length > 0 ? findProvider(origin.name, { cluster: previous })?.definition : undefined;
@@ -58,8 +58,8 @@ function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined): Prob
   const isNew = (entry: string): boolean =>
     !known.has(entry) || (!knownExceptions.has(entry) && invalidExceptions.includes(entry));
   // Only a few are reported, so the new ones must not get lost among the old.
-  const introduced = invalid.filter(isNew).slice(0, MOST_REPORTED);
-  const old = invalid.filter((entry) => !isNew(entry)).slice(0, MOST_REPORTED);
+  const introduced = invalid.filter(isNew).slice(0, MAX_REPORTED);
+  const old = invalid.filter((entry) => !isNew(entry)).slice(0, MAX_REPORTED);
   return [
     ...introduced.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
     ...old.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
@@ -67,7 +67,7 @@ function faultsOf(evaluation: Evaluation, previous: ConfigMap | undefined): Prob
   ];
 }
 
-function misplaced(configMap: ConfigMap, name: string, context: Context): Problem[] {
+function nameProblems(configMap: ConfigMap, name: string, context: Context): Problem[] {
   const { namespace } = refOf(configMap);
   const home = context.config.namespace;
   const place = placeOf(configMap, name);
@@ -87,7 +87,7 @@ function misplaced(configMap: ConfigMap, name: string, context: Context): Proble
 
 const BY_KEY: Index<ConfigMap> = {
   name: 'data-key',
-  keysOf: ({ data }) => Object.keys(data ?? {}).slice(0, MOST_PROVIDERS),
+  keysOf: ({ data }) => Object.keys(data ?? {}).slice(0, MAX_PROVIDERS),
 };
 
 /** Tells whoever edits a cluster-wide provider where the edit will not reach. */

@@ -22,7 +22,7 @@ export interface Resolution {
   list: AddressList;
   /**
    * Set while an exception cannot be read: the list as it would be without that exception. An object keeps those of
-   * these addresses that it has already, and gains none of them.
+   * these addresses that it already has, and gains none.
    */
   ceiling?: AddressList;
   /** The list before `_revoked` is cut out. */
@@ -63,7 +63,8 @@ function resolveAnew({ key, text }: RequestText, providers: Providers, context: 
   if (revocations) inputs.add(revocations.inputs);
   const revokedBy = revocations?.evaluation;
   const revoked = revokedBy?.list ?? AddressList.EMPTY;
-  // What is wrong with `_revoked` is reported on its ConfigMap, and on other objects only while it holds them back.
+  // A problem in `_revoked` is reported on its ConfigMap. Other objects get it only if it stops their lists from
+  // gaining addresses.
   const holdsBack = revokedBy?.isIncomplete ? problemsThrough(revokedBy).filter(({ blocks }) => blocks) : [];
   const problems = [...problemsThrough(evaluation), ...holdsBack.map(asWarning)];
 

@@ -14,11 +14,14 @@ import type { Resolution } from '../../sources/providers.ts';
 import type { Group, Versions } from './groups.ts';
 
 /** An object's list in one of the two versions. */
-export interface Outcome {
+export interface ListState {
   /** Who gets in. It is `EVERYONE` where there is no list. */
   list: AddressList;
   resolution?: Resolution;
-  /** The whole decision was made, so `list` is what would be stored, and the next two are known. */
+  /**
+   * Whether the full decision was made. If so, `list` is what would be stored, and `admitsNobody` and `tooLarge` are
+   * set.
+   */
   isExact: boolean;
   admitsNobody?: boolean;
   tooLarge?: boolean;
@@ -26,47 +29,49 @@ export interface Outcome {
 
 export interface Effect {
   group: Group;
-  now: Outcome;
-  next: Outcome;
+  now: ListState;
+  next: ListState;
   changesList: boolean;
-  /** It needs a full look, for which the budget did not last. */
-  isUnsettled?: boolean;
+  /** The full decision was needed, but the budget had run out. */
+  lacksFullDecision?: boolean;
 }
 
-/** A shorter list fits on any object that has not used up most of its room for other things. */
+/** In bytes. A shorter list is assumed to fit on its object, so the preview need not make the full decision. */
 const MAY_NOT_FIT = 32_000;
 
-/** Returns nothing if the group is left as it is. Where it can, it compares only what the request comes to. */
+/**
+ * Returns nothing if the edit leaves the group as it is. Where that is enough, it compares only the resolved requests.
+ */
 export function compare(group: Group, versions: Versions): Effect[] {
   const { request, objects } = group;
   if (!request) return compareInFull(group, versions);
-  const outcomeIn = (context: Context): Outcome => {
+  const stateIn = (context: Context): ListState => {
     const resolution = resolveWithinLimit(request, refOf(objects[0]).namespace, context);
     countWork(70 + request.text.length / 60 + resolution.list.weight / 120);
     return { list: resolution.list, resolution, isExact: false };
   };
-  const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];
+  const [now, next] = [stateIn(versions.now), stateIn(versions.next)];
   if (now.resolution?.ceiling ?? next.resolution?.ceiling) return compareInFull(group, versions);
   return now.list.equals(next.list) && !opensUp(now, next)
     ? []
     : [{ group, now, next, changesList: !now.list.equals(next.list) }];
 }
 
-export function needsFullLook({ next: { isExact, list } }: Effect): boolean {
+export function needsFullDecision({ next: { isExact, list } }: Effect): boolean {
   return !isExact && (list.isEmpty || list.size * 18 > MAY_NOT_FIT);
 }
 
 export function compareInFull(group: Group, versions: Versions): Effect[] {
-  const outcomeIn = (context: Context): Outcome => {
+  const stateIn = (context: Context): ListState => {
     const decision = protect(group.target, group.objects[0], context);
     const { requested, admitsNobody, tooLarge } = decision;
     const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, decision, context);
     countWork(160 + (requested?.resolution.list ?? list).weight / (tooLarge ? 1 : 6));
     return { list, resolution: requested?.resolution, isExact: true, admitsNobody, tooLarge };
   };
-  const [now, next] = [outcomeIn(versions.now), outcomeIn(versions.next)];
+  const [now, next] = [stateIn(versions.now), stateIn(versions.next)];
   const changesList = !now.list.equals(next.list);
-  const isNoteworthy = changesList || next.tooLarge === true || isNewlyHeld(now, next) || opensUp(now, next);
+  const isNoteworthy = changesList || next.tooLarge === true || hasNewBrokenException(now, next) || opensUp(now, next);
   return isNoteworthy ? [{ group, now, next, changesList }] : [];
 }
 
@@ -77,19 +82,19 @@ function listOf(target: Target, { object, placements }: Decision<KubeObject>, co
   return inForce ?? AddressList.EVERYONE;
 }
 
-export function isNewlyHeld(now: Outcome, next: Outcome): boolean {
+export function hasNewBrokenException(now: ListState, next: ListState): boolean {
   return next.resolution?.ceiling !== undefined && now.resolution?.ceiling === undefined;
 }
 
 /** The address families that the edit opens whole. What is public is judged before `_revoked` is cut out. */
-export function familiesOpened(now: Outcome, next: Outcome): Family[] {
-  const askedIn = ({ list, resolution }: Outcome): AddressList =>
+export function familiesOpened(now: ListState, next: ListState): Family[] {
+  const askedIn = ({ list, resolution }: ListState): AddressList =>
     resolution && !resolution.ceiling ? resolution.requested : list;
   return FAMILIES.filter((family) => askedIn(next).contains(family) && !askedIn(now).contains(family)).map(
     ({ name }) => name,
   );
 }
 
-function opensUp(now: Outcome, next: Outcome): boolean {
+function opensUp(now: ListState, next: ListState): boolean {
   return familiesOpened(now, next).length > 0;
 }

@@ -49,7 +49,7 @@ interface Scope {
 
 /** It takes too long to search or to compare a longer request for each of thousands of objects. */
 const LONG_REQUEST = 1000;
-const MOST_SEARCHED_BYTES = 100_000_000;
+const MAX_SEARCHED_BYTES = 100_000_000;
 
 export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget): Group[] {
   const scopeOf = scopesFor(edit, versions, budget);
@@ -63,7 +63,7 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
       if (!scopes.has(namespace)) scopes.set(namespace, scopeOf(namespace));
       const scope = scopes.get(namespace);
       if (!scope || !takesList(target, object)) continue;
-      if (searched > MOST_SEARCHED_BYTES) {
+      if (searched > MAX_SEARCHED_BYTES) {
         groups.set(object, { target, objects: [object] });
         continue;
       }
@@ -91,7 +91,10 @@ function keyFor({ key, text }: Request, isOwn: boolean, namespace: string): stri
   return `${isOwn ? key : ''}\n${text}`;
 }
 
-/** Returns undefined if the edit can touch nothing, and so does the function for a namespace that it cannot touch. */
+/**
+ * Returns a function that gives a namespace's scope, or undefined for a namespace that the edit cannot touch. If the
+ * edit can touch nothing at all, no function is returned.
+ */
 function scopesFor(
   { before, after }: Edit,
   { now }: Versions,

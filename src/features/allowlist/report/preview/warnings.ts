@@ -6,19 +6,19 @@ import { AddressList } from '../../addresses/address-list.ts';
 import { denyAllList } from '../../vendor/deny-all.ts';
 import { explainAddress } from '../../sources/explain.ts';
 import { sampleOf } from '../../sources/provider-changes.ts';
-import { familiesOpened, isNewlyHeld, type Effect, type Outcome } from './effect.ts';
+import { familiesOpened, hasNewBrokenException, type Effect, type ListState } from './effect.ts';
 
-const MOST_OBJECTS = 5;
-const MOST_RANGES = 5;
+const MAX_OBJECTS = 5;
+const MAX_RANGES = 5;
 /** Lists are compared range by range until they come to this many entries. */
-const MOST_COMPARED = 100_000;
+const MAX_ENTRIES_COMPARED = 100_000;
 
 /** `unchecked` is the number of objects that the edit may touch, and that there was no time to look at. */
 export function warningsFor(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
-  const isPartial = unchecked > 0 || effects.some(({ isUnsettled }) => isUnsettled);
+  const isPartial = unchecked > 0 || effects.some(({ lacksFullDecision }) => lacksFullDecision);
   const about = (
     test: (effect: Effect) => boolean | undefined,
-    say: (names: string, found: Some) => Problem,
+    say: (names: string, found: Effects) => Problem,
   ): Problem[] => {
     const [first, ...rest] = effects.filter(test);
     return first ? [say(namesOf([first, ...rest]) + (isPartial ? ', and perhaps others,' : ''), [first, ...rest])] : [];
@@ -35,11 +35,11 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
       (names) => warning('NobodyAllowed', `${names} would then admit nobody; change the request first`),
     ),
     ...about(({ next }) => next.tooLarge, tooLarge),
-    ...about(({ now, next }) => isNewlyHeld(now, next), held),
+    ...about(({ now, next }) => hasNewBrokenException(now, next), brokenException),
   ];
 }
 
-type Some = readonly [Effect, ...Effect[]];
+type Effects = readonly [Effect, ...Effect[]];
 
 function listsChanged(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
   const count = countOf(effects);
@@ -59,19 +59,19 @@ function listsChanged(effects: readonly Effect[], unchecked: number, config: Con
 
 /** The ranges that some object gains or loses, with the reason for the first of each. */
 function rangesOf(effects: readonly Effect[], config: Config): string[] {
-  // A deny-all range comes or goes with a family's last entries, and admits nobody.
+  // A deny-all range stands in for a family with no entries. It admits nobody, so it is not reported as a change.
   const denyAll = denyAllList(config);
   const clientsOf = (list: AddressList, other: AddressList): AddressList => {
-    const ranges = list.outside(other);
+    const ranges = list.withoutMerged(other);
     const placeholders = denyAll.filter((range) => ranges.entryFor(range)?.text === range.text);
-    return placeholders.isEmpty ? ranges : ranges.outside(placeholders);
+    return placeholders.isEmpty ? ranges : ranges.withoutMerged(placeholders);
   };
   const [added, removed, closed]: [AddressList[], AddressList[], AddressList[]] = [[], [], []];
   let [addedWhy, removedWhy, compared] = ['', '', 0];
   for (const { now, next } of effects) {
-    if (compared > MOST_COMPARED) break;
+    if (compared > MAX_ENTRIES_COMPARED) break;
     compared += 100 + now.list.weight + next.list.weight;
-    // The complement of a list is long, and tells nobody anything.
+    // If the list is removed, `NowPublic` says so. To list every range that it gains would not help.
     if (next.list === AddressList.EVERYONE) continue;
     if (now.list === AddressList.EVERYONE) {
       closed.push(next.list);
@@ -83,10 +83,10 @@ function rangesOf(effects: readonly Effect[], config: Config): string[] {
     if (!gained.isEmpty) added.push(gained);
     if (!lost.isEmpty) removed.push(lost);
   }
-  const more = compared > MOST_COMPARED && effects.length > 1 ? ' at least' : '';
+  const more = compared > MAX_ENTRIES_COMPARED && effects.length > 1 ? ' at least' : '';
   const phrase = (verb: string, lists: AddressList[], why = ''): string[] => {
     const all = AddressList.union(lists);
-    return all.isEmpty ? [] : [`${verb}${more} ${sampleOf(all, MOST_RANGES)}${why}`];
+    return all.isEmpty ? [] : [`${verb}${more} ${sampleOf(all, MAX_RANGES)}${why}`];
   };
   return [
     ...phrase('adds', added, addedWhy),
@@ -96,21 +96,21 @@ function rangesOf(effects: readonly Effect[], config: Config): string[] {
 }
 
 /** Why the first of these ranges comes or goes. */
-function reasonFor(ranges: AddressList, next: Outcome, now: Outcome): string {
+function reasonFor(ranges: AddressList, next: ListState, now: ListState): string {
   const [first] = ranges.firstEntries(1);
   if (!first) return '';
   const [after, before] = [next, now].map(({ resolution }) => resolution && explainAddress(resolution, first));
   const isGained = next.list.overlaps(first);
   const source = (isGained ? after : before)?.sources[0];
   const exclusion = isGained ? undefined : after?.exclusions[0];
-  // A range that goes although it is still asked for has another cause, which has a warning of its own.
+  // If a range is removed although the request still has it, another warning gives the cause.
   if (!isGained && after?.admits) return '';
   const reason = exclusion?.text ?? (source && `${isGained ? 'comes' : 'came'} from ${source}`);
   const verb = exclusion && exclusion.cause !== 'expired' ? 'is ' : '';
   return reason ? `, where ${ranges.size > 1 ? 'the first' : 'that'} ${verb}${reason}` : '';
 }
 
-function nowPublic(names: string, effects: Some): Problem {
+function nowPublic(names: string, effects: Effects): Problem {
   const [family, other] = new Set(effects.flatMap(({ now, next }) => familiesOpened(now, next)));
   const whom =
     other || effects.every(({ next }) => (next.resolution?.requested ?? next.list).admitsEveryone)
@@ -119,15 +119,15 @@ function nowPublic(names: string, effects: Some): Problem {
   return warning('NowPublic', `${names} would then be open to ${whom}; make sure that this is meant`);
 }
 
-function tooLarge(names: string, [{ now, next }]: Some): Problem {
-  const gone = now.list.outside(next.list);
-  const lost = gone.outside(gone.outside(next.resolution?.list ?? AddressList.EMPTY));
-  const loss = lost.isEmpty ? '' : `lose ranges that are still asked for (${sampleOf(lost, MOST_RANGES)}), and would `;
+function tooLarge(names: string, [{ now, next }]: Effects): Problem {
+  const gone = now.list.withoutMerged(next.list);
+  const lost = gone.withoutMerged(gone.withoutMerged(next.resolution?.list ?? AddressList.EMPTY));
+  const loss = lost.isEmpty ? '' : `lose ranges that are still asked for (${sampleOf(lost, MAX_RANGES)}), and would `;
   const message = `the list of ${names} would not fit, even merged, so it would ${loss}gain no range; name fewer or wider ranges`;
   return warning('ListTooLarge', message);
 }
 
-function held(names: string, [{ now, next }]: Some): Problem {
+function brokenException(names: string, [{ now, next }]: Effects): Problem {
   const known = new Set(now.resolution?.problems.map(format));
   const cause = next.resolution?.problems.find((problem) => !known.has(format(problem)));
   const message = `${names} would then depend on an exception that cannot be read`;
@@ -148,8 +148,8 @@ function namesOf(effects: readonly Effect[]): string {
   for (const { group } of effects) {
     for (const object of group.objects) {
       const name = describe(object);
-      if (first.length < MOST_OBJECTS || name < (first.at(-1) ?? ''))
-        first = [...first, name].sort().slice(0, MOST_OBJECTS);
+      if (first.length < MAX_OBJECTS || name < (first.at(-1) ?? ''))
+        first = [...first, name].sort().slice(0, MAX_OBJECTS);
     }
   }
   const rest = countOf(effects) - first.length;

@@ -42,7 +42,7 @@ describe.each([
     const scattered = fc.array(spaced, { maxLength: 150, size: 'max' }).map((entries) => listOf(entries.join()));
     const property = fc.property(fc.oneof(list, scattered), fc.oneof(list, scattered), (a, b) => {
       const gone = members(b);
-      expect(members(a.outside(b))).toEqual(new Set([...members(a)].filter((n) => !gone.has(n))));
+      expect(members(a.withoutMerged(b))).toEqual(new Set([...members(a)].filter((n) => !gone.has(n))));
     });
     fc.assert(property, RUNS);
   });
