@@ -21,7 +21,7 @@ export interface SelfMeasured {
 export const DEFAULT_CACHE_BYTES = 48 * 1024 * 1024;
 const BYTES_PER_OBJECT = 80;
 const BYTES_PER_FIELD = 16;
-/** V8 hashes a string of over 16,383 characters by its length alone, so longer keys are replaced by a digest. */
+/** V8 hashes a string of over 16,383 characters by its length alone, so longer texts are replaced by a digest. */
 const MAX_KEY_LENGTH = 4096;
 
 /** The results of all cached functions, the least recently used first. */
@@ -39,9 +39,8 @@ export function cached<Args extends unknown[], T>(
   { keyOf = (...args) => args as KeyPart[], isCurrent }: Options<Args, T> = {},
 ): (...args: Args) => T {
   return (...args) => {
-    const parts = keyOf(...args).map((part) => (typeof part === 'string' ? `${part.length}:${part}` : idOf(part)));
-    const text = `${idOf(compute)} ${parts.join(' ')}`;
-    const key = text.length > MAX_KEY_LENGTH ? createHash('sha256').update(text).digest('base64') : text;
+    const parts = keyOf(...args);
+    const key = `${idOf(compute)} ${parts.map(keyFor).join(' ')}`;
     const found = entries.get(key);
     if (found && (!isCurrent || isCurrent(found.result as T, ...args))) {
       entries.delete(key);
@@ -49,12 +48,12 @@ export function cached<Args extends unknown[], T>(
       return found.result as T;
     }
     const result = compute(...args);
-    // The whole key counts, because a result may hold a slice of its text, and a slice keeps all the text alive.
-    const entry = { result, keyBytes: 3 * BYTES_PER_OBJECT + text.length };
-    bytes += entry.keyBytes;
-    count(result, 1);
+    // Text in a result may be a slice of a text in the key, and a slice keeps the whole text alive.
+    const texts = count(result, 1) ? parts.filter((part) => typeof part === 'string') : [];
+    const keyBytes = texts.reduce((sum, text) => sum + text.length, 3 * BYTES_PER_OBJECT + key.length);
+    bytes += keyBytes;
     drop(key);
-    entries.set(key, entry);
+    entries.set(key, { result, keyBytes });
     evict(key);
     return result;
   };
@@ -74,6 +73,11 @@ export function idOf(object: object | undefined): number {
   return id;
 }
 
+function keyFor(part: KeyPart): string | number {
+  if (typeof part !== 'string') return idOf(part);
+  return `${part.length}:${part.length > MAX_KEY_LENGTH ? createHash('sha256').update(part).digest('base64') : part}`;
+}
+
 function evict(newest?: string): void {
   if (bytes <= maxBytes) return;
   for (const key of entries.keys()) {
@@ -90,21 +94,22 @@ function drop(key: string): void {
   count(entry.result, -1);
 }
 
-/** Adds or removes one reference to a value. An object counts from its first reference until its last one goes. */
-function count(value: unknown, step: 1 | -1): void {
+/**
+ * Adds or removes one reference to a value, and returns whether it met any text. An object counts from its first
+ * reference until its last one goes.
+ */
+function count(value: unknown, step: 1 | -1): boolean {
   bytes += step * (BYTES_PER_FIELD + (typeof value === 'string' ? value.length : 0));
-  if (typeof value !== 'object' || value === null) return;
+  if (typeof value !== 'object' || value === null) return typeof value === 'string';
   // Arrays are seldom shared, so it is quicker to count them with each object that has them.
-  if (Array.isArray(value)) return value.forEach((item) => count(item, step));
+  if (Array.isArray(value)) return value.reduce<boolean>((hasText, item) => count(item, step) || hasText, false);
   const before = references.get(value) ?? 0;
   if (before + step === 0) references.delete(value);
   else references.set(value, before + step);
-  if (before !== 0 && before + step !== 0) return;
+  if (before !== 0 && before + step !== 0) return false;
 
   const { retainedBytes } = value as Partial<SelfMeasured>;
   bytes += step * (retainedBytes ?? BYTES_PER_OBJECT);
-  if (retainedBytes !== undefined) return;
-  if (value instanceof Map) for (const key of value.keys()) count(key, step);
   const isCollection = value instanceof Map || value instanceof Set;
-  for (const field of isCollection ? value.values() : Object.values(value)) count(field, step);
+  return retainedBytes === undefined && count(isCollection ? [...value] : Object.values(value), step);
 }

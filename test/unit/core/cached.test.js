@@ -29,6 +29,13 @@ test('what several results share counts once, and until the last of them goes', 
   expect(computedAmong('abcabcXXcX', compute)).toBe('abcXcX');
 });
 
+test('a long text in a key counts only if the result may hold a slice of it', () => {
+  const keys = [...'abca'].map((letter) => letter + large());
+  const firstLetters = (compute) => computedAmong(keys, compute).replaceAll('x', '');
+  expect(firstLetters((key) => [key.slice(0, 20)])).toBe('abca');
+  expect(firstLetters((key) => [key.length])).toBe('abc');
+});
+
 test('the newest result is kept even if it is too large', () => {
   expect(computedAmong('aaba', () => ({ retainedBytes: 1e9 }))).toBe('aba');
 });
