@@ -7,8 +7,7 @@ import type { View } from '../../core/view.ts';
 import { Service, type ServicePort } from '../../kinds/index.ts';
 import { isTcp } from '../shared/service-spec.ts';
 import { InvalidRoute } from './invalid-route.ts';
-import type { RouteKind } from './route-kind.ts';
-import type { Route } from './route.ts';
+import type { Route, RouteKind } from './route.ts';
 import { unsupportedSetting } from './settings.ts';
 
 // These are the Gateway API's limits.

@@ -19,8 +19,7 @@ import { isMeshOnly, recordedClaim, waitingFor } from './claim.ts';
 import { generateRoute, type GeneratedRoute } from './generated-route.ts';
 import { noRoom } from './invalid-route.ts';
 import { ROUTE_KINDS, routeKindNamed } from './kinds/index.ts';
-import type { InlineOutput } from './route-kind.ts';
-import type { Claim, Route, RouteObject } from './route.ts';
+import type { Claim, InlineOutput, Route, RouteObject } from './route.ts';
 
 /** A route as an object of its own, as documents on the Service, or as neither if it cannot be made. */
 export interface BuiltRoute extends GeneratedRoute {

@@ -11,8 +11,7 @@ import { readBackends } from './backends.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { ROUTE_KIND_NAMES, routeKindNamed } from './kinds/index.ts';
 import { readRouteAnnotations } from './route-annotations.ts';
-import type { RouteKind } from './route-kind.ts';
-import type { Route, RouteMatch } from './route.ts';
+import type { Route, RouteKind, RouteMatch } from './route.ts';
 import { unsupportedSetting } from './settings.ts';
 import { HOST_REMEDY, MAX_NAMES, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 

@@ -5,7 +5,7 @@ import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Service } from '../../kinds/index.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { ROUTE_KINDS } from './kinds/index.ts';
-import { SETTINGS, type RouteKind, type Setting } from './route-kind.ts';
+import { SETTINGS, type RouteKind, type Setting } from './route.ts';
 
 /** For a setting without which the route would send traffic to the wrong backend or path. */
 export function unsupportedSetting(service: Service, kind: RouteKind, setting: Setting): InvalidRoute {

@@ -6,8 +6,7 @@ import type { View } from '../../core/view.ts';
 import type { Service } from '../../kinds/index.ts';
 import { recordedClaim } from './claim.ts';
 import { ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
-import type { Acceptance } from './route-kind.ts';
-import type { RouteObject } from './route.ts';
+import type { Acceptance, RouteObject } from './route.ts';
 import { firstNamedHost } from './syntax.ts';
 
 export interface StoredRoute {

@@ -5,8 +5,7 @@ import { hash } from '../../../core/names.ts';
 import type { Service } from '../../../kinds/index.ts';
 import { gameIdOf } from '../../shared/game-source.ts';
 import { isUshersMapping, MAPPING_MARK, mappingDocumentsOf, MAPPINGS } from '../../shared/mapping-documents.ts';
-import type { RouteKind } from '../route-kind.ts';
-import type { Route } from '../route.ts';
+import type { Route, RouteKind } from '../route.ts';
 import { flatYaml } from './flat-yaml.ts';
 
 export const emissary: RouteKind = {

@@ -18,8 +18,7 @@ import {
 } from '../../../kinds/index.ts';
 import { gatewayRef, missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
-import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
-import type { Claim, Route, RouteObject } from '../route.ts';
+import { objectOutput, type Acceptance, type Claim, type Route, type RouteKind, type RouteObject } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
 
 const STRIP_PREFIX = {

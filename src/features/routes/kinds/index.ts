@@ -1,5 +1,5 @@
 import type { Kind } from '../../../core/kind.ts';
-import type { RouteKind } from '../route-kind.ts';
+import type { RouteKind } from '../route.ts';
 import { emissary } from './emissary.ts';
 import { httpRoute } from './httproute.ts';
 import { ingress } from './ingress.ts';

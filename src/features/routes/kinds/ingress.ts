@@ -4,8 +4,7 @@ import type { View } from '../../../core/view.ts';
 import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
 import { defaultClassName, INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
 import { InvalidRoute } from '../invalid-route.ts';
-import { objectOutput, type RouteKind } from '../route-kind.ts';
-import type { Route } from '../route.ts';
+import { objectOutput, type Route, type RouteKind } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
 
 export const ingress: RouteKind = {

@@ -9,8 +9,14 @@ import { covers } from '../../../exposure/match.ts';
 import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
 import { missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
-import { objectOutput, type Acceptance, type RouteKind } from '../route-kind.ts';
-import type { Route, RouteMatch, RouteObject } from '../route.ts';
+import {
+  objectOutput,
+  type Acceptance,
+  type Route,
+  type RouteKind,
+  type RouteMatch,
+  type RouteObject,
+} from '../route.ts';
 
 /** The protocols that Istio reads from a port's `appProtocol`, or else from the start of its name. */
 const HTTP_PROTOCOL = /^(http|http2|grpc|kubernetes\.io\/h2c)(-|$)/i;
