@@ -1,5 +1,5 @@
 // Rounds, bounded load, and the statistics of both.
-export const LANES = 32;
+const LANES = 32;
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 

@@ -9,7 +9,8 @@ import { within } from './within.js';
 
 const { ENVOY, ISTIO, LOGIN, gatewayClass, gatewayNamed, istioGateway, listenerSet, targeting } = gateways;
 
-export const [envoy, istio, traefik] = ['envoy', 'istio', 'traefik'].map((name) => gatewayNamed(name));
+export const [envoy, istio] = ['envoy', 'istio'].map((name) => gatewayNamed(name));
+const traefik = gatewayNamed('traefik');
 
 /** A route whose host is its own. */
 export const routeOn = (parent, name, rest) =>
@@ -83,7 +84,8 @@ const limited = () =>
   );
 
 /** The list that users wrote by hand, and the one that they then ask for. */
-export const [BY_HAND, ASKED] = ['192.0.2.60/32', '192.0.2.61/32'];
+const BY_HAND = '192.0.2.60/32';
+export const ASKED = '192.0.2.61/32';
 
 /** Objects with a hand-written list, which the scenario goes on to give a request. */
 export const handWritten = (namespace) =>

@@ -13,13 +13,6 @@ export const CERTIFICATE_DAYS = 365;
 const CONTROLLERS =
   'garbagecollector,namespace,serviceaccount,replicaset,statefulset,endpointslice,endpointslicemirroring';
 
-const SERVICE_RANGES = { IPv4: '10.96.0.0/16', IPv6: 'fd00:10:96::/112' };
-
-/** The API server's flag for a cluster with these address families. The first is the default family of a Service. */
-export function serviceRangesFlag(families: (keyof typeof SERVICE_RANGES)[]): string {
-  return `--service-cluster-ip-range=${families.map((family) => SERVICE_RANGES[family]).join()}`;
-}
-
 /** Starts etcd and returns its address. */
 export async function startEtcd(workspace: Workspace, program: string): Promise<string> {
   const port = await workspace.port();
@@ -63,7 +56,7 @@ export async function prepareApiServer(
     '--service-account-issuer=https://kubernetes.default.svc',
     `--service-account-key-file=${key}`,
     `--service-account-signing-key-file=${key}`,
-    serviceRangesFlag(['IPv4', 'IPv6']),
+    '--service-cluster-ip-range=10.96.0.0/16,fd00:10:96::/112',
     // Endpoints cannot hold a loopback address.
     '--endpoint-reconciler-type=none',
     // The strictest setting that clusters in the wild have.

@@ -16,9 +16,6 @@ import {
 import { NODE_NAME, startKubeProxy, whyNoKubeProxy } from './kube-proxy.js';
 import { startNetwork } from './network.js';
 
-export { serviceRangesFlag } from '../../../src/demo/sandbox/control-plane.ts';
-export { canBeClient, FAMILIES };
-
 /** One node for the tests of this file or `describe`. Where none can run, they are skipped with the reason. */
 export function useNode(cluster) {
   const node = new Node();

@@ -3,7 +3,7 @@ import { ALLOW, asking, MANAGED_KEYS } from '../../../../support/allowlist.js';
 import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingressClass } from '../../../../support/objects.js';
 
-export const LIST = `${OFFICE},${VPN}`;
+const LIST = `${OFFICE},${VPN}`;
 
 /** Admits an Ingress that asks for `LIST`, under a class of this controller, beside `others`. */
 export function admitUnder(controller, options, others = []) {
