@@ -13,12 +13,6 @@ export function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split('.').every(isDnsLabel);
 }
 
-/** The host, and every wildcard that matches it: for `a.test`, also `*.test` and `*`. */
-export function patternsFor(host: string): string[] {
-  const labels = host.split('.');
-  return [host, ...labels.map((_, i) => ['*', ...labels.slice(i + 1)].join('.'))];
-}
-
 export function isServiceName(text: string): boolean {
   return isDnsLabel(text) && /^[a-z]/.test(text);
 }

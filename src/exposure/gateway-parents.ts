@@ -17,6 +17,9 @@ import {
 
 export const ISTIO_CONTROLLER_NAME = 'istio.io/gateway-controller';
 
+/** The Gateway API's maximum. Admission sees a route before the API server checks it. */
+const MAX_PARENTS = 32;
+
 export interface Parent {
   ref: ParentRef;
   /** The object that the route names, and whose listeners serve it. */
@@ -33,7 +36,10 @@ export interface UnknownParent {
 }
 
 export function parentsOf(route: GatewayRoute, view: View): (Parent | UnknownParent)[] {
-  return (route.spec?.parentRefs ?? []).map((ref) => parentFor(ref, refOf(route).namespace, view));
+  const refs = route.spec?.parentRefs ?? [];
+  const excess = refs[MAX_PARENTS];
+  if (excess) return [{ ref: excess, message: `spec.parentRefs: name at most ${MAX_PARENTS} parents` }];
+  return refs.map((ref) => parentFor(ref, refOf(route).namespace, view));
 }
 
 export function parentsServedBy(controllerName: string, route: GatewayRoute, view: View): Parent[] {
@@ -77,7 +83,7 @@ export function listenerSetsOf(gateway: Gateway, view: View): readonly ListenerS
 }
 
 /** Istio serves the class `istio` even where no GatewayClass has that name, so manifests seldom include one. */
-function controllerNameOf(gateway: Gateway, view: View): string | undefined {
+export function controllerNameOf(gateway: Gateway, view: View): string | undefined {
   const className = gateway.spec?.gatewayClassName ?? '';
   const controllerName = view.get(GatewayClass, '', className)?.spec?.controllerName;
   return controllerName ?? (className === 'istio' ? ISTIO_CONTROLLER_NAME : undefined);

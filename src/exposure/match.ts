@@ -1,5 +1,5 @@
 // The one comparison of hosts, and of paths.
-import { grouped } from '../core/groups.ts';
+import { grouped } from '../core/maps.ts';
 import type { EntryPoint, Exposure, PathMatch } from './exposure.ts';
 
 export const ANY_HOST = '*';
@@ -38,6 +38,12 @@ export function searchIn(patterns: Iterable<string>): (host: string) => string[]
     const ends = lengths.filter((length) => length <= host.length).map((length) => host.slice(host.length - length));
     return [...new Set([host, ...ends.map((end) => `*${end}`)])].filter((pattern) => all.has(pattern));
   };
+}
+
+/** Returns a function that tells whether a name or a wildcard of whole labels has a host in common with any of these. */
+export function overlapsAny(hosts: readonly string[]): (pattern: string) => boolean {
+  const [search, wider] = [searchIn(hosts), new Set(hosts.flatMap(patternsFor))];
+  return (pattern) => wider.has(pattern) || search(pattern).length > 0;
 }
 
 /** An entry point, after the name or wildcard that it accepts. */

@@ -1,7 +1,7 @@
 // Decides between routes whose claims overlap. A stored route keeps its claim, and a free claim goes to the oldest.
 import type { Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
-import { grouped } from '../../core/groups.ts';
+import { grouped } from '../../core/maps.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { cached } from '../../core/cached.ts';
 import { byAge, keyOf } from '../../core/metadata.ts';

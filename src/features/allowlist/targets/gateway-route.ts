@@ -3,7 +3,7 @@ import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { GRPCRoute, HTTPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
-import { parentIdsOf, parentsOf, type Parent, type UnknownParent } from '../vendor/gateway-parents.ts';
+import { parentIdsOf, parentsOf, type Parent, type UnknownParent } from '../../../exposure/gateway-parents.ts';
 import { anyOf, listInForce } from '../vendor/list-in-force.ts';
 import {
   obstructed,

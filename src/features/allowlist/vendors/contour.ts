@@ -1,11 +1,12 @@
 // Contour takes its list from `ipAllowPolicy`: on the virtual host of a root HTTPProxy, and on each route of an included
 // one. A route's own allow or deny policy replaces the virtual host's, so a list holds only if all that it includes keeps to it.
+import { cached } from '../../../core/cached.ts';
 import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { annotation, describe, keyOf, refOf, type Ref } from '../../../core/metadata.ts';
+import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
-import type { Index } from '../../../core/view.ts';
+import { includedBy, includesOf, including, isRoot, parentProxiesOf } from '../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { limitOn, resolveWithinLimit } from '../request/limit.ts';
@@ -20,7 +21,6 @@ import { USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 const ENTRY_BYTES = 30;
 const MAX_NAMED = 10;
 
-const isRoot = ({ spec }: HTTPProxy): boolean => spec?.virtualhost != null;
 const routesOf = ({ spec }: HTTPProxy): IpFilter[] => spec?.routes ?? [];
 const denies = (filter: IpFilter | undefined): boolean => Boolean(filter?.ipDenyPolicy?.length);
 const textOf = (policy: IpFilter['ipAllowPolicy']): string | undefined =>
@@ -82,41 +82,8 @@ function withinRoots(list: AddressList, proxy: HTTPProxy, context: Context): Add
   return admitted ? orDenyAll(list.intersect(admitted), context) : list;
 }
 
-// Includes
-
-function includesOf(proxy: HTTPProxy): Ref[] {
-  const own = refOf(proxy).namespace;
-  return (proxy.spec?.includes ?? []).map(({ name, namespace }) => ({
-    name,
-    namespace: namespace?.length ? namespace : own,
-  }));
-}
-
-const BY_INCLUDE: Index<HTTPProxy> = { name: 'include', keysOf: (proxy) => includesOf(proxy).map(keyOf) };
-
-/** All that can be reached from the start in such steps, without the start itself. */
-function reachable(start: HTTPProxy, next: (proxy: HTTPProxy) => readonly HTTPProxy[]): HTTPProxy[] {
-  const found = new Map([[keyOf(refOf(start)), start]]);
-  for (const proxy of found.values())
-    for (const each of next(proxy)) if (!found.has(keyOf(refOf(each)))) found.set(keyOf(refOf(each)), each);
-  return [...found.values()].slice(1);
-}
-
-/** Contour ignores a root that another HTTPProxy includes. */
-function includedBy(proxy: HTTPProxy, { view }: Context): HTTPProxy[] {
-  return reachable(proxy, (each) =>
-    includesOf(each)
-      .flatMap(({ namespace, name }) => view.get(HTTPProxy, namespace, name) ?? [])
-      .filter((included) => !isRoot(included)),
-  );
-}
-
-function including(proxy: HTTPProxy, { view }: Context): HTTPProxy[] {
-  return reachable(proxy, (each) => (isRoot(each) ? [] : view.list(HTTPProxy, BY_INCLUDE, keyOf(refOf(each)))));
-}
-
 function rootsOf(proxy: HTTPProxy, context: Context): HTTPProxy[] {
-  return including(proxy, context).filter(isRoot);
+  return including(proxy, context.view).filter(isRoot);
 }
 
 // Who gets in
@@ -132,7 +99,7 @@ function admittedBy(filter: IpFilter | undefined): AddressList | undefined {
 
 /** The lists that the user wrote, if every route has one. A root's would not cover what it includes. */
 function usersListOn(proxy: HTTPProxy): AddressList | undefined {
-  if (isRoot(proxy) ? includesOf(proxy).length > 0 : isManaged(proxy)) return undefined;
+  if (isRoot(proxy) ? proxy.spec?.includes?.length : isManaged(proxy)) return undefined;
   return anyOf(routesOf(proxy).map(({ ipAllowPolicy }) => strictList(textOf(ipAllowPolicy) ?? '')));
 }
 
@@ -160,18 +127,23 @@ function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefine
   const inherits = !context.admission && !ownRequest(proxy);
   const roots = isRoot(proxy) ? [proxy] : inherits ? rootsOf(proxy, context) : [];
   const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost)));
-  const routes = [proxy, ...includedBy(proxy, context)].flatMap(routesOf);
+  const routes = [proxy, ...includedBy(proxy, context.view)].flatMap(routesOf);
   return routes.length > 0 ? anyOf([...new Set(routes.map((route) => admittedBy(route) ?? ofHost))]) : ofHost;
 }
 
 // Obstacles
 
+/** One route for each list. Most routes have the same one, and they are held to the bound of every root. */
+const distinctFiltersOf = cached((proxy: HTTPProxy) => [
+  ...new Map(routesOf(proxy).map((route) => [denies(route) || textOf(route.ipAllowPolicy), route])).values(),
+]);
+
 /** Whether a route admits someone outside the bound. `needsOwn` says that no virtual host's list stands in for a missing one. */
 function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, context: Context): boolean {
   const nobody = orDenyAll(AddressList.EMPTY, context);
-  return routesOf(proxy).some((route) => {
-    const list = admittedBy(route);
-    return denies(route) || (list ? !bound.covers(list) && !nobody.covers(list) : needsOwn);
+  return distinctFiltersOf(proxy).some((filter) => {
+    const list = admittedBy(filter);
+    return denies(filter) || (list ? !bound.covers(list) && !nobody.covers(list) : needsOwn);
   });
 }
 
@@ -182,7 +154,7 @@ function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, co
       ? undefined
       : askedFor(proxy, context);
   if (!asked) return false;
-  const [only, another] = context.view.list(HTTPProxy, BY_INCLUDE, keyOf(refOf(proxy)));
+  const [only, another] = parentProxiesOf(proxy, context.view);
   const isCutDown = isRoot(outer) && only !== undefined && !another && same(refOf(only), refOf(outer));
   return isCutDown || bound.covers(asked.list);
 }
@@ -236,7 +208,7 @@ function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProx
     obstacles: [
       ...(isMixed && askedFor(proxy, context) ? [{ message, keepsStoredList: true }] : []),
       ...escapes(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
-      ...escapes(proxy, includedBy(proxy, context), changesScope(proxy, context), context),
+      ...escapes(proxy, includedBy(proxy, context.view), changesScope(proxy, context), context),
     ],
     usersList: () => usersListOn(proxy),
     listInForce: () => listInForce(proxy, context),
@@ -245,12 +217,14 @@ function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProx
 
 /** The other order of creation: an HTTPProxy that a protected one includes already. */
 function overridesIncluding(proxy: HTTPProxy, context: Context): Problem[] {
-  const outers = including(proxy, context).filter((outer) => boundOf(outer, context));
+  const outers = including(proxy, context.view).filter((outer) => boundOf(outer, context));
   const tightest = allOf(outers.map((outer) => boundOf(outer, context)));
   if (!tightest) return [];
   // One pass against the tightest bound comes first, so that a long chain of includes does not cost its square.
   const needsOwn = !outers.every(isRoot);
-  const suspects = [proxy, ...includedBy(proxy, context)].filter((each) => exceeds(each, tightest, needsOwn, context));
+  const suspects = [proxy, ...includedBy(proxy, context.view)].filter((each) =>
+    exceeds(each, tightest, needsOwn, context),
+  );
   return outers
     .flatMap((outer) => escapes(outer, suspects.slice(0, MAX_NAMED), true, context))
     .map(({ message }) => blocker('CannotProtect', message));

@@ -1,6 +1,7 @@
 // F5's NGINX Ingress Controller takes its list from a Policy, which the user writes and Usher fills.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
+import { memoized } from '../../../core/maps.ts';
 import { refOf } from '../../../core/metadata.ts';
 import { F5Policy, TransportServer, VirtualServer } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
@@ -23,13 +24,14 @@ function obstacles({ spec }: F5Policy): Obstacle[] {
 function usersListOn(server: VirtualServer, context: Context): AddressList | undefined {
   const policies = server.spec?.policies;
   const routes = server.spec?.routes ?? [];
+  const listIn = memoized((policy: F5Policy) =>
+    obstacles(policy).length > 0 ? undefined : strictList(policy.spec?.accessControl?.allow?.join(',') ?? ''),
+  );
   const listsIn = (references: typeof policies): (AddressList | undefined)[] =>
     (references ?? [])
       .flatMap(({ name, namespace }) => context.view.get(F5Policy, namespace ?? refOf(server).namespace, name) ?? [])
       .filter(({ spec }) => spec?.accessControl)
-      .map((policy) =>
-        obstacles(policy).length > 0 ? undefined : strictList(policy.spec?.accessControl?.allow?.join(',') ?? ''),
-      );
+      .map(listIn);
   const inherited = anyOf(listsIn(policies));
   const lists = routes.map((route) => {
     // A VirtualServerRoute may bring Policies of its own, and Usher does not read that kind.
@@ -37,7 +39,7 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
     const own = listsIn(route.policies);
     return own.length > 0 ? anyOf(own) : inherited;
   });
-  return routes.length > 0 ? anyOf(lists) : inherited;
+  return routes.length > 0 ? anyOf([...new Set(lists)]) : inherited;
 }
 
 export const f5: Vendor = {

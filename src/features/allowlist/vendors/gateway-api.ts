@@ -1,4 +1,5 @@
 // The kinds of the Gateway API that no implementation takes a list for. Those that some do are in `targets/`.
+import { isMeshParent } from '../../../exposure/gateway-parents.ts';
 import { Gateway, TCPRoute, TLSRoute, UDPRoute, type ParentRef } from '../../../kinds/index.ts';
 import type { Vendor } from '../vendor/output.ts';
 import { unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
@@ -6,7 +7,7 @@ import { unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 /** Whether the route attaches only to Services, as a mesh's routes do, and so lets nothing into the cluster. */
 export function servesOnlyMesh({ spec }: { spec?: { parentRefs?: readonly ParentRef[] } }): boolean {
   const parents = spec?.parentRefs ?? [];
-  return parents.length > 0 && parents.every(({ kind }) => kind === 'Service' || kind === 'ServiceEntry');
+  return parents.length > 0 && parents.every(isMeshParent);
 }
 
 export const gatewayApi: Vendor = {

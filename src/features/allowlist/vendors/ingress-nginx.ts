@@ -68,7 +68,9 @@ const MAIN_BY_LOCATION: Index<Ingress> = {
 
 /** The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path. */
 function asCanary(canary: Ingress, enforcement: Enforcement<Ingress>, context: Context): Enforcement<Ingress> {
-  const byLocation = locationsOf(canary).map((location) => context.view.list(Ingress, MAIN_BY_LOCATION, location));
+  const byLocation = [...new Set(locationsOf(canary))].map((location) =>
+    context.view.list(Ingress, MAIN_BY_LOCATION, location),
+  );
   const mains = byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
   const remedy = canaryRemedy(canary, mains, context);
   const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];

@@ -1,5 +1,7 @@
 // Which SecurityPolicies apply to a route, and which of them wins. This follows Envoy Gateway's
 // internal/gatewayapi/securitypolicy.go.
+import { cached } from '../../../../core/cached.ts';
+import { grouped, memoized } from '../../../../core/maps.ts';
 import { byAge, describe, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -12,8 +14,9 @@ import {
   SecurityPolicy,
   type GatewayRoute,
 } from '../../../../kinds/index.ts';
-import { selects, takesIn } from '../../../shared/gateway-attachment.ts';
-import { commonHost, hostnamesOf, idOf, listenersOf, type Parent } from '../../vendor/gateway-parents.ts';
+import { hostnamesOf } from '../../../../exposure/gateway-api.ts';
+import { idOf, listenersOf, selects, takesIn, type Parent } from '../../../../exposure/gateway-parents.ts';
+import { ANY_HOST, overlapsAny } from '../../../../exposure/match.ts';
 import type { Obstacle } from '../../vendor/output.ts';
 
 export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
@@ -77,25 +80,41 @@ export const TARGETS_BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
 const BY_SCOPE: Index<SecurityPolicy> = { name: 'scope', keysOf: scopesOf };
 const BY_NAMESPACE: Index = { name: 'namespace', keysOf: (object) => [refOf(object).namespace] };
 
-/** The policies for the whole target, or for one of its listeners or rules. The first is the oldest, which wins. */
-export function policiesOn(target: KubeObject, section: string | undefined, view: View): SecurityPolicy[] {
+/** The name of a listener or a rule, or undefined for the whole object. */
+type Section = string | undefined;
+
+/** The policies for each section of the target. The first of each is the oldest, which wins. */
+export function policiesOn(target: KubeObject, view: View): ReadonlyMap<Section, SecurityPolicy[]> {
   const candidates = new Set(scopesAround(target).flatMap((scope) => view.list(SecurityPolicy, BY_SCOPE, scope)));
-  return [...candidates].filter((policy) => attaches(policy, target, section, view)).sort(byAge);
+  return grouped(
+    [...candidates]
+      .sort(byAge)
+      .flatMap((policy) => [...sectionsOf(policy, target, view)].map((section) => [section, policy] as const)),
+  );
 }
 
-export function attaches(policy: SecurityPolicy, target: KubeObject, section: string | undefined, view: View): boolean {
+/** Whether the policy applies to the whole route, or to one of its rules. */
+export function appliesTo(policy: SecurityPolicy, route: GatewayRoute, view: View): boolean {
+  const sections = sectionsOf(policy, route, view);
+  return [undefined, ...ruleNamesOf(route)].some((section) => sections.has(section));
+}
+
+/** A policy can name thousands of routes, and is asked about once for each. */
+const namedSections = cached((policy: SecurityPolicy) =>
+  grouped(targetRefsOf(policy).map(({ kind, name, sectionName }) => [`${kind}/${name}`, sectionName])),
+);
+
+function sectionsOf(policy: SecurityPolicy, target: KubeObject, view: View): Set<Section> {
   const { namespace, name } = refOf(target);
   const isLocal = refOf(policy).namespace === namespace;
-  const isNamed = (ref: TargetRef): boolean =>
-    ref.kind === target.kind && ref.name === name && ref.sectionName === section;
-  if (isLocal && targetRefsOf(policy).some(isNamed)) return true;
+  const sections = new Set(isLocal ? namedSections(policy).get(`${target.kind}/${name}`) : []);
   const isSelected = policy.spec?.targetSelectors?.some(
     (selector) =>
       selector.kind === target.kind &&
       selects(selector, target.metadata.labels) &&
       takesIn(selector.namespaces, policy, namespace, view),
   );
-  return section === undefined && isSelected === true && (isLocal || isGranted(policy, target, view));
+  return isSelected && (isLocal || isGranted(policy, target, view)) ? sections.add(undefined) : sections;
 }
 
 function isGranted(policy: SecurityPolicy, target: KubeObject, view: View): boolean {
@@ -124,13 +143,16 @@ export function inheritedPolicies(
   parents: readonly Parent[],
   view: View,
 ): (SecurityPolicy | undefined)[] {
+  const isServed = overlapsAny(hostnamesOf(route));
+  const policies = memoized((target: KubeObject) => policiesOn(target, view));
+  const winnerOn = (target: KubeObject, section?: string): SecurityPolicy | undefined =>
+    policies(target).get(section)?.[0];
   const inherited = parents.flatMap((parent) => {
     const { object, gateway } = parent;
-    const forAll = policiesOn(object, undefined, view)[0] ?? policiesOn(gateway, undefined, view)[0];
-    const listeners = listenersOf(parent).filter(({ hostname = '*' }) =>
-      hostnamesOf(route).some((host) => commonHost(host, hostname)),
-    );
-    return listeners.length === 0 ? [forAll] : listeners.map(({ name }) => policiesOn(object, name, view)[0] ?? forAll);
+    const forAll = winnerOn(object) ?? winnerOn(gateway);
+    // A listener that turns the namespace away counts too, since no check runs when a Namespace's labels change that.
+    const listeners = listenersOf(parent).filter(({ hostname = ANY_HOST }) => isServed(hostname));
+    return listeners.length === 0 ? [forAll] : listeners.map(({ name }) => winnerOn(object, name) ?? forAll);
   });
   return [...new Set(inherited)];
 }

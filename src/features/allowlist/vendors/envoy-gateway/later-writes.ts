@@ -1,6 +1,7 @@
 // Refuses the writes that would bring about a clash which a route's own write is refused for.
 import type { Context } from '../../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../../core/keys.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { annotation, commaList, describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, type Problem } from '../../../../core/problem.ts';
@@ -15,15 +16,14 @@ import {
 } from '../../../../kinds/index.ts';
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
-import { idOf, listenerSetsOf, parentIdsOf, parentsServedBy } from '../../vendor/gateway-parents.ts';
+import { idOf, listenerSetsOf, parentIdsOf, parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import { writeCheck, type WriteCheck } from '../../vendor/output.ts';
 import { policyNameFor } from '../../vendor/policy-object.ts';
 import {
-  attaches,
+  appliesTo,
   CONTROLLER_NAME,
   inheritedPolicies,
   policiesOn,
-  ruleNamesOf,
   scopesAround,
   scopesOf,
   switchedOffIn,
@@ -54,7 +54,7 @@ function rivalProblems(policy: SecurityPolicy, context: Context): Problem[] {
   const { view } = context;
   const routes = new Set(scopesOf(policy).flatMap((scope) => protectedRoutes(scope, view)));
   return [...routes]
-    .filter((route) => [undefined, ...ruleNamesOf(route)].some((section) => attaches(policy, route, section, view)))
+    .filter((route) => appliesTo(policy, route, view))
     .filter((route) => hasPolicy(route, view) && !isOwnPolicy(policy, route) && !takesHandWrittenList(route, context))
     .map((route) => {
       const remedy = ownRequest(route)
@@ -73,21 +73,27 @@ function takesHandWrittenList(route: GatewayRoute, context: Context): boolean {
   return usersListOn(route, parentsServedBy(CONTROLLER_NAME, route, context.view), context) !== undefined;
 }
 
-/** Names one route below the parent whose list would switch the policy off. */
-function switchedOffProblems(policy: SecurityPolicy, parent: Gateway | ListenerSet, view: View): Problem[] {
-  const lost = switchedOffIn(policy, view);
-  if (!lost) return [];
-  const sets = Gateway.is(parent) ? listenerSetsOf(parent, view) : [];
-  const route = [parent, ...sets]
-    .flatMap((each) => protectedRoutes(idOf(each), view))
-    .find(
-      (each) =>
-        hasPolicy(each, view) &&
-        inheritedPolicies(each, parentsServedBy(CONTROLLER_NAME, each, view), view).includes(policy),
-    );
-  if (!route) return [];
-  const message = `${describe(policy)} would not hold for ${describe(route)}, whose list switches off ${lost}; give that route a SecurityPolicy of your own that repeats them, and move ${ANNOTATION.allow} there`;
-  return [blocker('CannotProtect', message, `${idOf(policy)} on ${idOf(parent)}`)];
+/** Names, for each of the policies, one route below the parent whose list would switch it off. */
+function switchedOffProblems(
+  policies: readonly SecurityPolicy[],
+  parent: Gateway | ListenerSet,
+  view: View,
+): Problem[] {
+  const routesBelow = memoized((above: Gateway | ListenerSet) =>
+    [above, ...(Gateway.is(above) ? listenerSetsOf(above, view) : [])].flatMap((each) =>
+      protectedRoutes(idOf(each), view),
+    ),
+  );
+  const inheritedBy = memoized((route: GatewayRoute) =>
+    hasPolicy(route, view) ? inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view) : [],
+  );
+  return [...new Set(policies)].flatMap((policy) => {
+    const lost = switchedOffIn(policy, view);
+    const route = lost && routesBelow(parent).find((each) => inheritedBy(each).includes(policy));
+    if (!route) return [];
+    const message = `${describe(policy)} would not hold for ${describe(route)}, whose list switches off ${lost}; give that route a SecurityPolicy of your own that repeats them, and move ${ANNOTATION.allow} there`;
+    return [blocker('CannotProtect', message, `${idOf(policy)} on ${idOf(parent)}`)];
+  });
 }
 
 function policyProblems(policy: SecurityPolicy, context: Context): Problem[] {
@@ -98,16 +104,20 @@ function policyProblems(policy: SecurityPolicy, context: Context): Problem[] {
   ]);
   return [
     ...rivalProblems(policy, { ...context, view }),
-    ...parents.flatMap((parent) => switchedOffProblems(policy, parent, view)),
+    ...parents.flatMap((parent) => switchedOffProblems([policy], parent, view)),
   ];
 }
 
 /** A new label or listener can bring a Gateway's routes under a policy. */
 function parentProblems(parent: Gateway | ListenerSet, context: Context): Problem[] {
   const view = withWrite(context.view, parent, parent);
-  return [undefined, ...(parent.spec?.listeners ?? []).map(({ name }) => name)]
-    .flatMap((section) => policiesOn(parent, section, view).slice(0, 1))
-    .flatMap((policy) => switchedOffProblems(policy, parent, view));
+  const policies = policiesOn(parent, view);
+  const sections = [undefined, ...(parent.spec?.listeners ?? []).map(({ name }) => name)];
+  return switchedOffProblems(
+    sections.flatMap((section) => policies.get(section)?.[0] ?? []),
+    parent,
+    view,
+  );
 }
 
 export const checks: readonly WriteCheck[] = [

@@ -5,9 +5,10 @@ import { ANNOTATION } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { warning } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
+import { orOne } from '../../../../exposure/exposure.ts';
 import { GATEWAY_API_GROUP, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
-import { idOf, parentsServedBy, type Parent } from '../../vendor/gateway-parents.ts';
+import { idOf, parentsServedBy, type Parent } from '../../../../exposure/gateway-parents.ts';
 import { anyOf } from '../../vendor/list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
 import { isPolicyOf, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
@@ -50,8 +51,9 @@ function storedPolicyOf(route: GatewayRoute, view: View): SecurityPolicy | undef
 
 /** The user's policies that Usher's would lose to or switch off. Which list holds meanwhile is for `admitted` to say. */
 function clashesOf(route: GatewayRoute, parents: readonly Parent[], view: View): Obstacle[] {
-  const rivals = [undefined, ...ruleNamesOf(route)]
-    .flatMap((section) => policiesOn(route, section, view))
+  const policies = policiesOn(route, view);
+  const rivals = [...new Set([undefined, ...ruleNamesOf(route)])]
+    .flatMap((section) => policies.get(section) ?? [])
     .filter((policy) => !isOwnPolicy(policy, route))
     .map(
       (policy) =>
@@ -73,10 +75,11 @@ function admitted(
   without?: SecurityPolicy,
 ): AddressList | undefined {
   const { view } = context;
+  const bySection = policiesOn(route, view);
   const winnerOn = (section?: string): SecurityPolicy | undefined =>
-    policiesOn(route, section, view).find((policy) => !without || idOf(policy) !== idOf(without));
+    bySection.get(section)?.find((policy) => !without || idOf(policy) !== idOf(without));
   const whole = winnerOn();
-  const rules = route.spec?.rules?.length ? route.spec.rules : [{}];
+  const rules = orOne(route.spec?.rules);
   const policies = new Set(rules.map(({ name }) => (name === undefined ? undefined : winnerOn(name)) ?? whole));
   const inherited = parents.length > 0 ? inheritedPolicies(route, parents, view) : [undefined];
   return anyOf([...policies].flatMap((policy) => inherited.map((above) => admittedBy(policy, above))));
@@ -89,7 +92,8 @@ export function usersListOn(
 ): AddressList | undefined {
   const own = storedPolicyOf(route, context.view);
   // Usher's policy gives way to one that the user wrote for the route. It does not to a Gateway's, which may admit more.
-  if (own && policiesOn(route, undefined, context.view).every((policy) => idOf(policy) === idOf(own))) return undefined;
+  if (own && (policiesOn(route, context.view).get(undefined) ?? []).every((policy) => idOf(policy) === idOf(own)))
+    return undefined;
   return admitted(route, parents, context, own);
 }
 

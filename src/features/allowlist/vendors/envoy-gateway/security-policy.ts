@@ -4,16 +4,15 @@ import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { GRPCRoute, HTTPRoute, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { parentsServedBy } from '../../vendor/gateway-parents.ts';
+import { parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
 import {
-  attaches,
+  appliesTo,
   CONTROLLER_NAME,
   inheritedPolicies,
   listenerSetObstacles,
-  ruleNamesOf,
   scopesOf,
   targetRefsOf,
   TARGETS_BY_SCOPE,
@@ -83,7 +82,7 @@ function routesOf(policy: SecurityPolicy, view: View): GatewayRoute[] {
       ...view.list(HTTPRoute, TARGETS_BY_SCOPE, scope),
       ...view.list(GRPCRoute, TARGETS_BY_SCOPE, scope),
     ])
-    .filter((route) => [undefined, ...ruleNamesOf(route)].some((section) => attaches(policy, route, section, view)));
+    .filter((route) => appliesTo(policy, route, view));
 }
 
 /** Whether the policy's rules do more than admit addresses, such as asking for a token's claims. */

@@ -1,5 +1,6 @@
 // Reads and writes the list in an AuthorizationPolicy.
 import { annotation } from '../../../../core/metadata.ts';
+import { orOne } from '../../../../exposure/exposure.ts';
 import { AuthorizationPolicy } from '../../../../kinds/index.ts';
 import { isOn } from '../../vendor/annotation.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
@@ -19,11 +20,6 @@ export function actionOf({ spec }: AuthorizationPolicy): string {
 
 function fieldOf(policy: AuthorizationPolicy): 'remoteIpBlocks' | 'notRemoteIpBlocks' {
   return actionOf(policy) === 'DENY' ? 'notRemoteIpBlocks' : 'remoteIpBlocks';
-}
-
-/** No rule and no source each count as one that is empty, so that there is a place for the list. */
-export function orOne<T extends object>(items: readonly T[] | undefined): readonly Partial<T>[] {
-  return items?.length ? items : [{}];
 }
 
 /** Istio compares a host with its port, while routing ignores the port. */
@@ -105,16 +101,16 @@ export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
       return [{ message: `spec.action: ${action} keeps nobody out by address; set it to ALLOW or DENY` }];
     if (isDryRun(policy)) return [{ message: `${DRY_RUN} switches the policy off; remove that annotation` }];
     // Only a trailing `*` matches any port, and Istio takes one `*` in a host.
-    const isPassed = (hosts: readonly string[] = []): boolean =>
-      !hosts.includes('*') &&
-      hosts.some(
-        (host) => host.startsWith('*') || !(host.endsWith('*') || hosts.includes(`${host.replace(/:\d+$/, '')}:*`)),
+    const isPassed = (hosts: ReadonlySet<string>): boolean =>
+      !hosts.has('*') &&
+      [...hosts].some(
+        (host) => host.startsWith('*') || !(host.endsWith('*') || hosts.has(`${host.replace(/:\d+$/, '')}:*`)),
       );
     const denyRules = action === 'DENY' ? (policy.spec?.rules ?? []) : [];
     const operations = denyRules.flatMap(({ to = [] }) => to);
     const message =
       'spec.rules: a client gets past these hosts by adding a port to its Host header; name each as both HOST and HOST:*, without a wildcard in front';
-    return operations.some(({ operation }) => isPassed(operation?.hosts))
+    return operations.some(({ operation }) => isPassed(new Set(operation?.hosts)))
       ? [{ message }]
       : weakenedRuleObstacles(denyRules);
   },

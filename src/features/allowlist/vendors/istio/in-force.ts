@@ -1,15 +1,18 @@
 // Who gets past the AuthorizationPolicies on a gateway: those whom no DENY rule matches, and, if there is any ALLOW
 // policy, some ALLOW rule does. Where that is in doubt, the answer is the wider one.
+import { idOf } from '../../../../core/cached.ts';
 import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
+import { grouped, memoized } from '../../../../core/maps.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
+import { orOne } from '../../../../exposure/exposure.ts';
+import { commonHost, isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { commonHost } from '../../vendor/gateway-parents.ts';
 import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
-import { actionOf, isDryRun, orOne, type Rule } from './authorization-policy.ts';
+import { actionOf, isDryRun, type Rule } from './authorization-policy.ts';
 import type { Binding } from './bindings.ts';
 import { maySelectSamePods, selectorOf, type AnyGateway } from './proxies.ts';
 
@@ -58,54 +61,101 @@ export function usersPoliciesOn(gateway: AnyGateway, { view, config }: Context):
   return { possible, certain: possible.filter((policy) => isTarget(policy) || mustSelect(policy)) };
 }
 
-/** Returns undefined if any address can get in. */
-export function admittedTo(binding: Binding, { certain, possible }: Applying): AddressList | undefined {
+/** One operation of a rule, with only those of its hosts that have one name. */
+interface Part {
+  policy: AuthorizationPolicy;
+  rule: Rule;
+  operation: NonNullable<NonNullable<Rule['to']>[number]['operation']>;
+}
+
+/** Returns a function that finds the parts that may match a host, so that no host is compared with all of them. */
+function partsOf(policies: readonly AuthorizationPolicy[]): (host: string) => Part[] {
+  // The name is empty for a pattern, and where there are no hosts.
+  const nameOf = (host: string): string => /^([^:*]*)(:|$)/.exec(host)?.[1] ?? '';
+  const split = (part: Part): [string, Part][] => {
+    const hosts = (part.operation.hosts ?? []).map((host) => host.toLowerCase());
+    const names = [...grouped(hosts.map((host) => [nameOf(host), host]))];
+    if (names.length === 0) return [['', part]];
+    return names.map(([name, own]) => [name, { ...part, operation: { ...part.operation, hosts: own } }]);
+  };
+  const rules = policies.flatMap((policy) => (policy.spec?.rules ?? []).map((rule) => ({ policy, rule })));
+  const byName = grouped(
+    rules.flatMap((each) => orOne(each.rule.to).flatMap(({ operation = {} }) => split({ ...each, operation }))),
+  );
+  const all = [...byName.values()].flat();
+  return (host) => (isWildcard(host) ? all : [...(byName.get('') ?? []), ...(byName.get(host) ?? [])]);
+}
+
+const read = (texts: readonly string[] = []): AddressList | undefined => strictList(texts.join(','));
+
+/**
+ * Who gets in through any of one gateway's bindings. Returns undefined if any address can. A policy that is certain counts
+ * as such only for the hosts for which `holdsFor` is true.
+ */
+export function admittedTo(
+  bindings: readonly Binding[],
+  { certain, possible }: Applying,
+  holdsFor: (policy: AuthorizationPolicy, host: string) => boolean = () => true,
+): AddressList | undefined {
   const having = (action: string, policies: readonly AuthorizationPolicy[]): AuthorizationPolicy[] =>
     policies.filter((policy) => actionOf(policy) === action && !isDryRun(policy));
-  const rulesOf = (policies: readonly AuthorizationPolicy[]): Rule[] =>
-    policies.flatMap(({ spec }) => spec?.rules ?? []);
-  const read = (texts: readonly string[] = []): AddressList | undefined => strictList(texts.join(','));
+  const [denying, allowing] = [partsOf(having('DENY', certain)), partsOf(having('ALLOW', possible))];
+  const certainAllows = having('ALLOW', certain);
+  const sparedBy = memoized(({ from = [] }: Rule) =>
+    allOf(
+      from.map(({ source = {} }) =>
+        hasOnly(source, 'notRemoteIpBlocks') ? read(source.notRemoteIpBlocks) : undefined,
+      ),
+    ),
+  );
+  const allowedBy = memoized(({ from }: Rule) =>
+    anyOf(orOne(from).map(({ source }) => read(source?.remoteIpBlocks ?? source?.ipBlocks))),
+  );
 
-  const spared = rulesOf(having('DENY', certain))
-    .filter((rule) => matchesAllOf(binding, rule))
-    .flatMap(({ from = [] }) => from)
-    .map(({ source = {} }) => (hasOnly(source, 'notRemoteIpBlocks') ? read(source.notRemoteIpBlocks) : undefined));
-  if (having('ALLOW', certain).length === 0) return allOf(spared);
-
-  const allowed = rulesOf(having('ALLOW', possible))
-    .filter((rule) => matchesSomeOf(binding, rule))
-    .flatMap(({ from }) => orOne(from))
-    .map(({ source }) => read(source?.remoteIpBlocks ?? source?.ipBlocks));
-  return allOf([...spared, allowed.length > 0 ? anyOf(allowed) : AddressList.EMPTY]);
+  // Most hosts and ports meet the same lists, which are then combined only once.
+  const results = new Map<string, AddressList | undefined>();
+  for (const { host, ports } of bindings) {
+    const denies = denying(host).filter(({ policy }) => holdsFor(policy, host));
+    const allows = certainAllows.some((policy) => holdsFor(policy, host))
+      ? [
+          ...new Set(
+            allowing(host)
+              .filter((part) => matchesSomeOf(host, part))
+              .map(({ rule }) => allowedBy(rule)),
+          ),
+        ]
+      : [undefined];
+    for (const port of denies.some(({ operation }) => operation.ports) ? ports : [undefined]) {
+      const spared = [
+        ...new Set(denies.filter((part) => matchesAllOf(host, port, part)).map(({ rule }) => sparedBy(rule))),
+      ];
+      const key = `${spared.map(idOf).join()} ${allows.map(idOf).join()}`;
+      if (!results.has(key))
+        results.set(key, allOf([...spared, allows.length > 0 ? anyOf(allows) : AddressList.EMPTY]));
+    }
+  }
+  return anyOf([...results.values()]);
 }
 
 function hasOnly(fields: object, ...keys: string[]): boolean {
   return Object.entries(fields).every(([key, value]) => value === undefined || keys.includes(key));
 }
 
-/** Whether the rule applies to every request for the host, whatever port its Host header names. */
-function matchesAllOf({ host, port }: Binding, rule: Rule): boolean {
-  const covers = (patterns: readonly string[], text: string): boolean =>
-    patterns.some((each) => each === text || (each.endsWith('*') && text.startsWith(each.slice(0, -1))));
+/** Whether the part applies to every request for the host, whatever port its Host header names. */
+function matchesAllOf(host: string, port: number | undefined, { rule, operation }: Part): boolean {
+  const { hosts = ['*'], ports = [String(port)] } = operation;
+  const matches = (text: string): boolean =>
+    hosts.some((each) => each === text || (each.endsWith('*') && text.startsWith(each.slice(0, -1))));
+  const isEveryHost = hosts.includes('*') || (!isWildcard(host) && matches(host) && matches(`${host}:`));
   return (
-    hasOnly(rule, 'from', 'to') &&
-    orOne(rule.to).some(({ operation = {} }) => {
-      const { hosts = ['*'], ports = [String(port)] } = operation;
-      const patterns = hosts.map((each) => each.toLowerCase());
-      const isEveryHost =
-        patterns.includes('*') || (!host.startsWith('*') && covers(patterns, host) && covers(patterns, `${host}:`));
-      return hasOnly(operation, 'hosts', 'ports') && ports.includes(String(port)) && isEveryHost;
-    })
+    isEveryHost && ports.includes(String(port)) && hasOnly(rule, 'from', 'to') && hasOnly(operation, 'hosts', 'ports')
   );
 }
 
-function matchesSomeOf({ host }: Binding, { to }: Rule): boolean {
+function matchesSomeOf(host: string, { operation: { hosts = [] } }: Part): boolean {
   const mayMatch = (pattern: string): boolean =>
-    host.startsWith('*') ||
     /^\*\d*$/.test(pattern) ||
     commonHost(pattern.replace(/:.*/, ''), host) !== undefined ||
     (pattern.endsWith('*') && host.startsWith(pattern.slice(0, -1)));
-  return orOne(to).some(
-    ({ operation }) => !operation?.hosts?.length || operation.hosts.some((each) => mayMatch(each.toLowerCase())),
-  );
+  return isWildcard(host) || hosts.length === 0 || hosts.some(mayMatch);
 }

@@ -3,8 +3,8 @@ import { recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { RECORD } from '../../../../core/keys.ts';
+import { grouped } from '../../../../core/maps.ts';
 import { annotation, describe, refOf } from '../../../../core/metadata.ts';
-import { patternsFor } from '../../../../core/names.ts';
 import { blocker, quote, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
 import {
@@ -16,12 +16,14 @@ import {
   ListenerSet,
   VirtualService,
 } from '../../../../kinds/index.ts';
-import { gatewayOf, idOf } from '../../vendor/gateway-parents.ts';
+import { acceptsSet, gatewayOf, idOf } from '../../../../exposure/gateway-parents.ts';
+import { patternsFor } from '../../../../exposure/match.ts';
 import { writeCheck, type WriteCheck } from '../../vendor/output.ts';
 import { hostsIn } from './authorization-policy.ts';
-import { bindingsOf, hasClientsOf, type IstioRoute } from './bindings.ts';
-import { accepts, GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
-import { isClosed, losesClients } from './route.ts';
+import { bindingsCovering, bindingsOf, hasClientsOf, servedBy, type IstioRoute } from './bindings.ts';
+import { GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
+import { closedBy } from './policy.ts';
+import { losesClients, sameListAs } from './route.ts';
 
 /** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
 const BY_PODS: Index<AuthorizationPolicy> = {
@@ -53,7 +55,7 @@ function listenerProblems(object: AnyGateway | ListenerSet, context: Context): P
   const ports = tcpPortsOf(object);
   const gateway = ListenerSet.is(object) ? gatewayOf(object, context.view) : object;
   if (ports.length === 0 || !gateway) return [];
-  if (ListenerSet.is(object) && Gateway.is(gateway) && !accepts(gateway, object, context.view)) return [];
+  if (ListenerSet.is(object) && Gateway.is(gateway) && !acceptsSet(gateway, object, context.view)) return [];
   const policy = anyPolicyOn(gateway, context);
   if (!policy) return [];
   return ports.map((port) => {
@@ -71,19 +73,24 @@ function routeOf(policy: AuthorizationPolicy, { view }: Context): IstioRoute | u
 
 function routeProblems(route: IstioRoute, context: Context): Problem[] {
   if (!context.view.serves(AuthorizationPolicy)) return [];
-  const bindings = bindingsOf(route, context);
-  const policies = new Set(bindings.flatMap(({ host }) => context.view.list(AuthorizationPolicy, BY_HOST, host)));
+  const hosts = new Set(servedBy(route, context).flatMap((each) => each.hosts));
+  const policies = new Set([...hosts].flatMap((host) => context.view.list(AuthorizationPolicy, BY_HOST, host)));
+  if (policies.size === 0) return [];
+  const covering = bindingsCovering(route, context);
   const owners = new Set([...policies].flatMap((policy) => routeOf(policy, context) ?? []));
   // Routes that share a host and a request have to be edited one at a time.
   const previous = previousOf(route, context);
   const report =
     annotation(previous, RECORD.managedKeys) !== undefined && same(route.spec, previous?.spec) ? warning : blocker;
+  const sharesList = sameListAs(route, context);
   return [...owners]
-    .filter((owner) => idOf(owner) !== idOf(route))
+    .filter((owner) => idOf(owner) !== idOf(route) && !sharesList(owner))
     .flatMap((owner) => {
-      const closed = bindingsOf(owner, context).filter((binding) => isClosed(owner, binding, context));
+      const losesAt = losesClients(route, owner, context);
+      const closed = bindingsOf(owner, context).bindings.filter(closedBy(owner, context));
+      const byHost = grouped(closed.map((binding) => [binding.host, binding]));
       return closed
-        .filter((binding) => losesClients(route, owner, binding, context) && hasClientsOf(binding, closed, bindings))
+        .filter((each) => losesAt(each.host) && hasClientsOf(each, byHost.get(each.host) ?? [], covering(each.host)))
         .map(({ host }) =>
           report(
             'CannotProtect',

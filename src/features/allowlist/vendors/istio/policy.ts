@@ -1,11 +1,13 @@
 // The names of a route's AuthorizationPolicies.
-import { childrenOf, ownerOf } from '../../../../children/index.ts';
+import { childrenOf, ownerOf, recordedOwnerOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import { hash, suffixed } from '../../../../core/names.ts';
 import { AuthorizationPolicy } from '../../../../kinds/index.ts';
-import type { IstioRoute } from './bindings.ts';
+import { hostsIn } from './authorization-policy.ts';
+import type { Binding, IstioRoute } from './bindings.ts';
 import { attachmentFor, type AnyGateway } from './proxies.ts';
 
 export function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPolicy[] {
@@ -25,6 +27,17 @@ export function storedPolicyFor(
   gateway: AnyGateway,
   context: Context,
 ): AuthorizationPolicy | undefined {
-  const key = keyOf(refOf(emptyPolicyFor(route, gateway, context)));
-  return storedPoliciesOf(route, context).find((policy) => keyOf(refOf(policy)) === key);
+  const { namespace, name } = refOf(emptyPolicyFor(route, gateway, context));
+  const stored = context.view.get(AuthorizationPolicy, namespace, name);
+  const [recorded, owner] = [stored && recordedOwnerOf(stored), ownerOf(route)];
+  return recorded?.namespace === owner.namespace && recorded.source === owner.source ? stored : undefined;
+}
+
+/** Returns a function that tells whether the route's stored policies close a host already. */
+export function closedBy(route: IstioRoute, context: Context): (binding: Binding) => boolean {
+  const hostsOn = memoized((gateway: AnyGateway) => {
+    const stored = storedPolicyFor(route, gateway, context);
+    return new Set(stored && hostsIn(stored));
+  });
+  return ({ gateway, host }) => hostsOn(gateway).has(host);
 }

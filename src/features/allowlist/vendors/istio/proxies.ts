@@ -5,8 +5,14 @@ import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.t
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { servesHttp, takesIn } from '../../../shared/gateway-attachment.ts';
-import { gatewayIdOf, idOf, ISTIO_CONTROLLER_NAME } from '../../vendor/gateway-parents.ts';
+import { schemeOf } from '../../../../exposure/istio.ts';
+import {
+  acceptsSet,
+  gatewayIdOf,
+  idOf,
+  ISTIO_CONTROLLER_NAME,
+  servesHttp,
+} from '../../../../exposure/gateway-parents.ts';
 
 export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
@@ -18,21 +24,12 @@ export const GATEWAY_NAME_LABEL = 'gateway.networking.k8s.io/gateway-name';
 
 export const USE_OWN_POLICY = `put ${ANNOTATION.allow} on an AuthorizationPolicy of your own`;
 
-const HTTP_PROTOCOLS = ['HTTP', 'HTTP2', 'GRPC', 'GRPC-WEB'];
-const TERMINATING_MODES = ['SIMPLE', 'MUTUAL', 'ISTIO_MUTUAL', 'OPTIONAL_MUTUAL'];
-
-export type Server = NonNullable<NonNullable<IstioGateway['spec']>['servers']>[number];
-
-/** A server without a TLS mode passes connections through. */
-export function isHttpServer({ port, tls }: Server): boolean {
-  const protocol = port?.protocol?.toUpperCase() ?? '';
-  return HTTP_PROTOCOLS.includes(protocol) || (protocol === 'HTTPS' && TERMINATING_MODES.includes(tls?.mode ?? ''));
-}
-
 /** The ports on which a DENY rule loses its hosts, and so shuts out every client outside its list. */
 export function tcpPortsOf(object: AnyGateway | ListenerSet): number[] {
   if (IstioGateway.is(object))
-    return (object.spec?.servers ?? []).filter((server) => !isHttpServer(server)).map(({ port }) => port?.number ?? 0);
+    return (object.spec?.servers ?? [])
+      .filter((server) => schemeOf(server) === 'tcp')
+      .map(({ port }) => port?.number ?? 0);
   return (object.spec?.listeners ?? [])
     .filter((each) => !servesHttp(each) && each.protocol !== 'UDP')
     .map(({ port = 0 }) => port);
@@ -52,12 +49,6 @@ export function maySharePods(a: AnyGateway, b: AnyGateway): boolean {
   return Gateway.is(a) && Gateway.is(b) && keyOf(refOf(a)) === keyOf(refOf(b));
 }
 
-/** Whether the Gateway takes this ListenerSet's listeners. By default it takes none. */
-export function accepts(gateway: Gateway, set: ListenerSet, view: View): boolean {
-  const { from = 'None', selector } = gateway.spec?.allowedListeners?.namespaces ?? {};
-  return takesIn({ from, selector }, gateway, refOf(set).namespace, view);
-}
-
 /** A Gateway can have a ListenerSet for each team, so they are found by a listener's hostname, or by having a TCP port. */
 const BY_LISTENER: Index<ListenerSet> = {
   name: 'listener',
@@ -68,7 +59,7 @@ const BY_LISTENER: Index<ListenerSet> = {
 };
 
 export function acceptedSetsOf(gateway: Gateway, key: 'tcp' | `host ${string}`, view: View): ListenerSet[] {
-  return view.list(ListenerSet, BY_LISTENER, `${idOf(gateway)} ${key}`).filter((set) => accepts(gateway, set, view));
+  return view.list(ListenerSet, BY_LISTENER, `${idOf(gateway)} ${key}`).filter((set) => acceptsSet(gateway, set, view));
 }
 
 /** The namespace and the fields that attach a policy to the gateway's pods. */

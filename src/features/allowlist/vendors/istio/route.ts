@@ -1,27 +1,35 @@
 // A route's list goes into a DENY policy for its hosts, one for each gateway. ALLOW will not do: the first such policy
 // closes every other host.
-import type { Context } from '../../../../core/context.ts';
+import { withoutAdmission, type Context } from '../../../../core/context.ts';
+import { same } from '../../../../core/diff.ts';
+import { grouped, memoized } from '../../../../core/maps.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { quote, warning } from '../../../../core/problem.ts';
+import { idOf } from '../../../../exposure/gateway-parents.ts';
+import { hostsOf } from '../../../../exposure/index.ts';
+import { isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, VirtualService } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
-import { namespaceRequest, ownRequest } from '../../request/request.ts';
+import { namespaceRequest, ownRequest, type Request } from '../../request/request.ts';
+import { namesAskedFor, resolve } from '../../sources/providers.ts';
 import { anyOf } from '../../vendor/list-in-force.ts';
 import type { Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
 import {
+  bindingsCovering,
   bindingsOf,
   hasClientsOf,
-  hostsOf,
   lacksAGateway,
-  neighboursOf,
+  MAX_GATEWAYS,
+  MAX_HOSTS,
   onlyRedirects,
+  routesNaming,
   type Binding,
   type IstioRoute,
 } from './bindings.ts';
-import { admittedTo, usersPoliciesOn, type Applying } from './in-force.ts';
-import { emptyPolicyFor, storedPoliciesOf, storedPolicyFor } from './policy.ts';
-import { harmsOf, missesOf, USE_OWN_POLICY } from './proxies.ts';
+import { admittedTo, usersPoliciesOn } from './in-force.ts';
+import { closedBy, emptyPolicyFor, storedPoliciesOf, storedPolicyFor } from './policy.ts';
+import { harmsOf, missesOf, USE_OWN_POLICY, type AnyGateway } from './proxies.ts';
 import { unusedPart } from './unused.ts';
 
 const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart };
@@ -39,82 +47,133 @@ export function routeOutput<T extends IstioRoute>(): Output<T> {
   };
 }
 
-/** Whether the route's stored policy closes this host already. */
-export function isClosed(route: IstioRoute, { gateway, host }: Binding, context: Context): boolean {
-  const stored = storedPolicyFor(route, gateway, context);
-  return stored !== undefined && hostsIn(stored).includes(host);
-}
-
 function templatesFor(route: IstioRoute, context: Context): AuthorizationPolicy[] {
-  const bindings = bindingsOf(route, context);
-  const templates = new Map<string, AuthorizationPolicy>();
-  const add = (policy: AuthorizationPolicy, hosts: readonly string[]): void => {
-    const key = keyOf(refOf(policy));
-    const rules = [ruleForHosts([...hostsIn(templates.get(key) ?? policy), ...hosts])];
-    templates.set(key, { ...policy, spec: { ...policy.spec, rules } });
-  };
-  // No host is closed to the harm of others, whatever the route claims to have had. One that is closed stays so.
+  const { bindings } = bindingsOf(route, context);
+  const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
+  // Never close a host at the cost of other routes' clients, even if the route claims a list. One that is closed stays so.
   const closable = bindings.filter(
-    (binding) =>
-      isClosed(route, binding, context) ||
-      (!isWildcard(binding.host) && harmsAt(route, binding, bindings, context).length === 0),
+    (each) => isClosed(each) || (!isWildcard(each.host) && shutOutBy([each]).length === 0),
   );
-  for (const { gateway, host } of closable) add(emptyPolicyFor(route, gateway, context), [host]);
+  const templates = new Map<string, { policy: AuthorizationPolicy; hosts: string[][] }>();
+  for (const [gateway, own] of byGateway(closable)) {
+    const policy = emptyPolicyFor(route, gateway, context);
+    const template = templates.get(keyOf(refOf(policy))) ?? { policy, hosts: [] };
+    template.hosts.push(own.map(({ host }) => host));
+    templates.set(keyOf(refOf(policy)), template);
+  }
   // A gateway may be back in a moment, or select the same pods by other labels. Until that is clear, no policy goes.
   const isUnsettled = closable.length < bindings.length || lacksAGateway(route, context.view);
   for (const stored of isUnsettled ? storedPoliciesOf(route, context) : []) {
     const { selector, targetRefs } = stored.spec ?? {};
-    const spec = { selector, targetRefs, action: 'DENY' };
-    if (!templates.has(keyOf(refOf(stored))))
-      add({ ...AuthorizationPolicy.type, metadata: refOf(stored), spec }, hostsIn(stored));
+    const policy = {
+      ...AuthorizationPolicy.type,
+      metadata: refOf(stored),
+      spec: { selector, targetRefs, action: 'DENY' },
+    };
+    if (!templates.has(keyOf(refOf(stored)))) templates.set(keyOf(refOf(stored)), { policy, hosts: [hostsIn(stored)] });
   }
-  return [...templates.values()];
+  return [...templates.values()].map(({ policy, hosts }) => ({
+    ...policy,
+    spec: { ...policy.spec, rules: [ruleForHosts(hosts.flat())] },
+  }));
 }
 
-function isWildcard(host: string): boolean {
-  return host.startsWith('*');
+function byGateway(bindings: readonly Binding[]): Map<AnyGateway, Binding[]> {
+  return grouped(bindings.map((binding) => [binding.gateway, binding]));
 }
 
-/** Why closing one host would shut out clients who are not the route's. */
-function harmsAt(route: IstioRoute, binding: Binding, bindings: readonly Binding[], context: Context): string[] {
-  const neighbours = neighboursOf(route, binding, context)
-    .filter((other) => losesClients(other, route, binding, context))
-    .filter((other) => hasClientsOf(binding, bindings, bindingsOf(other, context)))
-    .map(
-      (other) =>
-        `${describe(other)} serves ${quote(binding.host)} too, and Istio can close only a whole host; give both the same request in one namespace, or ${USE_OWN_POLICY} that names the paths`,
-    );
-  return [...harmsOf(binding.gateway, context.config, context.view), ...neighbours];
+/** Returns a function that says why closing some of the route's bindings would shut out clients who are not the route's. */
+function othersShutOut(
+  route: IstioRoute,
+  bindings: readonly Binding[],
+  context: Context,
+): (some: readonly Binding[]) => string[] {
+  const byHost = grouped(bindings.map((binding) => [binding.host, binding]));
+  const onPods = memoized((gateway: AnyGateway) => harmsOf(gateway, context.config, context.view));
+  const sharesList = sameListAs(route, context);
+  const losesAt = memoized((other: IstioRoute) => losesClients(other, route, context));
+  const covering = memoized((other: IstioRoute) => bindingsCovering(other, context));
+  const onHost = (binding: Binding): string[] => {
+    const { gateway, host } = binding;
+    return routesNaming(gateway, host, context)
+      .filter((other) => !sharesList(other) && idOf(other) !== idOf(route))
+      .filter((other) => losesAt(other)(host) && hasClientsOf(binding, byHost.get(host) ?? [], covering(other)(host)))
+      .map(
+        (other) =>
+          `${describe(other)} serves ${quote(host)} too, and Istio can close only a whole host; give both the same request in one namespace, or ${USE_OWN_POLICY} that names the paths`,
+      );
+  };
+  return (some) => [...[...byGateway(some).keys()].flatMap(onPods), ...some.flatMap(onHost)];
+}
+
+/** Returns a function that tells whether a list of the route's for a host would be a loss to another route that serves it. */
+export function losesClients(other: IstioRoute, route: IstioRoute, { config }: Context): (host: string) => boolean {
+  if (!onlyRedirects(other)) return () => true;
+  // The usual redirect from HTTP to HTTPS only leads to the route that has the list.
+  const named = new Set(refOf(other).namespace === refOf(route).namespace ? [] : hostsOf(other, config));
+  return (host) => named.has(host);
 }
 
 /**
- * Whether the route's list for a host would be a loss to another route that serves it. Across namespaces even one request
+ * Returns a function that tells whether another route gets the same list as this one. Across namespaces even one request
  * does not mean one list, since each can redefine its providers.
  */
-export function losesClients(other: IstioRoute, route: IstioRoute, { host }: Binding, context: Context): boolean {
+export function sameListAs(route: IstioRoute, context: Context): (other: IstioRoute) => boolean {
   const { namespace } = refOf(route);
-  const isLocal = refOf(other).namespace === namespace;
-  // The usual redirect from HTTP to HTTPS only leads to the route that has the list.
-  if (onlyRedirects(other) && (isLocal || !hostsOf(other, context).includes(host))) return false;
-  const requestOf = (each: IstioRoute): string | undefined =>
-    (ownRequest(each) ?? namespaceRequest(context.view, namespace))?.text;
-  return !isLocal || requestOf(other) !== requestOf(route);
+  const requestOf = (each: IstioRoute): Request | undefined =>
+    ownRequest(each) ?? namespaceRequest(context.view, namespace);
+  const request = requestOf(route);
+  return (other) => refOf(other).namespace === namespace && askTheSame(requestOf(other), request, namespace, context);
+}
+
+/** Spacing and order do not count. Two providers that have the same addresses today are not the same, since one may change. */
+function askTheSame(a: Request | undefined, b: Request | undefined, namespace: string, context: Context): boolean {
+  if (!a || !b || a.text === b.text) return a?.text === b?.text;
+  const [first, second] = [
+    resolve(a, namespace, withoutAdmission(context)),
+    resolve(b, namespace, withoutAdmission(context)),
+  ];
+  const names = [first, second].map((each) => [...new Set(namesAskedFor(each))].sort());
+  return same(names[0], names[1]) && first.list.covers(second.list) && second.list.covers(first.list);
 }
 
 /** Why the route's own hosts cannot all be closed. */
-function hostObstacles(route: IstioRoute, bindings: readonly Binding[], context: Context): string[] {
+function hostObstacles(
+  route: IstioRoute,
+  { bindings, isTooLarge }: ReturnType<typeof bindingsOf>,
+  context: Context,
+): string[] {
   const field = VirtualService.is(route) ? 'spec.hosts' : 'spec.hostnames';
-  return hostsOf(route, context).flatMap((host) => {
+  if (isTooLarge)
+    return [
+      `${field}: Usher closes at most ${MAX_HOSTS} hosts of one route, counted once for each of at most ${MAX_GATEWAYS} gateways; split the route, or ${USE_OWN_POLICY} for the whole Gateway`,
+    ];
+  const served = new Set(bindings.map(({ host }) => host));
+  return hostsOf(route, context.config).flatMap((host) => {
     if (isWildcard(host))
       return `${field}: Istio cannot close ${host === '*' ? 'every host of a route' : quote(host)}, since a Host header with a port gets past a wildcard; name each host, or ${USE_OWN_POLICY} for the whole Gateway`;
-    if (bindings.some((binding) => binding.host === host)) return [];
+    if (served.has(host)) return [];
     return `${field}: no HTTP listener of its Istio gateways takes ${quote(host)} from the namespace ${refOf(route).namespace}; allow it there first, or remove the host`;
   });
 }
 
-/** Who can get in through any of the route's hosts. */
-function admitted(bindings: readonly Binding[], policiesOn: (binding: Binding) => Applying): AddressList | undefined {
-  return anyOf(bindings.map((binding) => admittedTo(binding, policiesOn(binding))));
+/** Who can get in through any of the route's hosts now. */
+export function listInForceOn(route: IstioRoute, context: Context): AddressList | undefined {
+  const lists = [...byGateway(bindingsOf(route, context).bindings)].map(([gateway, bindings]) => {
+    const { certain, possible } = usersPoliciesOn(gateway, context);
+    const own = missesOf(gateway).length > 0 ? undefined : storedPolicyFor(route, gateway, context);
+    return admittedTo(bindings, { possible, certain: own ? [...certain, own] : certain });
+  });
+  return anyOf([...new Set(lists)]);
+}
+
+/** Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does. */
+function usersListOn(bindings: readonly Binding[], context: Context): AddressList | undefined {
+  const named = memoized((policy: AuthorizationPolicy) => new Set(hostsIn(policy)));
+  const lists = [...byGateway(bindings)].map(([gateway, own]) =>
+    admittedTo(own, usersPoliciesOn(gateway, context), (policy, host) => named(policy).has(host)),
+  );
+  return anyOf([...new Set(lists)]);
 }
 
 /** `known` are the obstacles that only one kind of route has. */
@@ -123,38 +182,27 @@ export function enforcementOf<T extends IstioRoute>(
   context: Context,
   known: readonly string[] = [],
 ): Enforcement<T> {
-  const bindings = bindingsOf(route, context);
+  const found = bindingsOf(route, context);
+  const { bindings } = found;
+  const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
   const harms = (closed: boolean): string[] =>
-    bindings
-      .filter((binding) => !isWildcard(binding.host) && isClosed(route, binding, context) === closed)
-      .flatMap((binding) => harmsAt(route, binding, bindings, context));
+    shutOutBy(bindings.filter((binding) => !isWildcard(binding.host) && isClosed(binding) === closed));
   const messages =
     known.length > 0
       ? known
       : [
-          ...hostObstacles(route, bindings, context),
-          ...bindings.flatMap(({ gateway }) => missesOf(gateway)),
+          ...hostObstacles(route, found, context),
+          ...[...byGateway(bindings).keys()].flatMap(missesOf),
           ...harms(false),
         ];
   const obstacles = [...new Set(messages)].map((message): Obstacle => ({ message, keepsStoredList: true }));
-
-  const withOwn = ({ gateway }: Binding): Applying => {
-    const { certain, possible } = usersPoliciesOn(gateway, context);
-    const own = missesOf(gateway).length > 0 ? undefined : storedPolicyFor(route, gateway, context);
-    return { possible, certain: own ? [...certain, own] : certain };
-  };
-  // Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does.
-  const forHost = ({ gateway, host }: Binding): Applying => {
-    const { certain, possible } = usersPoliciesOn(gateway, context);
-    return { possible, certain: certain.filter((policy) => hostsIn(policy).includes(host)) };
-  };
   return {
     outputs: obstacles.length > 0 ? [] : [routeOutput()],
     inForce: [routeOutput()],
     obstacles,
     // The list was there first, and holds. To refuse the route now would let a newcomer take it down.
     warnings: [...new Set(harms(true))].map((message) => warning('CannotProtect', message)),
-    usersList: () => admitted(bindings, forHost),
-    listInForce: () => admitted(bindings, withOwn),
+    usersList: () => usersListOn(bindings, context),
+    listInForce: () => listInForceOn(route, context),
   };
 }

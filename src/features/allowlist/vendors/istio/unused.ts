@@ -1,11 +1,11 @@
 // Tells the hosts at which one of Usher's policies makes no difference to any client.
 import type { Context } from '../../../../core/context.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { Gateway, IstioGateway, type AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { commonHost } from '../../vendor/gateway-parents.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
-import { bindingsOf, onlyRedirects, routesNaming, type Binding, type IstioRoute } from './bindings.ts';
+import { bindingsCovering, onlyRedirects, routesNaming, type IstioRoute } from './bindings.ts';
 import { storedPolicyFor } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
 
@@ -15,29 +15,22 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
   if (!gateway) return policy;
   const addressesIn = (each: AuthorizationPolicy): string => authorizationPolicy.listOf(each)?.join(',') ?? '';
   const list = strictList(addressesIn(policy));
-  const bindings = new Map<IstioRoute, Binding[]>();
-  const closedBy = new Map<AuthorizationPolicy, Set<string>>();
-
-  const gatewaysServing = (route: IstioRoute, host: string): AnyGateway[] => {
-    if (!bindings.has(route)) bindings.set(route, bindingsOf(route, context));
-    return (bindings.get(route) ?? [])
-      .filter((each) => commonHost(each.host, host) === host && maySharePods(each.gateway, gateway))
-      .map((each) => each.gateway);
-  };
-  const closes = (other: AuthorizationPolicy | undefined, host: string): boolean => {
-    if (!other || describe(other) === describe(policy)) return false;
-    if (!closedBy.has(other)) {
-      const admitted = strictList(addressesIn(other));
-      closedBy.set(other, new Set(admitted && list?.covers(admitted) ? hostsIn(other) : []));
-    }
-    return closedBy.get(other)?.has(host) === true;
-  };
+  const bindingsOf = memoized((route: IstioRoute) => bindingsCovering(route, context));
+  const redirects = memoized(onlyRedirects);
+  const hostsClosedBy = memoized((route: IstioRoute) =>
+    memoized((each: AnyGateway) => {
+      const other = storedPolicyFor(route, each, context);
+      const admitted = other && describe(other) !== describe(policy) ? strictList(addressesIn(other)) : undefined;
+      return new Set(other && admitted && list?.covers(admitted) ? hostsIn(other) : []);
+    }),
+  );
   const isUnused = (host: string): boolean => {
     // Nobody gets in at a redirect, which usually leads to the route that the policy is for.
-    const routes = routesNaming(gateway, host, context).filter((route) => !onlyRedirects(route));
-    return [...new Set(routes.flatMap((route) => gatewaysServing(route, host)))].every((each) =>
-      routes.some((route) => closes(storedPolicyFor(route, each, context), host)),
-    );
+    const routes = routesNaming(gateway, host, context).filter((route) => !redirects(route));
+    const serving = new Set(routes.flatMap((route) => bindingsOf(route)(host)).map((each) => each.gateway));
+    return [...serving]
+      .filter((each) => maySharePods(each, gateway))
+      .every((each) => routes.some((route) => hostsClosedBy(route)(each).has(host)));
   };
 
   const hosts = hostsIn(policy);

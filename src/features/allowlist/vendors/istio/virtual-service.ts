@@ -2,13 +2,13 @@ import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Index } from '../../../../core/view.ts';
+import { gatewayRefsOf } from '../../../../exposure/istio.ts';
 import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
 import { anyOf } from '../../vendor/list-in-force.ts';
 import type { Enforcement, Target } from '../../vendor/output.ts';
-import { gatewayRefsOf } from './bindings.ts';
-import { enforcementOf, routeOutput } from './route.ts';
+import { enforcementOf, listInForceOn, routeOutput } from './route.ts';
 
 export const virtualServiceTarget: Target<VirtualService> = {
   kind: VirtualService,
@@ -65,11 +65,7 @@ function delegateEnforcement(delegate: VirtualService, context: Context): Enforc
   const roots = context.view.list(VirtualService, ROOTS_ON_GATEWAYS, keyOf(refOf(delegate)));
   const foreign = roots.filter((root) => refOf(root).namespace !== refOf(delegate).namespace);
   const listOn = (some: readonly VirtualService[]): AddressList | undefined =>
-    anyOf(
-      some
-        .map((root) => rootEnforcement(root, context).listInForce?.())
-        .map((list) => (list === 'unknown' ? undefined : list)),
-    );
+    anyOf([...new Set(some.map((root) => listInForceOn(root, context)))]);
   const names = ownRequest(delegate) ? ['the VirtualService that delegates to it'] : foreign.map(describe);
   return {
     outputs: [],

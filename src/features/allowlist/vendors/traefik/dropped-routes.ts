@@ -2,10 +2,9 @@
 import type { Context } from '../../../../core/context.ts';
 import type { Kind } from '../../../../core/kind.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
-import { patternsFor } from '../../../../core/names.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../../../core/problem.ts';
-import type { Index } from '../../../../core/view.ts';
+import { hostsOf, routesSharing } from '../../../../exposure/index.ts';
 import { GRPCRoute, HTTPRoute, Ingress, IngressRoute, IngressRouteTCP } from '../../../../kinds/index.ts';
 import type { Obstacle } from '../../vendor/output.ts';
 import { policyNameFor } from '../../vendor/policy-object.ts';
@@ -17,47 +16,19 @@ import {
   type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
-import { ANY_HOST, hostsInRule } from './rule.ts';
 
 const ROUTER = 'traefik.ingress.kubernetes.io/router.';
 const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesyntax|tls(\..+)?|observability\..+)$/i;
-
-/** Files a route under each of its hosts, and under `under PATTERN` for each pattern that matches one. */
-const BY_HOST: Index = {
-  name: 'traefik-host',
-  keysOf: (route) => [
-    ...new Set(hostsOf(route).flatMap((host) => [host, ...patternsFor(host).map((pattern) => `under ${pattern}`)])),
-  ],
-};
-
-/** The names and wildcards that a route serves. A rule with no host, or with a pattern for one, serves `ANY_HOST`. */
-function hostsOf(route: KubeObject): string[] {
-  const hosts = writtenHostsOf(route).map((host) => host.toLowerCase() || ANY_HOST);
-  return hosts.length > 0 ? [...new Set(hosts)] : [ANY_HOST];
-}
-
-function writtenHostsOf(route: KubeObject): readonly string[] {
-  if (HTTPRoute.is(route) || GRPCRoute.is(route)) return route.spec?.hostnames ?? [];
-  if (IngressRoute.is(route) || IngressRouteTCP.is(route))
-    return (route.spec?.routes ?? []).flatMap(({ match = '' }) => hostsInRule(match));
-  const { rules = [], defaultBackend } = (Ingress.is(route) ? route.spec : undefined) ?? {};
-  return [...rules.map(({ host = ANY_HOST }) => host), ...(defaultBackend ? [ANY_HOST] : [])];
-}
 
 /**
  * Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. A route of
  * any class counts, since Traefik can be told to serve other classes than its own.
  */
-export function ifAnotherMayAnswer(route: KubeObject, { view }: Context, problems: Problem[]): Problem[] {
+export function ifAnotherMayAnswer(route: KubeObject, context: Context, problems: Problem[]): Problem[] {
   if (problems.length === 0) return problems;
   const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, GRPCRoute, IngressRoute];
-  const isShared = (host: string): boolean => {
-    const keys = [...patternsFor(host), ...(host.startsWith('*') ? [`under ${host}`] : [])];
-    return kinds.some((kind) =>
-      keys.some((key) => view.list(kind, BY_HOST, key).some((other) => describe(other) !== describe(route))),
-    );
-  };
-  return hostsOf(route).some(isShared) ? problems : [];
+  const sharing = routesSharing(hostsOf(route, context.config), kinds, context);
+  return sharing.some((other) => describe(other) !== describe(route)) ? problems : [];
 }
 
 /** These only warn, because a Middleware is often applied a moment after the route that names it. */

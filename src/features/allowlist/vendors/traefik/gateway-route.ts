@@ -4,11 +4,10 @@ import { same } from '../../../../core/diff.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import { GRPCRoute, Middleware, type GatewayRoute, type RouteFilter, type RouteRule } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
-import { anyOf } from '../../vendor/list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
-import { ownMiddleware, ownNameTest, passingAll } from './middleware.ts';
+import { ownMiddleware, ownNameTest, passingAnyRule } from './middleware.ts';
 
 /** The Gateway API's limit for one rule. */
 const MAX_FILTERS = 16;
@@ -46,14 +45,11 @@ function usersFilters(route: GatewayRoute, { filters = [] }: RouteRule): RouteFi
 }
 
 function usersListOn(route: GatewayRoute, context: Context): AddressList | undefined {
-  const lists = rulesOf(route).map(({ filters = [] }) => {
-    const names = filters.flatMap((filter) => middlewareIn(filter) ?? []);
-    return passingAll(
-      names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
-      context,
-    );
-  });
-  return anyOf(lists);
+  return passingAnyRule(
+    rulesOf(route).map(({ filters = [] }) => filters.flatMap((filter) => middlewareIn(filter) ?? [])),
+    (names) => names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
+    context,
+  );
 }
 
 function withFilters(route: GatewayRoute, filtersOf: (rule: RouteRule) => RouteFilter[]): GatewayRoute {

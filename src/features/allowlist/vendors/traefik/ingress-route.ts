@@ -3,7 +3,6 @@ import { same } from '../../../../core/diff.ts';
 import type { Kind } from '../../../../core/kind.ts';
 import { Middleware, type IngressRoute, type IngressRouteTCP } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
-import { anyOf } from '../../vendor/list-in-force.ts';
 import type { Output, Target } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
@@ -11,7 +10,7 @@ import {
   ownMiddleware,
   ownMiddlewareOf,
   ownNameTest,
-  passingAll,
+  passingAnyRule,
   referredTo,
   type AnyMiddleware,
   type MiddlewareRef,
@@ -39,7 +38,7 @@ export function ingressRoute(
     remove: (route) => withFirstReferences(route, []),
   };
   const usersListOf = (route: AnyIngressRoute, context: Context): AddressList | undefined =>
-    anyOf(referencesOf(route).map((list) => passingAll(referredTo(middlewareKind, list, route, context), context)));
+    passingAnyRule(referencesOf(route), (list) => referredTo(middlewareKind, list, route, context), context);
   return {
     kind,
     outputs: [output],

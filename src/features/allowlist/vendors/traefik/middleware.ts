@@ -10,7 +10,7 @@ import type { Index } from '../../../../core/view.ts';
 import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
-import { allOf, strictList } from '../../vendor/list-in-force.ts';
+import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { PolicyOutput, Target } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
 import { isReferredTo } from './references.ts';
@@ -55,6 +55,16 @@ export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware
         message: `spec.${field} cannot share a ${kind.kind} with the list; put the request on a ${kind.kind} of its own`,
       })),
   });
+}
+
+/** Who gets in by any rule of a route, where each rule has its own references. Many rules usually have the same ones. */
+export function passingAnyRule<R>(
+  rules: readonly (readonly R[])[],
+  find: (references: readonly R[]) => AnyMiddleware[],
+  context: Context,
+): AddressList | undefined {
+  const distinct = new Map(rules.map((references) => [JSON.stringify(references), references]));
+  return anyOf([...distinct.values()].map((references) => passingAll(find(references), context)));
 }
 
 /** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */

@@ -160,6 +160,20 @@ describe.each([
     expect(cluster.edit(api, { [ALLOW]: 'vpn' })).toMatchObject({ refused: undefined, reasons: [] });
   });
 
+  test.each([
+    ['203.0.113.7,198.51.100.0/24', true],
+    ['198.51.100.0/24\n203.0.113.7', true],
+    ['203.0.113.7', false],
+    ['203.0.113.7, office', false],
+  ])('beside a route for two addresses, the request %j is the same: %s', (allow, isSame) => {
+    const [cluster, first] = [clusterWith(), route({ allow: '203.0.113.7, 198.51.100.0/24' })];
+    cluster.write(first);
+    cluster.reconcile();
+    const { refused } = cluster.write(route({ name: 'api', allow }));
+    expect(refused).toEqual(isSame ? undefined : expect.stringContaining('the same request'));
+    expect([cluster.reconcile().reasons, hostsIn(cluster).length]).toEqual([[], isSame ? 2 : 1]);
+  });
+
   test('shares its host in a private Namespace, and goes with a wildcard or another host', () => {
     const routes = [
       route(),
@@ -293,6 +307,12 @@ test.each([
         allowedRoutes: { namespaces: { from: 'Selector', selector: { matchLabels: { team: 'blog' } } } },
       }),
     ),
+    'no HTTP listener',
+  ],
+  [
+    'a listener for another kind',
+    web,
+    withListeners(listener('web', { allowedRoutes: { namespaces: { from: 'All' }, kinds: [{ kind: 'GRPCRoute' }] } })),
     'no HTTP listener',
   ],
   [

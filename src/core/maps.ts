@@ -8,3 +8,12 @@ export function grouped<K, V>(pairs: Iterable<readonly [K, V]>): Map<K, V[]> {
   }
   return groups;
 }
+
+/** Returns a function that computes once for each argument. Unlike `cached`, it is for one plan, and may read the view. */
+export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new Map<K, V>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as V;
+  };
+}

@@ -1,1 +1,0 @@
-export { selects, servesHttp, takesIn } from '../../exposure/gateway-parents.ts';
