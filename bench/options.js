@@ -18,6 +18,7 @@ export function readOptions() {
     .option('--node <file>', 'the Node binary that runs Usher and the peers (default: this one)', locate)
     .option('--profile', "keep V8 CPU profiles of Usher, and print each suite's costliest functions")
     .addOption(new Option('--write', 'store the figures in docs/performance.md and its chart').conflicts('profile'))
+    .addOption(new Option('--shape <text>', 'only the shapes with this in their title').conflicts('write'))
     .addHelpText('after', `\nGroups:\n${groups.join('\n')}`)
     .parse();
   const given = program.opts();

@@ -5,10 +5,11 @@ import { format, resolveConfig } from 'prettier';
 import { packagePath } from '../../test/support/sandbox/index.js';
 import { median } from '../rig/rounds.js';
 import { SUITES } from '../suites/index.js';
+import { SHAPE_CPU, SHAPE_STALL, TENTH, WHOLE } from '../suites/shapes/index.js';
 import { CPU, FAILED, PEAK, STALL } from '../suites/tenants/harness.js';
 import { drawChart } from './chart.js';
 import { table } from './tables.js';
-import { withUnit } from './targets.js';
+import { number, withUnit } from './targets.js';
 
 const RESULTS = packagePath('bench/results.json');
 const PAGE = packagePath('docs/performance.md');
@@ -22,11 +23,13 @@ export async function writePage(suite, result) {
   const results = Object.keys(SUITES).flatMap((name) => stored[name] ?? []);
   const figures = results.flatMap((each) => each.figures);
   const published = (section) => figures.filter(({ publish }) => publish === section);
-  const shown = results.filter((each) => each.figures.some(({ publish, load }) => publish ?? load));
+  const shown = results.filter((each) => each.figures.some(({ publish, load, shape }) => publish ?? load ?? shape));
   const sections = {
     setting: `Measured with ${[...new Set(shown.map(({ setting }) => setting))].join('; and with ')}.`,
     peers: peersTable(published('peers')),
     scale: table(['Measure', 'Result'], published('scale').map(scaleRow)),
+    burst: burstTable(published('burst')),
+    shapes: shapesTable(figures.filter(({ shape }) => shape)),
     tenants: tenantsTable(figures.filter(({ load }) => load)),
   };
   writeFileSync(CHART, drawChart(published('peers')));
@@ -45,6 +48,24 @@ function peersTable(figures) {
 function scaleRow(figure) {
   const names = Object.keys(figure.samples);
   return [figure.measure, names.length === 1 ? valueOf(figure, names[0]) : labelled(figure, names)];
+}
+
+function burstTable(figures) {
+  const names = Object.keys(figures[0]?.samples ?? {});
+  const rows = figures.map((figure) => [figure.measure, ...names.map((name) => valueOf(figure, name))]);
+  return table(['Measure', ...names], rows);
+}
+
+function shapesTable(figures) {
+  const sizes = new Map(figures.map(({ shape }) => [shape.title, shape.size]));
+  const rows = [...sizes].map(([title, size]) => {
+    const figureOf = (name) => figures.find(({ shape }) => shape.title === title && shape.name === name);
+    const [cpu, stall] = [SHAPE_CPU, SHAPE_STALL].map(figureOf);
+    if (!cpu) return [title, number(size), 'Too slow to measure', '', ''];
+    const growth = median(cpu.samples[WHOLE]) / median(cpu.samples[TENTH]);
+    return [title, number(size), valueOf(cpu, WHOLE), withUnit(growth, '×'), valueOf(stall, 'Usher')];
+  });
+  return table(['List', 'Size', 'CPU', 'Against a tenth', 'Longest stall'], rows);
 }
 
 function tenantsTable(figures) {

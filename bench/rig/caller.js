@@ -10,10 +10,15 @@ export class Caller {
 
   constructor({ port, ca, token }) {
     const headers = token ? { authorization: `Bearer ${token}` } : {};
-    this.#options = { host: LOOPBACK, port, headers, agent: new Agent({ keepAlive: true, ca, timeout: 70_000 }) };
+    this.#options = {
+      host: LOOPBACK,
+      port,
+      headers,
+      agent: new Agent({ keepAlive: true, ca, timeout: 70_000, maxFreeSockets: Infinity }),
+    };
   }
 
-  /** Gives the parsed answer, and throws for any but success. */
+  /** Gives the answer, parsed unless it is text, and throws for any but success. The error has the seconds of `Retry-After`, if any. */
   call(method, path, body) {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const headers = { ...this.#options.headers, 'content-type': type };
@@ -23,8 +28,10 @@ export class Caller {
         response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
         response.on('end', () => {
           const text = Buffer.concat(chunks).toString();
-          if (response.statusCode < 300) resolve(JSON.parse(text));
-          else reject(new Error(`${method} ${path} answered ${response.statusCode}: ${text}`));
+          const isJson = !response.headers['content-type']?.startsWith('text/');
+          if (response.statusCode < 300) return resolve(isJson ? JSON.parse(text) : text);
+          const error = new Error(`${method} ${path} answered ${response.statusCode}: ${text}`);
+          reject(Object.assign(error, { retryAfter: response.headers['retry-after'] }));
         });
       });
       outgoing.on('timeout', () => outgoing.destroy(new Error(`${method} ${path} got no answer`)));

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
 import { TerminalError, waitFor } from '../../src/demo/sandbox/wait.ts';
@@ -63,6 +63,17 @@ export class Server {
   cpuSeconds() {
     const [user, system] = this.#proc('stat').split(') ')[1].split(' ').slice(11, 13);
     return (Number(user) + Number(system)) / TICKS_A_SECOND;
+  }
+
+  /** The same to the microsecond, but without the threads that have ended. */
+  exactCpuSeconds() {
+    const threads = readdirSync(`/proc/${this.#daemon.pid}/task`);
+    return threads.reduce((sum, thread) => sum + parseInt(this.#proc(`task/${thread}/schedstat`)), 0) / 1e9;
+  }
+
+  /** Whether its main thread is running, or waits for a core. */
+  isRunnable() {
+    return this.#proc('stat').split(') ')[1].startsWith('R');
   }
 
   residentMiB() {

@@ -39,7 +39,13 @@ export class Usher extends Server {
       '--shutdown-delay=0s',
       ...(leaderElect ? ['--leader-elect'] : []),
     ];
-    super(rig, { name: 'usher', port: ports.webhook, path: '/guard', args, env: { NODE_OPTIONS: imageOptions() } });
+    super(rig, {
+      name: 'usher',
+      port: ports.webhook,
+      path: rig.webhookPath('/guard'),
+      args,
+      env: { NODE_OPTIONS: imageOptions() },
+    });
     this.#ports = ports;
     this.#measuresStalls = measuresStalls;
   }
@@ -60,6 +66,11 @@ export class Usher extends Server {
   /** An orderly end releases the Lease and writes the profile. */
   stop() {
     return super.stop('SIGTERM');
+  }
+
+  /** For one that is too busy to end in order. */
+  kill() {
+    return super.stop();
   }
 
   async metrics() {

@@ -51,7 +51,7 @@ export const inputs = {
     const figures = [];
     for (const [name, { limit, make, answer }] of Object.entries(INPUTS)) {
       const objects = { [TENTH]: make(limit / 10), [LIMIT]: make(limit) };
-      const turn = (object) => millisecondsEach(usher, object, answer, cpuSeconds);
+      const turn = (object) => millisecondsEach(usher, rig.webhookPath('/assist'), object, answer, cpuSeconds);
       await interleave(1, objects, turn);
       const samples = await interleave(rounds, objects, turn);
       figures.push({
@@ -66,13 +66,13 @@ export const inputs = {
 };
 
 /** Repeats the review until the process's CPU clock, which is coarse, has moved far enough. */
-async function millisecondsEach(usher, object, answer, cpuSeconds) {
+async function millisecondsEach(usher, path, object, answer, cpuSeconds) {
   const request = { uid: 'input', namespace: 'default', object };
   const review = { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', request };
   const before = usher.cpuSeconds();
   let count = 0;
   for (; count < 5000 && usher.cpuSeconds() - before < cpuSeconds; count++) {
-    assert.match(JSON.stringify(await usher.caller.call('POST', '/assist', review)), answer);
+    assert.match(JSON.stringify(await usher.caller.call('POST', path, review)), answer);
   }
   return (1000 * (usher.cpuSeconds() - before)) / count;
 }

@@ -47,14 +47,13 @@ export const latency = {
 /** Each has a namespace, a process if it needs one, and the manifests that make the API server use it there. */
 async function contendersOn(rig) {
   const stored = await rig.api.get(ref('MutatingWebhookConfiguration', 'kube-usher'));
-  await rig.api.delete(stored);
-  const behind = (namespace, server, webhooks) => {
+  const behind = (namespace, server, webhooks, name = namespace) => {
     const redirect = ({ clientConfig: { service, caBundle }, ...webhook }) => ({
       ...webhook,
       clientConfig: { caBundle, service: { ...service, port: server.port } },
       namespaceSelector: narrowed(webhook.namespaceSelector, namespace),
     });
-    const configuration = { ...stored, metadata: { name: namespace }, webhooks: webhooks.map(redirect) };
+    const configuration = { ...stored, metadata: { name }, webhooks: webhooks.map(redirect) };
     return { namespace, server, manifests: [configuration] };
   };
   const plain = (namespace, server) =>
@@ -62,8 +61,12 @@ async function contendersOn(rig) {
   const fixedPatch = () => newEmptyWebhook(rig, outputsFor(listAt(0)));
   const [policy, binding] = readManifests(packagePath('bench/cel-policy.yaml'));
   policy.spec.matchConstraints.namespaceSelector = narrowed({}, 'cel');
+  // Usher reads its paths from its own configuration, so that keeps its name and is there before Usher starts.
+  const usher = behind('usher', new Usher(rig), stored.webhooks, stored.metadata.name);
+  await rig.api.delete(stored);
+  await applyAll(rig.api, usher.manifests);
   return {
-    Usher: behind('usher', new Usher(rig), stored.webhooks),
+    Usher: usher,
     Pepr: plain('pepr', await newPepr(rig)),
     'CEL policy': { namespace: 'cel', manifests: [policy, binding] },
     [FIXED]: behind('fixed', await fixedPatch(), stored.webhooks),
