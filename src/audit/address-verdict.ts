@@ -54,8 +54,8 @@ export function judgeRange(range: Cidr, { config }: Context): (inspection: Inspe
 /** Returns the very list that it is given if the request accounts for none of it. */
 function withoutRequested(list: AddressList, resolution: Resolution | undefined): AddressList {
   if (!resolution) return list;
-  const { ceiling, limit } = resolution;
-  const requested = (limit && ceiling?.intersect(limit.list)) ?? ceiling ?? resolution.list;
+  const { keepAtMost, limit } = resolution;
+  const requested = (limit && keepAtMost?.intersect(limit.list)) ?? keepAtMost ?? resolution.list;
   return requested.covers(list) ? AddressList.EMPTY : list.without(requested);
 }
 
@@ -85,10 +85,10 @@ function whyKeptOut(range: Cidr, { resolution, state }: Inspection): string {
   }
   const { admits, why } = explainAddress(resolution, range);
   if (!admits) return why;
-  const { limit, ceiling } = resolution;
-  if (limit && !(ceiling && limit.list.overlaps(range)))
+  const { limit, keepAtMost } = resolution;
+  if (limit && !(keepAtMost && limit.list.overlaps(range)))
     return `${why}, but outside the Namespace's limit ${quote(limit.request.text)}`;
-  return ceiling ? `${why}, but held back until an exception can be read` : `in ${REVOKED}`;
+  return keepAtMost ? `${why}, but held back until an exception can be read` : `in ${REVOKED}`;
 }
 
 function describe(list: AddressList): string {

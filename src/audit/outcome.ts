@@ -9,7 +9,7 @@ export const CONDITIONS: readonly Condition[] = [...STATES, 'admits', 'unreachab
 
 type Counted = State | ProbeResult | 'admits' | 'unreadable' | 'answers outsider' | 'needs attention' | 'all';
 
-export class Outcome {
+export class Conclusion {
   private readonly counts = new Map<Counted, number>();
 
   add(row: Row): void {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { csv } from '../audit/csv.ts';
 import { page } from '../audit/html/page.ts';
 import { json } from '../audit/json.ts';
-import { Outcome, type Condition } from '../audit/outcome.ts';
+import { Conclusion, type Condition } from '../audit/outcome.ts';
 import { requestsFor, type ProbeRequest, type Via } from '../audit/probe/requests.ts';
 import type { ProbeVerdict } from '../audit/probe/results.ts';
 import { probeAll } from '../audit/probe/run.ts';
@@ -50,7 +50,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const objects = selected(snapshot.view, flags.onlyNamespace);
   const probes = flags.probe ? await probe(objects, context, flags, progress) : undefined;
 
-  const outcome = new Outcome();
+  const outcome = new Conclusion();
   function* audited(): Generator<AuditedObject> {
     for (const each of auditObjects(objects, context, flags.ip)) {
       // JSON and CSV are written as they are made, and a terminal cannot show them together with the progress line.

@@ -20,7 +20,7 @@ export interface Admission {
 }
 
 /** The context for planning another object than the one that is being admitted. */
-export function withoutAdmission(context: Context): Context {
+export function withoutAdmission<C extends Context>(context: C): C {
   return context.admission ? { ...context, admission: undefined } : context;
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProbeRequest } from './requests.ts';
 import { unreachable, verdictOf, type ProbeVerdict, type RequestResult } from './results.ts';
 
-const MOST_IN_FLIGHT = 10;
+const MAX_IN_FLIGHT = 10;
 
 export interface ProbeOptions {
   requestsPerSecond: number;
@@ -44,7 +44,7 @@ async function sendAll(queue: readonly ProbeRequest[], options: ProbeOptions): P
   const inFlight = new Set<Promise<void>>();
   for (const [i, request] of queue.entries()) {
     if (i > 0) await sleep(1000 / options.requestsPerSecond);
-    if (inFlight.size >= MOST_IN_FLIGHT) await Promise.race(inFlight);
+    if (inFlight.size >= MAX_IN_FLIGHT) await Promise.race(inFlight);
     if (deadline.aborted) break;
     const sending = options.send(request, deadline).then((result) => {
       inFlight.delete(sending);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 
-export interface Outcome {
+export interface Exit {
   /** Null if a signal ended the program. */
   code: number | null;
   stdout: string;
@@ -16,7 +16,7 @@ export interface RunOptions {
 }
 
 /** Runs a program until it exits. Throws only if it cannot start; a non-zero exit status is returned. */
-export async function run(program: string, args: string[], { stdin, ...options }: RunOptions = {}): Promise<Outcome> {
+export async function run(program: string, args: string[], { stdin, ...options }: RunOptions = {}): Promise<Exit> {
   const child = spawn(program, args, options);
   // A program may exit without reading its input.
   child.stdin.on('error', () => undefined).end(stdin);

@@ -4,7 +4,7 @@ import { Connection, kubeconfigFor, type Credentials } from './connection.ts';
 import { controllerManagerLaunch, prepareApiServer, startEtcd } from './control-plane.ts';
 import { isolatedEnv, type Daemon } from './daemon.ts';
 import { applyAll } from './manifests.ts';
-import { run, type Outcome } from './run.ts';
+import { run, type Exit } from './run.ts';
 import { Workspace } from './workspace.ts';
 
 export interface SandboxOptions {
@@ -23,7 +23,7 @@ export interface Sandbox {
   admin: Credentials;
   api: Api;
   kubeconfig: string;
-  kubectl: (args: string[], stdin?: string) => Promise<Outcome>;
+  kubectl: (args: string[], stdin?: string) => Promise<Exit>;
   binaries: Binaries;
   workspace: Workspace;
   apiServer: Daemon;

@@ -20,6 +20,7 @@ import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
+import { forAllowlist } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
 import { sources } from './sources/index.ts';
@@ -39,9 +40,9 @@ export {
   requestForRoute,
   tightensList,
 } from './decide/generated-routes.ts';
+export { ACME_CHALLENGE_PATH } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { inspect, type Inspection, type State } from './report/inspect.ts';
-export { ACME_CHALLENGE_PATH } from './request/effective.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export { readExpiry } from './sources/expiry.ts';
@@ -116,7 +117,8 @@ function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
     return {
       kind,
       webhooks: own.some((check) => check.guardsPrivateNamespaces) ? ['private-other', 'conflicts'] : ['conflicts'],
-      step: (object, context) => unchanged(object, ...own.flatMap((check) => check.problemsOf(object, context))),
+      step: (object, context) =>
+        unchanged(object, ...own.flatMap((check) => check.problemsOf(object, forAllowlist(context)))),
     };
   });
 }

@@ -27,3 +27,6 @@ export function storedList(text: string): StoredList {
 export function expectStored(list: AddressList): void {
   if (list.segments.length > 1 && !list.isOversized) readStored(list.text, list);
 }
+
+/** The addresses of a stored list. They are unknown if it only names a file that the controller has. */
+export type StoredAddresses = AddressList | 'unknown';

@@ -3,22 +3,21 @@
 import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
+import { governing } from '../ownership/governing.ts';
+import { beyondLimit, resolveWithinLimit } from '../request/limit.ts';
+import { listInForce } from '../targets/index.ts';
 import type { Subject } from './decision.ts';
-import { listInForce } from '../vendor/list-in-force.ts';
-import { beyondLimit } from './problems.ts';
-import { effectiveRequest } from '../request/effective.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
 
 export function copyProblems<T extends KubeObject>(
   { target, object, context }: Subject<T>,
   original: KubeObject,
 ): Problem[] {
-  const effective = effectiveRequest(target, object, context);
-  if (!effective) return [];
-  const { isPublic, limit } = resolveWithinLimit(effective.request, refOf(object).namespace, context);
+  const { request } = governing(target, object, context);
+  if (!request) return [];
+  const { isPublic, limit } = resolveWithinLimit(request, refOf(object).namespace, context);
   if (isPublic) return [];
   const source = `the ${object.kind} is generated from ${describe(original)}`;
-  const list = listInForce(effective.enforcement, object, context);
+  const list = listInForce(target, object, context);
   if (list === undefined || list === 'unknown')
     return [blocker('CannotProtect', `${source}, and has no list; see that one's Events, and its class`)];
   // A stored copy is behind its original for a moment after each change, which is not worth an Event.

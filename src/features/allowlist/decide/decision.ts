@@ -1,4 +1,3 @@
-import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -7,7 +6,7 @@ import { policyChanges } from '../policies/policy-changes.ts';
 import { preparePolicies } from '../policies/prepare.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import type { Request } from '../request/request.ts';
-import type { Output, Placement, Target } from '../vendor/output.ts';
+import type { AllowlistContext, Output, Placement, Target } from '../vendor/output.ts';
 
 /** The plan for an object, and the reasons for it. Audits and previews read these, and never a message. */
 export interface Decision<T extends KubeObject> extends Plan<T> {
@@ -19,6 +18,8 @@ export interface Decision<T extends KubeObject> extends Plan<T> {
   admitsNobody: boolean;
   /** The list does not fit, so the outputs hold only a part of it. */
   tooLarge: boolean;
+  /** One of the problems is a way in that no list closes. */
+  reportsOpenWay?: boolean;
   ownership: OutputOwnership<T>;
 }
 
@@ -27,7 +28,7 @@ export interface Subject<T extends KubeObject> {
   target: Target<T>;
   object: T;
   ownership: OutputOwnership<T>;
-  context: Context;
+  context: AllowlistContext;
 }
 
 /** Takes Usher's lists out of the outputs, and leaves the entries that `keptIn` names. */

@@ -5,13 +5,12 @@ import { refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { takesOverList } from '../ownership/adoption.ts';
-import { followsDmzRules, manualEntriesOf, manualEntryProblems, withDmzOutput } from '../ownership/dmz-controller.ts';
-import { limited, type LimitedResolution } from '../request/limit.ts';
+import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import type { Enforcement, Output } from '../vendor/output.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { fillToFit } from './fill.ts';
-import { enforcementProblems, entriesReplaced, listTooLarge, nobodyAllowed } from './problems.ts';
+import { enforcementProblems, listTooLarge, nobodyAllowed } from './problems.ts';
 
 /** Gives an object the list that a request comes to. */
 export function enforce<T extends KubeObject>(
@@ -21,19 +20,15 @@ export function enforce<T extends KubeObject>(
   enforcement: Enforcement<T>,
 ): Decision<T> {
   const { target, object, ownership, context } = subject;
-  const keepsManual = followsDmzRules(object);
   // Where no new list can be written, those that are there already go on following the providers.
   const isBlocked = enforcement.outputs.length === 0 && enforcement.obstacles.length > 0;
   const following = target.fillsInPlace && sourceOf(object) !== undefined ? [] : ownership.outputs;
-  const outputs = withDmzOutput(object, isBlocked ? following : enforcement.outputs);
-  // Where manual entries stay, a managed one that was left in an edited output would later pass for manual.
-  const obsolete = ownership.outputs.filter(
-    (old) => (keepsManual || ownership.owns(old)) && !outputs.some(({ key }) => key === old.key),
-  );
-  const keptIn = (output: Output<T>): AddressList =>
-    keepsManual
-      ? manualEntriesOf(output, ownership).intersect(resolution.limit?.list ?? AddressList.EVERYONE)
-      : AddressList.EMPTY;
+  const outputs = ownership.outputsToFill(isBlocked ? following : enforcement.outputs);
+  const obsolete = ownership.outputsToClear(outputs);
+  const keptIn = (output: Output<T>): AddressList => {
+    const manual = ownership.manualEntries(output);
+    return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
+  };
 
   // Manual entries outlast the request anyway.
   const isAdopted =
@@ -45,18 +40,14 @@ export function enforce<T extends KubeObject>(
   const { namespace, name } = refOf(object);
   const stored = (): T | undefined =>
     context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
-  const filled = fillToFit({ object: marked, stored, outputs, keptIn }, resolution, context);
+  const filled = fillToFit({ object: marked, stored, outputs, keptIn, ownership }, resolution, context);
 
   const problems = [...resolution.problems];
-  if (!resolution.isPublic) problems.push(...enforcementProblems(enforcement, resolution.limit, keepsManual));
+  if (!resolution.isPublic)
+    problems.push(...enforcementProblems(enforcement, resolution.limit, ownership.keepsManualEntries));
   if (filled.tooLarge) problems.push(listTooLarge(request));
   if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
-  for (const output of [...outputs, ...obsolete]) {
-    const foreign = ownership.foreignEntries(output);
-    if (!keepsManual) problems.push(...entriesReplaced(output.key, foreign, resolution.list));
-    else if (resolution.limit) problems.push(...limited(output.key, foreign.list, resolution.limit));
-    else problems.push(...manualEntryProblems(output.key, foreign, resolution.revoked));
-  }
+  problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));
   const { children, problems: unprepared } = policiesFor(subject, filled.object, filled.placements);
   problems.push(...unprepared);
   return { ...filled, children, problems, requested: { request, resolution }, ownership };

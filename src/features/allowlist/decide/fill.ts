@@ -1,15 +1,14 @@
 // Puts a list into an object's outputs, and makes it fit.
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
-import { RECORD } from '../../../core/keys.ts';
-import { MAX_ANNOTATION_BYTES, annotationBytes, withAnnotations } from '../../../core/metadata.ts';
+import { annotationBytes, MAX_ANNOTATION_BYTES } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { storedList } from '../addresses/stored-list.ts';
-import { withDmzRecord } from '../ownership/dmz-controller.ts';
+import { OutputOwnership } from '../ownership/ownership.ts';
 import type { Resolution } from '../sources/providers.ts';
 import { listFor } from '../vendor/deny-all.ts';
-import type { Output, Placement } from '../vendor/output.ts';
+import type { AllowlistContext, Output, Placement } from '../vendor/output.ts';
 
 /** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
 const FIELD_LIMIT = 1_000_000;
@@ -19,6 +18,7 @@ export interface FillRequest<T extends KubeObject> {
   /** The object as the cluster has it. Returns undefined for one that is being created. */
   stored(): T | undefined;
   outputs: readonly Output<T>[];
+  ownership: OutputOwnership<T>;
   /** The entries that stay in an output, after the managed ones. */
   keptIn(output: Output<T>): AddressList;
 }
@@ -41,14 +41,14 @@ const entriesInside = cached(
 
 /**
  * Tries the list as it is, then merged. If neither fits, it keeps those stored entries that lie wholly inside the list,
- * which admits nobody who should be out. Below a ceiling, the object keeps the addresses that it has.
+ * which admits nobody who should be out. While an exception cannot be read, the object keeps the addresses that it has.
  */
 export function fillToFit<T extends KubeObject>(
   request: FillRequest<T>,
-  { list: certain, ceiling }: Pick<Resolution, 'list' | 'ceiling'>,
-  context: Context,
+  { list: certain, keepAtMost }: Pick<Resolution, 'list' | 'keepAtMost'>,
+  context: AllowlistContext,
 ): Filled<T> {
-  const list = ceiling?.intersect(certain.concat(listOn(request.stored(), request, context))) ?? certain;
+  const list = keepAtMost?.intersect(certain.concat(listOn(request.stored(), request, context))) ?? certain;
   const whole = fillIfItFits(request, list, context) ?? fillIfItFits(request, list.merged, context);
   if (whole) return whole;
 
@@ -71,7 +71,7 @@ function listOn<T extends KubeObject>(
 function fillIfItFits<T extends KubeObject>(
   request: FillRequest<T>,
   managed: AddressList,
-  context: Context,
+  context: AllowlistContext,
 ): Filled<T> | undefined {
   const placements = placementsFor(request, managed, context);
   // These come first, because to write out a list that is far too long would take seconds.
@@ -91,7 +91,7 @@ function isTooLong<T extends KubeObject>({ output: { longestText = Infinity }, l
 function placementsFor<T extends KubeObject>(
   request: FillRequest<T>,
   managed: AddressList,
-  context: Context,
+  context: AllowlistContext,
 ): Placement<T>[] {
   return request.outputs.map((output) => ({
     output,
@@ -106,9 +106,8 @@ function fill<T extends KubeObject>(
   context: Context,
 ): Filled<T> {
   const written = placements.reduce((object, { output, list }) => output.write(object, list, context), request.object);
-  const keys = request.outputs.map((output) => output.key).sort();
   return {
-    object: withDmzRecord(withAnnotations(written, { [RECORD.managedKeys]: keys.join(',') || undefined }), managed),
+    object: request.ownership.withRecord(written, request.outputs, managed),
     placements,
     admitsNobody: managed.isEmpty && request.outputs.some((output) => request.keptIn(output).isEmpty),
     tooLarge: false,

@@ -6,6 +6,7 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../../core/objects.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { forAllowlist } from '../ownership/governing.ts';
 import { isBehind } from '../policies/gap.ts';
 import { prepareGenerated } from '../policies/prepare.ts';
 import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
@@ -38,8 +39,9 @@ export interface ProtectedRoute<T> {
 export function protectGenerated<T extends KubeObject>(
   route: T,
   stored: T | undefined,
-  context: Context,
+  given: Context,
 ): ProtectedRoute<T> {
+  const context = forAllowlist(given);
   const target = targetFor(route, context.config);
   if (!target?.outputs.length || !context.config.features.has('allowlist')) {
     const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
@@ -47,7 +49,7 @@ export function protectGenerated<T extends KubeObject>(
   }
   const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
   // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
-  const tolerated = stored && requested?.resolution.ceiling ? requested.resolution.problems : [];
+  const tolerated = stored && requested?.resolution.keepAtMost ? requested.resolution.problems : [];
   const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
   if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
   const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');

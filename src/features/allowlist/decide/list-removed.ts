@@ -1,24 +1,24 @@
 import type { Observer } from '../../../core/feature.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
+import { forAllowlist, hasNoUsersList } from '../ownership/governing.ts';
 import { managedKeysOf } from '../ownership/ownership.ts';
-import { listKept, nowPublic } from './problems.ts';
-import { isOpen } from './protect.ts';
-import { effectiveRequest } from '../request/effective.ts';
 import { ownRequest } from '../request/request.ts';
 import { outputFor, targetFor } from '../targets/index.ts';
+import { listKept, nowPublic } from './problems.ts';
 
 /** Admission removes a list together with its request, so no plan ever sees that it was there. */
 export const listRemoved: Observer = {
   appliesTo: (before, after) =>
     annotation(before, RECORD.managedKeys) !== undefined && annotation(after, RECORD.managedKeys) === undefined,
-  problemsOf(before, after, context) {
+  problemsOf(before, after, given) {
+    const context = forAllowlist(given);
     const target = targetFor(after, context.config);
     if (!target || ownRequest(after)) return [];
     const stillHasList = (key: string): boolean => outputFor(target, key)?.read(after, context) !== undefined;
     const keepsList = target.fillsInPlace ?? annotation(before, RECORD.adopted) !== undefined;
-    if (!isOpen(target, after, context))
+    if (!hasNoUsersList(target, after, context))
       return keepsList && managedKeysOf(before).some(stillHasList) ? [listKept(after)] : [];
-    return effectiveRequest(target, after, context) ? [] : [nowPublic(after)];
+    return context.governing(after).request ? [] : [nowPublic(after)];
   },
 };

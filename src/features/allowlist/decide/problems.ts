@@ -2,14 +2,13 @@
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { blocker, quote, sample, warning, type Problem } from '../../../core/problem.ts';
-import type { AddressList } from '../addresses/address-list.ts';
-import type { ParsedList } from '../addresses/list-reader.ts';
-import { wholeFamilies } from '../vendor/list-in-force.ts';
-import type { Enforcement, Obstacle, StoredAddresses } from '../vendor/output.ts';
-import type { Limit, LimitedResolution } from '../request/limit.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
+import { beyondLimit, type Limit, type LimitedResolution } from '../request/limit.ts';
 import type { Request } from '../request/request.ts';
 import { whyEmpty } from '../sources/explain.ts';
+import { wholeFamilies } from '../vendor/list-in-force.ts';
+import type { Enforcement, Obstacle } from '../vendor/output.ts';
 
 export function nowPublic({ kind }: KubeObject): Problem {
   return warning(
@@ -36,10 +35,6 @@ export function enforcementProblems<T extends KubeObject>(
   return [...obstacles.map(report), ...warnings.map((each) => (isRefused(each) ? beyondLimit(each.message) : each))];
 }
 
-export function beyondLimit(message: string): Problem {
-  return blocker('CannotProtect', `the Namespace's ${ANNOTATION.allowAtMost} would not hold: ${message}`);
-}
-
 export function admitsWholeFamily(handWritten: StoredAddresses): Problem[] {
   const families = wholeFamilies(handWritten).join(' and ');
   const message = `the hand-written list admits all of ${families}, although the Namespace is private; narrow it, or remove it to get the Namespace's`;
@@ -62,14 +57,4 @@ export function nobodyAllowed(
       : whyEmpty(resolution);
   const cause = text === '' ? `${key} is empty or not set` : `${key}: ${quote(text)} admits nobody`;
   return warning('NobodyAllowed', `${cause}, so the list is ${denyAllRange}; ${remedy}`);
-}
-
-/** Names the entries that someone wrote in an output, and that the requested list does not cover. */
-export function entriesReplaced(key: string, written: ParsedList, requested: AddressList): Problem[] {
-  const lost = [
-    ...written.list.entries.filter((entry) => !requested.contains(entry)).map((entry) => entry.text),
-    ...written.invalid.map(quote),
-  ];
-  const message = `${key}: replaced ${sample(lost, 10)}; to keep entries, move them into ${ANNOTATION.allow}`;
-  return lost.length > 0 ? [warning('EntriesReplaced', message)] : [];
 }

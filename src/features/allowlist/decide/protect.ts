@@ -6,22 +6,24 @@ import { generatedName } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
 import { warning, type Problem } from '../../../core/problem.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { withListKept } from '../ownership/adoption.ts';
-import { hasDmzList, withDmzRecord } from '../ownership/dmz-controller.ts';
+import { forAllowlist, governing, hasNoUsersList, mustStayReachable } from '../ownership/governing.ts';
 import { OutputOwnership } from '../ownership/ownership.ts';
 import { handOverPolicies } from '../policies/policy-changes.ts';
-import { effectiveRequest, mustStayReachable } from '../request/effective.ts';
-import { limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
+import { beyondLimit, limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
-import { takesList } from '../targets/index.ts';
+import { enforcementOf } from '../targets/index.ts';
 import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
-import { bypassReason, type Enforcement, type StoredAddresses, type Target } from '../vendor/output.ts';
+import { outputsAt } from '../vendor/list-in-force.ts';
+import { bypassReason, type Enforcement, type Target } from '../vendor/output.ts';
 import { copyProblems } from './copied-object.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
-import { admitsWholeFamily, beyondLimit, enforcementProblems, listKept, nowPublic } from './problems.ts';
+import { admitsWholeFamily, enforcementProblems, listKept, nowPublic } from './problems.ts';
 
-export function protect<T extends KubeObject>(target: Target<T>, object: T, context: Context): Decision<T> {
+export function protect<T extends KubeObject>(target: Target<T>, object: T, given: Context): Decision<T> {
+  const context = forAllowlist(given);
   const subject = { target, object, ownership: new OutputOwnership(target, object, context), context };
   const original = target.copiedFrom?.(object, context);
   if (original) return unmanaged(subject, unchanged(object, ...copyProblems(subject, original)));
@@ -34,14 +36,14 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, cont
   )
     return protect(target, withGeneratedName(object, context.admission.nonce), context);
   const open = openWayProblem(subject, decision);
-  return open ? { ...decision, problems: [...decision.problems, open] } : decision;
+  return open ? { ...decision, problems: [...decision.problems, open], reportsOpenWay: true } : decision;
 }
 
 function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {
   const { target, object, ownership, context } = subject;
-  const effective = effectiveRequest(target, object, context, ownership);
-  if (!effective) return release(subject);
-  const { request, enforcement, handWritten } = effective;
+  const { request, handWritten: usersList } = governing(target, object, context, ownership);
+  if (!request) return release(subject);
+  const [enforcement, handWritten] = [enforcementOf(target, object, context), usersList()];
   const resolution = resolveWithinLimit(request, refOf(object).namespace, context);
   if (!handWritten) return enforce(subject, request, resolution, enforcement);
   if (resolution.limit) return limitHandWritten(subject, handWritten, resolution.limit, enforcement);
@@ -64,7 +66,7 @@ function release<T extends KubeObject>(subject: Subject<T>): Decision<T> {
   );
   const outcome = (): Problem[] => {
     if (target.fillsInPlace) return owned.length > 0 ? [listKept(object)] : [];
-    return isOpen(target, object, context) ? [nowPublic(object)] : [];
+    return hasNoUsersList(target, object, context) ? [nowPublic(object)] : [];
   };
   const problems = ownership.outputs.length > 0 ? outcome() : [];
   const policies = policiesFor(subject, object, []);
@@ -103,17 +105,18 @@ function limitHandWritten<T extends KubeObject>(
   limit: Limit,
   enforcement: Enforcement<T>,
 ): Decision<T> {
-  const { object, context } = subject;
+  const { target, object, context } = subject;
+  const inForce = outputsAt(target.accessOf(object, context));
   const problems = limited('the hand-written list', withoutDenyAll(handWritten, context), limit);
-  if (enforcement.inForce.some((output) => output.policy)) {
+  if (inForce.some((output) => output.policy)) {
     // The user can edit their own policy object at any time, so Usher's goes before it, with the limit as its list.
     const resolution = { ...resolveLimit(limit.request, context), limit, problems };
     return enforce(subject, limit.request, resolution, enforcement);
   }
   const list = handWritten === 'unknown' ? limit.list : handWritten.intersect(limit.list);
   // A key that the controller reads only as a fallback may not be read at all, so the usual output gets the list too.
-  const usesFallback = enforcement.inForce.some(({ key }) => !enforcement.outputs.some((output) => output.key === key));
-  const rewritten = problems.length > 0 || usesFallback ? [...enforcement.outputs, ...enforcement.inForce] : [];
+  const usesFallback = inForce.some(({ key }) => !enforcement.outputs.some((output) => output.key === key));
+  const rewritten = problems.length > 0 || usesFallback ? [...enforcement.outputs, ...inForce] : [];
   const cut = rewritten.reduce(
     (current, output) => output.write(current, listFor(output, list, object, context), context),
     object,
@@ -144,8 +147,7 @@ function unmanaged<T extends KubeObject>({ ownership }: Subject<T>, plan: Plan<T
 }
 
 function withoutBookkeeping<T extends KubeObject>({ ownership }: Subject<T>, object: T): T {
-  const withoutRecord = ownership.outputs.length > 0 ? withDmzRecord(object, undefined) : object;
-  return withAnnotations(withoutRecord, { [RECORD.managedKeys]: undefined, [RECORD.adopted]: undefined });
+  return withAnnotations(ownership.withRecord(object, []), { [RECORD.adopted]: undefined });
 }
 
 /** A policy object is named after its owner and stored first, so the owner needs its name before the API server gives one. */
@@ -154,14 +156,4 @@ function withGeneratedName<T extends KubeObject>(object: T, nonce: string): T {
     ...object,
     metadata: { ...object.metadata, name: generatedName(object.metadata.generateName ?? '', nonce) },
   };
-}
-
-/** Whether the object takes a list, and its controller finds none. */
-export function isOpen<T extends KubeObject>(target: Target<T>, object: T, context: Context): boolean {
-  if (!takesList(target, object) || target.ownRequestOnly?.(object, context)) return false;
-  const enforcement = target.enforcementOf(object, context);
-  if (enforcement.usersList?.()) return false;
-  if (enforcement.obstacles.some((obstacle) => obstacle.noDialect)) return !hasDmzList(object);
-  // Usher's own policy objects do not count: they are deleted once nothing asks for them.
-  return !enforcement.inForce.some((output) => !output.policy && output.read(object, context));
 }

@@ -7,15 +7,11 @@ import { sample, warning, type Problem } from '../../../core/problem.ts';
 import { Ingress } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { problemsOf, type ParsedList } from '../addresses/list-reader.ts';
-import { annotationOutput } from '../vendor/annotation.ts';
-import { annotationDialect } from '../vendor/dialect.ts';
-import type { Output, Vendor } from '../vendor/output.ts';
-import type { OutputOwnership } from './ownership.ts';
-import { REVOKED } from '../sources/providers.ts';
 import { DMZ_KEYS, DMZ_OUTPUT } from '../request/dmz-keys.ts';
-
-/** No IngressClass implies this dialect, since few controllers still read its annotation. */
-export const dmzController: Vendor = { dialects: [annotationDialect({ name: 'legacy', output: DMZ_OUTPUT })] };
+import { limited, type LimitedResolution } from '../request/limit.ts';
+import { REVOKED } from '../sources/providers.ts';
+import { annotationOutput } from '../vendor/annotation.ts';
+import type { Output } from '../vendor/output.ts';
 
 function hasDmzRequest(object: KubeObject): boolean {
   return Ingress.is(object) && DMZ_KEYS.some(({ request }) => annotation(object, request) !== undefined);
@@ -48,13 +44,14 @@ export function withDmzRecord<T extends KubeObject>(object: T, managed: AddressL
   return withAnnotations(object, Object.fromEntries(edits));
 }
 
-/** The manual entries that stay in an output. Users do not edit a policy object, so it takes dmz-controller's annotation's. */
-export function manualEntriesOf<T extends KubeObject>(output: Output<T>, ownership: OutputOwnership<T>): AddressList {
-  return ownership.foreignEntries(output.policy ? annotationOutput(DMZ_OUTPUT) : output).list;
+/** Where an output's manual entries are. Users do not edit a policy object, so it takes those of dmz-controller's annotation. */
+export function manualEntriesFor<T extends KubeObject>(output: Output<T>): Output<T> {
+  return output.policy ? annotationOutput(DMZ_OUTPUT) : output;
 }
 
-/** Warns of manual entries that are invalid, or that admit a revoked address. */
-export function manualEntryProblems(key: string, manual: ParsedList, revoked: AddressList): Problem[] {
+/** Warns of manual entries that are invalid, reach outside a limit, or admit a revoked address. */
+export function manualEntryProblems(key: string, manual: ParsedList, { revoked, limit }: LimitedResolution): Problem[] {
+  if (limit) return limited(key, manual.list, limit);
   const kept = manual.list.entries.filter((entry) => revoked.overlaps(entry)).map((entry) => entry.text);
   const message = `${key}: the manual entry ${sample(kept)} admits an address in ${REVOKED}; remove it by hand`;
   return [...problemsOf(key, manual), ...(kept.length > 0 ? [warning('RevokedEntryKept', message)] : [])];

@@ -5,12 +5,13 @@ import { compareText } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { readEntry } from '../addresses/cidr.ts';
-import { addressesStoredIn, listInForce, wholeFamilies } from '../vendor/list-in-force.ts';
-import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
-import { OutputOwnership } from './ownership.ts';
-import { mustStayReachable } from '../request/effective.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { ownRequest } from '../request/request.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
+import { addressesStoredIn, admittedAt, outputsAt, wholeFamilies } from '../vendor/list-in-force.ts';
+import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
+import { forAllowlist, mustStayReachable } from './governing.ts';
+import { OutputOwnership } from './ownership.ts';
 
 /** Either the addresses that the list admits, or why no request would mean the same. */
 export type HandWritten = { list: AddressList; obstacle?: undefined } | { list?: undefined; obstacle: string };
@@ -19,7 +20,8 @@ export type HandWritten = { list: AddressList; obstacle?: undefined } | { list?:
  * Returns undefined for an object that Usher manages, or that holds no list itself. A route that refers to a policy object
  * of the user's holds none: a list of Usher's beside that one could only narrow it, so the request belongs on the policy.
  */
-export function handWrittenList(object: KubeObject, context: Context): HandWritten | undefined {
+export function handWrittenList(object: KubeObject, given: Context): HandWritten | undefined {
+  const context = forAllowlist(given);
   const target = targetFor(object, context.config);
   if (!target || !takesList(target, object) || ownRequest(object)) return undefined;
   if (target.copiedFrom?.(object, context)) return undefined;
@@ -27,7 +29,8 @@ export function handWrittenList(object: KubeObject, context: Context): HandWritt
   const enforcement = enforcementOf(target, object, context);
   const holdsList = (output: Output<KubeObject>): boolean =>
     !output.policy && output.read(object, context) !== undefined;
-  const inForce = enforcement.inForce.filter(holdsList);
+  const parts = target.accessOf(object, context);
+  const inForce = outputsAt(parts).filter(holdsList);
   const annotated = Object.keys(object.metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
   const [written] = [...inForce, ...annotated.filter(holdsList)];
   if (!written) return undefined;
@@ -39,20 +42,21 @@ export function handWrittenList(object: KubeObject, context: Context): HandWritt
 
   // A request would overwrite a list that is overruled too, and some controllers choose between the two by chance.
   const affected = [...inForce, ...enforcement.outputs.filter(holdsList)];
-  return exactList(object, { enforcement, written, affected }, context);
+  return exactList(object, { enforcement, list: admittedAt(parts), written, affected }, context);
 }
 
 interface Lists {
   enforcement: Enforcement<KubeObject>;
-  /** The one that the controller prefers. */
+  /** Who gets in now. */
+  list: StoredAddresses | undefined;
+  /** The output that the controller prefers. */
   written: Output<KubeObject>;
   /** All that a request would replace or overrule. */
   affected: readonly Output<KubeObject>[];
 }
 
 /** For an object whose controller enforces the user's list. */
-function exactList(object: KubeObject, { enforcement, written, affected }: Lists, context: Context): HandWritten {
-  const list = listInForce(enforcement, object, context);
+function exactList(object: KubeObject, { enforcement, list, written, affected }: Lists, context: Context): HandWritten {
   const stored = affected.map((output) => addressesStoredIn(output, object, context));
   const malformed = affected[stored.indexOf(undefined)];
   if (malformed) return { obstacle: `${malformed.key} is empty or malformed; correct it first` };

@@ -1,16 +1,25 @@
 import { previousOf, type Context } from '../../../core/context.ts';
-import { RECORD } from '../../../core/keys.ts';
-import { annotation, commaList, isTrue } from '../../../core/metadata.ts';
+import { ANNOTATION, RECORD } from '../../../core/keys.ts';
+import { annotation, commaList, isTrue, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import type { ParsedList } from '../addresses/list-reader.ts';
-import { storedList } from '../addresses/stored-list.ts';
-import { dmzRecord } from './dmz-controller.ts';
-import { listFor } from '../vendor/deny-all.ts';
-import { addressesStoredIn, anyOf } from '../vendor/list-in-force.ts';
-import type { Enforcement, Output, StoredAddresses, Target } from '../vendor/output.ts';
+import { storedList, type StoredAddresses } from '../addresses/stored-list.ts';
+import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
+import { listFor } from '../vendor/deny-all.ts';
+import { addressesStoredIn, anyOf, outputsAt } from '../vendor/list-in-force.ts';
+import type { AllowlistContext, Output, Target } from '../vendor/output.ts';
+import {
+  dmzRecord,
+  followsDmzRules,
+  manualEntriesFor,
+  manualEntryProblems,
+  withDmzOutput,
+  withDmzRecord,
+} from './dmz-controller.ts';
 
 const NO_ENTRIES: ParsedList = { list: AddressList.EMPTY, invalid: [], hostBitsSet: [] };
 
@@ -23,20 +32,23 @@ export class OutputOwnership<T extends KubeObject> {
   readonly outputs: readonly Output<T>[];
   /** The object had a hand-written list when Usher took it over. */
   readonly isAdopted: boolean;
+  /** Entries that someone else wrote into an output stay there, beside the managed ones. */
+  readonly keepsManualEntries: boolean;
   private readonly previous: T | undefined;
   /** The entries that dmz-controller's bookkeeping records as managed. */
   private readonly managedLists: readonly string[];
 
   constructor(
-    target: Target<T>,
+    private readonly target: Target<T>,
     private readonly object: T,
-    private readonly context: Context,
+    private readonly context: AllowlistContext,
   ) {
     this.previous = previousOf(object, context);
     const versions = this.previous ? [object, this.previous] : [object];
     const { managedLists, outputKeys } = dmzRecord(versions);
     const keys = new Set([...versions.flatMap(managedKeysOf), ...outputKeys]);
     this.managedLists = managedLists;
+    this.keepsManualEntries = followsDmzRules(object);
     this.isAdopted = versions.some((each) => isTrue(annotation(each, RECORD.adopted)));
     this.outputs = [...keys].flatMap((key) => outputFor(target, key) ?? []);
   }
@@ -48,13 +60,41 @@ export class OutputOwnership<T extends KubeObject> {
   }
 
   /** The valid list that the user wrote, where the object's controller finds one. `inherited` is the Namespace's list. */
-  handWrittenList(enforcement: Enforcement<T>, inherited: () => AddressList): StoredAddresses | undefined {
+  handWrittenList(inherited?: () => AddressList): StoredAddresses | undefined {
     const isUsers = (output: Output<T>): boolean =>
-      !output.policy && !this.owns(output) && !this.isInherited(output, inherited);
-    const lists = enforcement.inForce.map((output) =>
-      isUsers(output) ? addressesStoredIn(output, this.object, this.context) : undefined,
+      !this.owns(output) && !(inherited && this.isInherited(output, inherited));
+    return usersListOn(this.target, this.object, this.context, isUsers);
+  }
+
+  /** The outputs that get the list, given those that the object's controller reads. */
+  outputsToFill(outputs: readonly Output<T>[]): readonly Output<T>[] {
+    return withDmzOutput(this.object, outputs);
+  }
+
+  /** The outputs that Usher wrote and now clears. Where manual entries stay, a managed one that was left would pass for manual. */
+  outputsToClear(filled: readonly Output<T>[]): Output<T>[] {
+    return this.outputs.filter(
+      (old) => (this.keepsManualEntries || this.owns(old)) && !filled.some(({ key }) => key === old.key),
     );
-    return anyOf(lists) ?? enforcement.usersList?.();
+  }
+
+  /** The entries that stay in an output, after the managed ones. */
+  manualEntries(output: Output<T>): AddressList {
+    return this.keepsManualEntries ? this.foreignEntries(manualEntriesFor(output)).list : AddressList.EMPTY;
+  }
+
+  /** What becomes of the entries that Usher did not put into an output. */
+  entryProblems(output: Output<T>, resolution: LimitedResolution): Problem[] {
+    const foreign = this.foreignEntries(output);
+    if (this.keepsManualEntries) return manualEntryProblems(output.key, foreign, resolution);
+    return entriesReplaced(output.key, foreign, resolution.list);
+  }
+
+  /** The object with the record of what Usher manages on it: this list in these outputs, or nothing. */
+  withRecord(object: T, outputs: readonly Output<T>[], managed?: AddressList): T {
+    const keys = outputs.map(({ key }) => key).sort();
+    const recorded = withAnnotations(object, { [RECORD.managedKeys]: keys.join(',') || undefined });
+    return managed || this.outputs.length > 0 ? withDmzRecord(recorded, managed) : recorded;
   }
 
   /** The entries of an output that Usher did not put there. */
@@ -100,4 +140,28 @@ export class OutputOwnership<T extends KubeObject> {
 /** The keys of the outputs that hold a list of Usher's. */
 export function managedKeysOf(object: KubeObject | undefined): string[] {
   return commaList(annotation(object, RECORD.managedKeys));
+}
+
+/** The list that the user's own outputs or policy objects hold for all of the object. `isUsers` tells their outputs from Usher's. */
+export function usersListOn<T extends KubeObject>(
+  target: Target<T>,
+  object: T,
+  context: Context,
+  isUsers: (output: Output<T>) => boolean = () => true,
+): StoredAddresses | undefined {
+  const parts = target.accessOf(object, context);
+  const written = outputsAt(parts).map((output) =>
+    !output.policy && isUsers(output) ? addressesStoredIn(output, object, context) : undefined,
+  );
+  return anyOf(written) ?? anyOf([...new Set(parts.map(({ usersPolicies }) => usersPolicies))]);
+}
+
+/** Names the entries that someone wrote in an output, and that the requested list does not cover. */
+function entriesReplaced(key: string, written: ParsedList, requested: AddressList): Problem[] {
+  const lost = [
+    ...written.list.entries.filter((entry) => !requested.contains(entry)).map((entry) => entry.text),
+    ...written.invalid.map(quote),
+  ];
+  const message = `${key}: replaced ${sample(lost, 10)}; to keep entries, move them into ${ANNOTATION.allow}`;
+  return lost.length > 0 ? [warning('EntriesReplaced', message)] : [];
 }

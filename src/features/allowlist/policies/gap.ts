@@ -11,10 +11,9 @@ import { targetOf, type Change } from '../../../core/plan.ts';
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { ownRequest } from '../request/request.ts';
-import { enforcementOf } from '../targets/index.ts';
+import { enforcementOf, listInForce } from '../targets/index.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
-import { listInForce } from '../vendor/list-in-force.ts';
-import type { Target } from '../vendor/output.ts';
+import type { AllowlistContext, Target } from '../vendor/output.ts';
 import { hasPendingWrite } from './pending-write.ts';
 import { isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
 
@@ -22,10 +21,10 @@ import { isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
 export function admittedThrough<T extends KubeObject>(
   target: Target<T>,
   route: T | undefined,
-  context: Context,
+  context: AllowlistContext,
 ): AddressList {
   if (!route || target.hasBackends?.(route) === false) return AddressList.EMPTY;
-  const list = listInForce(enforcementOf(target, route, context), route, context);
+  const list = listInForce(target, route, context);
   return list instanceof AddressList ? list : AddressList.EVERYONE;
 }
 
@@ -33,7 +32,7 @@ export function admittedThrough<T extends KubeObject>(
 export function gapProblems<T extends KubeObject>(
   write: RouteWrite<T>,
   changes: readonly Change[],
-  context: Context,
+  context: AllowlistContext,
 ): Problem[] {
   const written = new Map(changes.map(targetOf).map((policy) => [describe(policy), policy]));
   const prepared = write.wanted.map((each) => ({
@@ -52,7 +51,7 @@ export function gapProblems<T extends KubeObject>(
 }
 
 /** For a route that needs no policy object. One that was prepared for another write must not replace its Gateway's list. */
-export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, context: Context): Problem[] {
+export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, context: AllowlistContext): Problem[] {
   const { target, route } = write;
   const kinds = target.outputs.flatMap(({ policy }) => (policy?.type.attachesItself ? policy.type.kind : []));
   const leftovers = childrenOf(context.view, ownerOf(route), kinds).filter(hasPendingWrite);
@@ -81,8 +80,8 @@ function isForWholeRoute({ type, template, stored }: WantedPolicy): boolean {
 function opensDuringGap<T extends KubeObject>(
   { target, route, before }: RouteWrite<T>,
   after: AddressList,
-  now: Context,
-  gap: Context,
+  now: AllowlistContext,
+  gap: AllowlistContext,
 ): boolean {
   const earlier = admittedThrough(target, before, now);
   const allowed = after.concat(denyAllList(now.config));
@@ -91,7 +90,10 @@ function opensDuringGap<T extends KubeObject>(
   return !allowed.covers(admittedThrough(target, before && target.onNewParents?.(route, before), gap));
 }
 
-function twoSteps<T extends KubeObject>({ target, route, before, wanted }: RouteWrite<T>, context: Context): string {
+function twoSteps<T extends KubeObject>(
+  { target, route, before, wanted }: RouteWrite<T>,
+  context: AllowlistContext,
+): string {
   const users = wanted.map(({ stored }) => stored).find((policy) => policy && sourceOf(policy) === undefined);
   const changesRequest = before !== undefined && !same(ownRequest(before), ownRequest(route));
   if (users) return `first narrow or delete ${describe(users)}, which is yours, then apply this`;

@@ -7,7 +7,7 @@ import { controllerOf, describe, refOf, withAnnotations, withLabels } from '../.
 import type { KubeObject } from '../../../core/objects.ts';
 import { changeTo, inOrder, type Change, type ChildChange } from '../../../core/plan.ts';
 import { policyTypesOf } from '../targets/index.ts';
-import type { Placement, PolicyType, Target } from '../vendor/output.ts';
+import type { AllowlistContext, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { hasPendingWrite, hasTimedOut, pendingWriteTo, withoutPendingWrite } from './pending-write.ts';
 import { draftPolicy, templatesOf, wantedPolicies } from './wanted.ts';
 
@@ -19,7 +19,7 @@ export function policyChanges<T extends KubeObject>(
   target: Target<T>,
   route: T,
   placements: readonly Placement<T>[],
-  context: Context,
+  context: AllowlistContext,
 ): ChildChange[] {
   const owner = ownerOf(route);
   const wanted = wantedPolicies(route, placements, context);
@@ -83,7 +83,11 @@ function mayBeAhead<T extends KubeObject>(
 }
 
 /** The writes that leave a route's policy objects to the user, less what was prepared for a write that never came. */
-export function handOverPolicies<T extends KubeObject>(target: Target<T>, route: T, context: Context): ChildChange[] {
+export function handOverPolicies<T extends KubeObject>(
+  target: Target<T>,
+  route: T,
+  context: AllowlistContext,
+): ChildChange[] {
   const templates = new Map(
     target.outputs.flatMap((output) => templatesOf(output, route, context)).map((each) => [describe(each), each]),
   );

@@ -11,7 +11,7 @@ import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { policyTypesOf } from '../targets/index.ts';
 import { orDenyAll } from '../vendor/deny-all.ts';
-import type { Placement, Target } from '../vendor/output.ts';
+import type { AllowlistContext, Placement, Target } from '../vendor/output.ts';
 import { admittedThrough, gapProblems, leftoverProblems } from './gap.ts';
 import { needsRenewal, pendingWriteTo, WITH_PENDING_WRITE, withPendingWrite } from './pending-write.ts';
 import { currentTemplates, draftPolicy, listIn, wantedPolicies, type RouteWrite, type WantedPolicy } from './wanted.ts';
@@ -26,7 +26,7 @@ export function preparePolicies<T extends KubeObject>(
   target: Target<T>,
   route: T,
   placements: readonly Placement<T>[],
-  admitting: Context,
+  admitting: AllowlistContext,
 ): Preparation {
   const previous = previousOf(route, admitting);
   const context = withoutAdmission(admitting);
@@ -59,7 +59,7 @@ export function preparePolicies<T extends KubeObject>(
 /** The same for a route that Usher generates. Its request is stored already, so its policy objects may apply at once. */
 export function prepareGenerated<T extends KubeObject>(
   write: RouteWrite<T>,
-  context: Context,
+  context: AllowlistContext,
 ): Preparation['children'] {
   return inOrder(
     'first',
@@ -71,7 +71,7 @@ function prepare<T extends KubeObject>(
   wanted: WantedPolicy,
   write: RouteWrite<T>,
   generated: boolean,
-  context: Context,
+  context: AllowlistContext,
 ): Change[] {
   const { stored } = wanted;
   const { before } = write;
@@ -91,7 +91,7 @@ function preparedPolicy<T extends KubeObject>(
   wanted: WantedPolicy,
   write: RouteWrite<T>,
   unused: (policy: KubeObject) => KubeObject | undefined,
-  context: Context,
+  context: AllowlistContext,
 ): KubeObject | undefined {
   const { type, template, stored } = wanted;
   const { route, before, current } = write;
@@ -121,7 +121,7 @@ function preparedPolicy<T extends KubeObject>(
 function listForEither<T extends KubeObject>(
   { type, list, stored }: WantedPolicy,
   { target, before }: RouteWrite<T>,
-  context: Context,
+  context: AllowlistContext,
 ): AddressList {
   const other = stored && listIn(type, stored);
   if (!other || same(other.texts, list.texts)) return list;

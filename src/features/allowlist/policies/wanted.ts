@@ -8,7 +8,7 @@ import type { AddressList } from '../addresses/address-list.ts';
 import { managedKeysOf } from '../ownership/ownership.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import type { Output, Placement, PolicyType, Target } from '../vendor/output.ts';
+import type { AllowlistContext, Output, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { isPolicyOf } from '../vendor/policy-object.ts';
 
 export interface WantedPolicy {
@@ -35,7 +35,7 @@ export interface RouteWrite<T extends KubeObject> {
 export function currentTemplates<T extends KubeObject>(
   before: T | undefined,
   placements: readonly Placement<T>[],
-  context: Context,
+  context: AllowlistContext,
 ): Map<string, KubeObject> {
   const keys = managedKeysOf(before);
   const templates = placements.flatMap(({ output }) =>
@@ -47,7 +47,7 @@ export function currentTemplates<T extends KubeObject>(
 export function wantedPolicies<T extends KubeObject>(
   route: T,
   placements: readonly Placement<T>[],
-  context: Context,
+  context: AllowlistContext,
 ): WantedPolicy[] {
   return placements.flatMap(({ output, list }) => {
     const type = output.policy?.type;
@@ -62,7 +62,11 @@ export function wantedPolicies<T extends KubeObject>(
 }
 
 /** The output's policy objects for a route, without their list. Each names its namespace. */
-export function templatesOf<T extends KubeObject>({ policy }: Output<T>, route: T, context: Context): KubeObject[] {
+export function templatesOf<T extends KubeObject>(
+  { policy }: Output<T>,
+  route: T,
+  context: AllowlistContext,
+): KubeObject[] {
   if (!policy || !context.view.serves(policy.type.kind)) return [];
   const { namespace } = route.metadata;
   return policy

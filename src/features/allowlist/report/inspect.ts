@@ -6,15 +6,14 @@ import { changesFor } from '../../../core/plan.ts';
 import { distinct, format, sample, type Reason } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family, type Span } from '../addresses/cidr.ts';
-import { expectStored } from '../addresses/stored-list.ts';
-import { followsDmzRules, manualEntriesOf } from '../ownership/dmz-controller.ts';
+import { expectStored, type StoredAddresses } from '../addresses/stored-list.ts';
 import type { Decision, Subject } from '../decide/decision.ts';
-import { addressesStoredIn, listInForce } from '../vendor/list-in-force.ts';
-import { bypassReason, type Enforcement, type StoredAddresses } from '../vendor/output.ts';
-import type { OutputOwnership } from '../ownership/ownership.ts';
 import { protect } from '../decide/protect.ts';
+import { forAllowlist } from '../ownership/governing.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
+import { addressesStoredIn, admittedAt, outputsAt } from '../vendor/list-in-force.ts';
+import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
 
 export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable';
 
@@ -37,7 +36,8 @@ export interface Inspection {
 }
 
 /** Returns undefined if the object exposes nothing, or neither has a list nor needs one. */
-export function inspect(object: KubeObject, context: Context): Inspection | undefined {
+export function inspect(object: KubeObject, given: Context): Inspection | undefined {
+  const context = forAllowlist(given);
   const target = targetFor(object, context.config);
   if (!target) return undefined;
   const decision = protect(target, object, context);
@@ -64,12 +64,16 @@ function inspectList(
   const resolution = requested?.resolution;
   for (const { list } of decision.placements) expectStored(list);
   const enforcement = enforcementOf(target, object, context);
-  const stored = listInForce(enforcement, object, context);
+  const parts = target.accessOf(object, context);
+  const stored = bypassReason(enforcement) ? undefined : admittedAt(parts);
+  const inForce = outputsAt(parts);
   const enforced = stored === 'unknown' || target.openWay?.(object, context) !== undefined ? undefined : stored;
   const hasUnreadableList = stored === 'unknown';
   const isOutOfStep = changesFor(object, decision).length > 0;
   const isHandWritten = !requested && ownership.outputs.length === 0;
-  const manual = followsDmzRules(object) ? manualEntries(enforcement, ownership) : undefined;
+  const manual = ownership.keepsManualEntries
+    ? AddressList.union(inForce.map((output) => ownership.manualEntries(output)))
+    : undefined;
   const openTo = enforced ? openFamilies(enforced, resolution) : [];
   const isOpen =
     problems.some(({ reason }) => reason === 'NotProtected') || (!enforced && !hasUnreadableList) || openTo.length > 0;
@@ -80,7 +84,7 @@ function inspectList(
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, enforced && manual),
     ...(stored ? waysAround(subject, decision) : []),
-    ...ineffectiveLists(subject, decision, enforcement),
+    ...ineffectiveLists(subject, decision, enforcement, inForce),
   ];
   return {
     state: stateOf(isOutOfStep, isOpen),
@@ -106,9 +110,12 @@ function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean
 }
 
 /** Says why an object is public in spite of its list, unless a problem does so already. */
-function waysAround({ target, object, context }: Subject<KubeObject>, { problems }: Decision<KubeObject>): string[] {
+function waysAround(
+  { target, object, context }: Subject<KubeObject>,
+  { reportsOpenWay }: Decision<KubeObject>,
+): string[] {
   const way = target.openWay?.(object, context);
-  return way === undefined || problems.some(({ message }) => message.includes(way)) ? [] : [way];
+  return way === undefined || reportsOpenWay ? [] : [way];
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */
@@ -121,15 +128,12 @@ function openFamilies(enforced: AddressList, resolution: LimitedResolution | und
   return FAMILIES.filter((family) => enforced.contains(family) || isOpenButForRevoked(family)).map(({ name }) => name);
 }
 
-function manualEntries({ inForce }: Enforcement<KubeObject>, ownership: OutputOwnership<KubeObject>): AddressList {
-  return AddressList.union(inForce.map((output) => manualEntriesOf(output, ownership)));
-}
-
 /** Notes on the lists that someone wrote on the object, and that protect nothing. */
 function ineffectiveLists(
   { target, object, context }: Subject<KubeObject>,
   { requested, placements }: Decision<KubeObject>,
   enforcement: Enforcement<KubeObject>,
+  inForce: readonly Output<KubeObject>[],
 ): string[] {
   const obstacle = bypassReason(enforcement);
   const written = Object.keys(object.metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
@@ -137,8 +141,8 @@ function ineffectiveLists(
   if (obstacle) return requested || lists.length === 0 ? [] : [`its list may not be enforced: ${obstacle.message}`];
 
   return lists.flatMap(({ key }) => {
-    const inForce = enforcement.inForce.find((output) => output.key === key);
-    if (inForce) return addressesStoredIn(inForce, object, context) ? [] : [`${key} is empty or malformed`];
+    const read = inForce.find((output) => output.key === key);
+    if (read) return addressesStoredIn(read, object, context) ? [] : [`${key} is empty or malformed`];
     const isManaged = placements.some(({ output }) => output.key === key);
     return isManaged ? [] : [`${key} holds a list that this object's controller ignores`];
   });

@@ -2,10 +2,10 @@
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
-import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { Namespace } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import type { StoredAddresses } from '../vendor/output.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { resolve, type Resolution } from '../sources/providers.ts';
 import { isPrivate, type Request } from './request.ts';
 
@@ -13,7 +13,7 @@ export interface Limit {
   request: Request;
   list: AddressList;
   /** As in a `Resolution`. */
-  ceiling?: AddressList;
+  keepAtMost?: AddressList;
 }
 
 /** A resolution whose list may have been cut down to a limit. */
@@ -40,7 +40,7 @@ export function limitOn(namespace: string, context: Context): Limit | undefined 
   const resolution = request && resolveLimit(request, context);
   return !resolution || resolution.isPublic
     ? undefined
-    : { request, list: resolution.list, ceiling: resolution.ceiling };
+    : { request, list: resolution.list, keepAtMost: resolution.keepAtMost };
 }
 
 /** The addresses that a request comes to in a namespace, cut down to that Namespace's limit. */
@@ -52,9 +52,9 @@ export function resolveWithinLimit(request: Request, namespace: string, context:
     ...resolution,
     limit,
     list: resolution.list.intersect(limit.list),
-    ceiling:
-      (resolution.ceiling ?? limit.ceiling) &&
-      (resolution.ceiling ?? resolution.list).intersect(limit.ceiling ?? limit.list),
+    keepAtMost:
+      (resolution.keepAtMost ?? limit.keepAtMost) &&
+      (resolution.keepAtMost ?? resolution.list).intersect(limit.keepAtMost ?? limit.list),
     requested: resolution.requested.intersect(limit.list),
     isPublic: false,
     problems: [...resolution.problems, ...limited(request.key, resolution.list, limit)],
@@ -67,4 +67,8 @@ export function limited(key: string, list: StoredAddresses, { request, list: all
   const entries = list === 'unknown' ? 'a file' : list.without(allowed).firstTexts(3).join(', ');
   const message = `${key} is cut down to ${quote(request.text)}, the ${request.key}; it also names ${entries}, so ask for less`;
   return [warning('Limited', message)];
+}
+
+export function beyondLimit(message: string): Problem {
+  return blocker('CannotProtect', `the Namespace's ${ANNOTATION.allowAtMost} would not hold: ${message}`);
 }

@@ -39,7 +39,7 @@ export function explainAddress(resolution: Resolution, address: Span): Explanati
 
 /** Why a request comes to no address, and the remedy. */
 export function whyEmpty(resolution: Resolution): string {
-  if (resolution.ceiling?.isEmpty === false) return 'correct the exception that cannot be read';
+  if (resolution.keepAtMost?.isEmpty === false) return 'correct the exception that cannot be read';
   if (!resolution.evaluation.list.isEmpty) return `all that it names is in ${REVOKED}, so name something else`;
   const entry = firstEntryOf(resolution.evaluation);
   const [exclusion] = entry ? explainAddress(resolution, entry).exclusions : [];

@@ -1,6 +1,6 @@
 // Turns a request into addresses. A provider is read once for each edit, and a request resolved once for all its objects.
-import type { Context } from '../../../core/context.ts';
 import { cached } from '../../../core/cached.ts';
+import type { Context } from '../../../core/context.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { evaluateProvider, evaluateRequest, type Evaluation } from './evaluate.ts';
@@ -24,7 +24,7 @@ export interface Resolution {
    * Set while an exception cannot be read: the list as it would be without that exception. An object keeps those of
    * these addresses that it already has, and gains none.
    */
-  ceiling?: AddressList;
+  keepAtMost?: AddressList;
   /** The list before `_revoked` is cut out. */
   requested: AddressList;
   /** The request's own literals admit every address for good, so it is exempt from `_revoked` and needs no enforcement. */
@@ -72,7 +72,7 @@ function resolveAnew({ key, text }: RequestText, providers: Providers, context: 
   const certain = revokedBy?.isIncomplete ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
   const resolution: Resolution = {
     list: certain?.without(revoked) ?? widest,
-    ceiling: certain && widest,
+    keepAtMost: certain && widest,
     requested: evaluation.list,
     isPublic,
     revoked,

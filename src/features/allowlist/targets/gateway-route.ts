@@ -2,16 +2,9 @@
 import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { GRPCRoute, HTTPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
 import { parentIdsOf, parentsOf, type Parent, type UnknownParent } from '../../../exposure/gateway-parents.ts';
-import { anyOf, listInForce } from '../vendor/list-in-force.ts';
-import {
-  obstructed,
-  type Enforcement,
-  type GatewayImplementation,
-  type Obstacle,
-  type Target,
-} from '../vendor/output.ts';
+import { GRPCRoute, HTTPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
+import type { Enforcement, GatewayImplementation, Obstacle, Target } from '../vendor/output.ts';
 import { servesOnlyMesh } from '../vendors/gateway-api.ts';
 import { VENDORS } from '../vendors/index.ts';
 
@@ -39,38 +32,37 @@ export const httpRouteTarget: Target<GatewayRoute> = {
     return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
   },
   enforcementOf(route, context) {
-    const found = parentsOf(route, context.view);
-    const obstacles = found.flatMap(unsupported);
-    if (obstacles.length > 0) return obstructed(obstacles);
-    const parents = found.filter((each) => 'gateway' in each);
-    const parentsFor = ({ controllerName }: GatewayImplementation): Parent[] =>
-      parents.filter((each) => each.controllerName === controllerName);
-    const serving =
-      parents.length > 0 ? IMPLEMENTATIONS.filter((each) => parentsFor(each).length > 0) : firstInstalled(context);
-    return combined(
-      serving.map((implementation) => implementation.enforcementOf(route, context, parentsFor(implementation))),
-      route,
-      context,
-    );
+    const { obstacles, serving } = implementationsOf(route, context);
+    const all = serving.map(([implementation, parents]) => implementation.enforcementOf(route, context, parents));
+    return {
+      outputs: all.flatMap((each) => each.outputs),
+      obstacles: [...obstacles, ...all.flatMap((each) => each.obstacles)],
+      warnings: [...all.flatMap((each) => each.warnings ?? []), ...foreignFilter(all)],
+    };
   },
+  accessOf: (route, context) =>
+    implementationsOf(route, context).serving.flatMap(([implementation, parents]) =>
+      implementation.accessOf(route, context, parents),
+    ),
 };
 
 /** Its paths are the names of services and methods, so it is never an ACME solver. */
 export const grpcRouteTarget: Target<GatewayRoute> = { ...httpRouteTarget, kind: GRPCRoute, pathsOf: undefined };
 
-function combined(
-  all: readonly Enforcement<GatewayRoute>[],
+/** Each implementation that serves the route, with its parents. There are none if any parent cannot take a list. */
+function implementationsOf(
   route: GatewayRoute,
   context: Context,
-): Enforcement<GatewayRoute> {
-  return {
-    outputs: all.flatMap((each) => each.outputs),
-    inForce: all.flatMap((each) => each.inForce),
-    usersList: () => anyOf(all.map((each) => each.usersList?.())),
-    listInForce: () => anyOf(all.map((each) => listInForce(each, route, context))),
-    obstacles: all.flatMap((each) => each.obstacles),
-    warnings: [...all.flatMap((each) => each.warnings ?? []), ...foreignFilter(all)],
-  };
+): { serving: [GatewayImplementation, Parent[]][]; obstacles: Obstacle[] } {
+  const found = parentsOf(route, context.view);
+  const obstacles = found.flatMap(unsupported);
+  if (obstacles.length > 0) return { serving: [], obstacles };
+  const parents = found.filter((each) => 'gateway' in each);
+  const parentsFor = ({ controllerName }: GatewayImplementation): Parent[] =>
+    parents.filter((each) => each.controllerName === controllerName);
+  const serving =
+    parents.length > 0 ? IMPLEMENTATIONS.filter((each) => parentsFor(each).length > 0) : firstInstalled(context);
+  return { serving: serving.map((each) => [each, parentsFor(each)]), obstacles };
 }
 
 function unsupported(parent: Parent | UnknownParent): Obstacle[] {

@@ -1,10 +1,18 @@
 import type { Config } from '../../../core/config.ts';
-import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { extraFieldTarget } from '../vendor/extra-field.ts';
-import { VENDORS } from '../vendors/index.ts';
-import type { Enforcement, Output, PolicyType, Target } from '../vendor/output.ts';
+import { admittedAt } from '../vendor/list-in-force.ts';
+import {
+  bypassReason,
+  type AllowlistContext,
+  type Enforcement,
+  type Output,
+  type PolicyType,
+  type Target,
+} from '../vendor/output.ts';
 import { policyObstacles } from '../vendor/policy-object.ts';
+import { VENDORS } from '../vendors/index.ts';
 import { grpcRouteTarget, httpRouteTarget } from './gateway-route.ts';
 import { ingressTarget } from './ingress.ts';
 
@@ -31,12 +39,27 @@ export function takesList<T extends KubeObject>(target: Target<T>, object: T): b
 }
 
 /** How the object's list would be enforced. An output whose policy objects cannot be made becomes an obstacle. */
-export function enforcementOf<T extends KubeObject>(target: Target<T>, object: T, context: Context): Enforcement<T> {
+export function enforcementOf<T extends KubeObject>(
+  target: Target<T>,
+  object: T,
+  context: AllowlistContext,
+): Enforcement<T> {
   const enforcement = target.enforcementOf(object, context);
   const obstacles = enforcement.outputs.flatMap((output) => policyObstacles(output, object, context));
   return obstacles.length === 0
     ? enforcement
     : { ...enforcement, outputs: [], obstacles: [...obstacles, ...enforcement.obstacles] };
+}
+
+/** Who gets in through the object as it is now. Returns undefined if no list holds for all of it. */
+export function listInForce<T extends KubeObject>(
+  target: Target<T>,
+  object: T,
+  context: AllowlistContext,
+): StoredAddresses | undefined {
+  return bypassReason(enforcementOf(target, object, context))
+    ? undefined
+    : admittedAt(target.accessOf(object, context));
 }
 
 /** Returns undefined for a key that Usher never writes on this kind. */

@@ -4,12 +4,11 @@ import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { CLASS_ANNOTATION, classNameOf } from '../../../exposure/ingress-class.ts';
-import { VENDORS } from '../vendors/index.ts';
+import { Ingress, IngressClass } from '../../../kinds/index.ts';
+import { beyondLimit, limitOn } from '../request/limit.ts';
 import { obstructed, type Dialect, type Target } from '../vendor/output.ts';
-import { beyondLimit } from '../decide/problems.ts';
-import { limitOn } from '../request/limit.ts';
+import { VENDORS } from '../vendors/index.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
 export const DIALECT_NAMES = DIALECTS.map((dialect) => dialect.name);
@@ -22,20 +21,16 @@ export const ingressTarget: Target<Ingress> = {
       ? undefined
       : (spec?.rules ?? []).flatMap(({ http }) => http?.paths.map(({ path = '/' }) => path) ?? ['/']),
   enforcementOf(ingress, context) {
-    const className = classNameOf(ingress, context.view);
-    const ingressClass = className === undefined ? undefined : readClass(ingress, className, context);
-    // Under a limit the class alone decides, since a tenant could choose a dialect that nothing reads.
-    const chosen = annotation(ingress, ANNOTATION.dialect);
-    const isLimited = (): boolean => limitOn(refOf(ingress).namespace, context) !== undefined;
-    const isForbidden = chosen !== undefined && isLimited();
-    const named = (isForbidden ? undefined : chosen) ?? annotation(ingressClass, ANNOTATION.dialect);
-    const dialect =
-      named === undefined ? dialectOf(ingress, className, ingressClass, context.config) : dialectNamed(named);
+    const { dialect, className, ingressClass, isNamed } = choiceFor(ingress, context);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
 
     const { obstacles, warnings = [], ...enforcement } = dialect.enforcementOf(ingress, context, ingressClass);
+    const chosen = annotation(ingress, ANNOTATION.dialect);
+    const isLimited = (): boolean => limitOn(refOf(ingress).namespace, context) !== undefined;
     const forbidden = [
-      ...(isForbidden ? [`${ANNOTATION.dialect}: ${quote(chosen)} cannot be chosen; remove it`] : []),
+      ...(chosen !== undefined && isLimited()
+        ? [`${ANNOTATION.dialect}: ${quote(chosen)} cannot be chosen; remove it`]
+        : []),
       ...(dropsItsClass(ingress, className, context) && isLimited()
         ? ['any controller may serve an Ingress that names no class; set spec.ingressClassName']
         : []),
@@ -43,11 +38,36 @@ export const ingressTarget: Target<Ingress> = {
     return {
       ...enforcement,
       obstacles: [...forbidden, ...obstacles],
-      warnings: [...warnings, ...secondClass(ingress, className), ...(named ? mismatch(dialect, ingressClass) : [])],
+      warnings: [...warnings, ...secondClass(ingress, className), ...(isNamed ? mismatch(dialect, ingressClass) : [])],
     };
+  },
+  accessOf(ingress, context) {
+    const { dialect, ingressClass } = choiceFor(ingress, context);
+    return typeof dialect === 'string' ? [] : dialect.accessOf(ingress, context, ingressClass);
   },
   outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor?.(key)).find(Boolean),
 };
+
+interface Choice {
+  /** The dialect, or a message that says why there is none. */
+  dialect: Dialect | string;
+  /** An annotation on the Ingress or on its class names the dialect. */
+  isNamed: boolean;
+  className?: string;
+  ingressClass?: IngressClass;
+}
+
+function choiceFor(ingress: Ingress, context: Context): Choice {
+  const className = classNameOf(ingress, context.view);
+  const ingressClass = className === undefined ? undefined : readClass(ingress, className, context);
+  // Under a limit the class alone decides, since a tenant could choose a dialect that nothing reads.
+  const chosen = annotation(ingress, ANNOTATION.dialect);
+  const isForbidden = chosen !== undefined && limitOn(refOf(ingress).namespace, context) !== undefined;
+  const named = (isForbidden ? undefined : chosen) ?? annotation(ingressClass, ANNOTATION.dialect);
+  const dialect =
+    named === undefined ? dialectOf(ingress, className, ingressClass, context.config) : dialectNamed(named);
+  return { dialect, isNamed: named !== undefined, className, ingressClass };
+}
 
 /**
  * A class that was created a moment ago may have a well-known name and another controller, and a guess by its name

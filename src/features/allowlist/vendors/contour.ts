@@ -10,11 +10,20 @@ import { includedBy, includesOf, including, isRoot, parentProxiesOf } from '../.
 import { HTTPProxy, type IpFilter } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { limitOn, resolveWithinLimit } from '../request/limit.ts';
-import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { ownRequest } from '../request/request.ts';
 import type { Resolution } from '../sources/providers.ts';
 import { orDenyAll } from '../vendor/deny-all.ts';
 import { allOf, anyOf, strictList } from '../vendor/list-in-force.ts';
-import { obstructed, writeCheck, type Enforcement, type Obstacle, type Output, type Vendor } from '../vendor/output.ts';
+import {
+  obstructed,
+  writeCheck,
+  type Access,
+  type AllowlistContext,
+  type Enforcement,
+  type Obstacle,
+  type Output,
+  type Vendor,
+} from '../vendor/output.ts';
 import { USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 
 /** The bytes around each address: `{"cidr":"","source":"Remote"},`. */
@@ -70,7 +79,7 @@ function commonListOf(proxy: HTTPProxy): string | undefined {
  * The list replaces that of the roots, so it is cut down to theirs. Anyone can write a root that includes this HTTPProxy, so
  * it is cut only by what none of them admits.
  */
-function withinRoots(list: AddressList, proxy: HTTPProxy, context: Context): AddressList {
+function withinRoots(list: AddressList, proxy: HTTPProxy, context: AllowlistContext): AddressList {
   const admitted = anyOf(
     rootsOf(proxy, context).map((root) => {
       const { ipAllowPolicy, ipDenyPolicy } = root.spec?.virtualhost ?? {};
@@ -97,38 +106,53 @@ function admittedBy(filter: IpFilter | undefined): AddressList | undefined {
   return text === undefined ? undefined : (strictList(text) ?? AddressList.EVERYONE);
 }
 
-/** The lists that the user wrote, if every route has one. A root's would not cover what it includes. */
-function usersListOn(proxy: HTTPProxy): AddressList | undefined {
-  if (isRoot(proxy) ? proxy.spec?.includes?.length : isManaged(proxy)) return undefined;
-  return anyOf(routesOf(proxy).map(({ ipAllowPolicy }) => strictList(textOf(ipAllowPolicy) ?? '')));
-}
-
 /** The list that Usher keeps on the HTTPProxy. What is stored may be behind that for a moment. */
-function askedFor(proxy: HTTPProxy, context: Context): Resolution | undefined {
-  const { namespace } = refOf(proxy);
-  const isHandWritten = (): boolean =>
-    (!isManaged(proxy) && hostOutput.read(proxy, context) !== undefined) || usersListOn(proxy) !== undefined;
-  const request = ownRequest(proxy) ?? (isHandWritten() ? undefined : namespaceRequest(context.view, namespace));
-  return request && resolveWithinLimit(request, namespace, withoutAdmission(context));
+function askedFor(proxy: HTTPProxy, context: AllowlistContext): Resolution | undefined {
+  const { request, handWritten } = context.governing(proxy);
+  if (!request || handWritten()) return undefined;
+  return resolveWithinLimit(request, refOf(proxy).namespace, withoutAdmission(context));
 }
 
 /** The most that its routes may admit, with those that it includes. Returns undefined if it need not be protected. */
-function boundOf(proxy: HTTPProxy, context: Context): AddressList | undefined {
+function boundOf(proxy: HTTPProxy, context: AllowlistContext): AddressList | undefined {
   const asked = askedFor(proxy, context);
-  if (asked) return asked.isPublic ? undefined : (asked.ceiling ?? asked.list);
+  if (asked) return asked.isPublic ? undefined : (asked.keepAtMost ?? asked.list);
   const { namespace } = refOf(proxy);
-  const inherited = namespaceRequest(context.view, namespace);
+  const inherited = context.governing(proxy).request;
   if (!inherited || resolveWithinLimit(inherited, namespace, context).isPublic) return undefined;
   return limitOn(namespace, context)?.list ?? AddressList.EVERYONE;
 }
 
-function listInForce(proxy: HTTPProxy, context: Context): AddressList | undefined {
-  // A root's list is not one that an included HTTPProxy had, and must not be kept on it as adopted.
-  const inherits = !context.admission && !ownRequest(proxy);
-  const roots = isRoot(proxy) ? [proxy] : inherits ? rootsOf(proxy, context) : [];
+/** One part for each route, and one for all that it includes. */
+function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[] {
+  if (whyNoList(proxy)) return [];
+  const roots = isRoot(proxy) ? [proxy] : ownRequest(proxy) ? [] : rootsOf(proxy, context);
   const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost)));
-  const routes = [proxy, ...includedBy(proxy, context.view)].flatMap(routesOf);
-  return routes.length > 0 ? anyOf([...new Set(routes.map((route) => admittedBy(route) ?? ofHost))]) : ofHost;
+  const output = outputOf(proxy, context);
+  // The lists on a root's routes would not cover what it includes, and those on a managed HTTPProxy's are Usher's.
+  const hasUsersLists = isRoot(proxy) ? !proxy.spec?.includes?.length : !isManaged(proxy);
+  const own = routesOf(proxy).map((route, rule) => ({
+    rule,
+    output,
+    admits: admittedBy(route) ?? ofHost,
+    usersPolicies: hasUsersLists ? strictList(textOf(route.ipAllowPolicy) ?? '') : undefined,
+  }));
+  const included = includedBy(proxy, context.view).flatMap(routesOf);
+  if (included.length === 0) return own.length > 0 ? own : [{ output, admits: ofHost }];
+  const admits = anyOf([...new Set(included.map((route) => admittedBy(route) ?? ofHost))]);
+  return [...own, { output, admits, usersPolicies: anyOf(own.map(({ usersPolicies }) => usersPolicies)) }];
+}
+
+function outputOf(proxy: HTTPProxy, context: Context): Output<HTTPProxy> | undefined {
+  return isRoot(proxy) ? hostOutput : hasListForOneRoute(proxy, context) ? undefined : routesOutput;
+}
+
+/** Says why the HTTPProxy can have no list at all. */
+function whyNoList(proxy: HTTPProxy): string | undefined {
+  if (proxy.spec?.tcpproxy) return `spec.tcpproxy takes no list; ${USE_A_LOAD_BALANCER}`;
+  const filters = isRoot(proxy) ? [proxy.spec?.virtualhost] : routesOf(proxy);
+  const message = 'ipDenyPolicy cannot be combined with a list; remove it, and write `except` in the request';
+  return filters.some(denies) ? message : undefined;
 }
 
 // Obstacles
@@ -148,7 +172,7 @@ function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, contex
 }
 
 /** Whether Usher keeps its list within the bound, so that a stored one that exceeds it is only a moment behind. */
-function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, context: Context): boolean {
+function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, context: AllowlistContext): boolean {
   const asked =
     routesOf(proxy).some(denies) || hasListForOneRoute(proxy, withoutAdmission(context))
       ? undefined
@@ -160,7 +184,12 @@ function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, co
 }
 
 /** Names each of `proxies` that has a route through which someone outside the list of `outer` gets in. */
-function escapes(outer: HTTPProxy, proxies: readonly HTTPProxy[], asStored: boolean, context: Context): Obstacle[] {
+function routesPastList(
+  outer: HTTPProxy,
+  proxies: readonly HTTPProxy[],
+  asStored: boolean,
+  context: AllowlistContext,
+): Obstacle[] {
   const bound = proxies.length > 0 ? boundOf(outer, context) : undefined;
   if (!bound) return [];
   const remedy = isRoot(outer)
@@ -190,33 +219,26 @@ function hasListForOneRoute(proxy: HTTPProxy, context: Context): boolean {
   return routesOf(proxy).some(({ ipAllowPolicy }) => (textOf(ipAllowPolicy) ?? managed) !== managed);
 }
 
-function enforcementOf(proxy: HTTPProxy, context: Context): Enforcement<HTTPProxy> {
-  if (proxy.spec?.tcpproxy) return obstructed([{ message: `spec.tcpproxy takes no list; ${USE_A_LOAD_BALANCER}` }]);
-  const denying = isRoot(proxy) ? [proxy.spec?.virtualhost] : routesOf(proxy);
-  if (denying.some(denies))
-    return obstructed([
-      { message: 'ipDenyPolicy cannot be combined with a list; remove it, and write `except` in the request' },
-    ]);
+function enforcementOf(proxy: HTTPProxy, context: AllowlistContext): Enforcement<HTTPProxy> {
+  const reason = whyNoList(proxy);
+  if (reason !== undefined) return obstructed([{ message: reason }]);
 
-  const output = isRoot(proxy) ? hostOutput : routesOutput;
-  const isMixed = !isRoot(proxy) && hasListForOneRoute(proxy, context);
+  const output = outputOf(proxy, context);
+  const isMixed = output === undefined;
   const message =
     'spec.routes: the list would replace the ipAllowPolicy of one route; remove that, or move the route into an HTTPProxy of its own';
   return {
-    outputs: isMixed ? [] : [output],
-    inForce: isMixed ? [] : [output],
+    outputs: output ? [output] : [],
     obstacles: [
       ...(isMixed && askedFor(proxy, context) ? [{ message, keepsStoredList: true }] : []),
-      ...escapes(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
-      ...escapes(proxy, includedBy(proxy, context.view), changesScope(proxy, context), context),
+      ...routesPastList(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
+      ...routesPastList(proxy, includedBy(proxy, context.view), changesScope(proxy, context), context),
     ],
-    usersList: () => usersListOn(proxy),
-    listInForce: () => listInForce(proxy, context),
   };
 }
 
 /** The other order of creation: an HTTPProxy that a protected one includes already. */
-function overridesIncluding(proxy: HTTPProxy, context: Context): Problem[] {
+function overridesIncluding(proxy: HTTPProxy, context: AllowlistContext): Problem[] {
   const outers = including(proxy, context.view).filter((outer) => boundOf(outer, context));
   const tightest = allOf(outers.map((outer) => boundOf(outer, context)));
   if (!tightest) return [];
@@ -226,11 +248,11 @@ function overridesIncluding(proxy: HTTPProxy, context: Context): Problem[] {
     exceeds(each, tightest, needsOwn, context),
   );
   return outers
-    .flatMap((outer) => escapes(outer, suspects.slice(0, MAX_NAMED), true, context))
+    .flatMap((outer) => routesPastList(outer, suspects.slice(0, MAX_NAMED), true, context))
     .map(({ message }) => blocker('CannotProtect', message));
 }
 
 export const contour: Vendor = {
-  targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf }],
+  targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf, accessOf }],
   checks: [writeCheck({ kind: HTTPProxy, problemsOf: overridesIncluding })],
 };

@@ -1,4 +1,4 @@
-import { dmzController } from '../ownership/dmz-controller.ts';
+import type { Vendor } from '../vendor/output.ts';
 import { alb } from './alb.ts';
 import { apisix } from './apisix.ts';
 import { contour } from './contour.ts';
@@ -11,10 +11,10 @@ import { haproxytech } from './haproxytech.ts';
 import { ingressNginx } from './ingress-nginx.ts';
 import { istio } from './istio/index.ts';
 import { kong } from './kong.ts';
+import { legacy } from './legacy.ts';
 import { loadBalancer } from './load-balancer.ts';
 import { networkPolicy } from './network-policy.ts';
 import { openShift } from './openshift.ts';
-import type { Vendor } from '../vendor/output.ts';
 import { traefik } from './traefik/index.ts';
 
 /** One line for each vendor. Its webhook rules, watches and RBAC all follow from this list. */
@@ -25,7 +25,7 @@ export const VENDORS: readonly Vendor[] = [
   haproxyIngress,
   alb,
   apisix,
-  dmzController,
+  legacy,
   loadBalancer,
   gatewayApi,
   envoyGateway,

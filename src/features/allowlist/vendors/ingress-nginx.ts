@@ -1,17 +1,18 @@
 // ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
 import type { Context } from '../../../core/context.ts';
-import { RECORD } from '../../../core/keys.ts';
 import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
-import { Ingress } from '../../../kinds/index.ts';
+import { orOne } from '../../../exposure/exposure.ts';
 import { INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
+import { Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
-import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { ownRequest } from '../request/request.ts';
 import { annotationObstacle, isOn } from '../vendor/annotation.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
-import { anyOf, listInForce } from '../vendor/list-in-force.ts';
-import { bypassReason, type Dialect, type Enforcement, type StoredAddresses, type Vendor } from '../vendor/output.ts';
+import { admittedAt, anyOf } from '../vendor/list-in-force.ts';
+import { bypassReason, type AllowlistContext, type Dialect, type Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
 
@@ -47,7 +48,16 @@ const dialect: Dialect = {
   ...plain,
   enforcementOf(ingress, context) {
     const enforcement = plain.enforcementOf(ingress, context);
-    return isCanary(ingress) ? asCanary(ingress, enforcement, context) : enforcement;
+    const remedy = isCanary(ingress) ? canaryRemedy(ingress, context) : undefined;
+    const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];
+    return { ...enforcement, obstacles: [...enforcement.obstacles, ...obstacles] };
+  },
+  // The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path.
+  accessOf(ingress, context) {
+    const own = plain.accessOf(ingress, context);
+    if (!isCanary(ingress)) return own;
+    const admits = anyOf(mainsOf(ingress, context).map((main) => admittedAt(plain.accessOf(main, context))));
+    return orOne(own).map(({ output }) => ({ output, admits }));
   },
 };
 
@@ -66,23 +76,17 @@ const MAIN_BY_LOCATION: Index<Ingress> = {
   keysOf: (ingress) => (isCanary(ingress) ? [] : locationsOf(ingress)),
 };
 
-/** The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path. */
-function asCanary(canary: Ingress, enforcement: Enforcement<Ingress>, context: Context): Enforcement<Ingress> {
+/** Returns none unless each of the canary's paths has one. */
+function mainsOf(canary: Ingress, { view }: Context): Ingress[] {
   const byLocation = [...new Set(locationsOf(canary))].map((location) =>
-    context.view.list(Ingress, MAIN_BY_LOCATION, location),
+    view.list(Ingress, MAIN_BY_LOCATION, location),
   );
-  const mains = byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
-  const remedy = canaryRemedy(canary, mains, context);
-  const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];
-  return {
-    ...enforcement,
-    obstacles: [...enforcement.obstacles, ...obstacles],
-    listInForce: () => anyOf(mains.map((main) => storedAddresses(main, context))),
-  };
+  return byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
 }
 
 /** Returns undefined if the main Ingresses keep out everyone whom the canary asks to keep out. */
-function canaryRemedy(canary: Ingress, mains: readonly Ingress[], context: Context): string | undefined {
+function canaryRemedy(canary: Ingress, context: AllowlistContext): string | undefined {
+  const mains = mainsOf(canary, context);
   if (mains.length === 0) return 'first create that one, with the same addresses';
   // A canary that asks for nothing itself goes by its main Ingresses, which have the same Namespace.
   const request = ownRequest(canary);
@@ -95,18 +99,10 @@ function canaryRemedy(canary: Ingress, mains: readonly Ingress[], context: Conte
 }
 
 /** What a main Ingress admits once Usher has planned it. */
-function requestedList(main: Ingress, context: Context): StoredAddresses | undefined {
-  const { namespace } = refOf(main);
+function requestedList(main: Ingress, context: AllowlistContext): StoredAddresses | undefined {
   if (bypassReason(plain.enforcementOf(main, context))) return undefined;
-  const own = ownRequest(main);
-  const isManaged = annotation(main, RECORD.managedKeys) !== undefined;
-  const handWritten = own || isManaged ? undefined : storedAddresses(main, context);
-  const request = handWritten ? undefined : (own ?? namespaceRequest(context.view, namespace));
-  return request ? resolveWithinLimit(request, namespace, context).list : handWritten;
-}
-
-function storedAddresses(main: Ingress, context: Context): StoredAddresses | undefined {
-  return listInForce(plain.enforcementOf(main, context), main, context);
+  const { request, handWritten } = context.governing(main);
+  return handWritten() ?? (request && resolveWithinLimit(request, refOf(main).namespace, context).list);
 }
 
 export const ingressNginx: Vendor = { dialects: [dialect] };

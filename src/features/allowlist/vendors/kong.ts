@@ -7,7 +7,7 @@ import { KongPlugin, type Ingress } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { inPlace, isListOfStrings } from '../vendor/in-place.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import type { Dialect, Obstacle, Vendor } from '../vendor/output.ts';
+import { obstructed, type Dialect, type Obstacle, type Vendor } from '../vendor/output.ts';
 
 const PLUGIN = 'ip-restriction';
 const PLUGINS_KEY = 'konghq.com/plugins';
@@ -44,12 +44,11 @@ const dialect: Dialect = {
   name: 'kong',
   controller: /^ingress-controllers\.konghq\.com\/kong$/,
   outputs: [],
-  enforcementOf: (ingress, context) => ({
-    outputs: [],
-    inForce: [],
-    obstacles: [{ message, noDialect: true, keepsStoredList: true }],
-    usersList: () => usersListOn(ingress, context),
-  }),
+  enforcementOf: () => obstructed([{ message, noDialect: true, keepsStoredList: true }]),
+  accessOf(ingress, context) {
+    const list = usersListOn(ingress, context);
+    return [{ admits: list, usersPolicies: list }];
+  },
 };
 
 export const kong: Vendor = {

@@ -12,7 +12,7 @@ import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family } from '../addresses/cidr.ts';
 import { storedList } from '../addresses/stored-list.ts';
 import { annotationObstacle, annotationOutput, isOn } from '../vendor/annotation.ts';
-import { strictList } from '../vendor/list-in-force.ts';
+import { accessThrough, strictList } from '../vendor/list-in-force.ts';
 import type { Obstacle, Output, Target, Vendor } from '../vendor/output.ts';
 
 const CLOUD = 'service.beta.kubernetes.io';
@@ -49,15 +49,18 @@ export const loadBalancerTarget: Target<Service> = {
       ? `${MAPPINGS}: no list closes an Emissary Mapping; use an Ingress or an HTTPRoute`
       : undefined;
   },
-  enforcementOf(service, context) {
+  accessOf(service, context) {
     const annotated = ANNOTATION_FORMS.filter((form) => form.read(service, context) !== undefined);
+    const read = field.read(service, context) !== undefined || annotated.length === 0 ? [field] : annotated;
+    return read.map((output) => accessThrough(output, service, context));
+  },
+  enforcementOf(service, context) {
     const hasField = field.read(service, context) !== undefined;
     const harmful = [ciliumDenyList(service), ...azureOwnLists(service, hasField)].filter((each) => each !== undefined);
     const bypasses = [...awsBypasses(service, context), ...azureBypasses(service)].filter((each) => each !== undefined);
     const uncertain = [awsHidesClients(service, 'possibly'), secondList(service)].filter((each) => each !== undefined);
     return {
       outputs: harmful.length > 0 ? [] : [field],
-      inForce: hasField || annotated.length === 0 ? [field] : annotated,
       obstacles: [...harmful, ...bypasses],
       warnings: uncertain.map(({ message }) => warning('CannotProtect', message)),
     };

@@ -3,12 +3,12 @@
 import type { Context } from '../../../core/context.ts';
 import { annotation, controllerOf, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
 import { CLASS_ANNOTATION } from '../../../exposure/ingress-class.ts';
+import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
-import { strictList } from '../vendor/list-in-force.ts';
-import type { Enforcement, Output, Target, Vendor } from '../vendor/output.ts';
+import { accessThrough, strictList } from '../vendor/list-in-force.ts';
+import type { Output, Target, Vendor } from '../vendor/output.ts';
 
 const CONTROLLER = /^openshift\.io\/ingress-to-route$/;
 /** The router reads the first that is not empty. One from before September 2024 knows only the second. */
@@ -31,12 +31,17 @@ function parse(text: string): AddressList | undefined {
   return strictList(entries.join(',')) ?? strictList(entries.filter((entry) => isStrictList(entry)).join(','));
 }
 
-function enforcedBy<T extends KubeObject>(outputs: readonly Output<T>[]): (object: T) => Enforcement<T> {
-  return (object) => ({
+function heldIn<T extends KubeObject>(
+  outputs: readonly Output<T>[],
+): Pick<Target<T>, 'outputs' | 'enforcementOf' | 'accessOf'> {
+  return {
     outputs,
-    inForce: outputs.filter(({ key }) => annotation(object, key)).slice(0, 1),
-    obstacles: [],
-  });
+    enforcementOf: () => ({ outputs, obstacles: [] }),
+    accessOf(object, context) {
+      const output = outputs.find(({ key }) => annotation(object, key));
+      return output ? [accessThrough(output, object, context)] : [];
+    },
+  };
 }
 
 /** Anyone can name an owner, so it counts only if it exists and OpenShift generates its Routes. */
@@ -54,15 +59,11 @@ function ingressOf(route: OpenShiftRoute, context: Context): Ingress | undefined
   return CONTROLLER.test(view.fetch(IngressClass, '', className)?.spec?.controller ?? '') ? ingress : undefined;
 }
 
-const ingressOutputs = KEYS.map(outputAt<Ingress>);
-const routeOutputs = KEYS.map(outputAt<OpenShiftRoute>);
-
 const routeTarget: Target<OpenShiftRoute> = {
   kind: OpenShiftRoute,
-  outputs: routeOutputs,
+  ...heldIn(KEYS.map(outputAt<OpenShiftRoute>)),
   copiedFrom: ingressOf,
   pathsOf: ({ spec }) => [spec?.path ?? '/'],
-  enforcementOf: enforcedBy(routeOutputs),
 };
 
 export const openShift: Vendor = {
@@ -71,8 +72,7 @@ export const openShift: Vendor = {
       name: 'openshift',
       controller: CONTROLLER,
       wellKnownClass: 'openshift-default',
-      outputs: ingressOutputs,
-      enforcementOf: enforcedBy(ingressOutputs),
+      ...heldIn(KEYS.map(outputAt<Ingress>)),
     },
   ],
   targets: [routeTarget],

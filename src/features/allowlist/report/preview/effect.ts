@@ -3,14 +3,15 @@ import type { Context } from '../../../../core/context.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { FAMILIES, type Family } from '../../addresses/cidr.ts';
 import { countWork } from '../../addresses/budget.ts';
+import { FAMILIES, type Family } from '../../addresses/cidr.ts';
 import type { Decision } from '../../decide/decision.ts';
-import { listInForce } from '../../vendor/list-in-force.ts';
-import type { Target } from '../../vendor/output.ts';
 import { protect } from '../../decide/protect.ts';
+import { forAllowlist } from '../../ownership/governing.ts';
 import { resolveWithinLimit } from '../../request/limit.ts';
 import type { Resolution } from '../../sources/providers.ts';
+import { listInForce } from '../../targets/index.ts';
+import type { Target } from '../../vendor/output.ts';
 import type { Group, Versions } from './groups.ts';
 
 /** An object's list in one of the two versions. */
@@ -51,7 +52,7 @@ export function compare(group: Group, versions: Versions): Effect[] {
     return { list: resolution.list, resolution, isExact: false };
   };
   const [now, next] = [stateIn(versions.now), stateIn(versions.next)];
-  if (now.resolution?.ceiling ?? next.resolution?.ceiling) return compareInFull(group, versions);
+  if (now.resolution?.keepAtMost ?? next.resolution?.keepAtMost) return compareInFull(group, versions);
   return now.list.equals(next.list) && !opensUp(now, next)
     ? []
     : [{ group, now, next, changesList: !now.list.equals(next.list) }];
@@ -77,19 +78,19 @@ export function compareInFull(group: Group, versions: Versions): Effect[] {
 
 function listOf(target: Target, { object, placements }: Decision<KubeObject>, context: Context): AddressList {
   if (placements.length > 0) return AddressList.union(placements.map(({ list }) => list));
-  const inForce = listInForce(target.enforcementOf(object, context), object, context);
+  const inForce = listInForce(target, object, forAllowlist(context));
   if (inForce === 'unknown') return AddressList.EMPTY;
   return inForce ?? AddressList.EVERYONE;
 }
 
 export function hasNewBrokenException(now: ListState, next: ListState): boolean {
-  return next.resolution?.ceiling !== undefined && now.resolution?.ceiling === undefined;
+  return next.resolution?.keepAtMost !== undefined && now.resolution?.keepAtMost === undefined;
 }
 
 /** The address families that the edit opens whole. What is public is judged before `_revoked` is cut out. */
 export function familiesOpened(now: ListState, next: ListState): Family[] {
   const askedIn = ({ list, resolution }: ListState): AddressList =>
-    resolution && !resolution.ceiling ? resolution.requested : list;
+    resolution && !resolution.keepAtMost ? resolution.requested : list;
   return FAMILIES.filter((family) => askedIn(next).contains(family) && !askedIn(now).contains(family)).map(
     ({ name }) => name,
   );

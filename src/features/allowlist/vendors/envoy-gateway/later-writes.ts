@@ -6,6 +6,7 @@ import { annotation, commaList, describe, refOf } from '../../../../core/metadat
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, type Problem } from '../../../../core/problem.ts';
 import type { Index, View } from '../../../../core/view.ts';
+import { idOf, listenerSetsOf, parentIdsOf, parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import {
   Gateway,
   GRPCRoute,
@@ -16,8 +17,7 @@ import {
 } from '../../../../kinds/index.ts';
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
-import { idOf, listenerSetsOf, parentIdsOf, parentsServedBy } from '../../../../exposure/gateway-parents.ts';
-import { writeCheck, type WriteCheck } from '../../vendor/output.ts';
+import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
 import { policyNameFor } from '../../vendor/policy-object.ts';
 import {
   appliesTo,
@@ -29,7 +29,7 @@ import {
   switchedOffIn,
   TARGETS_BY_SCOPE,
 } from './attachment.ts';
-import { isOwnPolicy, routeOutput, usersListOn } from './route.ts';
+import { isOwnPolicy, routeOutput } from './route.ts';
 
 /** The routes with a list, by the scopes that they lie in and by their parents. */
 const PROTECTED: Index<GatewayRoute> = {
@@ -50,7 +50,7 @@ function hasPolicy(route: GatewayRoute, view: View): boolean {
 }
 
 /** The routes for which the policy would override Usher's, or lose to it. */
-function rivalProblems(policy: SecurityPolicy, context: Context): Problem[] {
+function rivalProblems(policy: SecurityPolicy, context: AllowlistContext): Problem[] {
   const { view } = context;
   const routes = new Set(scopesOf(policy).flatMap((scope) => protectedRoutes(scope, view)));
   return [...routes]
@@ -68,9 +68,8 @@ function rivalProblems(policy: SecurityPolicy, context: Context): Problem[] {
 }
 
 /** In a private Namespace without a limit, a list of the user's own comes first, and Usher then removes its policy. */
-function takesHandWrittenList(route: GatewayRoute, context: Context): boolean {
-  if (ownRequest(route) || limitOn(refOf(route).namespace, context)) return false;
-  return usersListOn(route, parentsServedBy(CONTROLLER_NAME, route, context.view), context) !== undefined;
+function takesHandWrittenList(route: GatewayRoute, context: AllowlistContext): boolean {
+  return !limitOn(refOf(route).namespace, context) && context.governing(route).handWritten() !== undefined;
 }
 
 /** Names, for each of the policies, one route below the parent whose list would switch it off. */
@@ -96,7 +95,7 @@ function switchedOffProblems(
   });
 }
 
-function policyProblems(policy: SecurityPolicy, context: Context): Problem[] {
+function policyProblems(policy: SecurityPolicy, context: AllowlistContext): Problem[] {
   const view = withWrite(context.view, policy, policy);
   const parents = scopesOf(policy).flatMap((scope) => [
     ...view.list(Gateway, TARGETS_BY_SCOPE, scope),

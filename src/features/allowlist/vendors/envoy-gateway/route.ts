@@ -2,15 +2,15 @@
 import { sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { warning } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
-import { GATEWAY_API_GROUP, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
 import { idOf, parentsServedBy, type Parent } from '../../../../exposure/gateway-parents.ts';
+import { GATEWAY_API_GROUP, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
 import { anyOf } from '../../vendor/list-in-force.ts';
-import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
+import type { Access, GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
 import { isPolicyOf, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import {
   canMerge,
@@ -49,7 +49,7 @@ function storedPolicyOf(route: GatewayRoute, view: View): SecurityPolicy | undef
   return policy && sourceOf(policy) !== undefined && isPolicyOf(policy, route) ? policy : undefined;
 }
 
-/** The user's policies that Usher's would lose to or switch off. Which list holds meanwhile is for `admitted` to say. */
+/** The user's policies that Usher's would lose to or switch off. `accessOf` says which list applies until that is resolved. */
 function clashesOf(route: GatewayRoute, parents: readonly Parent[], view: View): Obstacle[] {
   const policies = policiesOn(route, view);
   const rivals = [...new Set([undefined, ...ruleNamesOf(route)])]
@@ -67,54 +67,48 @@ function clashesOf(route: GatewayRoute, parents: readonly Parent[], view: View):
   return [...new Set([...rivals, ...above])].map((message) => ({ message, keepsStoredList: true }));
 }
 
-/** Who can get in through any rule and listener, as if the policy `without` were gone. */
-function admitted(
-  route: GatewayRoute,
-  parents: readonly Parent[],
-  context: Context,
-  without?: SecurityPolicy,
-): AddressList | undefined {
+/** Who gets in at each rule, through any listener. */
+function accessOf(route: GatewayRoute, context: Context, parents: readonly Parent[]): Access<GatewayRoute>[] {
   const { view } = context;
   const bySection = policiesOn(route, view);
-  const winnerOn = (section?: string): SecurityPolicy | undefined =>
-    bySection.get(section)?.find((policy) => !without || idOf(policy) !== idOf(without));
-  const whole = winnerOn();
-  const rules = orOne(route.spec?.rules);
-  const policies = new Set(rules.map(({ name }) => (name === undefined ? undefined : winnerOn(name)) ?? whole));
+  const own = storedPolicyOf(route, view);
   const inherited = parents.length > 0 ? inheritedPolicies(route, parents, view) : [undefined];
-  return anyOf([...policies].flatMap((policy) => inherited.map((above) => admittedBy(policy, above))));
+  const admittedUnder = memoized((policy: SecurityPolicy | undefined) =>
+    anyOf(inherited.map((above) => admittedBy(policy, above))),
+  );
+  const isFailing = reportedAgainst(route, context).length > 0 && clashesOf(route, parents, view).length === 0;
+  const forRoute = bySection.get(undefined) ?? [];
+  const usersForRoute = forRoute.find((policy) => !own || idOf(policy) !== idOf(own));
+  return orOne(route.spec?.rules).map(({ name }, rule) => {
+    const forRule = name === undefined ? undefined : bySection.get(name)?.[0];
+    return {
+      rule,
+      output: routeOutput,
+      admits: isFailing ? undefined : admittedUnder(forRule ?? forRoute[0]),
+      // Usher's policy gives way to one that the user wrote for the route. It does not to a Gateway's, which may admit more.
+      usersPolicies: own && !usersForRoute ? undefined : admittedUnder(forRule ?? usersForRoute),
+    };
+  });
 }
 
-export function usersListOn(
-  route: GatewayRoute,
-  parents: readonly Parent[],
-  context: Context,
-): AddressList | undefined {
-  const own = storedPolicyOf(route, context.view);
-  // Usher's policy gives way to one that the user wrote for the route. It does not to a Gateway's, which may admit more.
-  if (own && (policiesOn(route, context.view).get(undefined) ?? []).every((policy) => idOf(policy) === idOf(own)))
-    return undefined;
-  return admitted(route, parents, context, own);
+/** What Envoy Gateway reports against Usher's policy. What it said before the route existed is not about this route. */
+function reportedAgainst(route: GatewayRoute, context: Context): Obstacle[] {
+  const isNew = context.admission !== undefined && !previousOf(route, context);
+  const own = isNew ? undefined : storedPolicyOf(route, context.view);
+  return own ? statusObstacles(own, true) : [];
 }
 
 export const gateway: GatewayImplementation = {
   controllerName: CONTROLLER_NAME,
   outputs: [routeOutput],
+  accessOf,
   enforcementOf(route, context, parents) {
-    const clashes = clashesOf(route, parents, context.view);
-    const obstacles = [...listenerSetObstacles(parents, context.view), ...clashes];
-    // What the status says before the route exists is not about this route.
-    const isNew = context.admission !== undefined && !previousOf(route, context);
-    const own = isNew ? undefined : storedPolicyOf(route, context.view);
-    const reported = own ? statusObstacles(own, true) : [];
+    const obstacles = [...listenerSetObstacles(parents, context.view), ...clashesOf(route, parents, context.view)];
     return {
       outputs: obstacles.length > 0 ? [] : [routeOutput],
-      inForce: [routeOutput],
       obstacles,
       // As an obstacle this would take a generated route down, and the status with it, over and over.
-      warnings: reported.map(({ message }) => warning('CannotProtect', message)),
-      usersList: () => usersListOn(route, parents, context),
-      listInForce: () => (reported.length > 0 && clashes.length === 0 ? undefined : admitted(route, parents, context)),
+      warnings: reportedAgainst(route, context).map(({ message }) => warning('CannotProtect', message)),
     };
   },
 };

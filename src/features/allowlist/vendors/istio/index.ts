@@ -4,7 +4,7 @@ import { unprotectable } from '../../vendor/unprotectable.ts';
 import { usersAuthorizationPolicy } from './authorization-policy.ts';
 import { checks } from './later-writes.ts';
 import { CONTROLLER_NAME } from './proxies.ts';
-import { enforcementOf, routeOutput } from './route.ts';
+import { accessOf, enforcementOf, routeOutput } from './route.ts';
 import { virtualServiceTarget } from './virtual-service.ts';
 
 export const istio: Vendor = {
@@ -12,6 +12,7 @@ export const istio: Vendor = {
     controllerName: CONTROLLER_NAME,
     outputs: [routeOutput()],
     enforcementOf: (route, context) => enforcementOf(route, context),
+    accessOf,
   },
   targets: [
     virtualServiceTarget,

@@ -7,6 +7,8 @@ import { grouped } from '../../../../core/maps.ts';
 import { annotation, describe, refOf } from '../../../../core/metadata.ts';
 import { blocker, quote, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
+import { acceptsSet, gatewayOf, idOf } from '../../../../exposure/gateway-parents.ts';
+import { patternsFor } from '../../../../exposure/match.ts';
 import {
   AuthorizationPolicy,
   Gateway,
@@ -16,13 +18,11 @@ import {
   ListenerSet,
   VirtualService,
 } from '../../../../kinds/index.ts';
-import { acceptsSet, gatewayOf, idOf } from '../../../../exposure/gateway-parents.ts';
-import { patternsFor } from '../../../../exposure/match.ts';
-import { writeCheck, type WriteCheck } from '../../vendor/output.ts';
+import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
 import { hostsIn } from './authorization-policy.ts';
 import { bindingsCovering, bindingsOf, hasClientsOf, servedBy, type IstioRoute } from './bindings.ts';
-import { GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
 import { closedBy } from './policy.ts';
+import { GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
 import { losesClients, sameListAs } from './route.ts';
 
 /** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
@@ -71,7 +71,7 @@ function routeOf(policy: AuthorizationPolicy, { view }: Context): IstioRoute | u
   return kind === GRPCRoute.kind ? view.get(GRPCRoute, namespace, name) : view.get(HTTPRoute, namespace, name);
 }
 
-function routeProblems(route: IstioRoute, context: Context): Problem[] {
+function routeProblems(route: IstioRoute, context: AllowlistContext): Problem[] {
   if (!context.view.serves(AuthorizationPolicy)) return [];
   const hosts = new Set(servedBy(route, context).flatMap((each) => each.hosts));
   const policies = new Set([...hosts].flatMap((host) => context.view.list(AuthorizationPolicy, BY_HOST, host)));

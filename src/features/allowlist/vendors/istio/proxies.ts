@@ -4,8 +4,6 @@ import { ANNOTATION } from '../../../../core/keys.ts';
 import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
-import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { schemeOf } from '../../../../exposure/istio.ts';
 import {
   acceptsSet,
   gatewayIdOf,
@@ -13,6 +11,8 @@ import {
   ISTIO_CONTROLLER_NAME,
   servesHttp,
 } from '../../../../exposure/gateway-parents.ts';
+import { schemeOf } from '../../../../exposure/istio.ts';
+import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
 
 export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
@@ -85,7 +85,7 @@ const BY_GATEWAY_NAME: Index<IstioGateway> = {
 };
 
 /** Why a policy for the gateway's pods might not reach them. Each reason names the way out. */
-export function missesOf(gateway: AnyGateway): string[] {
+export function reasonsToMissPods(gateway: AnyGateway): string[] {
   const addresses = Gateway.is(gateway) ? (gateway.spec?.addresses ?? []) : [];
   if (addresses.length < 2 && addresses.every(({ type = 'IPAddress' }) => type === 'IPAddress')) return [];
   return [
@@ -94,7 +94,7 @@ export function missesOf(gateway: AnyGateway): string[] {
 }
 
 /** Why a policy for the gateway's pods would shut out more than the clients of its hosts. */
-export function harmsOf(gateway: AnyGateway, config: Config, view: View): string[] {
+export function othersShutOutOnPods(gateway: AnyGateway, config: Config, view: View): string[] {
   const sharing = Gateway.is(gateway)
     ? [gateway, ...acceptedSetsOf(gateway, 'tcp', view)]
     : view.list(IstioGateway, WITH_TCP, '').filter((other) => maySharePods(gateway, other));
@@ -104,10 +104,10 @@ export function harmsOf(gateway: AnyGateway, config: Config, view: View): string
         `${describe(each)} has the TCP or passthrough port ${port} on the pods that serve this route, and a list would shut out its clients too; move that port to other pods, or ${USE_OWN_POLICY} that names the HTTP ports`,
     ),
   );
-  return [...tcp, ...selectorHarmsOf(gateway, config, view)];
+  return [...tcp, ...othersShutOutBySelector(gateway, config, view)];
 }
 
-function selectorHarmsOf(gateway: AnyGateway, { istioRootNamespace }: Config, view: View): string[] {
+function othersShutOutBySelector(gateway: AnyGateway, { istioRootNamespace }: Config, view: View): string[] {
   const mixed = (other: IstioGateway): string =>
     `Istio's ${describe(other)} selects the pods of a Gateway API Gateway, and Usher cannot tell whose hosts they serve; use one API for these pods, or ${USE_OWN_POLICY}`;
   if (Gateway.is(gateway)) return view.list(IstioGateway, BY_GATEWAY_NAME, refOf(gateway).name).map(mixed);

@@ -9,11 +9,9 @@ import { idOf } from '../../../../exposure/gateway-parents.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
 import { isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, VirtualService } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
-import { namespaceRequest, ownRequest, type Request } from '../../request/request.ts';
+import type { Request } from '../../request/request.ts';
 import { namesAskedFor, resolve } from '../../sources/providers.ts';
-import { anyOf } from '../../vendor/list-in-force.ts';
-import type { Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
+import type { Access, AllowlistContext, Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
 import {
   bindingsCovering,
@@ -29,7 +27,7 @@ import {
 } from './bindings.ts';
 import { admittedTo, usersPoliciesOn } from './in-force.ts';
 import { closedBy, emptyPolicyFor, storedPoliciesOf, storedPolicyFor } from './policy.ts';
-import { harmsOf, missesOf, USE_OWN_POLICY, type AnyGateway } from './proxies.ts';
+import { othersShutOutOnPods, reasonsToMissPods, USE_OWN_POLICY, type AnyGateway } from './proxies.ts';
 import { unusedPart } from './unused.ts';
 
 const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart };
@@ -47,7 +45,7 @@ export function routeOutput<T extends IstioRoute>(): Output<T> {
   };
 }
 
-function templatesFor(route: IstioRoute, context: Context): AuthorizationPolicy[] {
+function templatesFor(route: IstioRoute, context: AllowlistContext): AuthorizationPolicy[] {
   const { bindings } = bindingsOf(route, context);
   const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
   // Never close a host at the cost of other routes' clients, even if the route claims a list. One that is closed stays so.
@@ -86,10 +84,10 @@ function byGateway(bindings: readonly Binding[]): Map<AnyGateway, Binding[]> {
 function othersShutOut(
   route: IstioRoute,
   bindings: readonly Binding[],
-  context: Context,
+  context: AllowlistContext,
 ): (some: readonly Binding[]) => string[] {
   const byHost = grouped(bindings.map((binding) => [binding.host, binding]));
-  const onPods = memoized((gateway: AnyGateway) => harmsOf(gateway, context.config, context.view));
+  const onPods = memoized((gateway: AnyGateway) => othersShutOutOnPods(gateway, context.config, context.view));
   const sharesList = sameListAs(route, context);
   const losesAt = memoized((other: IstioRoute) => losesClients(other, route, context));
   const covering = memoized((other: IstioRoute) => bindingsCovering(other, context));
@@ -118,12 +116,11 @@ export function losesClients(other: IstioRoute, route: IstioRoute, { config }: C
  * Returns a function that tells whether another route gets the same list as this one. Across namespaces even one request
  * does not mean one list, since each can redefine its providers.
  */
-export function sameListAs(route: IstioRoute, context: Context): (other: IstioRoute) => boolean {
+export function sameListAs(route: IstioRoute, context: AllowlistContext): (other: IstioRoute) => boolean {
   const { namespace } = refOf(route);
-  const requestOf = (each: IstioRoute): Request | undefined =>
-    ownRequest(each) ?? namespaceRequest(context.view, namespace);
-  const request = requestOf(route);
-  return (other) => refOf(other).namespace === namespace && askTheSame(requestOf(other), request, namespace, context);
+  const { request } = context.governing(route);
+  return (other) =>
+    refOf(other).namespace === namespace && askTheSame(context.governing(other).request, request, namespace, context);
 }
 
 /** Spacing and order do not count. Two providers that have the same addresses today are not the same, since one may change. */
@@ -157,52 +154,48 @@ function hostObstacles(
   });
 }
 
-/** Who can get in through any of the route's hosts now. */
-export function listInForceOn(route: IstioRoute, context: Context): AddressList | undefined {
-  const lists = [...byGateway(bindingsOf(route, context).bindings)].map(([gateway, bindings]) => {
-    const { certain, possible } = usersPoliciesOn(gateway, context);
-    const own = missesOf(gateway).length > 0 ? undefined : storedPolicyFor(route, gateway, context);
-    return admittedTo(bindings, { possible, certain: own ? [...certain, own] : certain });
-  });
-  return anyOf([...new Set(lists)]);
-}
-
-/** Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does. */
-function usersListOn(bindings: readonly Binding[], context: Context): AddressList | undefined {
+/** Who gets in through each of the route's gateways. */
+export function accessOf<T extends IstioRoute>(route: T, context: Context): Access<T>[] {
   const named = memoized((policy: AuthorizationPolicy) => new Set(hostsIn(policy)));
-  const lists = [...byGateway(bindings)].map(([gateway, own]) =>
-    admittedTo(own, usersPoliciesOn(gateway, context), (policy, host) => named(policy).has(host)),
-  );
-  return anyOf([...new Set(lists)]);
+  const output = routeOutput<T>();
+  const parts = [...byGateway(bindingsOf(route, context).bindings)].map(([gateway, bindings]) => {
+    const users = usersPoliciesOn(gateway, context);
+    const own = reasonsToMissPods(gateway).length > 0 ? undefined : storedPolicyFor(route, gateway, context);
+    return {
+      hosts: bindings.map(({ host }) => host),
+      output,
+      admits: admittedTo(bindings, own ? { ...users, certain: [...users.certain, own] } : users),
+      // Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does.
+      usersPolicies: admittedTo(bindings, users, (policy, host) => named(policy).has(host)),
+    };
+  });
+  return parts.length > 0 ? parts : [{ output, admits: undefined }];
 }
 
 /** `known` are the obstacles that only one kind of route has. */
 export function enforcementOf<T extends IstioRoute>(
   route: T,
-  context: Context,
+  context: AllowlistContext,
   known: readonly string[] = [],
 ): Enforcement<T> {
   const found = bindingsOf(route, context);
   const { bindings } = found;
   const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
-  const harms = (closed: boolean): string[] =>
+  const shutOut = (closed: boolean): string[] =>
     shutOutBy(bindings.filter((binding) => !isWildcard(binding.host) && isClosed(binding) === closed));
   const messages =
     known.length > 0
       ? known
       : [
           ...hostObstacles(route, found, context),
-          ...[...byGateway(bindings).keys()].flatMap(missesOf),
-          ...harms(false),
+          ...[...byGateway(bindings).keys()].flatMap(reasonsToMissPods),
+          ...shutOut(false),
         ];
   const obstacles = [...new Set(messages)].map((message): Obstacle => ({ message, keepsStoredList: true }));
   return {
     outputs: obstacles.length > 0 ? [] : [routeOutput()],
-    inForce: [routeOutput()],
     obstacles,
     // The list was there first, and holds. To refuse the route now would let a newcomer take it down.
-    warnings: [...new Set(harms(true))].map((message) => warning('CannotProtect', message)),
-    usersList: () => usersListOn(bindings, context),
-    listInForce: () => listInForceOn(route, context),
+    warnings: [...new Set(shutOut(true))].map((message) => warning('CannotProtect', message)),
   };
 }

@@ -6,9 +6,9 @@ import { gatewayRefsOf } from '../../../../exposure/istio.ts';
 import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
-import { anyOf } from '../../vendor/list-in-force.ts';
-import type { Enforcement, Target } from '../../vendor/output.ts';
-import { enforcementOf, listInForceOn, routeOutput } from './route.ts';
+import { admittedAt } from '../../vendor/list-in-force.ts';
+import { obstructed, type Access, type AllowlistContext, type Enforcement, type Target } from '../../vendor/output.ts';
+import { accessOf, enforcementOf, routeOutput } from './route.ts';
 
 export const virtualServiceTarget: Target<VirtualService> = {
   kind: VirtualService,
@@ -24,6 +24,7 @@ export const virtualServiceTarget: Target<VirtualService> = {
   },
   enforcementOf: (route, context) =>
     isDelegate(route) ? delegateEnforcement(route, context) : rootEnforcement(route, context),
+  accessOf: (route, context) => (isDelegate(route) ? [delegateAccess(route, context)] : accessOf(route, context)),
 };
 
 /** A delegate has no hosts. It serves those of the VirtualServices that delegate to it, which are its roots. */
@@ -31,7 +32,7 @@ function isDelegate({ spec }: VirtualService): boolean {
   return !spec?.hosts?.length;
 }
 
-function rootEnforcement(route: VirtualService, context: Context): Enforcement<VirtualService> {
+function rootEnforcement(route: VirtualService, context: AllowlistContext): Enforcement<VirtualService> {
   const refs = gatewayRefsOf(route);
   const obstacles = refs
     .filter(({ namespace, name }) => !context.view.get(IstioGateway, namespace, name))
@@ -61,20 +62,32 @@ const ROOTS_ON_GATEWAYS: Index<VirtualService> = {
 };
 
 /** A root in the same namespace gets the Namespace's list itself. One elsewhere must bring a list. */
+function rootsOf(delegate: VirtualService, { view }: Context): Record<'all' | 'foreign', readonly VirtualService[]> {
+  const all = view.list(VirtualService, ROOTS_ON_GATEWAYS, keyOf(refOf(delegate)));
+  return { all, foreign: all.filter((root) => refOf(root).namespace !== refOf(delegate).namespace) };
+}
+
 function delegateEnforcement(delegate: VirtualService, context: Context): Enforcement<VirtualService> {
-  const roots = context.view.list(VirtualService, ROOTS_ON_GATEWAYS, keyOf(refOf(delegate)));
-  const foreign = roots.filter((root) => refOf(root).namespace !== refOf(delegate).namespace);
-  const listOn = (some: readonly VirtualService[]): AddressList | undefined =>
-    anyOf([...new Set(some.map((root) => listInForceOn(root, context)))]);
-  const names = ownRequest(delegate) ? ['the VirtualService that delegates to it'] : foreign.map(describe);
-  return {
-    outputs: [],
-    inForce: [routeOutput()],
-    obstacles: names.map((name) => ({
+  const names = ownRequest(delegate)
+    ? ['the VirtualService that delegates to it']
+    : rootsOf(delegate, context).foreign.map(describe);
+  return obstructed(
+    names.map((name) => ({
       message: `a delegate has no hosts that a list could close; put the request on ${name}`,
       keepsStoredList: true,
     })),
-    usersList: () => listOn(foreign),
-    listInForce: () => (roots.length > 0 ? listOn(roots) : AddressList.EMPTY),
+  );
+}
+
+function delegateAccess(delegate: VirtualService, context: Context): Access<VirtualService> {
+  const { all, foreign } = rootsOf(delegate, context);
+  const listOn = (roots: readonly VirtualService[]): AddressList | undefined => {
+    const list = admittedAt(roots.flatMap((root) => accessOf(root, context)));
+    return list === 'unknown' ? undefined : list;
+  };
+  return {
+    output: routeOutput(),
+    admits: all.length > 0 ? listOn(all) : AddressList.EMPTY,
+    usersPolicies: listOn(foreign),
   };
 }

@@ -1,13 +1,12 @@
 import type { Config } from '../../../../core/config.ts';
-import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import { GRPCRoute, Middleware, type GatewayRoute, type RouteFilter, type RouteRule } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
+import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
-import { ownMiddleware, ownNameTest, passingAnyRule } from './middleware.ts';
+import { accessByRule, ownMiddleware, ownNameTest } from './middleware.ts';
 
 /** The Gateway API's limit for one rule. */
 const MAX_FILTERS = 16;
@@ -44,14 +43,6 @@ function usersFilters(route: GatewayRoute, { filters = [] }: RouteRule): RouteFi
   return filters.filter((filter, i) => !isOwn(middlewareIn(filter), i));
 }
 
-function usersListOn(route: GatewayRoute, context: Context): AddressList | undefined {
-  return passingAnyRule(
-    rulesOf(route).map(({ filters = [] }) => filters.flatMap((filter) => middlewareIn(filter) ?? [])),
-    (names) => names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
-    context,
-  );
-}
-
 function withFilters(route: GatewayRoute, filtersOf: (rule: RouteRule) => RouteFilter[]): GatewayRoute {
   const rules = rulesOf(route).map((rule) => {
     const filters = filtersOf(rule);
@@ -86,7 +77,6 @@ export const gateway: GatewayImplementation = {
     );
     return {
       outputs: noRoom.length > 0 ? [] : [filterOutput],
-      inForce: [filterOutput],
       obstacles: [...noRoom, ...unreachableNamespace(route, context.config), ...namesakes(Middleware, route, context)],
       warnings: ifAnotherMayAnswer(
         route,
@@ -98,7 +88,13 @@ export const gateway: GatewayImplementation = {
           context,
         ),
       ),
-      usersList: () => usersListOn(route, context),
     };
   },
+  accessOf: (route, context) =>
+    accessByRule(
+      accessThrough(filterOutput, route, context),
+      rulesOf(route).map(({ filters = [] }) => filters.flatMap((filter) => middlewareIn(filter) ?? [])),
+      (names) => names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
+      context,
+    ),
 };

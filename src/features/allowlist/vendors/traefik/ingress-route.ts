@@ -1,16 +1,15 @@
-import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import type { Kind } from '../../../../core/kind.ts';
 import { Middleware, type IngressRoute, type IngressRouteTCP } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
+import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Output, Target } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
 import {
+  accessByRule,
   ownMiddleware,
   ownMiddlewareOf,
   ownNameTest,
-  passingAnyRule,
   referredTo,
   type AnyMiddleware,
   type MiddlewareRef,
@@ -37,22 +36,25 @@ export function ingressRoute(
     write: (route) => withFirstReferences(route, [{ name: policyNameFor(route) }]),
     remove: (route) => withFirstReferences(route, []),
   };
-  const usersListOf = (route: AnyIngressRoute, context: Context): AddressList | undefined =>
-    passingAnyRule(referencesOf(route), (list) => referredTo(middlewareKind, list, route, context), context);
   return {
     kind,
     outputs: [output],
     enforcementOf: (route, context) => ({
       outputs: [output],
-      inForce: [output],
       obstacles: namesakes(middlewareKind, route, context),
       warnings: ifAnotherMayAnswer(
         route,
         context,
         missingMiddlewares(middlewareKind, referencesOf(withFirstReferences(route, [])).flat(), route, context),
       ),
-      usersList: () => usersListOf(route, context),
     }),
+    accessOf: (route, context) =>
+      accessByRule(
+        accessThrough(output, route, context),
+        referencesOf(route),
+        (list) => referredTo(middlewareKind, list, route, context),
+        context,
+      ),
   };
 }
 

@@ -2,10 +2,18 @@ import { previousOf, type Context } from '../../../../core/context.ts';
 import { RECORD } from '../../../../core/keys.ts';
 import { annotation, commaList, refOf, withAnnotations } from '../../../../core/metadata.ts';
 import { Middleware, type Ingress } from '../../../../kinds/index.ts';
+import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Dialect, Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
-import { byReference, ownMiddleware, passingAll, PROVIDER, providerReference } from './middleware.ts';
+import {
+  byReference,
+  ownMiddleware,
+  passingAll,
+  PROVIDER,
+  providerReference,
+  withUsersPolicies,
+} from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
 
 function ownReference(ingress: Ingress, safeNaming: boolean): string {
@@ -50,7 +58,6 @@ export const dialect: Dialect = {
   outputs: [ingressOutput],
   enforcementOf: (ingress, context) => ({
     outputs: [ingressOutput],
-    inForce: [ingressOutput],
     obstacles: namesakes(Middleware, ingress, context),
     warnings: ifAnotherMayAnswer(ingress, context, [
       ...missingMiddlewares(
@@ -61,10 +68,13 @@ export const dialect: Dialect = {
       ),
       ...unreadableSettings(ingress),
     ]),
-    usersList: () =>
-      passingAll(
-        commaList(annotation(ingress, INGRESS_KEY)).flatMap((each) => byReference(Middleware, each, context)),
-        context,
-      ),
   }),
+  accessOf(ingress, context) {
+    const references = commaList(annotation(ingress, INGRESS_KEY));
+    const users = passingAll(
+      references.flatMap((each) => byReference(Middleware, each, context)),
+      context,
+    );
+    return [withUsersPolicies(accessThrough(ingressOutput, ingress, context), users)];
+  },
 };

@@ -10,8 +10,8 @@ import type { Index } from '../../../../core/view.ts';
 import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
-import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
-import type { PolicyOutput, Target } from '../../vendor/output.ts';
+import { allOf, strictList } from '../../vendor/list-in-force.ts';
+import type { Access, PolicyOutput, Target } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
 import { isReferredTo } from './references.ts';
 
@@ -57,14 +57,28 @@ export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware
   });
 }
 
-/** Who gets in by any rule of a route, where each rule has its own references. Many rules usually have the same ones. */
-export function passingAnyRule<R>(
+/** Who gets in at each rule, given its references. Most rules have the same ones, which are then followed only once. */
+export function accessByRule<T extends KubeObject, R>(
+  own: Access<T>,
   rules: readonly (readonly R[])[],
-  find: (references: readonly R[]) => AnyMiddleware[],
+  follow: (references: readonly R[]) => readonly AnyMiddleware[],
   context: Context,
-): AddressList | undefined {
-  const distinct = new Map(rules.map((references) => [JSON.stringify(references), references]));
-  return anyOf([...distinct.values()].map((references) => passingAll(find(references), context)));
+): Access<T>[] {
+  const known = new Map<string, Access<T>>();
+  return rules.map((references, rule) => {
+    const key = JSON.stringify(references);
+    const access = known.get(key) ?? withUsersPolicies(own, passingAll(follow(references), context));
+    known.set(key, access);
+    return { ...access, rule };
+  });
+}
+
+/** A client must pass both Usher's Middleware and the user's. */
+export function withUsersPolicies<T extends KubeObject>(
+  own: Access<T>,
+  usersPolicies: AddressList | undefined,
+): Access<T> {
+  return { ...own, usersPolicies, admits: own.admits === 'unknown' ? own.admits : allOf([own.admits, usersPolicies]) };
 }
 
 /** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */

@@ -1,0 +1,69 @@
+// Which list governs an object: that of its own request, its private Namespace's, or one that the user wrote by hand.
+import type { Config } from '../../../core/config.ts';
+import { withoutAdmission, type Context } from '../../../core/context.ts';
+import { isTrue, keyOf, label, refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { Service } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { takesList, targetFor } from '../targets/index.ts';
+import type { AllowlistContext, Governing, Target } from '../vendor/output.ts';
+import { hasDmzList } from './dmz-controller.ts';
+import { OutputOwnership, usersListOn } from './ownership.ts';
+
+const UNGOVERNED: Governing = { handWritten: () => undefined };
+
+const SOLVER_LABEL = 'acme.cert-manager.io/http01-solver';
+/** The chart's webhook condition has the same pattern. */
+export const ACME_CHALLENGE_PATH = '^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$';
+
+export function governing<T extends KubeObject>(
+  target: Target<T>,
+  object: T,
+  context: AllowlistContext,
+  ownership?: OutputOwnership<T>,
+): Governing {
+  if (!takesList(target, object)) return UNGOVERNED;
+  const own = ownRequest(object);
+  if (own) return { ...UNGOVERNED, request: own };
+
+  const { namespace } = refOf(object);
+  const isExempt =
+    target.ownRequestOnly?.(object, context) === true || mustStayReachable(target, object, context.config);
+  const request = isExempt ? undefined : namespaceRequest(context.view, namespace);
+  const inherited = request && ((): AddressList => resolveWithinLimit(request, namespace, context).list);
+  return {
+    request,
+    handWritten: () => (ownership ?? new OutputOwnership(target, object, context)).handWrittenList(inherited),
+  };
+}
+
+/** The context that vendors get. They ask about objects as they are stored, in whichever view they have put into it. */
+export function forAllowlist(context: Context): AllowlistContext {
+  return {
+    ...context,
+    governing(object) {
+      const target = targetFor(object, this.config);
+      return target ? governing(target, object, withoutAdmission(this)) : UNGOVERNED;
+    },
+  };
+}
+
+/** Whether the object takes a list, and its controller finds none but Usher's, which goes once nothing asks for it. */
+export function hasNoUsersList<T extends KubeObject>(target: Target<T>, object: T, context: AllowlistContext): boolean {
+  if (!takesList(target, object) || target.ownRequestOnly?.(object, context)) return false;
+  if (usersListOn(target, object, context)) return false;
+  return !hasDmzList(object) || !target.enforcementOf(object, context).obstacles.some(({ noDialect }) => noDialect);
+}
+
+/** A list would keep the certificate authority from a solver, and nodes from the API servers. */
+export function mustStayReachable<T extends KubeObject>(
+  target: Target<T>,
+  object: T,
+  { endpointPair }: Config,
+): boolean {
+  if (Service.is(object)) return [endpointPair.source, endpointPair.target].map(keyOf).includes(keyOf(refOf(object)));
+  const paths = isTrue(label(object, SOLVER_LABEL)) ? target.pathsOf?.(object) : undefined;
+  return paths !== undefined && paths.length > 0 && paths.every((path) => new RegExp(ACME_CHALLENGE_PATH).test(path));
+}
