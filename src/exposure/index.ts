@@ -1,4 +1,5 @@
 // What routes and Services expose, and which of them may serve a host.
+import { cached } from '../core/cached.ts';
 import type { Config } from '../core/config.ts';
 import type { Kind } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
@@ -43,19 +44,17 @@ function wholeLabels(host: string): string {
   return host.replace(/^\*[^.]*/, '*');
 }
 
-/** Files an object by each host, alone and with each parent, and as `under` each wildcard that covers one. */
-function byHost(config: Config): Index {
-  return {
-    name: 'exposed-host',
-    keysOf(object) {
-      const hosts = hostsOf(object, config).map(wholeLabels);
-      const parents = ['', ...(readerOf(object)?.parentIdsOf?.(object) ?? [])];
-      const exact = parents.flatMap((parent) => hosts.map((host) => `${parent} ${host}`));
-      const wider = hosts.flatMap((host) => patternsFor(host).slice(1));
-      return [...new Set([...exact, ...wider.map((pattern) => `under ${pattern}`)])];
-    },
-  };
-}
+/**
+ * Files an object by each host, alone and with each parent, and as `under` each wildcard that covers one. It is cached
+ * because a view with a pending write asks for that object's keys at every search.
+ */
+const hostKeysOf = cached((object: KubeObject, config: Config) => {
+  const hosts = hostsOf(object, config).map(wholeLabels);
+  const parents = ['', ...(readerOf(object)?.parentIdsOf?.(object) ?? [])];
+  const exact = parents.flatMap((parent) => hosts.map((host) => `${parent} ${host}`));
+  const wider = hosts.flatMap((host) => patternsFor(host).slice(1));
+  return [...new Set([...exact, ...wider.map((pattern) => `under ${pattern}`)])];
+});
 
 /**
  * The objects that may serve a host in common with one of these. `exposuresOf` tells whether they do. With `parentId`,
@@ -69,6 +68,7 @@ export function routesSharing<T extends KubeObject>(
 ): T[] {
   const wider = hosts.flatMap(patternsFor).map((host) => `${parentId} ${host}`);
   const narrower = hosts.filter(isWildcard).map((host) => `under ${wholeLabels(host)}`);
-  const [index, keys] = [byHost(config), [...new Set([...wider, ...narrower])]];
+  const keys = [...new Set([...wider, ...narrower])];
+  const index: Index = { name: 'exposed-host', keysOf: (object) => hostKeysOf(object, config) };
   return [...new Set(kinds.flatMap((kind) => keys.flatMap((key) => view.list(kind, index, key))))];
 }

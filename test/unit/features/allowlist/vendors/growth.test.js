@@ -14,7 +14,7 @@ const withPorts = (count, hosts = ['*']) =>
   istioGateway({ servers: many(count, (i) => server('HTTP', 8000 + i, { hosts })) });
 const web = (spec, name = 'web') => virtualService({ name, allow: 'office', spec });
 
-/** The work of admitting the last object, of admitting it again once it is stored, and of auditing it. */
+/** The work of admitting the last object, of editing it, and of auditing it. */
 function workFor(objects) {
   let work = 0;
   const counting = (list) => new Proxy(list, { get: (target, key) => (work++, target[key]) });
@@ -27,6 +27,9 @@ function workFor(objects) {
   const subject = counted(objects.at(-1));
   expect(cluster.write(subject).refused).toBeUndefined();
   expect(cluster.edit(subject, { note: 'edited' }).refused).toBeUndefined();
+  // A further host makes admission prepare the policy anew, on a view with the stored route laid over it.
+  const { hosts } = subject.spec;
+  if (hosts) cluster.edit(subject, {}, { hosts: [...hosts, 'more.example.com'] });
   cluster.inspect(subject);
   return work + get.mock.calls.length + list.mock.results.reduce((sum, { value }) => sum + 1 + value.length, 0);
 }
