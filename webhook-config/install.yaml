@@ -495,128 +495,6 @@ spec:
     matchLabels:
       app.kubernetes.io/name: kube-usher
 ---
-# A route whose policy object is missing or edited is open. That goes for the garbage collector too, which can delete a
-# policy object before its route. Usher deletes each one once its route has gone.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: kube-usher-policy-objects
-  labels:
-    app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
-spec:
-  failurePolicy: Fail
-  matchConstraints:
-    objectSelector:
-      matchLabels:
-        app.kubernetes.io/managed-by: kube-usher
-    resourceRules:
-      - apiGroups:
-        - traefik.io
-        apiVersions:
-        - '*'
-        operations:
-        - UPDATE
-        - DELETE
-        resources:
-        - middlewares
-      - apiGroups:
-        - gateway.envoyproxy.io
-        apiVersions:
-        - '*'
-        operations:
-        - UPDATE
-        - DELETE
-        resources:
-        - securitypolicies
-      - apiGroups:
-        - security.istio.io
-        apiVersions:
-        - '*'
-        operations:
-        - UPDATE
-        - DELETE
-        resources:
-        - authorizationpolicies
-      - apiGroups:
-        - traefik.io
-        apiVersions:
-        - '*'
-        operations:
-        - UPDATE
-        - DELETE
-        resources:
-        - middlewaretcps
-  matchConditions:
-    - name: generated-by-usher
-      expression: |-
-        request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher' &&
-        oldObject.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
-        oldObject.metadata.?annotations[?'kube-usher.io/source'].hasValue()
-  validations:
-    - expression: |-
-        has(namespaceObject.metadata.deletionTimestamp) ||
-        object != null && object.?spec == oldObject.?spec &&
-        object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
-        ['kube-usher.io/source', 'kube-usher.io/pending-write', 'istio.io/dry-run'].all(key,
-          object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
-      reason: Forbidden
-      messageExpression: |-
-        'Usher keeps the allowlist of ' + oldObject.metadata.annotations['kube-usher.io/source'] +
-        ' here; change its kube-usher.io/allow, or delete it, and Usher will follow'
----
-# Traefik joins a namespace and a name, and folds all punctuation into one dash. An object whose name differs from one of
-# Usher's only in punctuation could take its place.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: kube-usher-policy-names
-  labels:
-    app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
-spec:
-  failurePolicy: Fail
-  matchConstraints:
-    resourceRules:
-      - apiGroups:
-        - traefik.io
-        apiVersions:
-        - '*'
-        operations:
-        - CREATE
-        resources:
-        - middlewares
-      - apiGroups:
-        - gateway.envoyproxy.io
-        apiVersions:
-        - '*'
-        operations:
-        - CREATE
-        resources:
-        - securitypolicies
-      - apiGroups:
-        - security.istio.io
-        apiVersions:
-        - '*'
-        operations:
-        - CREATE
-        resources:
-        - authorizationpolicies
-      - apiGroups:
-        - traefik.io
-        apiVersions:
-        - '*'
-        operations:
-        - CREATE
-        resources:
-        - middlewaretcps
-  validations:
-    - expression: |-
-        object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
-        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
-      reason: Forbidden
-      message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
----
 # The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
 # be refused in any case. What an object had before the write stays allowed.
 apiVersion: admissionregistration.k8s.io/v1
@@ -712,15 +590,137 @@ spec:
       reason: Forbidden
       message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: Emissary's Mappings and HAProxy's list on a Service go around it"
 ---
+# Traefik joins a namespace and a name, and folds all punctuation into one dash. An object whose name differs from one of
+# Usher's only in punctuation could take its place.
 apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-policy-names
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - middlewares
+      - apiGroups:
+        - gateway.envoyproxy.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - securitypolicies
+      - apiGroups:
+        - security.istio.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - authorizationpolicies
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - middlewaretcps
+  validations:
+    - expression: |-
+        object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
+        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
+      reason: Forbidden
+      message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
+---
+# A route whose policy object is missing or edited is open. That goes for the garbage collector too, which can delete a
+# policy object before its route. Usher deletes each one once its route has gone.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
 metadata:
   name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
     app.kubernetes.io/version: "0.2.0"
 spec:
-  policyName: kube-usher-policy-objects
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchLabels:
+        app.kubernetes.io/managed-by: kube-usher
+    resourceRules:
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - middlewares
+      - apiGroups:
+        - gateway.envoyproxy.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - securitypolicies
+      - apiGroups:
+        - security.istio.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - authorizationpolicies
+      - apiGroups:
+        - traefik.io
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        - DELETE
+        resources:
+        - middlewaretcps
+  matchConditions:
+    - name: generated-by-usher
+      expression: |-
+        request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher' &&
+        oldObject.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        oldObject.metadata.?annotations[?'kube-usher.io/source'].hasValue()
+  validations:
+    - expression: |-
+        has(namespaceObject.metadata.deletionTimestamp) ||
+        object != null && object.?spec == oldObject.?spec &&
+        object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        ['kube-usher.io/source', 'kube-usher.io/pending-write', 'istio.io/dry-run'].all(key,
+          object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
+      reason: Forbidden
+      messageExpression: |-
+        'Usher keeps the allowlist of ' + oldObject.metadata.annotations['kube-usher.io/source'] +
+        ' here; change its kube-usher.io/allow, or delete it, and Usher will follow'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-limits
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  policyName: kube-usher-limits
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -737,12 +737,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: kube-usher-limits
+  name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
     app.kubernetes.io/version: "0.2.0"
 spec:
-  policyName: kube-usher-limits
+  policyName: kube-usher-policy-objects
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
