@@ -1229,9 +1229,8 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
-          (oldObject != null
-            ? oldObject.metadata.name == 'dmz-controller'
-            : has(object.metadata.name) && object.metadata.name == 'dmz-controller') &&
+          (oldObject != null ? oldObject.metadata.name : object.metadata.?name.orValue('')) in [
+            'dmz-controller', 'kube-usher-revoked'] &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:

@@ -128,9 +128,8 @@ request.kind.kind != 'Service' && (
 
 {{/* By the object's name, because the request has none when a whole collection is deleted. */}}
 {{- define "usher.cel.providers" -}}
-(oldObject != null
-  ? oldObject.metadata.name == '{{ .Values.providersConfigmap }}'
-  : has(object.metadata.name) && object.metadata.name == '{{ .Values.providersConfigmap }}')
+(oldObject != null ? oldObject.metadata.name : object.metadata.?name.orValue('')) in [
+  '{{ .Values.providersConfigmap }}', 'kube-usher-revoked']
 {{- end }}
 
 {{- define "usher.cel.pods" -}}
