@@ -22,7 +22,7 @@ export type IstioRoute = GatewayRoute | VirtualService;
 /** The most hosts that Usher closes for one route. A host counts once for each gateway, since each may need a policy. */
 export const MAX_HOSTS = 2000;
 /** Whether two gateways share pods can be told only pair by pair. */
-export const MAX_GATEWAYS = 200;
+export const MAX_GATEWAYS = 100;
 
 /** A host that a gateway serves with a route, on some of its ports. The host may be a wildcard. */
 export interface Binding {

@@ -5,9 +5,12 @@ import { describe, refOf } from '../../../../core/metadata.ts';
 import { Gateway, IstioGateway, type AuthorizationPolicy } from '../../../../kinds/index.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
-import { bindingsCovering, onlyRedirects, routesNaming, type IstioRoute } from './bindings.ts';
+import { bindingsCovering, onlyRedirects, routesNaming, type Binding, type IstioRoute } from './bindings.ts';
 import { storedPolicyFor } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
+
+/** One plan asks about a policy for each of a route's gateways, and each answer needs the bindings on all of them. */
+const bindingsByPlan = new WeakMap<Context, (route: IstioRoute) => (host: string) => Binding[]>();
 
 /** The policy for those of its hosts that no stored route serves, or that another policy closes at least as far. */
 export function unusedPart(policy: AuthorizationPolicy, context: Context): AuthorizationPolicy | undefined {
@@ -15,7 +18,8 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
   if (!gateway) return policy;
   const addressesIn = (each: AuthorizationPolicy): string => authorizationPolicy.listOf(each)?.join(',') ?? '';
   const list = strictList(addressesIn(policy));
-  const bindingsOf = memoized((route: IstioRoute) => bindingsCovering(route, context));
+  const bindingsOf = bindingsByPlan.get(context) ?? memoized((route: IstioRoute) => bindingsCovering(route, context));
+  bindingsByPlan.set(context, bindingsOf);
   const redirects = memoized(onlyRedirects);
   const hostsClosedBy = memoized((route: IstioRoute) =>
     memoized((each: AnyGateway) => {

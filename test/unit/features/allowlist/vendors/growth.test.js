@@ -152,7 +152,7 @@ test.each([
     ],
   ],
 ])('%s: ten times the size takes at most twelve times the work', (_, objectsOf) => {
-  expect(workFor(objectsOf(150)) / workFor(objectsOf(15))).toBeLessThanOrEqual(12);
+  expect(workFor(objectsOf(100)) / workFor(objectsOf(10))).toBeLessThanOrEqual(12);
 });
 
 test('600 hosts on 16 ports are closed by one policy', () => {
@@ -178,9 +178,9 @@ test('past 2,000 hosts a list on Istio is refused, and a route that grows past a
   expect([from[0].source.notRemoteIpBlocks, to[0].operation.hosts.length]).toEqual([[VPN], 2002]);
 });
 
-test('past 200 gateways a list on Istio is refused', () => {
-  const cluster = new MemoryCluster(many(201, (i) => istioGateway({ name: `g${i}` })));
-  expect(cluster.write(web({ gateways: many(201, (i) => `edge/g${i}`) })).refused).toContain('at most 200 gateways');
+test('past 100 gateways a list on Istio is refused', () => {
+  const cluster = new MemoryCluster(many(101, (i) => istioGateway({ name: `g${i}` })));
+  expect(cluster.write(web({ gateways: many(101, (i) => `edge/g${i}`) })).refused).toContain('at most 100 gateways');
 });
 
 test('a public route past that maximum is stored, and only its own hosts are kept from other lists', () => {
