@@ -1,7 +1,7 @@
 // What routes and Services expose, and which of them may serve a host.
 import { cached } from '../core/cached.ts';
 import type { Config } from '../core/config.ts';
-import type { Kind } from '../core/kind.ts';
+import type { Kind, TypeMeta } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Index } from '../core/view.ts';
 import { httpProxy } from './contour.ts';
@@ -27,7 +27,7 @@ const READERS: readonly Reader[] = [
   openShiftRoute,
 ];
 
-const readerOf = (object: KubeObject): Reader | undefined => READERS.find(({ kind }) => kind.is(object));
+export const readerOf = (type: TypeMeta): Reader | undefined => READERS.find(({ kind }) => kind.is(type));
 
 /** Only what a listener accepts is exposed. An object of a kind that has no reader exposes nothing. */
 export function exposuresOf(object: KubeObject, context: ReadContext): Exposure[] {

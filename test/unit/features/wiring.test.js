@@ -8,6 +8,7 @@ import { FEATURES, plannerFor, sharedPart } from '../../../src/features/index.ts
 import * as indexed from '../../../src/kinds/index.ts';
 import { packagePath, readManifests } from '../../support/sandbox/index.js';
 import { configWith } from '../../support/config.js';
+import { readerOf } from '../../../src/exposure/index.ts';
 
 const config = configWith();
 const { scheme, watches } = plannerFor(config).features;
@@ -82,4 +83,9 @@ test("the auditor's role may list all that an audit reads, and nothing else", ()
     { resources: ['mutatingwebhookconfigurations'], resourceNames: ['kube-usher'], verbs: ['get'] },
     { resources: ['deployments'], resourceNames: ['kube-usher'], verbs: ['get'] },
   ]);
+});
+
+test('every route that takes a list has a reader in exposure/', () => {
+  const routes = targetsFor(config).filter(({ outputs, fillsInPlace }) => outputs.length > 0 && !fillsInPlace);
+  expect(routes.filter(({ kind }) => !readerOf(kind.type)).map(({ kind }) => kind.id)).toEqual([]);
 });
