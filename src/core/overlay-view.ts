@@ -1,7 +1,7 @@
 import type { Kind } from './kind.ts';
 import { keyOf, refOf, type Ref } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
-import { matches, type View } from './view.ts';
+import { matches, type Index, type View } from './view.ts';
 
 /** A view in which one object is as a write would leave it: replaced by `after`, or deleted. */
 export function withWrite(view: View, subject: KubeObject, after: KubeObject | undefined): View {
@@ -13,6 +13,13 @@ export function withWrite(view: View, subject: KubeObject, after: KubeObject | u
     const own = written(kind);
     return own && belongs(own) ? [...others, own] : others;
   };
+  // A plan may search one index once for each of thousands of hosts.
+  const keysByIndex = new Map<string, Set<string>>();
+  const keysIn = (index: Index, own: KubeObject): Set<string> => {
+    const keys = keysByIndex.get(index.name) ?? new Set(index.keysOf(own));
+    keysByIndex.set(index.name, keys);
+    return keys;
+  };
   return {
     get: (kind, namespace, name) =>
       isSubject(kind, { namespace, name }) ? written(kind) : view.get(kind, namespace, name),
@@ -20,7 +27,7 @@ export function withWrite(view: View, subject: KubeObject, after: KubeObject | u
       isSubject(kind, { namespace, name }) ? written(kind) : view.fetch(kind, namespace, name),
     getLatest: (kind, namespace, name) => view.getLatest(kind, namespace, name),
     list: (kind, index, indexKey) =>
-      overlaid(kind, view.list(kind, index, indexKey), (each) => index.keysOf(each).includes(indexKey)),
+      overlaid(kind, view.list(kind, index, indexKey), (each) => keysIn(index, each).has(indexKey)),
     select: (kind, selector) => overlaid(kind, view.select(kind, selector), (each) => matches(each, selector)),
     serves: (kind) => view.serves(kind),
   };
