@@ -3,15 +3,14 @@ import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import { Service, type Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
-import { annotationDialect } from '../vendor/dialect.ts';
-import { strictList } from '../vendor/list-in-force.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
+import { haproxyDialect, haproxyList, unmapped } from './haproxy.ts';
 
 const OUTPUT = 'haproxy-ingress.github.io/allowlist-source-range';
 const OLD_PREFIX_OUTPUT = 'ingress.kubernetes.io/allowlist-source-range';
 
 /** The community's HAProxy Ingress. */
-const dialect = annotationDialect({
+const dialect = haproxyDialect({
   name: 'haproxy-ingress',
   controller: /^haproxy-ingress\.github\.io\/controller(\/|$)/,
   output: OUTPUT,
@@ -28,11 +27,11 @@ export const haproxyIngress: Vendor = { dialects: [dialect] };
 
 /** It skips an invalid entry, and takes `!cidr` for an exception. Exceptions alone admit everyone else. */
 function parse(text: string): AddressList | undefined {
-  const plain = strictList(text);
+  const plain = haproxyList(text);
   if (plain) return plain;
   const entries = text.split(',').map((entry) => entry.trim());
   const listOf = (some: string[]): AddressList | undefined =>
-    strictList(some.filter((entry) => isStrictList(entry)).join(','));
+    haproxyList(some.filter((entry) => isStrictList(unmapped(entry))).join(','));
   const allowed = listOf(entries);
   const excepted = listOf(entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1)));
   return excepted ? (allowed ?? AddressList.EVERYONE).without(excepted) : allowed;

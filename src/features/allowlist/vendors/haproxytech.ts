@@ -1,22 +1,21 @@
 // HAProxy Technologies' controller. It drops any prefix before it looks an annotation up.
 import { byAge, describe, keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index, View } from '../../../core/view.ts';
-import { Ingress } from '../../../kinds/index.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
-import { annotationDialect } from '../vendor/dialect.ts';
-import { strictList } from '../vendor/list-in-force.ts';
+import { Ingress } from '../../../kinds/index.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
+import { haproxyDialect, haproxyList } from './haproxy.ts';
 
 const PASSTHROUGH = /(^|\/)ssl-passthrough$/;
 
-const dialect = annotationDialect({
+const dialect = haproxyDialect({
   name: 'haproxytech',
   controller: /^haproxy\.org\/ingress-controller(\/|$)/,
   output: 'haproxy.org/allow-list',
   // Which of two keys with the same name it keeps is left to chance.
   overruledBy: /(^|\/)allow-list$/,
   fallbacks: [/(^|\/)whitelist$/],
-  parse: (text) => (/^patterns\/[-.\w]+$/.test(text) ? 'unknown' : strictList(text)),
+  parse: (text) => (/^patterns\/[-.\w]+$/.test(text) ? 'unknown' : haproxyList(text)),
   bypasses: ({ spec }) => [
     spec?.defaultBackend && {
       message: 'spec.defaultBackend: HAProxy serves it without the list; use a rule for the path /',

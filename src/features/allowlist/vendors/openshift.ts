@@ -7,28 +7,31 @@ import { CLASS_ANNOTATION } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
-import { accessThrough, strictList } from '../vendor/list-in-force.ts';
+import { accessThrough } from '../vendor/list-in-force.ts';
 import type { Output, Target, Vendor } from '../vendor/output.ts';
+import { haproxyList, onHaproxy, unmapped } from './haproxy.ts';
 
 const CONTROLLER = /^openshift\.io\/ingress-to-route$/;
 /** The router reads the first that is not empty. One from before September 2024 knows only the second. */
 const KEYS = ['haproxy.router.openshift.io/ip_allowlist', 'haproxy.router.openshift.io/ip_whitelist'];
 
 function outputAt<T extends KubeObject>(key: string): Output<T> {
-  return {
+  return onHaproxy<T>({
     key,
     read: (object) => annotation(object, key)?.trim().replace(/\s+/g, ','),
     parse: (_text, object) => parse(annotation(object, key) ?? ''),
     write: (object, list) => withAnnotations(object, { [key]: list.texts.join(' ') }),
     remove: (object) => withAnnotations(object, { [key]: undefined }),
-  };
+  });
 }
 
 /** A space at either end leaves the Route open. An entry that is not valid is skipped, and a comma makes one so. */
 function parse(text: string): AddressList | undefined {
   if (text !== text.trim()) return undefined;
   const entries = text.split(/\s+/).filter((entry) => !entry.includes(','));
-  return strictList(entries.join(',')) ?? strictList(entries.filter((entry) => isStrictList(entry)).join(','));
+  return (
+    haproxyList(entries.join(',')) ?? haproxyList(entries.filter((entry) => isStrictList(unmapped(entry))).join(','))
+  );
 }
 
 function heldIn<T extends KubeObject>(

@@ -1,0 +1,63 @@
+// What all controllers that run HAProxy share. HAProxy also compares an IPv4 client with the IPv6 entries of a list, as
+// `::ffff:a.b.c.d`, so a range such as `::/0` admits all of IPv4.
+import type { KubeObject } from '../../../core/objects.ts';
+import { AddressList } from '../addresses/address-list.ts';
+import { MAPPED } from '../addresses/cidr.ts';
+import { annotationDialect, type AnnotationDialect } from '../vendor/dialect.ts';
+import { strictList, wholeFamilies } from '../vendor/list-in-force.ts';
+import type { Dialect, Output } from '../vendor/output.ts';
+
+const ALL_IPV4 = AddressList.EVERYONE.ofFamily('IPv4');
+/** The other half of the smallest range around the mapped addresses. It is left wherever those were cut out of a range. */
+const BESIDE_MAPPED = { first: MAPPED.first - (1n << 32n), last: MAPPED.first - 1n };
+const AROUND_MAPPED = new AddressList([{ first: BESIDE_MAPPED.first, last: MAPPED.last }]);
+
+/** The output, with lists whose IPv6 ranges admit no IPv4 client. */
+export function onHaproxy<T extends KubeObject>(output: Output<T>): Output<T> {
+  return { ...output, adapt: withoutMapped };
+}
+
+export function haproxyDialect(spec: AnnotationDialect): Dialect {
+  const dialect = annotationDialect(spec);
+  return {
+    ...dialect,
+    outputs: dialect.outputs.map(onHaproxy),
+    outputFor(key) {
+      const output = dialect.outputFor?.(key);
+      return output && onHaproxy(output);
+    },
+    accessOf: (...args) =>
+      dialect.accessOf(...args).map((part) => ({ ...part, output: part.output && onHaproxy(part.output) })),
+    enforcementOf(...args) {
+      const enforcement = dialect.enforcementOf(...args);
+      return { ...enforcement, outputs: enforcement.outputs.map(onHaproxy) };
+    },
+  };
+}
+
+function withoutMapped(list: AddressList): AddressList {
+  if (!list.overlaps(MAPPED) || wholeFamilies(list).includes('IPv4')) return list;
+  // No list can hold the mapped addresses alone, so the range around them is cut out, and its other half put back.
+  return list.without(AROUND_MAPPED).concat(new AddressList([BESIDE_MAPPED]).intersect(list));
+}
+
+/** The clients that HAProxy finds in a list between commas. Returns undefined if the list is malformed. */
+export function haproxyList(text: string): AddressList | undefined {
+  const list = strictList(text) ?? strictList(text.split(',').map(unmapped).join(','));
+  if (list?.overlaps(MAPPED)) return wholeFamilies(list).includes('IPv4') ? list : list.concat(ALL_IPV4);
+  if (!list?.contains(BESIDE_MAPPED)) return list;
+  // No IPv6 client has a mapped address, so a range that lacks only those is read as the whole range.
+  return list.ofFamily('IPv4').concat(list.ofFamily('IPv6').concat(AROUND_MAPPED).merged);
+}
+
+/** Rewrites an entry such as `::ffff:192.0.2.0/120`, which Usher does not read, as one that admits the same clients. */
+export function unmapped(entry: string): string {
+  const [, address = '', length = '128'] = /^\s*([0:]+ffff:[\da-f.:]+)(?:\/(\d+))?\s*$/i.exec(entry) ?? [];
+  // A URL gives every spelling of an IPv6 address one form.
+  const url = `http://[${address}]`;
+  const groups = address && URL.canParse(url) ? /^\[::ffff:(\w+):(\w+)]$/.exec(new URL(url).hostname) : null;
+  if (!groups) return entry;
+  if (Number(length) < 96) return `::fffe:0:0/${length}`;
+  const octets = groups.slice(1).flatMap((group) => [parseInt(group, 16) >> 8, parseInt(group, 16) & 255]);
+  return `${octets.join('.')}/${Number(length) - 96}`;
+}
