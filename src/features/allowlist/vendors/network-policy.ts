@@ -1,10 +1,21 @@
-// Fills the `ipBlock` peers of a NetworkPolicy's ingress rules.
+// Fills the `ipBlock` peers of a NetworkPolicy's ingress rules. A rule that names only pods or namespaces stays as it is.
 import { NetworkPolicy } from '../../../kinds/index.ts';
 import { inPlace } from '../vendor/in-place.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
 
 /** The bytes around each address: `{"ipBlock":{"cidr":""}},`. */
 const PEER_BYTES = 24;
+
+type Rule = NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']>[number];
+
+/** A request on a policy with no rule asks for one. */
+function rulesOf({ spec }: NetworkPolicy): readonly Rule[] {
+  return spec?.ingress?.length ? spec.ingress : [{}];
+}
+
+function takesAddresses({ from }: Rule): boolean {
+  return !from?.length || from.some(({ ipBlock }) => ipBlock);
+}
 
 const target = inPlace<NetworkPolicy>({
   kind: NetworkPolicy,
@@ -18,16 +29,22 @@ const target = inPlace<NetworkPolicy>({
   },
   withList(policy, list) {
     const blocks = list.map((cidr) => ({ ipBlock: { cidr } }));
-    const rules = policy.spec?.ingress?.length ? policy.spec.ingress : [{}];
-    const ingress = rules.map((rule) => ({
+    const filled = (rule: Rule): Rule => ({
       ...rule,
       from: [...(rule.from ?? []).filter(({ ipBlock }) => !ipBlock), ...blocks],
-    }));
+    });
+    const ingress = rulesOf(policy).map((rule) => (takesAddresses(rule) ? filled(rule) : rule));
     return { ...policy, spec: { ...policy.spec, ingress } };
   },
-  sizeOf: (list, { spec }) => Math.max(1, spec?.ingress?.length ?? 0) * (list.textLength + PEER_BYTES * list.size),
-  obstacles({ spec }) {
+  sizeOf: (list, policy) => rulesOf(policy).filter(takesAddresses).length * (list.textLength + PEER_BYTES * list.size),
+  obstacles(policy) {
+    const { spec } = policy;
     const obstacles: Obstacle[] = [];
+    if (!rulesOf(policy).some(takesAddresses))
+      obstacles.push({
+        message:
+          'spec.ingress: every rule names only pods or namespaces, so the list has no place; add a rule with the ports to open and no `from`',
+      });
     if (spec?.policyTypes?.length && !spec.policyTypes.includes('Ingress'))
       obstacles.push({ message: 'spec.policyTypes lacks Ingress, so the list would be ignored; add it' });
     if (spec?.ingress?.some(({ from }) => from?.some(({ ipBlock }) => ipBlock?.except?.length)))

@@ -26,7 +26,13 @@ const POLICIES = {
   NetworkPolicy: (allow, list) =>
     networkPolicy({
       allow,
-      spec: { ingress: [{ ports: [{ port: 80 }], from: blocks(list) }, { from: [pods, ...blocks(list)] }] },
+      spec: {
+        ingress: [
+          { ports: [{ port: 80 }], from: blocks(list) },
+          { from: [pods, ...blocks(list ?? [NOBODY])] },
+          { ports: [{ port: 5432 }], from: [pods] },
+        ],
+      },
     }),
   'NetworkPolicy without a rule': (allow, list) =>
     networkPolicy({ allow, spec: list && { ingress: [{ from: blocks(list) }] } }),
@@ -74,6 +80,7 @@ test.each([
     { spec: { ingress: [{ from: [{ ipBlock: { cidr: OFFICE, except: ['198.51.100.7/32'] } }] }] } },
     'except',
   ],
+  [networkPolicy, { spec: { ingress: [{ from: [pods] }] } }, 'names only pods or namespaces'],
   [kongPlugin, { fields: { plugin: 'key-auth' } }, 'takes no addresses'],
   [kongPlugin, { fields: { disabled: true } }, 'switches the list off'],
   [kongPlugin, { fields: { configFrom: { secretKeyRef: {} } } }, 'configFrom'],
@@ -88,6 +95,14 @@ test.each([
   const cluster = clusterWith([policy]);
   expect(cluster.reconcile()).toEqual({ changes: [], reasons: ['CannotProtect'] });
   expect(cluster.inspect(policy).state).toBe('unprotectable');
+});
+
+test('applying a NetworkPolicy again takes the list out of a rule that names only pods', () => {
+  const withRules = (open, database) =>
+    networkPolicy({ allow: 'office', spec: { ingress: [{ from: open }, { from: [pods, ...database] }] } });
+  const cluster = clusterWith([]);
+  cluster.write(withRules([], blocks([OFFICE])));
+  expect(cluster.write(withRules([], [])).object.spec).toEqual(withRules(blocks([OFFICE]), []).spec);
 });
 
 test('a NetworkPolicy is refused where a copy of the list in each rule would not fit', () => {
