@@ -7,7 +7,7 @@ import { CLASSES, tenDot } from '../../../test/support/allowlist.js';
 import { installCrds } from '../../../test/support/crds.js';
 import { ENVOY, gatewayClass, ISTIO } from '../../../test/support/gateways.js';
 import { ingressClass, providers } from '../../../test/support/objects.js';
-import { inLanes, interleave, timed } from '../../rig/rounds.js';
+import { inLanes, timed } from '../../rig/rounds.js';
 import { Usher } from '../../rig/usher.js';
 import { newNamespace } from '../tenants/harness.js';
 import { SHAPES } from './shapes.js';
@@ -81,9 +81,15 @@ async function measure(rig, usher, shape, rounds) {
   };
   const work = async () => {
     await usher.longestStall();
-    for (const scene of Object.values(scenes)) await scene.store(signal);
-    await untilAtRest(usher);
-    return { cpu: await interleave(rounds, scenes, turn), stall: await usher.longestStall() };
+    const cpu = { [TENTH]: [], [WHOLE]: [] };
+    // Side by side, the small one would pay for the large one's objects. It goes second, so that its code is warm.
+    for (const name of [WHOLE, TENTH]) {
+      await scenes[name].store(signal);
+      await untilAtRest(usher);
+      while (cpu[name].length < rounds) cpu[name].push(await turn(scenes[name]));
+      await scenes[name].remove();
+    }
+    return { cpu, stall: await usher.longestStall() };
   };
   const giveUp = async () => {
     const limit = usher.exactCpuSeconds() + CPU_SECONDS;
@@ -95,11 +101,10 @@ async function measure(rig, usher, shape, rounds) {
   };
 
   const result = await Promise.race([work().catch(unlessTimedOut), giveUp()]).finally(() => abort.abort());
-  if (!result) await usher.kill();
+  if (result) return result;
+  await usher.kill();
   for (const scene of Object.values(scenes)) await scene.remove();
-  if (!result) await usher.start();
-  await untilAtRest(usher);
-  return result;
+  await usher.start();
 }
 
 /** Asking for the metrics would cost more CPU time than the smaller shapes do, so this looks from outside. */
