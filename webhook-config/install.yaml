@@ -33,7 +33,7 @@ rules:
     verbs: [create, patch]
   - apiGroups: [""]
     resources: ["configmaps"]
-    resourceNames: ["dmz-controller"]
+    resourceNames: ["dmz-controller","kube-usher-revoked"]
     verbs: ["get","list","watch"]
   - apiGroups: [""]
     resources: ["endpoints"]

@@ -18,7 +18,7 @@ rules:
     verbs: [list]
   - apiGroups: ['']
     resources: [configmaps]
-    resourceNames: [dmz-controller]
+    resourceNames: [dmz-controller, kube-usher-revoked]
     verbs: [list]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, ingressclasses, networkpolicies]

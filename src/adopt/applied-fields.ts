@@ -17,7 +17,10 @@ const WRITABLE_METADATA = new Set(['labels', 'annotations', 'finalizers', 'owner
 /** A tree of field names. A node without children stands for the whole value. */
 type Shape = Map<string, Shape>;
 
-/** The object's identity and its applied fields, with the values that they have now. `stored` must not be trimmed. */
+/**
+ * The object's identity and its applied fields, with the values that they have now. It has the resourceVersion, so the
+ * API server refuses it after any later edit. `stored` must not be trimmed.
+ */
 export function appliedFields(stored: KubeObject): KubeObject {
   const shape: Shape = new Map();
   addManifest(shape, parsed(annotation(stored, LAST_APPLIED)));
@@ -26,10 +29,15 @@ export function appliedFields(stored: KubeObject): KubeObject {
   shape.delete('status');
 
   const { metadata, ...rest } = (shape.size > 0 ? pick(stored, shape) : {}) as { metadata?: object };
-  const { name, namespace } = stored.metadata;
+  const { name, namespace, uid, resourceVersion } = stored.metadata;
   const written = Object.entries(metadata ?? {}).filter(([key]) => WRITABLE_METADATA.has(key));
   const { apiVersion, kind } = stored;
-  return { apiVersion, kind, metadata: { name, namespace, ...Object.fromEntries(written) }, ...rest };
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid, resourceVersion, ...Object.fromEntries(written) },
+    ...rest,
+  };
 }
 
 function parsed(json = '{}'): unknown {

@@ -16,6 +16,8 @@ export interface Source {
    * could overwrite them.
    */
   knowsProviders: boolean;
+  /** The resourceVersion for the manifest of an object that does not exist. */
+  versionOfNew?: string;
   /** A manifest that changes nothing when it is applied. Returns undefined if the object has changed since it was read. */
   manifestOf(object: KubeObject): Promise<KubeObject | undefined>;
 }
@@ -24,6 +26,8 @@ export function clusterSource(client: Client, view: MemoryView, scheme: Scheme):
   return {
     view,
     knowsProviders: true,
+    // A creation ignores the version. An object that someone has created since has another, and so stays as it is.
+    versionOfNew: '1',
     async manifestOf(object) {
       const kind = scheme.kindOf(object);
       // It lists by name, since an auditor's role has no `get`. The items of a list do not always name their kind.

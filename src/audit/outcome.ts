@@ -12,6 +12,9 @@ type Counted = State | ProbeResult | 'admits' | 'unreadable' | 'answers outsider
 export class Conclusion {
   private readonly counts = new Map<Counted, number>();
 
+  /** A revocation that cannot be read fails an audit whatever its rows say, because it may leave an address in. */
+  constructor(private readonly unreadableRevocations: readonly string[] = []) {}
+
   add(row: Row): void {
     const names: (Counted | false | undefined)[] = [
       'all',
@@ -26,6 +29,7 @@ export class Conclusion {
   }
 
   fails(conditions: readonly Condition[]): boolean {
+    if (this.unreadableRevocations.length > 0) return true;
     return this.count('needs attention') > 0 || conditions.some((condition) => this.count(condition) > 0);
   }
 
@@ -35,6 +39,11 @@ export class Conclusion {
     const unreadable = this.count('unreadable');
     const doubt = unreadable > 0 ? `; ${unreadable} with a list that Usher cannot read, which may admit anyone` : '';
     return `${this.count('all')} exposed: ${this.listed(STATES)}${doubt}`;
+  }
+
+  /** Whole lines, or the empty string. */
+  get errors(): string {
+    return this.unreadableRevocations.map((message) => `Error: a revocation cannot be read: ${message}\n`).join('');
   }
 
   get probeSummary(): string {

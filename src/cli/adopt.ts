@@ -94,7 +94,8 @@ async function providersManifest(added: Strings, { planner, source }: Input): Pr
   const { namespace, providersConfigMap: name } = planner.config;
   const stored = source.view.get(ConfigMap, namespace, name);
   const manifest = stored ? ((await unchanged(stored, source)) as ConfigMap) : undefined;
-  return [{ ...ConfigMap.type, metadata: { name, namespace }, ...manifest, data: { ...manifest?.data, ...added } }];
+  const metadata = { name, namespace, ...(source.versionOfNew && { resourceVersion: source.versionOfNew }) };
+  return [{ ...ConfigMap.type, metadata, ...manifest, data: { ...manifest?.data, ...added } }];
 }
 
 async function requests({ adopted }: AdoptionPlan, source: Source, progress: Progress): Promise<KubeObject[]> {

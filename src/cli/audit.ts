@@ -15,7 +15,7 @@ import { refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import { exposuresOf } from '../exposure/index.ts';
-import type { Cidr } from '../features/allowlist/index.ts';
+import { unreadableRevocations, type Cidr } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { Namespace } from '../kinds/index.ts';
 import { loadKubeConfig, type ClusterFlags } from '../kube/kubeconfig.ts';
@@ -50,7 +50,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const objects = selected(snapshot.view, flags.onlyNamespace);
   const probes = flags.probe ? await probe(objects, context, flags, progress) : undefined;
 
-  const outcome = new Conclusion();
+  const outcome = new Conclusion(unreadableRevocations(context));
   function* audited(): Generator<AuditedObject> {
     for (const each of auditObjects(objects, context, flags.ip)) {
       // JSON and CSV are written as they are made, and a terminal cannot show them together with the progress line.
@@ -74,7 +74,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
     if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 
   process.stderr.write(
-    `${outcome.summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${notCheckedWarning(snapshot)}`,
+    `${outcome.summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${outcome.errors}${notCheckedWarning(snapshot)}`,
   );
   return exitStatus();
 }

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { auditOnlyFlags } from './audit-flags.ts';
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
-import { addressesToRevoke, revocationEnd } from './revoke-arguments.ts';
+import { revocationEnd, subjectToRevoke } from './revoke-arguments.ts';
 import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
 
@@ -63,7 +63,7 @@ export function createProgram(): Command {
     "add an address to _revoked, and wait until no list of Usher's admits it",
     revokeFlags(),
     async () => (await import('./revoke.ts')).revoke,
-  ).argument('<address>', 'an address, a CIDR, or an IPv4 range a-b', addressesToRevoke);
+  ).argument('<address>', "an address, a CIDR, an IPv4 range a-b, or a provider's name", subjectToRevoke);
   add(
     'adopt',
     'print the requests that would take over hand-written lists; it writes nothing',
@@ -153,7 +153,11 @@ function nowFlag(): Option {
 function revokeFlags(): Option[] {
   return [
     new Option('--reason <text>', 'why, as a comment beside the entry'),
-    new Option('--until <time>', 'when the revocation ends (default: never)').argParser(revocationEnd),
+    new Option('--until <time>', 'when the revocation ends, or a duration such as 8h (default: never)').argParser(
+      revocationEnd,
+    ),
+    new Option('--undo', 'take the revocation back').conflicts(['reason', 'until']),
+    new Option('--dry-run', 'show what would change, and store nothing'),
     new Option('--timeout <duration>', 'how long to wait').argParser(value.duration).default(60_000, '1m'),
     ...clusterFlags(),
     ...configFlags(),

@@ -1,15 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '../audit/cells.ts';
+import type { Context } from '../core/context.ts';
 import { messageOf } from '../core/errors.ts';
+import type { MemoryView } from '../core/memory-view.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
-import { AddressList, REVOKED, type Cidr } from '../features/allowlist/index.ts';
+import {
+  AddressList,
+  FAMILIES,
+  resolve,
+  REVOCATIONS_CONFIG_MAP,
+  REVOKED,
+  type Cidr,
+} from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
 import type { Client } from '../kube/client.ts';
 import type { ClusterFlags } from '../kube/kubeconfig.ts';
-import { isRevokedIn, lineFor, type Revocation } from '../revoke/entry.ts';
-import { storeRevocation } from '../revoke/store.ts';
-import { waysIn, type WayIn } from '../revoke/survey.ts';
+import { isRevokedIn, lineFor, withLine, withoutEntries, type Revocation } from '../revoke/entry.ts';
+import { editRevocations, type Edit } from '../revoke/store.ts';
+import { awaitingReturn, stillRevoked, waysIn, type WayIn } from '../revoke/survey.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
 import { Progress } from './progress.ts';
 import { connect, notCheckedWarning, readSnapshot, type Snapshot } from './snapshot.ts';
@@ -21,75 +30,144 @@ const POLL_MS = 250;
 export interface RevokeFlags extends ClusterFlags, InstalledFlags {
   reason?: string;
   until?: Revocation['until'];
+  undo?: boolean;
+  dryRun?: boolean;
   timeout: number;
 }
 
-export async function revoke(flags: RevokeFlags, cidrs: readonly Cidr[]): Promise<number> {
-  const { until, reason, timeout } = flags;
+/** One run of the command. */
+interface Run {
+  client: Client;
+  planner: Planner;
+  flags: RevokeFlags;
+  revocation: Revocation;
+  /** What is revoked, and where, for messages. */
+  what: string;
+  place: string;
+}
+
+export async function revoke(flags: RevokeFlags, subject: readonly Cidr[] | string): Promise<number> {
+  const { until, reason } = flags;
   if (until && until.time <= Date.now()) throw new UsageError(`--until ${until.text} has passed; give a later time`);
   const client = connect(flags);
   const planner = plannerFor(await installedConfig(client, flags));
-  if (!planner.config.features.has('allowlist')) throw new Error('Usher runs without the feature allowlist');
+  const { config } = planner;
+  if (!config.features.has('allowlist')) throw new Error('Usher runs without the feature allowlist');
 
-  const revocation = { addresses: new AddressList(cidrs), until, reason };
-  await store(client, revocation, planner);
-  const { snapshot, found } = await untilEnforced(client, revocation, planner, timeout);
+  const provider = typeof subject === 'string' ? subject : undefined;
+  const addresses =
+    typeof subject === 'string' ? await addressesOfProvider(subject, client, planner, flags) : new AddressList(subject);
+  const run = {
+    client,
+    planner,
+    flags,
+    revocation: { addresses, provider, until, reason },
+    what: provider === undefined ? addresses.text : `provider ${provider}`,
+    place: `${REVOKED} in ConfigMap ${config.namespace}/${REVOCATIONS_CONFIG_MAP}`,
+  };
+  return flags.undo ? undo(run) : add(run);
+}
 
-  const { text } = revocation.addresses;
+async function addressesOfProvider(
+  name: string,
+  client: Client,
+  planner: Planner,
+  flags: RevokeFlags,
+): Promise<AddressList> {
+  const { view } = await readSnapshot(client, planner.config);
+  const { evaluation } = resolve({ key: 'revoke', text: `include ${name}` }, '', contextFor(planner, view, Date.now()));
+  // A revocation can be taken back after its provider has gone.
+  if (flags.undo) return evaluation.list;
+  if (!evaluation.steps[0]?.named)
+    throw new UsageError(`no cluster-wide provider or fetched feed is named ${name}; give such a name, or an address`);
+  if (evaluation.isIncomplete) throw new Error(`not all of ${name} can be read; correct it, or revoke its addresses`);
+  if (FAMILIES.some((family) => evaluation.list.contains(family)))
+    throw new UsageError(`${name} holds a whole address family, so that would shut everyone out`);
+  return evaluation.list;
+}
+
+async function add(run: Run): Promise<number> {
+  const { planner, revocation, what, place } = run;
+  const { dryRun, timeout } = run.flags;
+  const line = lineFor(revocation, Date.now());
+  const isAdded = await edit(run, (text) =>
+    isRevokedIn(text, revocation, planner) ? text : withLine(text, line, revocation, planner),
+  );
+  if (isAdded) print(`${dryRun ? 'Would add' : 'Added'} to ${place}:\n  ${line}`);
+  else print(`${what} is already in ${place}, for at least as long.`);
+
+  const { snapshot, found } = await untilSettled(run, (view, context) => {
+    const stored = view.get(ConfigMap, planner.config.namespace, REVOCATIONS_CONFIG_MAP)?.data?.[REVOKED];
+    if (!dryRun && !isRevokedIn(stored ?? '', revocation, planner))
+      throw new Error(`another edit took ${what} out of ${place} again`);
+    return waysIn(view.all(), revocation.addresses, context);
+  });
   const pending = found.filter(({ isPending }) => isPending);
   const lasting = found.filter(({ isPending }) => !isPending);
   const exception = snapshot.forbidden.length > 0 ? ', of those that you may read' : '';
-  if (pending.length === 0) print(`No list of Usher's admits ${text}${exception}.`);
-  else print(`After ${timeout / 1000} s, ${lists(pending)} ${text}; check that Usher is running:`, pending);
+  if (pending.length === 0) print(`No list of Usher's admits ${what}${exception}.`);
+  else if (dryRun)
+    print(
+      'These would lose it:',
+      pending.map((each) => ({ ...each, why: "Usher's list" })),
+    );
+  else print(`After ${timeout / 1000} s, ${lists(pending)} ${what}; check that Usher is running:`, pending);
   if (lasting.length > 0) print(`${REVOKED} does not apply to these, which still admit it:`, lasting);
   process.stderr.write(notCheckedWarning(snapshot));
-  return pending.length > 0 || snapshot.forbidden.length > 0 ? 1 : 0;
+  return (pending.length > 0 && !dryRun) || snapshot.forbidden.length > 0 ? 1 : 0;
 }
 
-async function store(client: Client, revocation: Revocation, planner: Planner): Promise<void> {
-  const place = `${REVOKED} in ConfigMap ${planner.config.namespace}/${planner.config.providersConfigMap}`;
-  const line = lineFor(revocation, Date.now());
-  const { action, hasManifest } = await storeRevocation(client, revocation, line, planner).catch((error: unknown) => {
-    throw new Error(`could not add ${revocation.addresses.text} to ${place}: ${messageOf(error)}`, { cause: error });
+async function undo(run: Run): Promise<number> {
+  const { planner, revocation, what, place } = run;
+  const { dryRun, timeout } = run.flags;
+  let rest = '';
+  const isRemoved = await edit(run, (text) => (rest = withoutEntries(text, revocation)));
+  if (isRemoved) print(`${dryRun ? 'Would remove' : 'Removed'} ${what} from ${place}.`);
+  else print(`${what} has no entry of its own in ${place}.`);
+
+  // A dry run has stored nothing, so the lists are judged as if it had.
+  const metadata = { namespace: planner.config.namespace, name: REVOCATIONS_CONFIG_MAP };
+  const edited: ConfigMap = { ...ConfigMap.type, metadata, data: { [REVOKED]: rest } };
+  const { snapshot, found } = await untilSettled(run, (view, context) => {
+    if (dryRun) view.set(edited);
+    return awaitingReturn(view.all(), revocation.addresses, context);
   });
-  if (action === 'present') print(`${revocation.addresses.text} is already in ${place}, for at least as long.`);
-  else print(`Added to ${place}${action === 'created' ? ', which did not exist and was created' : ''}:\n  ${line}`);
-  if (hasManifest)
-    process.stderr.write(
-      'Warning: the ConfigMap is applied from a manifest. Add the line there, or a sync may undo it\n',
-    );
+  if (found.length > 0)
+    print(dryRun ? 'These would admit it again:' : `After ${timeout / 1000} s, check that Usher is running:`, found);
+  const remaining = stillRevoked(revocation.addresses, contextFor(planner, snapshot.view, Date.now()));
+  for (const message of remaining) print(message);
+  process.stderr.write(notCheckedWarning(snapshot));
+  return (found.length > 0 && !dryRun) || remaining.length > 0 || snapshot.forbidden.length > 0 ? 1 : 0;
 }
 
-/** Reads the cluster until no list of Usher's admits the addresses, or the time is up. It reads at least once. */
-async function untilEnforced(
-  client: Client,
-  revocation: Revocation,
-  planner: Planner,
-  timeout: number,
+async function edit({ client, planner, flags, place }: Run, apply: Edit['apply']): Promise<boolean> {
+  const { namespace } = planner.config;
+  return editRevocations(client, { namespace, dryRun: flags.dryRun ?? false, apply }).catch((error: unknown) => {
+    throw new Error(`could not edit ${place}: ${messageOf(error)}`, { cause: error });
+  });
+}
+
+/** Reads the cluster until the survey finds nothing pending, or the time is up. A dry run reads it once. */
+async function untilSettled(
+  { client, planner, flags, what }: Run,
+  survey: (view: MemoryView, context: Context) => WayIn[],
 ): Promise<{ snapshot: Snapshot; found: WayIn[] }> {
-  const { config } = planner;
-  const { text } = revocation.addresses;
-  const deadline = performance.now() + timeout;
+  const deadline = performance.now() + (flags.dryRun ? 0 : flags.timeout);
   const progress = new Progress();
   try {
     for (let isFirst = true; ; isFirst = false) {
       const started = performance.now();
-      const snapshot = await readSnapshot(client, config, isFirst ? progress : undefined).catch((error: unknown) => {
-        throw new Error(`${text} is in ${REVOKED}, but the lists are unchecked: ${messageOf(error)}`, { cause: error });
-      });
-      const { view } = snapshot;
-      const providers = view.get(ConfigMap, config.namespace, config.providersConfigMap);
-      if (providers && !isRevokedIn(providers.data?.[REVOKED] ?? '', revocation, planner))
-        throw new Error(`another edit took ${text} out of ${REVOKED} again; add it to the ConfigMap's manifest`);
-
-      const found = waysIn(view.all(), revocation.addresses, contextFor(planner, view, Date.now()));
+      const snapshot = await readSnapshot(client, planner.config, isFirst ? progress : undefined).catch(
+        (error: unknown) => {
+          throw new Error(`the lists are unchecked: ${messageOf(error)}`, { cause: error });
+        },
+      );
+      const found = survey(snapshot.view, contextFor(planner, snapshot.view, Date.now()));
       const pending = found.filter(({ isPending }) => isPending);
       const now = performance.now();
-      // The ConfigMap may be absent because it is being replaced. Only the new one can show whether the entry is still
-      // there.
-      if (!providers && now >= deadline) throw new Error(`the ConfigMap was deleted, and with it ${REVOKED}`);
-      if ((providers && pending.length === 0) || now >= deadline) return { snapshot, found };
-      progress.show(`Waiting: ${lists(pending)} ${text} (${Math.ceil((deadline - now) / 1000)} s left)`);
+      if (pending.length === 0 || now >= deadline) return { snapshot, found };
+      const awaited = flags.undo ? `not every list has ${what} back` : `${lists(pending)} ${what}`;
+      progress.show(`Waiting: ${awaited} (${Math.ceil((deadline - now) / 1000)} s left)`);
       await sleep(Math.min(Math.max(POLL_MS, now - started), deadline - now));
     }
   } finally {

@@ -53,7 +53,7 @@ export async function readSnapshot(client: Client, config: Config, progress?: Pr
       }
       progress?.clear();
       const remedy = hasCode(error, 403)
-        ? 'this command needs the right to list them in every namespace'
+        ? 'this command needs the right to list them in every namespace, which examples/allowlist/audit-role.yaml grants'
         : 'check the kubeconfig and the connection';
       throw new Error(`cannot list ${kind.plural} (${messageOf(error)}); ${remedy}`, { cause: error });
     }

@@ -31,6 +31,8 @@ export const RECORD = {
   managedKeys: 'kube-usher.io/managed-keys',
   /** The object had a hand-written list when Usher took it over. */
   adopted: 'kube-usher.io/adopted',
+  /** On a generated route: its request is a copy of its Namespace's. */
+  inherited: 'kube-usher.io/inherited',
   /** As JSON, on a policy object: it was prepared for a write that is not stored yet. */
   pendingWrite: 'kube-usher.io/pending-write',
   /** What a generated object was made for: `Kind/name` in the object's own namespace, or `Kind/namespace/name`. */

@@ -1,6 +1,14 @@
 // What a feed's body comes to. It is taken whole or not at all: a body with one bad entry is probably not the list.
 import { quote } from '../core/problem.ts';
-import { AddressList, FAMILIES, familyOf, readEntry, readList, type Cidr } from '../features/allowlist/index.ts';
+import {
+  AddressList,
+  FAMILIES,
+  familyOf,
+  hasMistypedPrefix,
+  readEntry,
+  readList,
+  type Cidr,
+} from '../features/allowlist/index.ts';
 import { FeedFailure } from './failure.ts';
 import { select } from './select.ts';
 import type { FeedSettings } from './settings.ts';
@@ -49,10 +57,10 @@ function* listed(text: string): Iterable<Found> {
     if (line === '' || seen.has(line)) continue;
     seen.add(line);
     // This reads addresses alone, so whoever publishes a feed cannot reach other providers through it.
-    const { list, invalid } = readList(line);
+    const { list, invalid, hostBitsSet } = readList(line);
     yield {
       place: `line ${number} of the body`,
-      cidrs: invalid.length === 0 ? list.entries : undefined,
+      cidrs: invalid.length === 0 && !hostBitsSet.some(hasMistypedPrefix) ? list.entries : undefined,
     };
   }
 }
@@ -65,7 +73,9 @@ function* selected(text: string, selectors: readonly string[]): Iterable<Found> 
     for (const value of select(selector, document)) {
       // `$.hooks` is taken to mean `$.hooks[*]`.
       for (const item of Array.isArray(value) ? (value as unknown[]) : [value]) {
-        const cidrs = typeof item === 'string' ? readEntry(item.trim())?.cidrs : undefined;
+        const entry = typeof item === 'string' ? item.trim() : '';
+        const reading = readEntry(entry);
+        const cidrs = reading?.hostBitsSet && hasMistypedPrefix(entry) ? undefined : reading?.cidrs;
         yield { place: `value ${++count} of ${name}`, cidrs };
       }
     }

@@ -3,12 +3,13 @@ import { auditObjects } from '../audit/report.ts';
 import type { Context } from '../core/context.ts';
 import { compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { handWrittenList, type AddressList, type Inspection } from '../features/allowlist/index.ts';
+import { sample } from '../core/problem.ts';
+import { handWrittenList, resolve, REVOKED, type AddressList, type Inspection } from '../features/allowlist/index.ts';
 
 export interface WayIn {
   /** Such as `Ingress shop/web`. */
   subject: string;
-  /** The list is Usher's, and should no longer have the address. */
+  /** The list is Usher's, and has yet to follow the edit. */
   isPending: boolean;
   why: string;
 }
@@ -37,6 +38,27 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
   return found.sort((a, b) => compareText(a.why, b.why));
 }
 
+/** The objects whose list has yet to get the addresses back, after a revocation was undone. */
+export function awaitingReturn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
+  return [...auditObjects(objects, context)].flatMap(({ object, inspection: { state, resolution, enforced } }) => {
+    const lacksSome = resolution && enforced && !enforced.covers(resolution.list.intersect(addresses));
+    return state === 'out-of-step' && lacksSome ? { subject: describe(object), ...pending('its list lacks it') } : [];
+  });
+}
+
+/** One message for each part of `_revoked` that holds any of the addresses. */
+export function stillRevoked(addresses: AddressList, context: Context): string[] {
+  return resolve({ key: REVOKED, text: '' }, '', context).revokedBy.flatMap(({ origin, steps }) => {
+    const entries = steps.flatMap(({ term, named, isExpired }) => {
+      if (isExpired || (named?.list ?? term.list).intersect(addresses).isEmpty) return [];
+      return term.name ?? term.list.filter((entry) => addresses.overlaps(entry)).texts;
+    });
+    return entries.length > 0
+      ? `It is still revoked by ${sample(entries)} of ${origin.place}; take that back too.`
+      : [];
+  });
+}
+
 function findingOn(inspection: Inspection, addresses: AddressList, { config }: Context): Finding | undefined {
   const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
   // A list that admits nobody holds one of these ranges, from which no client comes.
@@ -47,7 +69,6 @@ function findingOn(inspection: Inspection, addresses: AddressList, { config }: C
 
   const byUser = admitted && usersEntries ? admitted.intersect(usersEntries) : undefined;
   const isOnlyByUser = admitted !== undefined && byUser?.covers(admitted) === true;
-  if (resolution && isOnlyByUser) return lasting('manual entry');
   if (resolution && admitted)
     return pending(`its list has not been updated${state === 'unprotectable' ? `: ${notes.join('; ')}` : ''}`);
   if (state === 'out-of-step') return pending('its list has not been written');

@@ -129,10 +129,11 @@ test('the output holds an edit made since the last apply, and no field that anot
   await cluster.api.apply(synced, { fieldManager: 'flux' });
   const [first, second] = parseManifests((await adopt('--only-namespace', namespace)).stdout);
   expect(first.metadata.annotations).toMatchObject({ [KEYS.nginx]: '10.9.0.2', [ALLOW]: '10.9.0.2/32' });
+  const { uid, resourceVersion } = (await cluster.api.get(synced)).metadata;
   expect(second).toEqual({
     ...ref('Ingress', 'synced', namespace),
     apiVersion: synced.apiVersion,
-    metadata: { name: 'synced', namespace, annotations: { [ALLOW]: '10.9.0.1/32' } },
+    metadata: { name: 'synced', namespace, uid, resourceVersion, annotations: { [ALLOW]: '10.9.0.1/32' } },
   });
 });
 

@@ -8,8 +8,9 @@ const cluster = useCluster({ controllerManager: false, traefik: ['nginx'] });
 
 const NGINX = 'nginx.ingress.kubernetes.io/whitelist-source-range';
 const PROVIDERS = ref('ConfigMap', 'dmz-controller', 'kube-usher');
+const REVOCATIONS = ref('ConfigMap', 'kube-usher-revoked', 'kube-usher');
 const revoke = (args, env) => usher(['revoke', ...args, '--kubeconfig', cluster.sandbox.kubeconfig], { env });
-const dataNow = async () => (await cluster.api.get(PROVIDERS)).data;
+const dataNow = async () => (await cluster.api.get(REVOCATIONS)).data;
 const listOn = async (name) => (await cluster.api.get(ref('Ingress', name, 'default'))).metadata.annotations[NGINX];
 const create = (name, annotations) => cluster.api.create(ingress({ name, host: `${name}.test`, annotations }));
 
@@ -17,14 +18,18 @@ test('with no ConfigMap it creates one, and a request of literals loses the addr
   await cluster.api.apply(ingressClass());
   await create('literal', { 'kube-usher.io/allow': '203.0.113.0/31' });
   const { code, stdout } = await revoke(['203.0.113.1']);
-  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining('did not exist and was created') });
+  expect({ code, stdout }).toEqual({
+    code: 0,
+    stdout: expect.stringContaining('ConfigMap kube-usher/kube-usher-revoked'),
+  });
   expect(await listOn('literal')).toBe('203.0.113.0/32');
 });
 
 test('it returns once the lists have changed, keeps all other text, and names what still admits', async () => {
   const { api, traefik } = cluster;
-  const before = { office: '# Floor 2\n127.0.0.2, 127.0.0.3\n', _revoked: '# Incidents\n192.0.2.1 # the first' };
-  await api.patch(PROVIDERS, { data: before });
+  const before = { _revoked: '# Incidents\n192.0.2.1 # the first' };
+  await api.apply(providers({ office: '# Floor 2\n127.0.0.2, 127.0.0.3\n' }));
+  await api.patch(REVOCATIONS, { data: before });
   await create('shop', { 'kube-usher.io/allow': 'office' });
   await create('by-hand', { [NGINX]: '127.0.0.0/24' });
   await create('open', {});
@@ -41,7 +46,6 @@ test('it returns once the lists have changed, keeps all other text, and names wh
   ]);
   const data = await dataNow();
   expect({ ...data, _revoked: data._revoked.replace(/\d{4}-\S+Z/, 'TIME') }).toEqual({
-    office: before.office,
     _revoked: `${before._revoked}\n127.0.0.3/32 # revoked TIME: stolen 127.0.0.2 include office\n`,
   });
 
@@ -81,7 +85,7 @@ test('it fails if another edit takes the entry out again', async () => {
   await cluster.whileUsherIsDown(async () => {
     const waiting = revoke(['10.2.0.1']);
     await eventually(async () => expect((await dataNow())._revoked).toContain('10.2.0.1'));
-    await cluster.api.patch(PROVIDERS, { data: { _revoked } });
+    await cluster.api.patch(REVOCATIONS, { data: { _revoked } });
     expect(await waiting).toMatchObject({ code: 1, stderr: expect.stringContaining('another edit took 10.2.0.1/32') });
   });
 });
@@ -93,7 +97,7 @@ test('revocations and edits at the same time all survive', async () => {
   const all = Promise.all(addresses.map((address) => revoke([address]))).finally(() => (isDone = true));
   const edits = [];
   while (!isDone) {
-    const stored = await api.get(PROVIDERS);
+    const stored = await api.get(REVOCATIONS);
     const comment = `# edit ${edits.length}\n`;
     stored.data._revoked += comment;
     await api.replace(stored).then(
@@ -108,17 +112,90 @@ test('revocations and edits at the same time all survive', async () => {
   expect([...addresses, ...edits].filter((text) => !_revoked.includes(text))).toEqual([]);
 });
 
-test('--until gives the entry an end, and a ConfigMap from a manifest gets a warning', async () => {
+test('--until gives the entry an end', async () => {
   await cluster.api.apply(providers({ lab: '10.4.0.0/31' }));
   await create('lab', { 'kube-usher.io/allow': 'lab' });
   const { code, stderr } = await revoke(['10.4.0.1', '--until', '2099-01-31']);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('applied from a manifest') });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: expect.not.stringContaining('Warning') });
   expect(await listOn('lab')).toBe('10.4.0.0/32');
 
   const { _revoked } = await dataNow();
   expect(_revoked).toContain('10.4.0.1/32 until 2099-01-31 #');
-  await cluster.api.patch(PROVIDERS, { data: { _revoked: _revoked.replace('2099', '2001') } });
+  await cluster.api.patch(REVOCATIONS, { data: { _revoked: _revoked.replace('2099', '2001') } });
   await eventually(async () => expect(await listOn('lab')).toBe('10.4.0.0/31'));
+});
+
+test('through Traefik, a sync, a replace and a stale adopt file leave a revocation in force', async ({ skip }) => {
+  skip(!inject('binaries').traefik || process.platform !== 'linux', 'needs Traefik and several loopback addresses');
+  const { api, traefik } = cluster;
+  const namespace = await cluster.namespace();
+  const manifest = JSON.stringify(providers({ desks: '127.0.0.4/31', _revoked: '' }));
+  const kubectl = (args, input) => cluster.kubectl([...args, '-f', '-'], input);
+  const make = (name, annotations) => api.create(ingress({ namespace, name, host: `${name}.test`, annotations }));
+  const expectStatuses = (...expected) =>
+    eventually(async () => {
+      const answers = await Promise.all(
+        ['127.0.0.4', '127.0.0.5'].map((from) => traefik.probe({ host: 'desks.test', from })),
+      );
+      expect(answers.map(({ status }) => status)).toEqual(expected);
+    });
+  await kubectl(['apply', '--server-side', '--force-conflicts'], manifest);
+  await api.apply(traefik.backend('web', namespace));
+  await make('desks', { 'kube-usher.io/allow': 'desks' });
+  for (const name of ['one', 'two']) await make(name, { [NGINX]: '10.6.0.0/24' });
+  const adopted = await usher(['adopt', '--only-namespace', namespace, '--kubeconfig', cluster.sandbox.kubeconfig]);
+  expect(adopted.stdout).toContain('kind: ConfigMap');
+  await expectStatuses(200, 200);
+
+  expect(await revoke(['127.0.0.5'])).toMatchObject({ code: 0 });
+  for (const args of [['apply', '--server-side', '--force-conflicts'], ['replace'], ['replace', '--force']]) {
+    expect(await kubectl(args, manifest)).toMatchObject({ code: 0 });
+    await cluster.idle();
+    await expectStatuses(200, 403);
+  }
+
+  await api.patch(PROVIDERS, { data: { _revoked: '10.6.0.9' } });
+  for (const name of ['one', 'two'])
+    await api.patch(ref('Ingress', name, namespace), { metadata: { annotations: { [NGINX]: '10.6.0.0/25' } } });
+  for (const args of [['apply', '--server-side', '--force-conflicts', '--field-manager=usher-adopt'], ['apply']])
+    expect(await kubectl(args, adopted.stdout)).toMatchObject({ code: 1 });
+  expect((await api.get(PROVIDERS)).data._revoked).toBe('10.6.0.9');
+  expect((await api.get(ref('Ingress', 'one', namespace))).metadata.annotations).toEqual({ [NGINX]: '10.6.0.0/25' });
+  await expectStatuses(200, 403);
+
+  expect(await revoke(['127.0.0.5', '--undo'])).toMatchObject({ code: 0 });
+  await expectStatuses(200, 200);
+});
+
+test('a provider is revoked by its name and for a while, and a dry run stores nothing', async () => {
+  await cluster.api.patch(PROVIDERS, { data: { guests: '10.7.0.1' } });
+  await create('guests', { 'kube-usher.io/allow': '10.7.0.0/31' });
+  const before = await dataNow();
+  const dry = await revoke(['guests', '--dry-run']);
+  expect(dry).toMatchObject({ code: 0, stdout: expect.stringMatching(/would lose it:\n {2}Ingress default\/guests/) });
+  expect(await dataNow()).toEqual(before);
+
+  expect(await revoke(['guests', '--until', '8h'])).toMatchObject({ code: 0 });
+  const [, end] = /include guests until (\S+)/.exec((await dataNow())._revoked);
+  expect((Date.parse(end) - Date.now()) / 3600_000).toBeCloseTo(8, 1);
+  expect(await listOn('guests')).toBe('10.7.0.0/32');
+
+  const partly = await revoke(['10.7.0.1', '--undo']);
+  expect(partly).toMatchObject({ code: 1, stdout: expect.stringContaining('still revoked by guests') });
+  expect((await revoke(['guests', '--undo', '--dry-run'])).stdout).toContain('again:\n  Ingress default/guests');
+  expect(await revoke(['guests', '--undo'])).toMatchObject({ code: 0 });
+  expect([await dataNow(), await listOn('guests')]).toEqual([before, '10.7.0.0/31']);
+});
+
+test('a revocation that cannot be read fails an audit', async () => {
+  const before = await dataNow();
+  const audit = () => usher(['audit', '--only-namespace', 'kube-system', '--kubeconfig', cluster.sandbox.kubeconfig]);
+  expect(await audit()).toMatchObject({ code: 0 });
+  await cluster.whileUsherIsDown(async () => {
+    await cluster.api.patch(REVOCATIONS, { data: { _revoked: `${before._revoked}10.0.0.256\n` } });
+    expect(await audit()).toMatchObject({ code: 1, stderr: expect.stringContaining('"10.0.0.256"') });
+    await cluster.api.patch(REVOCATIONS, { data: before });
+  });
 });
 
 test('the rights in the manual are enough, and a kind that may not be read makes it exit 1', async () => {
@@ -143,7 +220,9 @@ test('the rights in the manual are enough, and a kind that may not be read makes
 });
 
 test.for([
-  [['office'], /Give one IPv4 or IPv6 address/],
+  [['nobody'], /no cluster-wide provider or fetched feed is named nobody/],
+  [['10.0.0.256'], /Give one IPv4 or IPv6 address/],
+  [['10.0.0.1', '--undo', '--until', '8h'], /cannot be used with/],
   [['10.0.0.1\n10.0.0.2'], /Give one IPv4 or IPv6 address/],
   [['10.0.0.1/8'], /Give 10.0.0.0\/8, or a single address/],
   [['0.0.0.0/0'], /shut everyone out/],

@@ -54,13 +54,13 @@ test("a pod's route follows the default kind, gateway and domain", async () => {
   );
 });
 
-test('a manual entry that admits a revoked address stays, and is reported', async () => {
+test('a manual entry loses a revoked address, and that is reported', async () => {
   await cluster.api.apply(providers({ office: '192.0.2.8', _revoked: '203.0.113.9' }));
   await cluster.idle();
-  const annotations = { 'armesto.net/ingress-providers': 'office', [LEGACY_LIST]: '203.0.113.0/24' };
+  const annotations = { 'armesto.net/ingress-providers': 'office', [LEGACY_LIST]: '203.0.113.8/31' };
   const manifest = ingress({ namespace: await cluster.namespace(), className: null, annotations });
-  const { metadata } = await createWarned(manifest, 'RevokedEntryKept', '203.0.113.0/24');
-  expect(metadata.annotations[LEGACY_LIST]).toBe('192.0.2.8/32,203.0.113.0/24');
+  const { metadata } = await createWarned(manifest, 'EntriesReplaced', '203.0.113.9/32');
+  expect(metadata.annotations[LEGACY_LIST]).toBe('192.0.2.8/32,203.0.113.8/32');
 });
 
 test('a second class in the annotation is reported', async () => {

@@ -1,8 +1,19 @@
 // The only ways in which today's Usher may differ from what a release stored or offered. Each corrects a wrong result.
 
+const INHERITED_REQUEST = {
+  why: "A generated route says that its request is its Namespace's, or a tenant's provider could redefine it.",
+  applies: ({ kind, metadata }) => kind === 'Ingress' && metadata.namespace === 'private' && metadata.name === 'routed',
+  undo({ metadata: { annotations } }) {
+    delete annotations['kube-usher.io/inherited'];
+    const keys = annotations['kube-usher.io/generated-keys'];
+    annotations['kube-usher.io/generated-keys'] = keys.replace(',kube-usher.io/inherited', '');
+  },
+};
+
 /** `applies` picks stored objects. `undo` takes the correction out of one, and all that is left must be unchanged. */
 const CORRECTIONS = {
   '0.1.0': [
+    INHERITED_REQUEST,
     {
       why: 'A VirtualService in the mesh must match its own port, or it takes the traffic of every port of the Service.',
       applies: ({ kind, spec }) => kind === 'VirtualService' && (spec.gateways ?? ['mesh']).includes('mesh'),
@@ -19,6 +30,7 @@ const CORRECTIONS = {
       undo: ({ metadata }) => delete metadata.annotations['kube-usher.io/public-url'],
     },
   ],
+  '0.2.0': [INHERITED_REQUEST],
 };
 
 /** The rows of a release's audit whose state was wrong, by kind and name, with the note that must now say why. */

@@ -51,3 +51,13 @@ export function ingressClass({ controller = 'k8s.io/ingress-nginx', ...metadata 
 function named(name, metadata) {
   return metadata.generateName ? metadata : { name, ...metadata };
 }
+
+/** The ConfigMap that `usher revoke` writes. */
+export function revocations(_revoked, namespace = 'kube-usher') {
+  return {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'kube-usher-revoked', namespace },
+    data: { _revoked },
+  };
+}

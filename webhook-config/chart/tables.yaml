@@ -45,7 +45,7 @@ features:
     rbac:
       - apiGroups: ['']
         resources: [configmaps]
-        resourceNames: ['{{ .Values.providersConfigmap }}']
+        resourceNames: ['{{ .Values.providersConfigmap }}', kube-usher-revoked]
         verbs: [get, list, watch]
       - apiGroups: [kube-usher.io]
         resources: [addressfeeds]

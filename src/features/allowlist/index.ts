@@ -31,6 +31,7 @@ import { loadBalancerTarget } from './vendors/load-balancer.ts';
 
 export { AddressList } from './addresses/address-list.ts';
 export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './addresses/cidr.ts';
+export { hasMistypedPrefix } from './addresses/entry-reader.ts';
 export { readList } from './addresses/list-reader.ts';
 export {
   askingFor,
@@ -48,7 +49,9 @@ export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress } from './sources/explain.ts';
 export { addressesOf, readyOf } from './sources/feeds.ts';
+export { REVOCATIONS_CONFIG_MAP } from './sources/lookup.ts';
 export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
+export { unreadableRevocations } from './sources/revocation-check.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 export { denyAllList } from './vendor/deny-all.ts';
 

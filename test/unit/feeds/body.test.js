@@ -120,3 +120,10 @@ describe('examples/feeds', () => {
     expect(read(body, spec)).toEqual(addresses);
   });
 });
+
+test.each([
+  ['198.51.100.7/3', []],
+  ['["198.51.100.7/3"]', ['$']],
+])('%s is no list, however wide a range the feed may hold', (body, select) => {
+  expect(() => readBody(body, { select, minPrefixLength: { IPv4: 0, IPv6: 0 } })).toThrow('is not a valid address');
+});

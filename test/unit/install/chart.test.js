@@ -60,7 +60,7 @@ describe('features', () => {
     always: { namespaces: READ, services: READ, events: 'create patch' },
     webhook: { 'mutatingwebhookconfigurations:kube-usher': READ },
     allowlist: {
-      'configmaps:dmz-controller': READ,
+      'configmaps:dmz-controller:kube-usher-revoked': READ,
       addressfeeds: READ,
       'addressfeeds/status': 'patch',
       services: 'patch',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AddressList, readEntry } from '../../../src/features/allowlist/index.ts';
-import { isRevokedIn, lineFor, withLine } from '../../../src/revoke/entry.ts';
+import { isRevokedIn, lineFor, withLine, withoutEntries } from '../../../src/revoke/entry.ts';
 import { waysIn } from '../../../src/revoke/survey.ts';
 import { asking } from '../../support/allowlist.js';
 import { NOW } from '../../support/config.js';
@@ -55,6 +55,14 @@ test.each([
   expect(isRevokedIn(text, { addresses, until: end && endingAt(end) }, planner)).toBe(expected);
 });
 
+test.each([
+  ['# kept\n198.51.100.7/32 until 2099-01-01 # gone\n10.0.0.1\n', '# kept\n10.0.0.1\n'],
+  ['10.0.0.1, 198.51.100.7 # both, once\n', '10.0.0.1 # both, once\n'],
+  [`${OFFICE}\n198.51.100.7 10.0.0.1\n10.0.0.2 # 198.51.100.7`, undefined],
+])('an undo leaves of %j only what revokes others', (text, rest = text) => {
+  expect(withoutEntries(text, { addresses })).toBe(rest);
+});
+
 test("tells Usher's own lists from what _revoked cannot reach", () => {
   const nginx = 'nginx.ingress.kubernetes.io/whitelist-source-range';
   const named = (name, options) => ({ namespace: 'shop', name, ...options });
@@ -79,14 +87,13 @@ test("tells Usher's own lists from what _revoked cannot reach", () => {
   const lasting = {
     everyone: 'asks to be public',
     'by-hand': 'hand-written list',
-    manual: 'manual entry',
     file: expect.stringContaining('may admit it'),
     open: 'public',
   };
 
   expect(survey()).toMatchObject({ managed: 'pending', elsewhere: 'pending' });
   cluster.reconcile();
-  expect(survey()).toEqual({ ...lasting, managed: 'pending' });
+  expect(survey()).toEqual({ ...lasting, managed: 'pending', manual: 'pending' });
   cluster.provide({ office: OFFICE, vpn: '203.0.113.0/24', _revoked: '198.51.100.7' });
   expect(survey()).toEqual(lasting);
   expect(survey(listOf(OFFICE)).managed).toBe('pending');

@@ -1,5 +1,5 @@
 // Reads one entry of a list: the text between two commas or line ends.
-import { readSpan, readV4, type Reading, type Span } from './cidr.ts';
+import { familyOf, readSpan, readV4, type Reading, type Span } from './cidr.ts';
 
 /** A list is read only up to this many entries. */
 export const MAX_ENTRIES = 100_000;
@@ -11,8 +11,9 @@ const WRAPPING = /[\s"'`\u2018\u2019\u201c\u201d[\]]/;
 const LOOKS_LIKE_MASK = /^(0|255)\.\d+\.\d+\.\d+$|^(128|192|224|240|248|252|254)\.0\.0\.0$/;
 
 const NEGATING_WORDS =
-  'no|not|never|without|minus|but|except|exclud(?:e|ed|ing)|den(?:y|ied)|block(?:ed)?|drop|reject|refuse|forbid(?:den)?|' +
-  'disallow|ban(?:ned)?|blacklist|blocklist|denylist|revoked?|removed?|deleted?|disabled?|ignore|skip';
+  'no|not|never|without|minus|but|except(?:ing|ed|ions?)?|exclu(?:des?|ded|ding|sions?)|den(?:y|ies|ied)|block(?:ed)?|' +
+  'drop(?:ped)?|reject(?:ed)?|refused?|forbid(?:den)?|disallow(?:ed)?|ban(?:ned)?|(?:black|block|deny)[-_]?list(?:ed)?|' +
+  'revoked?|removed?|deleted?|disabled?|ignored?|skip|omit|unless';
 
 /** A word or mark that says that what follows is to be kept out. */
 export const NEGATION = new RegExp(`(?:^|\\s)(?:(?:${NEGATING_WORDS})(?:[\\s:=(]|$)|[!~^\u00ac]|-\\d)`, 'i');
@@ -22,6 +23,32 @@ export const FOREIGN_COMMENT = /\/\/|\/\*|<!--|(?:^|\s)(?:--|%|rem\s|dnl\s)/i;
 
 export function negatesOrCommentsOut(entry: string): boolean {
   return NEGATION.test(entry) || FOREIGN_COMMENT.test(entry);
+}
+
+const NEGATING_WORD = new RegExp(`(?<![a-z])(?:${NEGATING_WORDS})(?![a-z])`, 'i');
+const HOST_NAME = /^([a-z][\w-]*\.)+[a-z]{2,}$/i;
+
+/** The part of an entry before a comment in another language's form. */
+export function beforeComment(entry: string): string {
+  return entry.split(FOREIGN_COMMENT, 1)[0] ?? '';
+}
+
+/** Whether an invalid entry negates in any place, as `deny a`, `a (blocked)` and the heading `denied_ips:` do. */
+export function hasNegation(entry: string): boolean {
+  const text = beforeComment(entry);
+  return NEGATION.test(text) || (NEGATING_WORD.test(text) && !HOST_NAME.test(text.slice(0, 253)));
+}
+
+/** Whether an entry such as `198.51.100.7/3` has host bits in so wide a range that its prefix length must be a slip. */
+export function hasMistypedPrefix(entry: string): boolean {
+  const isMistyped = (span: Span): boolean =>
+    span.last - span.first >= (familyOf(span) === 'IPv4' ? 1n << 24n : 1n << 112n);
+  // A netmask may stand after a space, and belongs to the address before it.
+  return entry
+    .replace(/(?<=\d)\s+(?=255\.)/g, '/')
+    .split(/\s+/, MAX_ENTRIES)
+    .map((word) => readAddresses(unwrap(word)))
+    .some((reading) => reading?.hostBitsSet && reading.spans.some(isMistyped));
 }
 
 /** Without the spaces, quotes and brackets around it. */
@@ -105,7 +132,12 @@ const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string, Caus
     /(^|\s)until(\s|$)/i,
     'has no valid end; write "until 2027-01-31", or a time with its zone, as in 2027-01-31T18:00Z',
   ],
-  [NEGATION, 'looks negated, so it adds no address; remove it, or write "except" before addresses to keep out'],
+  [{ test: hasNegation }, 'looks negated; remove it, or write "except" before addresses to keep out'],
+  [/[^:\d]:$/, 'looks like a heading; put # before it, or write "except" before addresses to keep out'],
+  [
+    { test: hasMistypedPrefix },
+    'has host bits set in a range wider than /8, or /16 for IPv6; correct the prefix length, or write the network address',
+  ],
   [/^[\d.]+[\s/]+0\.\d+\.\d+\.\d+$/, 'seems to have a wildcard mask; write a prefix length, such as /24'],
   [/^[\d.]+(\/|\s+)\d+\.\d+\.\d+\.\d+$/, 'has an invalid or ambiguous netmask; write a prefix length, such as /24'],
   [/^[\d./]+\s*[-\u2013\u2014]\s*[\d./]*$/, 'is not a valid range; write two whole IPv4 addresses, the lower first'],
@@ -115,7 +147,7 @@ const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string, Caus
   [/^::ffff:/i, 'is an IPv4-mapped address; write it as IPv4'],
   [/^[\da-f:]+%/i, 'has a zone; write the address alone'],
   [/^[\d.]+\*[\d.*]*$/, 'has a wildcard; write a prefix length, such as /24'],
-  [/^([a-z][\w-]*\.)+[a-z]{2,}$/i, 'is a host name, which Usher does not look up; write its addresses'],
+  [HOST_NAME, 'is a host name, which Usher does not look up; write its addresses'],
 ];
 
 function hasDescription(entry: string): boolean {

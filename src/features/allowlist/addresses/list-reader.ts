@@ -21,9 +21,16 @@ export interface ParsedList {
 /** A list is read only up to this many invalid entries. */
 export const MAX_INVALID = 1000;
 
-/** The lines of a list, without comments or bullets. */
-export function linesOf(text: string): string[] {
-  const lines: string[] = [];
+export interface Line {
+  /** Without its comment or bullet. */
+  text: string;
+  /** The column at which the text begins. */
+  indent: number;
+}
+
+/** The lines of a list that hold something. */
+export function linesOf(text: string): Line[] {
+  const lines: Line[] = [];
   let closing: string | undefined;
   for (const whole of text.split(/[\r\n\u0085\u2028\u2029]+/)) {
     // The line that opens another language's block comment is reported as invalid. Those after it are skipped.
@@ -35,7 +42,7 @@ export function linesOf(text: string): string[] {
     const line = (hash < 0 ? whole : whole.slice(0, hash)).trim().replace(/^(-\s+|-$|---$)/, '');
     if (line === '' || line.startsWith(';')) continue;
     closing = openComment(line);
-    lines.push(line);
+    lines.push({ text: line, indent: whole.replace(/^\ufeff/, '').indexOf(line.charAt(0)) });
   }
   return lines;
 }
@@ -103,7 +110,7 @@ export function readList(text: string): ParsedList {
     },
     isFull: () => spans.length > MAX_ENTRIES || rejected > MAX_INVALID,
   };
-  for (const line of linesOf(text)) if (!sink.isFull()) readLine(line, sink);
+  for (const line of linesOf(text)) if (!sink.isFull()) readLine(line.text, sink);
   if (spans.length > MAX_ENTRIES) invalid.add(`more than ${MAX_ENTRIES} entries`);
   const list = sink.isFull() ? AddressList.EMPTY : new AddressList(spans).without(new AddressList(negatedSpans));
   return { list, invalid: [...invalid], hostBitsSet: [...hostBitsSet] };

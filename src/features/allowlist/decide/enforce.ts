@@ -26,7 +26,7 @@ export function enforce<T extends KubeObject>(
   const outputs = ownership.outputsToFill(isBlocked ? following : enforcement.outputs);
   const obsolete = ownership.outputsToClear(outputs);
   const keptIn = (output: Output<T>): AddressList => {
-    const manual = ownership.manualEntries(output);
+    const manual = ownership.manualEntries(output).without(resolution.revoked);
     return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
   };
 

@@ -1,7 +1,7 @@
 // Allowlists for generated routes.
 import { withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
-import { ANNOTATION } from '../../../core/keys.ts';
+import { ANNOTATION, RECORD } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../../core/objects.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
@@ -22,9 +22,10 @@ export function requestForRoute(source: KubeObject, { view, config }: Context, m
   return ownRequest(source) ?? (inherits ? namespaceRequest(view, refOf(source).namespace) : undefined);
 }
 
-/** The annotation by which a generated object asks for the list. */
+/** The annotations by which a generated object asks for the list. */
 export function askingFor(request: Request | undefined): Strings {
-  return request ? { [ANNOTATION.allow]: request.text } : {};
+  if (!request) return {};
+  return { [ANNOTATION.allow]: request.text, ...(request.isInherited && { [RECORD.inherited]: 'true' }) };
 }
 
 export interface ProtectedRoute<T> {
@@ -96,6 +97,6 @@ export function tightensList(stored: KubeObject | undefined, next: KubeObject | 
   if (!stored || stored.kind !== next?.kind) return false;
   const { namespace } = refOf(stored);
   const [before, after] = [ownRequest(stored), ownRequest(next)];
-  if (!after || after.text === before?.text || !needsEnforcing(after, namespace, context)) return false;
+  if (!after || same(after, before) || !needsEnforcing(after, namespace, context)) return false;
   return !before || !resolve(before, namespace, context).list.without(resolve(after, namespace, context).list).isEmpty;
 }

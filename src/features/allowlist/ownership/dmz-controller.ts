@@ -49,12 +49,12 @@ export function manualEntriesFor<T extends KubeObject>(output: Output<T>): Outpu
   return output.policy ? annotationOutput(DMZ_OUTPUT) : output;
 }
 
-/** Warns of manual entries that are invalid, reach outside a limit, or admit a revoked address. */
+/** Warns of manual entries that are invalid, reach outside a limit, or lose a revoked address. */
 export function manualEntryProblems(key: string, manual: ParsedList, { revoked, limit }: LimitedResolution): Problem[] {
   if (limit) return limited(key, manual.list, limit);
-  const kept = manual.list.entries.filter((entry) => revoked.overlaps(entry)).map((entry) => entry.text);
-  const message = `${key}: the manual entry ${sample(kept)} admits an address in ${REVOKED}; remove it by hand`;
-  return [...problemsOf(key, manual), ...(kept.length > 0 ? [warning('RevokedEntryKept', message)] : [])];
+  const cut = manual.list.intersect(revoked);
+  const message = `${key}: ${sample(cut.texts)} is in ${REVOKED}, so it is cut out of the manual entries; add it again once the revocation has ended`;
+  return [...problemsOf(key, manual), ...(cut.isEmpty ? [] : [warning('EntriesReplaced', message)])];
 }
 
 /** Under a controller that Usher does not know, dmz-controller's annotation is the best guess at the list in force. */

@@ -1,5 +1,5 @@
 // What an object or its Namespace asks for.
-import { ANNOTATION, LABEL } from '../../../core/keys.ts';
+import { ANNOTATION, LABEL, RECORD } from '../../../core/keys.ts';
 import { annotation, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
@@ -11,6 +11,8 @@ export interface Request {
   key: string;
   /** Provider names and literal addresses. */
   text: string;
+  /** A Namespace made the request. Its names are looked up cluster-wide first, so that no tenant can redefine them. */
+  isInherited?: boolean;
 }
 
 /** The annotations by which an object asks for a list. The names in several of them add up. */
@@ -23,6 +25,7 @@ export function ownRequest(object: KubeObject | undefined): Request | undefined 
     key: keys.join(' and '),
     // Line ends, so that a comment in one value cannot swallow the next.
     text: keys.map((key) => annotation(object, key)).join('\n'),
+    ...(isTrue(annotation(object, RECORD.inherited)) && { isInherited: true }),
   };
 }
 
@@ -42,5 +45,5 @@ export function requestOf(namespace: Namespace): Request | undefined {
   if (!isPrivate(namespace)) return undefined;
   const { name } = refOf(namespace);
   const text = annotation(namespace, ANNOTATION.allow) ?? '';
-  return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text };
+  return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text, isInherited: true };
 }

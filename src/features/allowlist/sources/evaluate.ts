@@ -1,10 +1,10 @@
 // Works out the addresses of a provider or a request, with its includes, exceptions and expiry times.
-import type { Context } from '../../../core/context.ts';
 import { cached } from '../../../core/cached.ts';
+import type { Context } from '../../../core/context.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { countWork } from '../addresses/budget.ts';
 import { Inputs } from './inputs.ts';
-import type { Definition, Term } from './language.ts';
+import { mayNegate, type Definition, type Term } from './language.ts';
 import { findProvider, REVOKED, sourceOfFeed, type Origin, type Source } from './lookup.ts';
 
 /** How many includes may lie between a provider and an address. */
@@ -71,6 +71,11 @@ export function lacksAddresses({ fault, named }: Step): boolean {
   return fault !== undefined || named?.isIncomplete === true;
 }
 
+/** Whether a step is a word such as `deny` that no provider has as its name. */
+export function isNegation({ term, fault }: Step): boolean {
+  return fault === 'unknown' && mayNegate(term);
+}
+
 /** A fault that makes every include fail, from the list at this depth of the path downward. */
 interface Failure {
   fault: Fault;
@@ -95,14 +100,8 @@ class Walk {
     const depth = this.path.length;
     const steps: Step[] = [];
     this.work += WORK_PER_SOURCE + WORK_PER_INVALID * source.definition.rejected;
-    // The terms that are unknown names, or that follow one such as `deny` on its line.
-    const negating = new Set<number | undefined>();
-    for (const [index, term] of source.definition.terms.entries()) {
+    for (const term of source.definition.terms) {
       this.work += WORK_PER_TERM + term.list.weight;
-      if (negating.has(term.negatedBy)) {
-        negating.add(index);
-        continue;
-      }
       const isExpired = term.until !== undefined && this.inputs.hasReached(term.until, this.context);
       if (isExpired || term.name === undefined) {
         steps.push({ term, isExpired });
@@ -112,7 +111,6 @@ class Walk {
       const found = this.follow(term.name, source, depth);
       this.path.pop();
       if ('fault' in found && found.depth < depth) return found;
-      if ('fault' in found && found.fault === 'unknown') negating.add(index);
       steps.push('fault' in found ? { term, isExpired, fault: found.fault } : { term, isExpired, named: found });
     }
     return this.combine(source, steps);
@@ -122,12 +120,8 @@ class Walk {
     if (this.work > MAX_WORK) return { fault: 'too-large', depth: 0 };
     if (name === REVOKED) return { fault: 'unknown', depth };
     const { context } = this;
-    let source = findProvider(name, from.providers);
-    if (!source) {
-      const feed = this.inputs.feed(name, context);
-      source = feed && sourceOfFeed(feed);
-      if (!source) return { fault: feed ? 'not-fetched' : 'unknown', depth };
-    }
+    const source = this.find(name, from);
+    if (typeof source === 'string') return { fault: source, depth };
     if (from.origin.kind === 'request') {
       const { evaluation, inputs, work } = evaluateProvider(source, context);
       this.inputs.add(inputs);
@@ -144,6 +138,14 @@ class Walk {
     return isCutOff ? { fault: 'too-large', depth: 0 } : evaluation;
   }
 
+  private find(name: string, { providers, looksClusterWideFirst }: Source): Source | Fault {
+    const provider = findProvider(name, looksClusterWideFirst ? { cluster: providers.cluster } : providers);
+    if (provider) return provider;
+    const feed = this.inputs.feed(name, this.context);
+    if (feed) return sourceOfFeed(feed) ?? 'not-fetched';
+    return findProvider(name, providers) ?? 'unknown';
+  }
+
   private combine({ origin, definition }: Source, steps: readonly Step[]): Evaluation {
     const active = steps.filter(({ isExpired }) => !isExpired);
     const included = active.filter(({ term }) => !term.isException);
@@ -156,7 +158,11 @@ class Walk {
     const parts = listsOf(included, 'list');
     const list = AddressList.union(parts).without(exceptions);
     const isCutShort = definition.exceeded !== undefined;
-    const lacksExceptions = isCutShort || definition.invalidExceptions.length > 0 || excepted.some(lacksAddresses);
+    const lacksExceptions =
+      isCutShort ||
+      definition.invalidExceptions.length > 0 ||
+      excepted.some(lacksAddresses) ||
+      included.some(isNegation);
     let certain: AddressList | undefined;
     if (lacksExceptions) certain = AddressList.EMPTY;
     else if (included.some(isDoubtful)) certain = AddressList.union(listsOf(included, 'certain')).without(exceptions);

@@ -27,12 +27,13 @@ interface Exclusion {
 const MAX_REASONS = 5;
 
 export function explainAddress(resolution: Resolution, address: Span): Explanation {
-  const { evaluation: request, revokedBy: revoked } = resolution;
+  const { evaluation: request, revokedBy } = resolution;
   const sources = sourcesOf(request, address, []);
-  const isRevoked = revoked?.list.contains(address) === true;
+  const isRevoked = resolution.revoked.contains(address);
+  const revoked = isRevoked ? revokedBy.find(({ list }) => list.overlaps(address)) : undefined;
   const admits = sources.length > 0 && !isRevoked;
   const exclusions = exclusionsOf(request, address, []);
-  if (isRevoked && sources.length > 0) exclusions.unshift({ cause: 'revoked', text: revocationOf(revoked, address) });
+  if (revoked && sources.length > 0) exclusions.unshift({ cause: 'revoked', text: revocationOf(revoked, address) });
   const why = (admits ? sources : exclusions.map(({ text }) => text)).join(', ') || 'not in the list';
   return { admits, sources, exclusions, why };
 }

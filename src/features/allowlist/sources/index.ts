@@ -1,11 +1,12 @@
 // The sources of addresses, as a part of the allowlist feature.
-import type { Config } from '../../../core/config.ts';
 import { controllerFor } from '../../../children/controller.ts';
+import type { Config } from '../../../core/config.ts';
 import { admissionRule, type AdmissionRule, type Feature } from '../../../core/feature.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { checkFeed, inheritAddresses } from './feeds.ts';
+import { REVOCATIONS_CONFIG_MAP } from './lookup.ts';
 import { describeChanges, providerChanges } from './provider-changes.ts';
 import { checkProviders } from './provider-check.ts';
 
@@ -13,12 +14,13 @@ import { checkProviders } from './provider-check.ts';
 export const SOURCE_KINDS: readonly Kind[] = [ConfigMap, AddressFeed];
 
 export function sources({ providersConfigMap }: Config, previewEdit: Required<AdmissionRule>['preview']): Feature {
-  const holdsProviders = (configMap: ConfigMap | undefined): boolean => configMap?.metadata.name === providersConfigMap;
+  const names = [providersConfigMap, REVOCATIONS_CONFIG_MAP];
+  const holdsProviders = (configMap: ConfigMap | undefined): boolean => names.includes(configMap?.metadata.name ?? '');
   const step: Step<ConfigMap> = (configMap, context) =>
     holdsProviders(configMap) ? checkProviders(configMap, context) : unchanged(configMap);
   return {
     resources: [
-      { kind: ConfigMap, selectors: [{ name: providersConfigMap }], deletionGraceMs: 5000 },
+      { kind: ConfigMap, selectors: names.map((name) => ({ name })), deletionGraceMs: 5000 },
       // Uninstalling deletes the feeds, in whatever order the tool likes. The grace period lets the rest of it catch up.
       { kind: AddressFeed, writesStatus: true, deletionGraceMs: 5000, carryOver: inheritAddresses },
     ],

@@ -4,13 +4,17 @@ import { AddressList } from '../addresses/address-list.ts';
 import type { Span } from '../addresses/cidr.ts';
 import {
   addressesIn,
+  beforeComment,
   FOREIGN_COMMENT,
+  governsRestOfLine,
+  hasMistypedPrefix,
+  hasNegation,
   MAX_ENTRIES,
   negatesOrCommentsOut,
   readAddresses,
   unwrap,
 } from '../addresses/entry-reader.ts';
-import { linesOf, MAX_INVALID, readLine, type EntrySink } from '../addresses/list-reader.ts';
+import { linesOf, MAX_INVALID, readLine, type EntrySink, type Line } from '../addresses/list-reader.ts';
 import { readExpiry } from './expiry.ts';
 
 /** A request takes a bare name for an include. `_revoked` takes no exceptions. */
@@ -21,8 +25,6 @@ export interface Term {
   isException: boolean;
   until?: number;
   name?: string;
-  /** The index of a name earlier on the line, such as `deny`, that negates this term unless it is a provider's. */
-  negatedBy?: number;
   /** Empty for a name. */
   list: AddressList;
   /** The entries as they were written. To save memory, a provider keeps only its names and the entries with `until`. */
@@ -33,8 +35,10 @@ export interface Term {
 export interface Definition {
   terms: readonly Term[];
   invalid: readonly string[];
-  /** Those of the invalid entries that were meant to keep someone out. */
+  /** Those of the invalid entries that may be meant to keep someone out. Without them the list could admit too many. */
   invalidExceptions: readonly string[];
+  /** Those of them that are whole lines, indented below exceptions or after their closing semicolon. */
+  afterExceptions?: readonly string[];
   /** The number of invalid entries, counting repeats. */
   rejected: number;
   hostBitsSet: readonly string[];
@@ -53,6 +57,8 @@ const MISSPELLED_EXCEPT = /^\p{Cf}*(ex[cept]{3,6}s?|ecxept|excepting)[\s(=]/iu;
 const SYNONYM_OF_EXCEPT = /^(exclude|excluding|without|minus)[\s:(=]/i;
 /** An `until` that is separated from its entry by a comma or a line end. The entry would then never expire. */
 const STRAY_UNTIL = /^until\s+\d/i;
+const WORD = /(?:^|\s)\p{L}[-_\p{L}]*(?:[\s=(]|:(?![:\da-f])|$)/iu;
+const ENDS_IN_COMMA = /,["'\]]?$/;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
 
@@ -80,28 +86,30 @@ type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] }
 
 class Parser implements EntrySink {
   private readonly runs: Run[] = [];
-  /** The index of each name's run. */
-  private readonly names = new Map<string, number>();
+  private readonly names = new Set<string>();
   private readonly invalid = new Set<string>();
   private readonly invalidExceptions = new Set<string>();
   private readonly hostBitsSet = new Set<string>();
+  private readonly afterExceptions: string[] = [];
   private entries = 0;
   private rejected = 0;
   private isAfterExcept = false;
-  private negatedBy?: number;
+  /** The line before this one, if it ended among exceptions. */
+  private lineOfExceptions?: Line;
 
   constructor(private readonly syntax: Syntax) {}
 
   parse(text: string): Definition {
     for (const line of linesOf(text)) if (!this.isFull()) this.parseLine(line);
     const lists = AddressList.ofEach(this.runs.map(({ spans }) => spans));
-    const terms = this.runs.map(({ isException, until, name, negatedBy, written }, i): Term => {
-      return { isException, until, name, negatedBy, written, list: lists[i] ?? AddressList.EMPTY };
+    const terms = this.runs.map(({ isException, until, name, written }, i): Term => {
+      return { isException, until, name, written, list: lists[i] ?? AddressList.EMPTY };
     });
     return {
       terms,
       invalid: [...this.invalid],
       invalidExceptions: [...this.invalidExceptions],
+      afterExceptions: this.afterExceptions,
       rejected: this.rejected,
       hostBitsSet: [...this.hostBitsSet],
       exceeded: this.exceeded(),
@@ -140,12 +148,8 @@ class Parser implements EntrySink {
       if (/^in[clud]{3,5}e?\s/i.test(entry)) this.invalidExceptions.add(entry);
       return;
     }
-    const isSynonym = SYNONYM_OF_EXCEPT.test(entry);
-    const keptOut = addressesIn(isSynonym ? entry : (negated ?? ''));
-    this.add(keptOut, true);
-    const negatesAName = keptOut.length === 0 && (isSynonym || (negated !== undefined && this.syntax === 'request'));
-    const isException = this.isAfterExcept || entry.startsWith('!') || MISSPELLED_EXCEPT.test(entry);
-    if (isException || negatesAName || STRAY_UNTIL.test(entry)) this.invalidExceptions.add(entry);
+    this.add(addressesIn(SYNONYM_OF_EXCEPT.test(entry) ? entry : (negated ?? '')), true);
+    if (this.isAfterExcept || this.mayKeepOut(entry)) this.invalidExceptions.add(entry);
   }
 
   isFull(): boolean {
@@ -159,46 +163,76 @@ class Parser implements EntrySink {
     return this.runs.length > MAX_TERMS ? `${MAX_TERMS} exceptions and entries with an end` : undefined;
   }
 
-  private parseLine(line: string): void {
-    this.negatedBy = undefined;
-    const start = this.syntax === 'revoked' ? -1 : line.search(EXCEPT);
-    if (start < 0 || FOREIGN_COMMENT.test(line.slice(0, start))) {
-      readLine(line, this);
+  /** Whether an invalid entry may be meant to narrow the list. */
+  private mayKeepOut(entry: string): boolean {
+    if (hasNegation(entry) || MISSPELLED_EXCEPT.test(`${entry} `) || STRAY_UNTIL.test(entry)) return true;
+    // No list of words is complete, so in a request any heading counts, and any word before an address. A provider
+    // needs no such rule, because an edit that gives it an invalid entry is refused.
+    const text = beforeComment(entry).trim();
+    return this.syntax === 'request' && WORD.test(text) && (/[^:]:$/.test(text) || governsRestOfLine(text));
+  }
+
+  private parseLine(line: Line): void {
+    const { text } = line;
+    const before = this.lineOfExceptions;
+    this.lineOfExceptions = undefined;
+    if (before && (ENDS_IN_COMMA.test(before.text) || text.startsWith(','))) {
+      this.parseExceptions(text, { text, indent: before.indent });
       return;
     }
-    readLine(line.slice(0, start), this);
-    const exceptions = line.slice(start + 'except'.length);
+    const start = this.syntax === 'revoked' ? -1 : text.search(EXCEPT);
+    // Such a line may be meant as more exceptions, or as more entries.
+    if (before && start !== 0 && (line.indent > before.indent || before.text.endsWith(';'))) {
+      this.afterExceptions.push(text);
+      this.rejectUnclear(text);
+    }
+    if (start < 0 || FOREIGN_COMMENT.test(text.slice(0, start))) {
+      readLine(text, this);
+      return;
+    }
+    readLine(text.slice(0, start), this);
+    const exceptions = text.slice(start + 'except'.length);
+    if (/^[\s,;:"'\]]*$/.test(exceptions)) this.reject(unwrap(text.slice(start)));
+    else this.parseExceptions(exceptions.trim(), line);
+  }
+
+  private parseExceptions(text: string, line: Line): void {
     this.isAfterExcept = true;
-    if (/^[\s,;:"'\]]*$/.test(exceptions)) this.reject(unwrap(line.slice(start)));
-    else readLine(exceptions.trim(), this);
+    readLine(text, this);
     this.isAfterExcept = false;
+    this.lineOfExceptions = line;
+  }
+
+  /** Marks a mistake in text that is still read, so that an object which has its addresses keeps them. */
+  private rejectUnclear(text: string): void {
+    this.rejected++;
+    this.invalid.add(text);
+    if (this.syntax !== 'revoked') this.invalidExceptions.add(text);
   }
 
   private takeAddresses(body: string, entry: string, isException: boolean, until: number | undefined): boolean {
     const reading = readAddresses(body);
     if (!reading) return false;
-    if (reading.hostBitsSet) this.hostBitsSet.add(body);
+    if (reading.hostBitsSet && hasMistypedPrefix(body)) this.rejectUnclear(body);
+    else if (reading.hostBitsSet) this.hostBitsSet.add(body);
     this.add(reading.spans, isException, until, until !== undefined || this.syntax === 'request' ? entry : undefined);
     return true;
   }
 
   private addName(name: string, isException: boolean, until: number | undefined, entry: string): void {
-    const negatedBy = isException ? undefined : this.negatedBy;
-    const run = { isException, until, name, negatedBy, spans: [], written: [entry] };
-    const negates = mayNegate(run);
-    const key = [isException, until, negatedBy, negates, name].join(' ');
-    if (!this.names.has(key)) this.names.set(key, this.runs.push(run) - 1);
-    if (negates) this.negatedBy = this.names.get(key);
+    const run = { isException, until, name, spans: [], written: [entry] };
+    const key = [isException, until, mayNegate(run), name].join(' ');
+    if (!this.names.has(key)) this.runs.push(run);
+    this.names.add(key);
     this.entries++;
   }
 
   private add(spans: readonly Span[], isException: boolean, until?: number, written?: string): void {
     if (spans.length === 0) return;
-    const negatedBy = isException ? undefined : this.negatedBy;
     let run = this.runs.at(-1);
-    const isAlike = run?.isException === isException && run.until === until && run.negatedBy === negatedBy;
+    const isAlike = run?.isException === isException && run.until === until;
     if (!run || run.name !== undefined || !isAlike)
-      this.runs.push((run = { isException, until, negatedBy, spans: [], written: [] }));
+      this.runs.push((run = { isException, until, spans: [], written: [] }));
     for (const span of spans) run.spans.push(span);
     if (written !== undefined) run.written.push(written);
     this.entries += spans.length;

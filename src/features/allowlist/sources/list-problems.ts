@@ -2,12 +2,14 @@
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { causeOf, readAddresses } from '../addresses/entry-reader.ts';
 import { maskedRange, MAX_REPORTED } from '../addresses/list-reader.ts';
-import { lacksAddresses, MAX_DEPTH, MAX_WORK, type Evaluation, type Step } from './evaluate.ts';
+import { isNegation, lacksAddresses, MAX_DEPTH, MAX_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
 import { mayNegate, NAME } from './language.ts';
 import { REVOKED, type Origin } from './lookup.ts';
 
 const MAX_PROBLEMS = 20;
+const UNCLEAR_LINE =
+  'may or may not go on with the exceptions above it; end that line with a comma if it does, or else move it above them';
 const CONSEQUENCE = 'until then, no list that depends on it gains an address';
 
 /** The problems of a list itself, and as warnings those of the lists that it names. */
@@ -42,7 +44,8 @@ function ownProblems(evaluation: Evaluation): Problem[] {
 }
 
 export function invalidEntry({ origin, definition }: Evaluation, entry: string): string {
-  const message = `${origin.place}: ${quote(entry)} ${causeIn(origin, entry)}`;
+  const cause = definition.afterExceptions?.includes(entry) ? UNCLEAR_LINE : causeIn(origin, entry);
+  const message = `${origin.place}: ${quote(entry)} ${cause}`;
   return definition.invalidExceptions.includes(entry) ? `${message}; ${CONSEQUENCE}` : message;
 }
 
@@ -73,11 +76,13 @@ export function problemsOfValidEntries({ origin, definition, steps }: Evaluation
   const keepsOut = ({ term }: Step): boolean => term.isException || origin.name === REVOKED;
   return [
     ...(exceeded ? [blocker('ListTooLarge', `${place}: has more than ${exceeded}; shorten it; ${CONSEQUENCE}`)] : []),
-    ...first((step) => keepsOut(step) && lacksAddresses(step)).map((step) => {
+    ...first((step) => isNegation(step) || (keepsOut(step) && lacksAddresses(step))).map((step) => {
       const { reason, message } = nameProblem(place, step);
       return blocker(reason, `${message}; ${CONSEQUENCE}`);
     }),
-    ...first((step) => !keepsOut(step) && step.fault !== undefined).map((step) => nameProblem(place, step)),
+    ...first((step) => !keepsOut(step) && !isNegation(step) && step.fault !== undefined).map((step) =>
+      nameProblem(place, step),
+    ),
     ...hostBitsSet.slice(0, MAX_REPORTED).map((entry) => maskedRange(place, entry)),
     // The latest first, so that an entry that has just expired is reported however many old ones there are.
     ...steps
@@ -96,7 +101,7 @@ function nameProblem(place: string, { term, fault }: Step): Problem {
       if (mayNegate(term))
         return warning(
           'UnknownProvider',
-          `${place}: no provider ${quote(name)}, so the rest of its line is skipped, and neither adds nor removes an address; remove it, or write "except" before addresses to keep out`,
+          `${place}: no provider ${quote(name)}, and the word looks like a negation; remove it, or write "except" before addresses to keep out`,
         );
       return couldBeAName(name)
         ? warning(

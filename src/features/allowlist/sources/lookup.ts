@@ -1,6 +1,6 @@
 // Finds what a name stands for: a key of the namespace's ConfigMap, a key of the cluster-wide one, or an AddressFeed.
-import type { Context } from '../../../core/context.ts';
 import { cached } from '../../../core/cached.ts';
+import type { Context } from '../../../core/context.ts';
 import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { Index } from '../../../core/view.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
@@ -9,6 +9,9 @@ import { addressesOf } from './feeds.ts';
 import { definitionOf, definitionOfList, type Definition } from './language.ts';
 
 export const REVOKED = '_revoked';
+
+/** The ConfigMap in Usher's namespace that `usher revoke` writes. No manifest owns it, so no sync can undo an entry. */
+export const REVOCATIONS_CONFIG_MAP = 'kube-usher-revoked';
 
 /** The two ConfigMaps that a name is looked up in. */
 export interface Providers {
@@ -31,6 +34,8 @@ export interface Source {
   definition: Definition;
   /** Where its own names are looked up. */
   providers: Providers;
+  /** The namespace's own providers come last, after the cluster-wide ones and the feeds. */
+  looksClusterWideFirst?: boolean;
 }
 
 export function providersFor(namespace: string, { view, config }: Context): Providers {
@@ -42,8 +47,18 @@ export function providersFor(namespace: string, { view, config }: Context): Prov
 
 /** The ConfigMaps that this one's names are looked up in. The view may still have an older version of it. */
 export function providersWith(configMap: ConfigMap, context: Context): Providers {
+  if (configMap.metadata.name === REVOCATIONS_CONFIG_MAP) return providersFor('', context);
   const isClusterWide = refOf(configMap).namespace === context.config.namespace;
   return isClusterWide ? { cluster: configMap } : { ...providersFor('', context), local: configMap };
+}
+
+export function revocationsConfigMap({ view, config }: Context): ConfigMap | undefined {
+  return config.features.has('allowlist') ? view.get(ConfigMap, config.namespace, REVOCATIONS_CONFIG_MAP) : undefined;
+}
+
+/** The parts of `_revoked`: that key of the cluster-wide providers, and of the revocations' own ConfigMap. */
+export function findRevocations({ cluster }: Providers, revocations: ConfigMap | undefined): Source[] {
+  return [cluster, revocations].flatMap((configMap) => providerIn(configMap, REVOKED, { cluster }) ?? []);
 }
 
 export function placeOf(configMap: ConfigMap, name: string): string {
@@ -67,13 +82,17 @@ const definitionOfFeed = cached((addresses: readonly string[]) => {
 /** A cluster-wide provider sees only cluster-wide names, so that no namespace can change what it means. */
 export function findProvider(name: string, { local, cluster }: Providers): Source | undefined {
   const isLocal = name !== REVOKED && hasProvider(local, name);
-  const configMap = isLocal ? local : cluster;
+  return isLocal ? providerIn(local, name, { local, cluster }) : providerIn(cluster, name, { cluster });
+}
+
+/** One key of a ConfigMap, whose own names are looked up in `providers`. */
+export function providerIn(configMap: ConfigMap | undefined, name: string, providers: Providers): Source | undefined {
   if (!hasProvider(configMap, name)) return undefined;
   const definition = definitionIn(configMap.data, name);
   return {
     origin: { kind: 'provider', name, place: placeOf(configMap, name), configMap: keyOf(refOf(configMap)) },
     definition,
-    providers: isLocal ? { local, cluster } : { cluster },
+    providers,
   };
 }
 

@@ -7,7 +7,7 @@ import { AddressList } from '../addresses/address-list.ts';
 import { Budget, countWork } from '../addresses/budget.ts';
 import { editedKeys, withDependents, type ProvidersEdit } from './edited-keys.ts';
 import { evaluateProvider } from './evaluate.ts';
-import { findProvider, hasProvider, providersWith } from './lookup.ts';
+import { hasProvider, providerIn, providersWith } from './lookup.ts';
 
 export interface ProviderChange {
   /** The key, which may be `_revoked`. */
@@ -24,7 +24,7 @@ export function providerChanges(edit: ProvidersEdit, context: Context): Provider
   const listIn = (configMap: ConfigMap | undefined, name: string): AddressList | undefined => {
     if (budget.isSpent) return undefined;
     if (!hasProvider(configMap, name)) return AddressList.EMPTY;
-    const source = findProvider(name, providersWith(configMap, context));
+    const source = providerIn(configMap, name, providersWith(configMap, context));
     return source && evaluateProvider(source, context).evaluation.list;
   };
   const changeOf = (name: string): ProviderChange[] => {

@@ -8,7 +8,17 @@ import { ConfigMap } from '../../../kinds/index.ts';
 import { MAX_REPORTED } from '../addresses/list-reader.ts';
 import { evaluateProvider, MAX_WORK, type Evaluation } from './evaluate.ts';
 import { invalidEntry, problemsOfValidEntries } from './list-problems.ts';
-import { findFeed, findProvider, hasProvider, placeOf, providersFor, REVOKED, providersWith } from './lookup.ts';
+import {
+  findFeed,
+  findProvider,
+  hasProvider,
+  placeOf,
+  providerIn,
+  providersFor,
+  providersWith,
+  REVOKED,
+} from './lookup.ts';
+import { ignoredRevocation, revocationsBrokenBy } from './revocation-check.ts';
 
 /** Admission refuses more keys than this. If they are stored anyway, the extra keys work but are not checked. */
 const MAX_PROVIDERS = 2000;
@@ -34,13 +44,15 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
   let work = 0;
   for (const name of names.slice(0, MAX_PROVIDERS)) {
     if (work > maxWork) break;
-    problems.push(...nameProblems(configMap, name, context));
-    const source = name === REVOKED && providers.local ? undefined : findProvider(name, providers);
+    const ignored = ignoredRevocation(configMap, name, context);
+    problems.push(...(ignored ? [ignored] : shadowing(configMap, name, context)));
+    const source = ignored && name === REVOKED ? undefined : providerIn(configMap, name, providers);
     if (!source) continue;
     const evaluated = evaluateProvider(source, context);
     work += evaluated.work + 100 * source.definition.invalid.length;
     problems.push(...entryProblems(evaluated.evaluation, previous));
   }
+  if (providers.cluster === configMap) problems.push(...revocationsBrokenBy(configMap, context));
   if (work > maxWork) problems.push(tooLarge(configMap, `${maxWork} entries, with all that its providers include`));
   const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
   return { object: configMap, children: [], problems: blockersFirst.slice(0, MAX_PROBLEMS) };
@@ -67,18 +79,13 @@ function entryProblems(evaluation: Evaluation, previous: ConfigMap | undefined):
   ];
 }
 
-function nameProblems(configMap: ConfigMap, name: string, context: Context): Problem[] {
+function shadowing(configMap: ConfigMap, name: string, context: Context): Problem[] {
   const { namespace } = refOf(configMap);
   const home = context.config.namespace;
   const place = placeOf(configMap, name);
   const hides = (what: string): Problem =>
     warning('ProviderShadowed', `${place} hides ${what} of that name; rename it to use both`);
-  if (name !== REVOKED && /^[-_.]*revoked?$/i.test(name))
-    return [warning('UnknownKey', `${place} is a provider, and revokes nothing; did you mean ${REVOKED}?`)];
-  if (name === REVOKED)
-    return namespace === home
-      ? []
-      : [warning('UnknownKey', `${place} has no effect; move it to the ConfigMap in ${home}`)];
+  if (name === REVOKED) return [];
   if (namespace !== home && hasProvider(providersFor('', context).cluster, name))
     return [hides('the cluster-wide provider')];
   if (findFeed(name, context)) return [hides('the AddressFeed')];

@@ -2,12 +2,13 @@
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
+import type { ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { evaluateProvider, evaluateRequest, type Evaluation } from './evaluate.ts';
+import { evaluateProvider, evaluateRequest, isNegation, type Evaluation } from './evaluate.ts';
 import type { Inputs } from './inputs.ts';
 import { definitionOf } from './language.ts';
 import { asWarning, problemsThrough } from './list-problems.ts';
-import { findProvider, providersFor, REVOKED, type Providers } from './lookup.ts';
+import { findRevocations, providersFor, revocationsConfigMap, REVOKED, type Providers } from './lookup.ts';
 
 export { REVOKED };
 
@@ -15,6 +16,8 @@ export { REVOKED };
 interface RequestText {
   key: string;
   text: string;
+  /** A Namespace made the request. */
+  isInherited?: boolean;
 }
 
 export interface Resolution {
@@ -33,8 +36,8 @@ export interface Resolution {
   problems: readonly Problem[];
   /** How the request was worked out, for `explainAddress`. */
   evaluation: Evaluation;
-  /** The same for `_revoked`. Absent if there is none, or the request is exempt from it. */
-  revokedBy?: Evaluation;
+  /** The same for each part of `_revoked`. Empty if the request is exempt from it. */
+  revokedBy: readonly Evaluation[];
 }
 
 interface Resolved {
@@ -43,33 +46,48 @@ interface Resolved {
 }
 
 const resolveCached = cached(resolveAnew, {
-  keyOf: ({ key, text }, { cluster, local }) => [key, text, cluster?.data, local?.data],
-  isCurrent: ({ inputs }, _request, _providers, context) => inputs.areCurrent(context),
+  keyOf: ({ key, text, isInherited }, { cluster, local }, revocations) => [
+    key,
+    text,
+    isInherited ? 'inherited' : 'own',
+    cluster?.data,
+    local?.data,
+    revocations?.data,
+  ],
+  isCurrent: ({ inputs }, _request, _providers, _revocations, context) => inputs.areCurrent(context),
 });
 
 /** The addresses that a request comes to, for an object in this namespace. With `''`, only cluster-wide names count. */
 export function resolve(request: RequestText, namespace: string, context: Context): Resolution {
-  return resolveCached(request, providersFor(namespace, context), context).resolution;
+  return resolveCached(request, providersFor(namespace, context), revocationsConfigMap(context), context).resolution;
 }
 
-function resolveAnew({ key, text }: RequestText, providers: Providers, context: Context): Resolved {
+function resolveAnew(
+  { key, text, isInherited }: RequestText,
+  providers: Providers,
+  revocations: ConfigMap | undefined,
+  context: Context,
+): Resolved {
   const origin = { kind: 'request', name: '', place: key } as const;
   const definition = definitionOf(text, 'request');
-  const { evaluation, inputs } = evaluateRequest({ origin, definition, providers }, context);
+  const { evaluation, inputs } = evaluateRequest(
+    { origin, definition, providers, looksClusterWideFirst: isInherited },
+    context,
+  );
   const isPublic = asksForEveryone(evaluation);
 
-  const source = isPublic ? undefined : findProvider(REVOKED, providers);
-  const revocations = source && evaluateProvider(source, context);
-  if (revocations) inputs.add(revocations.inputs);
-  const revokedBy = revocations?.evaluation;
-  const revoked = revokedBy?.list ?? AddressList.EMPTY;
+  const parts = isPublic ? [] : findRevocations(providers, revocations).map((each) => evaluateProvider(each, context));
+  for (const part of parts) inputs.add(part.inputs);
+  const revokedBy = parts.map((part) => part.evaluation);
+  const revoked = AddressList.union(revokedBy.map(({ list }) => list));
+  const incomplete = revokedBy.filter(({ isIncomplete }) => isIncomplete);
   // A problem in `_revoked` is reported on its ConfigMap. Other objects get it only if it stops their lists from
   // gaining addresses.
-  const holdsBack = revokedBy?.isIncomplete ? problemsThrough(revokedBy).filter(({ blocks }) => blocks) : [];
+  const holdsBack = incomplete.flatMap(problemsThrough).filter(({ blocks }) => blocks);
   const problems = [...problemsThrough(evaluation), ...holdsBack.map(asWarning)];
 
   const widest = evaluation.list.without(revoked);
-  const certain = revokedBy?.isIncomplete ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
+  const certain = incomplete.length > 0 ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
   const resolution: Resolution = {
     list: certain?.without(revoked) ?? widest,
     keepAtMost: certain && widest,
@@ -87,7 +105,7 @@ function resolveAnew({ key, text }: RequestText, providers: Providers, context: 
 function asksForEveryone({ steps, definition, list }: Evaluation): boolean {
   if (definition.exceeded !== undefined || definition.invalidExceptions.length > 0 || !list.admitsEveryone)
     return false;
-  if (steps.some(({ term, isExpired }) => term.isException && !isExpired)) return false;
+  if (steps.some((step) => isNegation(step) || (step.term.isException && !step.isExpired))) return false;
   return AddressList.union(steps.flatMap(({ term }) => (term.until === undefined ? term.list : []))).admitsEveryone;
 }
 

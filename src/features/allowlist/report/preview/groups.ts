@@ -7,13 +7,13 @@ import type { KubeObject } from '../../../../core/objects.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
 import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
 import type { Budget } from '../../addresses/budget.ts';
-import type { Target } from '../../vendor/output.ts';
 import { limitRequestOf } from '../../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../../request/request.ts';
 import { changedNames } from '../../sources/edited-keys.ts';
 import { wordsOf } from '../../sources/language.ts';
 import { providersFor, REVOKED } from '../../sources/lookup.ts';
 import { takesList, targetsFor } from '../../targets/index.ts';
+import type { Target } from '../../vendor/output.ts';
 
 /** `before` is absent for a creation, and `after` for a deletion. */
 export interface Edit {
@@ -86,9 +86,9 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
 }
 
 /** Equal for requests that ask for the same. Returns undefined for one that is too long to compare. */
-function keyFor({ key, text }: Request, isOwn: boolean, namespace: string): string | undefined {
+function keyFor({ key, text, isInherited }: Request, isOwn: boolean, namespace: string): string | undefined {
   if (text.length > LONG_REQUEST) return isOwn ? undefined : namespace;
-  return `${isOwn ? key : ''}\n${text}`;
+  return [isOwn ? key : '', isInherited, text].join('\n');
 }
 
 /**

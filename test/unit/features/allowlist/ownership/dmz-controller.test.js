@@ -107,9 +107,13 @@ test('a setting that switches the list off is refused all the same', () => {
   expect(new MemoryCluster().write(web(annotations)).refused).toContain('satisfy');
 });
 
-test('a manual entry that _revoked does not reach is reported', () => {
-  const cluster = new MemoryCluster([web({ [DMZ]: 'office', [LEGACY]: '10.0.0.0/8' })]);
-  expect(cluster.provide({ office: OFFICE, _revoked: MANUAL }).reasons).toEqual(['RevokedEntryKept']);
+test.each(['nginx', 'traefik'])('under %s, _revoked cuts a manual entry, and the rest of it stays', (className) => {
+  const object = web({ [DMZ]: 'office', [LEGACY]: '10.0.0.0/30', [NGINX]: '10.0.0.0/30' }, className);
+  const cluster = new MemoryCluster([object]);
+  expect(cluster.provide({ office: OFFICE, _revoked: MANUAL }).reasons).toContain('EntriesReplaced');
+  expect(cluster.inspect(object).addresses).toBe(`${OFFICE},10.0.0.0/32,10.0.0.2/31`);
+  cluster.provide({ office: VPN, _revoked: MANUAL });
+  expect(cluster.inspect(object).addresses).toBe(`${VPN},10.0.0.0/32,10.0.0.2/31`);
 });
 
 test('what dmz-controller left on an Ingress without a request is not touched', () => {

@@ -8,7 +8,7 @@ import { describeChanges, providerChanges } from '../../../../../src/features/al
 import { ALLOW, asking, DMZ, EVERYONE, LEGACY, loadBalancer, MANAGED_KEYS } from '../../../../support/allowlist.js';
 import { manyAddresses, NGINX, PRIVATE, tenDot } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, providers } from '../../../../support/objects.js';
+import { ingress, providers, revocations } from '../../../../support/objects.js';
 
 const namespace = 'shop';
 const LIMIT = 'kube-usher.io/allow-at-most';
@@ -51,7 +51,9 @@ describe('an edit of the providers', () => {
       providers({ vpn: VPN }),
       /of 4 objects: .*\nIngress inner\/web, Ingress shop\/a would then admit nobody/,
     ],
-    ['one namespace', providers({ office: '10.0.0.1' }, 'inner'), /of 1 object: Ingress inner\/web;/],
+    ['one namespace', providers({ vpn: '10.0.0.1' }, 'shop'), /of 2 objects: Ingress shop\/b, Service shop\/\w+;/],
+    ["a tenant's name for its Namespace's list", providers({ office: '10.0.0.1' }, 'inner'), /^[^\n]* hides [^\n]*$/],
+    ['an edit of kube-usher-revoked', revocations('198.51.100.7'), /of 4 objects: .*, where that is in _revoked$/],
   ])('%s is previewed at admission', (_, configMap, said) => {
     expect(usual().write(configMap).said).toMatch(said);
   });

@@ -37,6 +37,7 @@ test.each([
   ['office # except office', OFFICE],
   ['10.0.0.1 until 2027-01-31, office until 2027-01-31T12:01Z', `10.0.0.1/32,${OFFICE}`],
   ['10.0.0.0/31, except 10.0.0.0 until 2027-02-01', '10.0.0.1/32'],
+  ['10.0.0.0/30, except 10.0.0.0, # one\n  10.0.0.1,\n10.0.0.2\n10.0.0.9', '10.0.0.3/32,10.0.0.9/32'],
   ['hooks', '192.0.2.0/25'],
 ])('the request %j gives %s', (request, list) => {
   const cluster = clusterWith({ staff: 'include vpn\n10.0.0.1, include office' }, feed('hooks', ['192.0.2.0/25']));
@@ -57,24 +58,21 @@ test.each([
 
 describe('a name that reads as a negation', () => {
   test.each([
-    ['deny, 10.0.0.1, office', ''],
-    ['DENY; 10.0.0.1 until 2030-01-01', ''],
-    ['--, 10.0.0.1', ''],
-    ['exept, 10.0.0.1', ''],
-    ['rem, 10.0.0.1', ''],
-    ['vpn, not, 10.0.0.1', VPN],
-    ['deny, 10.0.0.1\n10.0.0.2\ndeny, 10.0.0.3', '10.0.0.2/32'],
-    ['deny, office\noffice', OFFICE],
-    ['deny, skip, 10.0.0.1\nskip, 10.0.0.2', '10.0.0.9/32,10.0.0.2/32'],
-    ['skip, 10.0.0.1, deny, 10.0.0.2', '10.0.0.9/32,10.0.0.1/32'],
-    ['10.0.0.0/31, deny, except 10.0.0.1', '10.0.0.0/32'],
-    [`block, ${EVERYONE}`, ''],
-  ])('voids the rest of its line in %j', (text, list) => {
-    const resolution = resolved(clusterWith({ skip: '10.0.0.9' }), text);
-    expect(resolution).toMatchObject({ list: { text: list }, isPublic: false });
-    expect(resolution.problems).toMatchObject([
-      { reason: 'UnknownProvider', message: expect.stringContaining('is skipped') },
-    ]);
+    'deny, 10.0.0.1, office',
+    'DENY; 10.0.0.1 until 2030-01-01',
+    '--, 10.0.0.1',
+    'exept, 10.0.0.1',
+    'rem, 10.0.0.1',
+    'vpn, not, 10.0.0.1',
+    'deny, office\noffice',
+    'deny, skip, 10.0.0.1\nskip, 10.0.0.2',
+    'skip, 10.0.0.1, deny, 10.0.0.2',
+    '10.0.0.0/31, deny, except 10.0.0.1',
+    `block, ${EVERYONE}`,
+  ])('is refused, and gives no address, in %j', (text) => {
+    const cluster = clusterWith({ skip: '10.0.0.9' });
+    expect(resolved(cluster, text)).toMatchObject({ list: { text: '' }, isPublic: false });
+    expect(cluster.write(web(text)).refused).toContain('looks like a negation');
   });
 
   test('is a name like any other once a provider or a feed has it', () => {
@@ -94,6 +92,73 @@ test('"exclude" on a line of its own keeps its addresses out, and so the request
   const resolution = resolved(clusterWith({}), `${EVERYONE}\nexclude 10.0.0.1`);
   expect([resolution.isPublic, resolution.list.overlaps(readEntry('10.0.0.1').spans[0])]).toEqual([false, false]);
   expect(reasonsOf(resolution)).toEqual(['InvalidRange']);
+});
+
+describe.each([
+  ['office\ndeny 198.51.100.7', 'looks negated'],
+  ['office\ndeny:\n- 10.0.0.1', 'looks negated'],
+  ['office\nblocked_ips:\n- 10.0.0.1', 'looks negated'],
+  ['office\n198.51.100.7 (banned)', 'looks negated'],
+  ['office\nexcept 198.51.100.7\n  10.0.0.1', 'end that line with a comma'],
+  ['office, 198.51.100.7/3', 'host bits'],
+  ['office, 10.0.0.1/254.0.0.0', 'host bits'],
+  ['office, 2001:db8::1/15', 'host bits'],
+])('the mistake in %j', (mistake, message) => {
+  const inProvider = mistake.replace('office', 'include office');
+
+  test('is refused in a request and in a provider', () => {
+    expect(clusterWith({}).write(web(mistake)).refused).toContain(message);
+    expect(clusterWith({}).write(providers({ office: OFFICE, p: inProvider })).refused).toContain(message);
+  });
+
+  test.each([mistake, 'p'])('leaves the stored list of %j, which gains no address', (request) => {
+    const cluster = clusterWith({ p: inProvider }, web('198.51.100.128/25'));
+    cluster.reconcile();
+    const stored = structuredClone(cluster.get(web('')));
+    stored.metadata.annotations[ALLOW] = request;
+    cluster.view.set(stored);
+    cluster.reconcile();
+    expect(cluster.inspect(stored).addresses).toBe('198.51.100.128/25');
+    expect(cluster.edit(stored, { note: 'unrelated' }).refused).toBeUndefined();
+  });
+});
+
+test.each(['10.1.2.3/8', '2001:db8::1/16', '0.0.0.0/1 10.1.2.3/8', '10.1.2.3 255.0.0.0'])('%s only warns', (text) => {
+  expect(clusterWith({}).write(web(text))).toMatchObject({ refused: undefined, reasons: ['HostBitsSet'] });
+});
+
+test("however a list's exceptions are worded or broken across lines, it is refused or admits none of them", () => {
+  const known = ['except', 'EXCEPT', 'exept', 'deny', 'Not', 'but not', 'excluding', 'blocked', 'deny-list', 'minus'];
+  const word = fc.oneof(fc.constant('except'), fc.constantFrom(...known));
+  const lead = fc.oneof(
+    fc.tuple(word, fc.constantFrom(' ', ': ', ', ', '=', '\n', ',\n', ':\n- ', ':\r\n  ')).map((each) => each.join('')),
+    fc.constantFrom('apart from ', 'other than ', 'sauf ', 'ausser:\n', 'keep out:\n- ', 'do not allow\n', '[deny]\n'),
+  );
+  // A line that starts anew at the same column, after no comma, is an entry of its own by definition.
+  const gap = fc.constantFrom(', ', ' ', '; ', ',\n', ', # why\n', ',\r\n\n  ', '\n, ', ';\n', '\n    ', ' and\n');
+  const keptOut = fc.shuffledSubarray(['198.51.100.7', '203.0.113.9', '2001:db8::7'], { minLength: 1 });
+  let stored = 0;
+  const property = fc.property(
+    fc.constantFrom(', ', ' ', '\n', ',\n'),
+    lead,
+    keptOut,
+    fc.array(gap, { minLength: 2, maxLength: 2 }),
+    fc.boolean(),
+    (start, words, addresses, gaps, isProvider) => {
+      const text = OFFICE + start + words + addresses.map((each, i) => (gaps[i - 1] ?? '') + each).join('');
+      const cluster = clusterWith({});
+      if (isProvider && cluster.write(providers({ p: text })).refused) return;
+      if (cluster.write(web(isProvider ? 'p' : text)).refused) return;
+      stored++;
+      const { enforced } = cluster.inspect(web(''));
+      expect(
+        addresses.filter((each) => enforced.overlaps(readEntry(each).spans[0])),
+        text,
+      ).toEqual([]);
+    },
+  );
+  fc.assert(property, { seed: 22, numRuns: 600 });
+  expect(stored).toBeGreaterThan(10);
 });
 
 describe('an include', () => {

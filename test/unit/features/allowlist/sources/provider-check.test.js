@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { unreadableRevocations } from '../../../../../src/features/allowlist/index.ts';
 import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { providers } from '../../../../support/objects.js';
+import { providers, revocations } from '../../../../support/objects.js';
 
 test('an invalid entry is refused, with its key, its value and the remedy', () => {
   expect(new MemoryCluster().write(providers({ office: `${OFFICE}, 10.1` })).refused).toBe(
@@ -25,7 +26,6 @@ test('binary data is refused, and other ConfigMaps are not checked', () => {
 test.each([
   [{ lab: '10.1.2.3/8' }, 'HostBitsSet'],
   [{ office: VPN }, 'ProviderShadowed'],
-  [{ _revoked: VPN }, 'UnknownKey'],
 ])("a namespace's %j warns of %s", (data, reason) => {
   expect(new MemoryCluster().write(providers(data, 'shop'))).toMatchObject({ refused: undefined, reasons: [reason] });
 });
@@ -38,8 +38,48 @@ test('whoever creates or edits a hidden cluster-wide provider is told, and nobod
   expect(cluster.write(providers({ lab: '10.0.0.1', vpn: VPN })).reasons).toEqual([]);
 });
 
-test.each(['revoked', '_revoke', '_Revoked', '__revoked'])('%s is not taken for _revoked in silence', (name) => {
-  const { reasons, said } = new MemoryCluster().write(providers({ [name]: VPN }));
-  expect(reasons).toEqual(['UnknownKey']);
-  expect(said).toContain('revokes nothing; did you mean _revoked?');
+test.each(['revoked', '_revoke', '_Revoked', '__revoked', '_revokd', '_rveoked', '_revoced', '_revoked_ips'])(
+  '%s is refused as a misspelling of _revoked',
+  (name) => {
+    expect(new MemoryCluster().write(providers({ [name]: VPN })).refused).toContain('did you mean _revoked?');
+  },
+);
+
+test.each(['removed', '_remote', 'revolut', '_reviewed'])('%s is a provider like any other', (name) => {
+  expect(new MemoryCluster().write(providers({ [name]: VPN }))).toMatchObject({ refused: undefined, reasons: [] });
+});
+
+test('a misspelt _revoked that is stored may stay, but takes no further address', () => {
+  const cluster = new MemoryCluster([providers({ _revokd: VPN })]);
+  expect(cluster.write(providers({ _revokd: VPN, office: OFFICE })).refused).toBeUndefined();
+  expect(cluster.write(providers({ _revokd: `${VPN}, 10.0.0.1` })).refused).toContain('revokes nothing');
+});
+
+test.each([
+  [providers({ _revoked: VPN }, 'shop'), 'move it to the ConfigMap in kube-usher'],
+  [revocations(VPN, 'shop'), 'move it to the ConfigMap in kube-usher'],
+  [{ ...revocations(''), data: { laptops: VPN } }, 'the only key here is _revoked'],
+  [revocations('include nothing'), 'no provider "nothing"'],
+  [revocations('10.1'), '"10.1" is not a valid address'],
+])('a revocation that would have no effect is refused: %#', (configMap, message) => {
+  expect(new MemoryCluster().write(configMap).refused).toContain(message);
+});
+
+test('a provider that is revoked by its name cannot be removed, and the edit is recorded', () => {
+  const cluster = new MemoryCluster();
+  const after = revocations('include vpn');
+  expect(cluster.planner.features.describeChange({ after }, cluster.context)).toBe(`_revoked: added ${VPN}`);
+  expect(cluster.write(after).refused).toBeUndefined();
+  expect(cluster.write(providers({ office: OFFICE })).refused).toContain('usher revoke --undo vpn');
+});
+
+test.each([
+  [revocations('10.0.0.1 until 2001-01-01, include vpn'), 0],
+  [revocations('10.0.0.256'), 1],
+  [revocations('include nothing'), 1],
+  [providers({ _revoked: 'laptop' }), 1],
+  [providers({ _revokd: VPN }), 1],
+  [providers({ _revoked: VPN }, 'shop'), 0],
+])('stored revocations that cannot be read are found: %#', (configMap, count) => {
+  expect(unreadableRevocations(new MemoryCluster([configMap]).context)).toHaveLength(count);
 });
