@@ -52,7 +52,7 @@ const MAX_TERMS = 10_000;
 export const NAME = /^[-.\w]+$/;
 const EXCEPT = /(?<=^|[\s,;"'[])except(?=[\s,;:"']|$)/i;
 /** Also after an invisible character, which text that is copied from a web page may have. */
-const MISSPELLED_EXCEPT = /^\p{Cf}*(ex[cept]{3,6}s?|ecxept|excepting)[\s(=]/iu;
+const MISSPELLED_EXCEPT = /(?:^|\s)\p{Cf}*(ex[cept]{3,6}s?|ecxept|excepting)[\s(=]/iu;
 /** What people write for `except`. Unlike `deny` or `removed`, these words can only be about the rest of the list. */
 const SYNONYM_OF_EXCEPT = /^(exclude|excluding|without|minus)[\s:(=]/i;
 /** An `until` that is separated from its entry by a comma or a line end. The entry would then never expire. */
@@ -192,7 +192,7 @@ class Parser implements EntrySink {
     }
     readLine(text.slice(0, start), this);
     const exceptions = text.slice(start + 'except'.length);
-    if (/^[\s,;:"'\]]*$/.test(exceptions)) this.reject(unwrap(text.slice(start)));
+    if (/^[\s,;:"'[\]]*$/.test(exceptions)) this.reject(unwrap(text.slice(start)));
     else this.parseExceptions(exceptions.trim(), line);
   }
 

@@ -131,7 +131,9 @@ test("however a list's exceptions are worded or broken across lines, it is refus
   const known = ['except', 'EXCEPT', 'exept', 'deny', 'Not', 'but not', 'excluding', 'blocked', 'deny-list', 'minus'];
   const word = fc.oneof(fc.constant('except'), fc.constantFrom(...known));
   const lead = fc.oneof(
-    fc.tuple(word, fc.constantFrom(' ', ': ', ', ', '=', '\n', ',\n', ':\n- ', ':\r\n  ')).map((each) => each.join('')),
+    fc
+      .tuple(word, fc.constantFrom(' ', ': ', ', ', '=', ' [\n', '\n', ',\n', ':\n- ', ':\r\n  '))
+      .map((each) => each.join('')),
     fc.constantFrom('apart from ', 'other than ', 'sauf ', 'ausser:\n', 'keep out:\n- ', 'do not allow\n', '[deny]\n'),
   );
   // A line that starts anew at the same column, after no comma, is an entry of its own by definition.
