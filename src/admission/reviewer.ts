@@ -10,12 +10,12 @@ import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
+import { Semaphore } from '../kube/semaphore.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
 import { PatchNotApplied, Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { watchPlan } from '../telemetry/watchdog.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
-import { Turns } from './turns.ts';
 
 /** What admission decides about one review. A deletion has no object. */
 type Answer = Omit<Verdict, 'object'> & {
@@ -29,7 +29,7 @@ const MAX_ATTEMPTS = 5;
 
 /** How many reviews of one namespace may write at once. It bounds how far they can pass a maximum together. */
 const MAX_WRITING = 16;
-/** The API server gives a webhook ten seconds in all. */
+/** For a write, and for the wait before it. The API server gives a webhook ten seconds in all. */
 const WRITE_TIMEOUT_MS = 5000;
 
 const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
@@ -37,7 +37,8 @@ const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
 /** Answers reviews from the caches. It asks the API server only where a feature says that a stale cache could do harm. */
 export class Reviewer {
   private readonly slicer = new TimeSlicer();
-  private readonly turns = new Turns(MAX_WRITING);
+  /** By namespace, for those that have reviews which write. */
+  private readonly writing = new Map<string, Semaphore>();
 
   constructor(
     private readonly planner: Planner,
@@ -71,9 +72,17 @@ export class Reviewer {
   private async decideAndPrepare(review: Review, failsClosed: boolean): Promise<Answer> {
     const answer = await this.decide(review, failsClosed, []);
     if (answer.refusals.length > 0 || answer.prerequisites.length === 0) return answer;
-    return this.turns.run(review.object?.metadata.namespace ?? '', async (hasWaited) =>
-      this.prepare(review, failsClosed, hasWaited ? await this.decide(review, failsClosed, []) : answer),
-    );
+    const namespace = review.object?.metadata.namespace ?? '';
+    const turns = this.writing.get(namespace) ?? new Semaphore(MAX_WRITING);
+    this.writing.set(namespace, turns);
+    const mustWait = turns.isFull;
+    const release = await turns.take(1, AbortSignal.timeout(WRITE_TIMEOUT_MS));
+    try {
+      return await this.prepare(review, failsClosed, mustWait ? await this.decide(review, failsClosed, []) : answer);
+    } finally {
+      release();
+      if (turns.isIdle) this.writing.delete(namespace);
+    }
   }
 
   /** If the cluster forbids a prerequisite, the write is refused. Any other failure is thrown, since it may pass. */

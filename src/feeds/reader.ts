@@ -5,10 +5,10 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { Semaphore } from '../kube/semaphore.ts';
 import type { BodySettings } from './body.ts';
 import type { Body } from './download.ts';
 import { FeedFailure } from './failure.ts';
-import { Semaphore } from './semaphore.ts';
 
 export interface ReadJob {
   settings: BodySettings;

@@ -1,7 +1,7 @@
 // Gets a feed's list from its server. This and all that it imports are loaded only once a feed exists.
+import { Semaphore } from '../kube/semaphore.ts';
 import { download, type DownloadOptions } from './download.ts';
 import { BodyReader } from './reader.ts';
-import { Semaphore } from './semaphore.ts';
 import type { FeedSettings } from './settings.ts';
 
 /** A good list, with what tells whether the server still has the same. */

@@ -72,8 +72,8 @@ export class MemoryCluster {
 
   /** Runs each controller once, and checks that another pass would write nothing. */
   reconcile() {
-    const result = this.#pass();
-    expect(this.#pass().changes, 'a second pass').toEqual([]);
+    const result = this.pass();
+    expect(this.pass().changes, 'a second pass').toEqual([]);
     return result;
   }
 
@@ -97,7 +97,8 @@ export class MemoryCluster {
     return this.view.select(Middleware, {});
   }
 
-  #pass() {
+  /** Runs each controller once, and calls `afterWrite` after each write. */
+  pass(afterWrite) {
     const [changes, reasons] = [[], []];
     for (const controller of this.planner.features.controllers) {
       for (const subject of this.view.all().flatMap((object) => controller.subjectOf(object) ?? [])) {
@@ -106,6 +107,7 @@ export class MemoryCluster {
           if (change.action === 'delete') this.view.delete(change.before);
           else this.view.set(change.after);
           changes.push(change);
+          afterWrite?.();
         }
         reasons.push(...(outcome?.problems ?? []).map(({ reason }) => reason));
       }

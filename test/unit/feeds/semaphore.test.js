@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Semaphore } from '../../../src/feeds/semaphore.ts';
+import { Semaphore } from '../../../src/kube/semaphore.ts';
 
 const { signal } = new AbortController();
 

@@ -7,7 +7,7 @@ import type { KubeObject, Strings } from '../../../core/objects.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import { forAllowlist } from '../ownership/governing.ts';
-import { isBehind } from '../policies/gap.ts';
+import { listNotAppliedYet } from '../policies/gap.ts';
 import { prepareGenerated } from '../policies/prepare.ts';
 import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
@@ -52,7 +52,7 @@ export function protectGenerated<T extends KubeObject>(
   // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
   const tolerated = stored && requested?.resolution.keepAtMost ? requested.resolution.problems : [];
   const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
-  if (fatal) return { changes: [], problems: [warning('CannotProtect', `no ${route.kind} is made: ${fatal.message}`)] };
+  if (fatal) return notMade(route, fatal);
   const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');
   // Once the route is stored, its own controller keeps its policy objects current.
   if (same(stored, object)) return { route: object, changes: [], problems: reported };
@@ -65,9 +65,15 @@ export function protectGenerated<T extends KubeObject>(
     current: currentTemplates(stored, placements, context),
   };
   // An edit waits for that controller, so that the clients of an earlier list never reach a new backend.
-  if (isBehind(write, context)) return { route: stored, changes: [], problems: reported };
-  const children = prepareGenerated(write, context);
+  if (listNotAppliedYet(write, context)) return { route: stored, changes: [], problems: reported };
+  const { children, problems: unprepared } = prepareGenerated(write, context);
+  // A stored route that cannot be edited safely is deleted, and then created anew.
+  if (unprepared[0]) return notMade(route, unprepared[0]);
   return { route: object, changes: changesFor(stored, { object, children, problems }), problems: reported };
+}
+
+function notMade<T extends KubeObject>({ kind }: T, { message }: Problem): ProtectedRoute<T> {
+  return { changes: [], problems: [warning('CannotProtect', `no ${kind} is made: ${message}`)] };
 }
 
 /** Why a route of a kind that has no place for a list must not be made, if the request needs one. */

@@ -39,13 +39,18 @@ export function gapProblems<T extends KubeObject>(
     ...each,
     stored: written.get(describe(each.template)) ?? each.stored,
   }));
-  if (prepared.every((each) => isWithinList(each, context) && isForWholeRoute(each))) return [];
+  if (prepared.every((each) => isWithinList(each, context) && coversAllHosts(each))) return [];
 
   const view = [...written.values()].reduce((current, policy) => withWrite(current, policy, policy), context.view);
   const after = AddressList.union(write.wanted.map(({ list }) => list));
-  if (!opensDuringGap(write, after, context, { ...context, view })) return [];
-  if (isBehind(write, context))
-    return [retryLater(`Usher has not applied the list of ${describe(write.route)} yet; try again`)];
+  // While an earlier list is still in force, its clients must not reach a new host or backend.
+  const mustWait = listNotAppliedYet(write, context);
+  const changesSpec = !same(
+    { ...write.before, metadata: {}, status: {} },
+    { ...write.route, metadata: {}, status: {} },
+  );
+  if (!(mustWait && changesSpec) && !opensDuringGap(write, after, context, { ...context, view })) return [];
+  if (mustWait) return [retryLater(`Usher has not applied the list of ${describe(write.route)} yet; try again`)];
   const cause = `${ANNOTATION.allow}: the list cannot apply before this write is stored, so others could get in meanwhile`;
   return [blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`)];
 }
@@ -64,7 +69,7 @@ export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, con
 }
 
 /** Whether the stored route asks for the same list already, and the reconciler has yet to put that into its policy objects. */
-export function isBehind<T extends KubeObject>(write: RouteWrite<T>, context: Context): boolean {
+export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, context: Context): boolean {
   const { route, before, wanted, current } = write;
   return (
     same(ownRequest(before), ownRequest(route)) &&
@@ -72,7 +77,7 @@ export function isBehind<T extends KubeObject>(write: RouteWrite<T>, context: Co
   );
 }
 
-function isForWholeRoute({ type, template, stored }: WantedPolicy): boolean {
+function coversAllHosts({ type, template, stored }: WantedPolicy): boolean {
   const specOf = (policy: KubeObject): unknown => ({ ...type.withList(policy, []), apiVersion: '', metadata: {} });
   return stored !== undefined && same(specOf(stored), specOf(template));
 }
@@ -91,12 +96,17 @@ function opensDuringGap<T extends KubeObject>(
 }
 
 function twoSteps<T extends KubeObject>(
-  { target, route, before, wanted }: RouteWrite<T>,
+  { target, route, before, wanted, current }: RouteWrite<T>,
   context: AllowlistContext,
 ): string {
   const users = wanted.map(({ stored }) => stored).find((policy) => policy && sourceOf(policy) === undefined);
   const changesRequest = before !== undefined && !same(ownRequest(before), ownRequest(route));
   if (users) return `first narrow or delete ${describe(users)}, which is yours, then apply this`;
+  const taken = wanted.find(
+    ({ type, template }) =>
+      !type.attachesItself && !current.has(describe(template)) && !type.unusedPart(template, context),
+  );
+  if (taken) return `first remove the references to ${describe(taken.template)} from the other routes, then apply this`;
   if (changesRequest && enforcementOf(target, before, context).obstacles.length === 0)
     return `first change only ${ANNOTATION.allow}, then the rest`;
   return `first apply the ${route.kind} without its backends, then add them`;

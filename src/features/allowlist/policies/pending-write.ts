@@ -61,11 +61,11 @@ export function needsRenewal(policy: KubeObject, clock: Clock): boolean {
   return hasTimedOut(policy, clock, WAIT_MS / 2);
 }
 
-/** The policy objects with a note, by their route's `namespace/Kind`. */
+/** The policy objects with a note, by their route's `namespace/Kind`, and all of them under `''`. */
 export const WITH_PENDING_WRITE: Index = {
   name: 'pending-write',
   keysOf(policy) {
     const owner = hasPendingWrite(policy) ? recordedOwnerOf(policy) : undefined;
-    return owner ? [`${owner.namespace}/${owner.source.slice(0, owner.source.indexOf('/'))}`] : [];
+    return owner ? ['', `${owner.namespace}/${owner.source.slice(0, owner.source.indexOf('/'))}`] : [];
   },
 };

@@ -25,7 +25,7 @@ export function policyChanges<T extends KubeObject>(
   const wanted = wantedPolicies(route, placements, context);
   const writes = wanted.flatMap((each) => {
     const { type, template, list, stored } = each;
-    if (stored && mayBeAhead(stored, target, route, context)) return [];
+    if (stored && cachedRouteIsStale(stored, target, route, context)) return [];
     const awaited = stored && awaitedPart(type, stored, route, context);
     const scope = (awaited && type.coverBoth?.(awaited, template)) ?? template;
     const policy = draftPolicy(owner, each, type.withList(scope, list.texts), context);
@@ -35,7 +35,8 @@ export function policyChanges<T extends KubeObject>(
   const templates = wanted.map(({ template }) => template);
   const deletes = policyTypesOf(target).flatMap((type) =>
     prune(childrenOf(context.view, owner, [type.kind]), templates).filter(
-      ({ before }) => before && !isAwaited(type, before, route, context) && !mayBeAhead(before, target, route, context),
+      ({ before }) =>
+        before && !isAwaited(type, before, route, context) && !cachedRouteIsStale(before, target, route, context),
     ),
   );
   return [...inOrder('first', writes), ...inOrder('last', deletes)];
@@ -60,14 +61,14 @@ function awaitedPart(
 ): KubeObject | undefined {
   const write = pendingWriteTo(route, policy);
   if (!write || hasTimedOut(policy, context.clock)) return undefined;
-  return write.generated ? policy : type.unusedPart(policy, context);
+  return write.generated && type.coverBoth ? policy : type.unusedPart(policy, context);
 }
 
 /**
  * Whether the policy object may have been written for a later version of its route than the cache has. The two arrive
  * through different watches, and a plan from the older route would undo that.
  */
-function mayBeAhead<T extends KubeObject>(
+function cachedRouteIsStale<T extends KubeObject>(
   policy: KubeObject,
   target: Target<T>,
   route: T,

@@ -1,6 +1,6 @@
 // The writes that store a route's policy objects before the route itself. The route's write may yet be rejected, or its
 // review forged, so these leave every client's access as it is. The reconciler applies a new list once the route is stored.
-import { ownerOf, sourceOf } from '../../../children/index.ts';
+import { ownerOf, recordedOwnerOf, sourceOf } from '../../../children/index.ts';
 import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { describe, refOf } from '../../../core/metadata.ts';
@@ -8,16 +8,25 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { changeTo, inOrder, type Change, type Plan } from '../../../core/plan.ts';
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
+import { Namespace } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { policyTypesOf } from '../targets/index.ts';
 import { orDenyAll } from '../vendor/deny-all.ts';
 import type { AllowlistContext, Placement, Target } from '../vendor/output.ts';
 import { admittedThrough, gapProblems, leftoverProblems } from './gap.ts';
-import { needsRenewal, pendingWriteTo, WITH_PENDING_WRITE, withPendingWrite } from './pending-write.ts';
+import {
+  hasPendingWrite,
+  needsRenewal,
+  pendingWriteTo,
+  WITH_PENDING_WRITE,
+  withPendingWrite,
+} from './pending-write.ts';
 import { currentTemplates, draftPolicy, listIn, wantedPolicies, type RouteWrite, type WantedPolicy } from './wanted.ts';
 
 /** How many policy objects may wait for their routes, for each kind of route in a namespace. */
 const MAX_PREPARED = 200;
+/** How far a policy object may grow beyond what its route needs. */
+const MAX_PREPARED_BYTES = 100_000;
 
 type Preparation = Pick<Plan<KubeObject>, 'children' | 'problems'>;
 
@@ -33,7 +42,7 @@ export function preparePolicies<T extends KubeObject>(
   const wanted = wantedPolicies(route, placements, context);
   const claimed = { target, route, before: previous, wanted, current: currentTemplates(previous, placements, context) };
   if (wanted.length === 0) return { children: [], problems: leftoverProblems(claimed, context) };
-  // Most edits need no write, and for those the review's word on the stored route is enough.
+  // Most edits need no write, so the review's `oldObject` can do no harm.
   if (wanted.every(({ template, stored }) => stored && same(claimed.current.get(describe(template)), template)))
     return { children: [], problems: gapProblems(claimed, [], context) };
 
@@ -56,15 +65,10 @@ export function preparePolicies<T extends KubeObject>(
   return { children: inOrder('first', changes), problems };
 }
 
-/** The same for a route that Usher generates. Its request is stored already, so its policy objects may apply at once. */
-export function prepareGenerated<T extends KubeObject>(
-  write: RouteWrite<T>,
-  context: AllowlistContext,
-): Preparation['children'] {
-  return inOrder(
-    'first',
-    write.wanted.flatMap((each) => prepare(each, write, true, context)),
-  );
+/** The same for a route that Usher generates. Its request is stored already, so its hosts may be closed at once. */
+export function prepareGenerated<T extends KubeObject>(write: RouteWrite<T>, context: AllowlistContext): Preparation {
+  const changes = write.wanted.flatMap((each) => prepare(each, write, true, context));
+  return { children: inOrder('first', changes), problems: gapProblems(write, changes, context) };
 }
 
 function prepare<T extends KubeObject>(
@@ -76,7 +80,7 @@ function prepare<T extends KubeObject>(
   const { stored } = wanted;
   const { before } = write;
   const unused = (policy: KubeObject): KubeObject | undefined =>
-    generated ? policy : wanted.type.unusedPart(policy, context);
+    generated && wanted.type.coverBoth ? policy : wanted.type.unusedPart(policy, context);
   const policy = preparedPolicy(wanted, write, unused, context);
   if (!policy) return [];
   // The reconciler is woken by its own writes, so it leaves a note that is good enough.
@@ -115,8 +119,8 @@ function preparedPolicy<T extends KubeObject>(
 }
 
 /**
- * A policy object may have been prepared for another write, and either write may be the one that is stored. Where their
- * lists disagree about a client, that client keeps the access that it has now.
+ * A policy object may have been prepared for another write, which may be the one that is stored. So it admits nobody whom
+ * that write would keep out, unless they get in now.
  */
 function listForEither<T extends KubeObject>(
   { type, list, stored }: WantedPolicy,
@@ -127,7 +131,7 @@ function listForEither<T extends KubeObject>(
   if (!other || same(other.texts, list.texts)) return list;
   // A policy object that attaches itself is prepared only for new hosts and parents, where nobody gets in now.
   const now = type.attachesItself ? AddressList.EMPTY : admittedThrough(target, before, context);
-  return orDenyAll(list.intersect(other).concat(list.concat(other).intersect(now)), context);
+  return orDenyAll(list.intersect(other.concat(now)), context);
 }
 
 /** The API server would say the same, unless the stored route were deleted meanwhile, and its policy objects with it. */
@@ -136,19 +140,28 @@ function alreadyExists(route: KubeObject): Problem {
 }
 
 function tooManyPrepared<T extends KubeObject>(
-  { target, route }: RouteWrite<T>,
+  { target, route, wanted }: RouteWrite<T>,
   changes: readonly Change[],
   { view }: Context,
 ): Problem[] {
   const { namespace } = refOf(route);
-  const creates = changes.filter(({ action }) => action === 'create').length;
-  if (creates === 0) return [];
-  const noted = policyTypesOf(target).flatMap(({ kind }) =>
-    view.list(kind, WITH_PENDING_WRITE, `${namespace}/${route.kind}`),
-  );
-  const isWaiting = (policy: KubeObject): boolean =>
-    pendingWriteTo(view.get(target.kind, namespace, sourceOf(policy)?.split('/').at(-1) ?? ''), policy) !== undefined;
-  if (noted.length < MAX_PREPARED || noted.filter(isWaiting).length < MAX_PREPARED) return [];
-  const message = `${MAX_PREPARED} policy objects are waiting for writes to the namespace ${namespace} that were not stored; try again in a minute`;
-  return [retryLater(message)];
+  // Each rejected edit may add hosts to a policy object, and they stay for as long as more such edits come.
+  const isOvergrown = ({ type, template, stored }: WantedPolicy): boolean =>
+    stored !== undefined &&
+    hasPendingWrite(stored) &&
+    JSON.stringify(type.withList(stored, [])).length > JSON.stringify(template).length + MAX_PREPARED_BYTES;
+  // The API server sends no review for a Namespace that does not exist, so all such reviews share one maximum.
+  const key = view.get(Namespace, '', namespace) ? `${namespace}/${route.kind}` : '';
+  const isWaiting = (policy: KubeObject): boolean => {
+    const { namespace = '', source = '' } = recordedOwnerOf(policy) ?? {};
+    return (
+      pendingWriteTo(view.get(target.kind, namespace, source.slice(source.indexOf('/') + 1)), policy) !== undefined
+    );
+  };
+  const noted = changes.some(({ action }) => action === 'create')
+    ? policyTypesOf(target).flatMap(({ kind }) => view.list(kind, WITH_PENDING_WRITE, key))
+    : [];
+  const isFull = noted.length >= MAX_PREPARED && noted.filter(isWaiting).length >= MAX_PREPARED;
+  const message = `too much is prepared for writes to the namespace ${namespace} that were not stored; try again in a minute`;
+  return isFull || (changes.length > 0 && wanted.some(isOvergrown)) ? [retryLater(message)] : [];
 }

@@ -106,3 +106,8 @@ export function onlyRedirects(route: IstioRoute): boolean {
   const rules = route.spec?.rules ?? [];
   return rules.length > 0 && rules.every(({ filters }) => filters?.some(({ type }) => type === 'RequestRedirect'));
 }
+
+export function hasBackends(route: IstioRoute): boolean {
+  if (!VirtualService.is(route)) return route.spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
+  return route.spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true;
+}

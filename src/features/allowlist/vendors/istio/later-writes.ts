@@ -23,7 +23,7 @@ import { hostsIn } from './authorization-policy.ts';
 import { bindingsCovering, bindingsOf, hasClientsOf, servedBy, type IstioRoute } from './bindings.ts';
 import { closedBy } from './policy.ts';
 import { GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
-import { losesClients, sameListAs } from './route.ts';
+import { sameListAs, wouldShutOutAt } from './route.ts';
 
 /** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
 const BY_PODS: Index<AuthorizationPolicy> = {
@@ -86,7 +86,7 @@ function routeProblems(route: IstioRoute, context: AllowlistContext): Problem[] 
   return [...owners]
     .filter((owner) => idOf(owner) !== idOf(route) && !sharesList(owner))
     .flatMap((owner) => {
-      const losesAt = losesClients(route, owner, context);
+      const losesAt = wouldShutOutAt(route, owner, context);
       const closed = bindingsOf(owner, context).bindings.filter(closedBy(owner, context));
       const byHost = grouped(closed.map((binding) => [binding.host, binding]));
       return closed

@@ -89,7 +89,7 @@ function othersShutOut(
   const byHost = grouped(bindings.map((binding) => [binding.host, binding]));
   const onPods = memoized((gateway: AnyGateway) => othersShutOutOnPods(gateway, context.config, context.view));
   const sharesList = sameListAs(route, context);
-  const losesAt = memoized((other: IstioRoute) => losesClients(other, route, context));
+  const losesAt = memoized((other: IstioRoute) => wouldShutOutAt(other, route, context));
   const covering = memoized((other: IstioRoute) => bindingsCovering(other, context));
   const onHost = (binding: Binding): string[] => {
     const { gateway, host } = binding;
@@ -105,7 +105,7 @@ function othersShutOut(
 }
 
 /** Returns a function that tells whether a list of the route's for a host would be a loss to another route that serves it. */
-export function losesClients(other: IstioRoute, route: IstioRoute, { config }: Context): (host: string) => boolean {
+export function wouldShutOutAt(other: IstioRoute, route: IstioRoute, { config }: Context): (host: string) => boolean {
   if (!onlyRedirects(other)) return () => true;
   // The usual redirect from HTTP to HTTPS only leads to the route that has the list.
   const named = new Set(refOf(other).namespace === refOf(route).namespace ? [] : hostsOf(other, config));

@@ -5,7 +5,7 @@ import { describe, refOf } from '../../../../core/metadata.ts';
 import { Gateway, IstioGateway, type AuthorizationPolicy } from '../../../../kinds/index.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
 import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
-import { bindingsCovering, onlyRedirects, routesNaming, type Binding, type IstioRoute } from './bindings.ts';
+import { bindingsCovering, hasBackends, routesNaming, type Binding, type IstioRoute } from './bindings.ts';
 import { storedPolicyFor } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
 
@@ -20,7 +20,7 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
   const list = strictList(addressesIn(policy));
   const bindingsOf = bindingsByPlan.get(context) ?? memoized((route: IstioRoute) => bindingsCovering(route, context));
   bindingsByPlan.set(context, bindingsOf);
-  const redirects = memoized(onlyRedirects);
+  const forwards = memoized(hasBackends);
   const hostsClosedBy = memoized((route: IstioRoute) =>
     memoized((each: AnyGateway) => {
       const other = storedPolicyFor(route, each, context);
@@ -29,8 +29,8 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
     }),
   );
   const isUnused = (host: string): boolean => {
-    // Nobody gets in at a redirect, which usually leads to the route that the policy is for.
-    const routes = routesNaming(gateway, host, context).filter((route) => !redirects(route));
+    // Nobody gets in at a route without backends, such as the redirect to HTTPS or a catch-all that answers 404.
+    const routes = routesNaming(gateway, host, context).filter((route) => forwards(route));
     const serving = new Set(routes.flatMap((route) => bindingsOf(route)(host)).map((each) => each.gateway));
     return [...serving]
       .filter((each) => maySharePods(each, gateway))

@@ -8,13 +8,14 @@ import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
 import { admittedAt } from '../../vendor/list-in-force.ts';
 import { obstructed, type Access, type AllowlistContext, type Enforcement, type Target } from '../../vendor/output.ts';
+import { hasBackends } from './bindings.ts';
 import { accessOf, enforcementOf, routeOutput } from './route.ts';
 
 export const virtualServiceTarget: Target<VirtualService> = {
   kind: VirtualService,
   outputs: [routeOutput()],
   ownRequestOnly: (route) => !isDelegate(route) && gatewayRefsOf(route).length === 0,
-  hasBackends: ({ spec }) => spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true,
+  hasBackends,
   onNewParents(route, before) {
     const known = new Set(gatewayRefsOf(before).map(keyOf));
     const gateways = gatewayRefsOf(route)

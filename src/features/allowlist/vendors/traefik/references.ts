@@ -14,11 +14,12 @@ const HASH = /[0-9a-f]{10}(?=$|@)/;
 
 const BY_POLICY: Index = {
   name: 'traefik-policy',
-  keysOf: (object) => [...new Set(namesIn(object).flatMap(hashIn))],
+  keysOf: (object) => [...new Set(namesIn(object).flatMap((name) => keysFor(name, object)))],
 };
 
-function hashIn(name: string): string[] {
-  return (name.includes(POLICY_NAME_PREFIX) ? HASH.exec(name) : undefined) ?? [];
+function keysFor(name: string, { metadata }: KubeObject): string[] {
+  const hash = name.includes(POLICY_NAME_PREFIX) ? HASH.exec(name) : undefined;
+  return hash ? [`${metadata.namespace ?? ''}/${hash[0]}`] : [];
 }
 
 function namesIn(object: KubeObject): string[] {
@@ -32,9 +33,12 @@ function namesIn(object: KubeObject): string[] {
   return commaList(annotation(object, INGRESS_KEY));
 }
 
+/** Only its own namespace counts. Otherwise anyone could name a route's Middleware, and so keep that route from being created. */
 export function isReferredTo(middleware: KubeObject, { view }: Context): boolean {
   const kinds: Kind[] = Middleware.is(middleware)
     ? [Ingress, HTTPRoute, GRPCRoute, IngressRoute, Middleware]
     : [IngressRouteTCP];
-  return hashIn(refOf(middleware).name).some((key) => kinds.some((kind) => view.list(kind, BY_POLICY, key).length > 0));
+  return keysFor(refOf(middleware).name, middleware).some((key) =>
+    kinds.some((kind) => view.list(kind, BY_POLICY, key).length > 0),
+  );
 }

@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
-import { AuthorizationPolicy, SecurityPolicy } from '../../../../../src/kinds/index.ts';
+import { AuthorizationPolicy, HTTPRoute, SecurityPolicy } from '../../../../../src/kinds/index.ts';
 import { ALLOW, asking, NOBODY, TRAEFIK, traefikObject } from '../../../../support/allowlist.js';
 import { allowing, ENVOY, gatewayClass, gatewayNamed, ISTIO, istioGateway } from '../../../../support/gateways.js';
 import { routeOn, securityPolicy, targeting, virtualService } from '../../../../support/gateways.js';
-import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress } from '../../../../support/objects.js';
+import { routed } from '../../../../support/routing.js';
 
 const PENDING = 'kube-usher.io/pending-write';
 const web = (request, metadata) => asking(request, { namespace: 'shop', className: 'traefik', ...metadata });
@@ -79,14 +80,14 @@ test.each(['not JSON', 'null'])('the note %s holds nothing up', (note) => {
   expect(rangesIn(cluster)).toEqual([]);
 });
 
-test('of two writes that either may be stored, neither changes what the other leaves to a client', () => {
+test('of two writes that either may be stored, neither admits whom the other keeps out, unless they get in now', () => {
   const created = new MemoryCluster();
   for (const request of ['office', 'vpn']) prepare(created, web(request));
   expect(rangesIn(created)).toEqual([[NOBODY]]);
 
   const { cluster, object } = stored(ingress({ namespace: 'shop', className: 'traefik' }));
-  for (const request of ['office', 'vpn']) prepare(cluster, withAnnotations(object, { [ALLOW]: request }));
-  expect(rangesIn(cluster)[0].toSorted()).toEqual([OFFICE, VPN]);
+  for (const request of ['0.0.0.0/0', 'vpn']) prepare(cluster, withAnnotations(object, { [ALLOW]: request }));
+  expect(rangesIn(cluster)).toEqual([[VPN]]);
 });
 
 test('a create under a name that is taken is refused as the API server would', () => {
@@ -99,11 +100,38 @@ test("a Middleware that another route refers to is not written, even for a route
   const name = prepare(new MemoryCluster(), web('office')).prerequisites[0].after.metadata.name;
   const routes = [{ match: 'Host(`other.test`)', middlewares: [{ name }] }];
   const cluster = new MemoryCluster([traefikObject('IngressRoute', { namespace: 'shop', name: 'other' }, { routes })]);
-  expect(prepare(cluster, web('0.0.0.0/1')).prerequisites).toEqual([]);
+  expect(prepare(cluster, web('0.0.0.0/1'))).toMatchObject({
+    prerequisites: [],
+    refused: expect.stringMatching(/first remove the references/),
+  });
+});
+
+test('another namespace cannot keep a route from being created by naming its Middleware', () => {
+  const reference = prepare(new MemoryCluster(), web('office')).object.metadata.annotations[TRAEFIK];
+  const cluster = new MemoryCluster([ingress({ namespace: 'other', annotations: { [TRAEFIK]: reference } })]);
+  expect(cluster.write(web('office')).refused).toBeUndefined();
+});
+
+test('a new host waits until a narrower list applies', () => {
+  const { cluster, object } = stored(web('office, vpn'));
+  const addHost = () => cluster.edit(object, {}, { rules: web('vpn', { host: 'new.test' }).spec.rules }).refused;
+  cluster.edit(object, { [ALLOW]: 'vpn' });
+  expect([cluster.edit(object, { note: 'fine' }).refused, addHost()]).toEqual([
+    undefined,
+    expect.stringMatching(/^TryAgain/),
+  ]);
+  cluster.reconcile();
+  expect(addHost()).toBeUndefined();
+});
+
+test('reviews for Namespaces that do not exist share one maximum', () => {
+  const cluster = new MemoryCluster();
+  for (let i = 0; i < 210; i++) prepare(cluster, web('office', { namespace: `made-up-${i}` }));
+  expect(cluster.middlewares()).toHaveLength(200);
 });
 
 test('a namespace has at most 200 policy objects that wait for a route', () => {
-  const cluster = new MemoryCluster();
+  const cluster = new MemoryCluster(['shop', 'blog'].map((name) => namespaceNamed(name)));
   const attempts = Array.from({ length: 210 }, (_, i) => prepare(cluster, web('office', { name: `web-${i}` })));
   expect(cluster.middlewares()).toHaveLength(200);
   expect(attempts.at(-1).refusals).toMatchObject([{ status: 'TooManyRequests' }]);
@@ -183,6 +211,20 @@ describe('on Envoy Gateway', () => {
     expect(cluster.inspect(object).addresses).toBe(OFFICE);
   });
 
+  test("a generated route that leaves such a Gateway is made anew, and never replaces that Gateway's list", () => {
+    const cluster = new MemoryCluster([...gateways, innerList], { flags: ['--features', 'allowlist,routes'] });
+    const seen = new Set();
+    for (const settings of [{ gateway: 'edge/inner' }, { gateway: 'edge/outer', allow: 'office' }]) {
+      cluster.write(routed({ route: 'httproute', host: 'a.test', ...settings }, { namespace: 'shop', uid: '1' }));
+      for (let pass = 0; pass < 4; pass++)
+        cluster.pass(() => {
+          const [route] = cluster.view.select(HTTPRoute, {});
+          if (route) seen.add(`${route.spec.parentRefs[0].name} ${cluster.inspect(route).addresses}`);
+        });
+    }
+    expect([...seen]).toEqual([`inner ${VPN}`, `outer ${OFFICE}`]);
+  });
+
   test("what a rejected create left never replaces a Gateway's list", () => {
     const cluster = new MemoryCluster([...gateways, innerList]);
     prepare(cluster, route(outer, 'office'));
@@ -236,6 +278,20 @@ describe.each([
     expect(cluster.write(route(['a.test'], { namespace: 'blog' })).refused).toBeUndefined();
     cluster.reconcile();
     expect(closed(cluster)).toEqual([]);
+  });
+
+  test('rejected edits cannot make a policy grow without end', () => {
+    const { cluster } = stored(route(['a.test'], office), gateways);
+    const hosts = (round) => Array.from({ length: 1000 }, (_, i) => `host-${round}-${i}.example.com`);
+    const answers = [1, 2, 3, 4, 5, 6].map((round) => prepare(cluster, route(hosts(round), office)).refused);
+    expect([answers[0], answers.at(-1)]).toEqual(['', expect.stringMatching(/too much is prepared/)]);
+    expect(closed(cluster)[0].hosts.length).toBeLessThan(4000);
+  });
+
+  test('a catch-all without backends does not stand in the way', () => {
+    const { cluster } = stored(route(['*.test'], { namespace: 'blog' }, noBackends), gateways);
+    expect(cluster.write(route(['a.test'], office)).refused).toBeUndefined();
+    expect(closed(cluster)).toEqual([{ hosts: ['a.test'], list: [OFFICE] }]);
   });
 
   test('a host that a public wildcard serves is closed in two steps', () => {

@@ -2,7 +2,19 @@
 export class Semaphore {
   private readonly waiting = new Set<() => void>();
 
-  constructor(private free: number) {}
+  private free: number;
+
+  constructor(private readonly size: number) {
+    this.free = size;
+  }
+
+  get isIdle(): boolean {
+    return this.free === this.size && this.waiting.size === 0;
+  }
+
+  get isFull(): boolean {
+    return this.free === 0;
+  }
 
   /** Resolves to the function that gives the amount back. Rejects with the signal's reason if that is aborted first. */
   async take(amount: number, signal: AbortSignal): Promise<() => void> {
