@@ -1,4 +1,5 @@
 import type { Kind } from '../core/kind.ts';
+import { memoized } from '../core/maps.ts';
 import { keyOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { Unknown, type Index, type Selector, type View } from '../core/view.ts';
@@ -7,6 +8,7 @@ import type { Caches } from './caches.ts';
 import type { Client } from './client.ts';
 import { isServed, listAll } from './list.ts';
 import { describeWatch, pathOf } from './paths.ts';
+import { Semaphore } from './semaphore.ts';
 import { topic } from './topics.ts';
 import { trim } from './trim.ts';
 
@@ -22,6 +24,9 @@ const LIVE_TIMEOUT_MS = 3000;
 
 /** A plan that reads more topics than this depends on whole kinds instead, which bounds the memory for each subject. */
 const MAX_TOPICS = 200;
+
+/** Each read that runs beside the others takes a TLS connection of its own, which costs far more than the read. */
+const turnsToRead = memoized<Kind, Semaphore>(() => new Semaphore(16));
 
 /** Interrupts a plan that needs an answer from the API server. */
 class LiveReadPending extends Error {
@@ -117,7 +122,8 @@ export class ClusterView implements View {
       const key = keyOf({ namespace, name });
       const cache = this.caches.of(kind).find(({ store }) => store.get(key));
       const expected = cache?.store.get(key);
-      const raw = await this.client.find<object>({ path, timeoutMs: LIVE_TIMEOUT_MS });
+      const release = await turnsToRead(kind).take(1, AbortSignal.timeout(LIVE_TIMEOUT_MS));
+      const raw = await this.client.find<object>({ path, timeoutMs: LIVE_TIMEOUT_MS }).finally(release);
       const found = raw && trim(served, raw, this.caches.shared);
       if (!cache || !expected) return found;
       return cache.withLiveResult([expected], found ? [found] : [])[0] as T | undefined;

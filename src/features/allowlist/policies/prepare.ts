@@ -47,7 +47,9 @@ export function preparePolicies<T extends KubeObject>(
     return { children: [], problems: gapProblems(claimed, [], context) };
 
   const { namespace, name } = refOf(route);
-  const before = context.view.getLatest(target.kind, namespace, name);
+  // A new policy object that its route has to refer to changes nothing, even if a route of that name was just stored.
+  const isHarmless = !previous && wanted.every(({ type, stored }) => !stored && !type.attachesItself);
+  const before = context.view[isHarmless ? 'get' : 'getLatest'](target.kind, namespace, name);
   if (before && !previous) return { children: [], problems: [alreadyExists(route)] };
   let view = withWrite(context.view, route, before);
   // Another replica may have admitted the route a moment ago, so that the cache lacks its policy objects too.
