@@ -1,5 +1,5 @@
-import { FEATURE_NAMES, makesRoutes, type Config, type FeatureName } from '../core/config.ts';
 import { controllerFor } from '../children/controller.ts';
+import { FEATURE_NAMES, makesRoutes, type Config, type FeatureName } from '../core/config.ts';
 import { FeatureSet } from '../core/feature-set.ts';
 import { admissionRule, type Feature } from '../core/feature.ts';
 import { Scheme } from '../core/kind.ts';
@@ -11,7 +11,7 @@ import { allowlist, checkNamespace } from './allowlist/index.ts';
 import { appsFeature } from './apps/index.ts';
 import { endpointsFeature } from './endpoints/index.ts';
 import { podsFeature } from './pods/index.ts';
-import { checkReservedHosts, ROUTE_OBJECT_KINDS, routesFeature, sharedHostsController } from './routes/index.ts';
+import { checkReservedHosts, ROUTE_OBJECT_KINDS, routesFeature } from './routes/index.ts';
 import { planService } from './service.ts';
 
 /** Every feature, by the name that `--features` knows it by. */
@@ -34,7 +34,6 @@ export function sharedPart(config: Config): Feature {
     controllers: [
       controllerFor({ name: 'namespace', kind: Namespace, step: planNamespace }),
       controllerFor({ name: 'service', kind: Service, childKinds, step: planService }),
-      ...(makesRoutes(config) ? [sharedHostsController] : []),
     ],
     admission: [
       admissionRule({ kind: Service, webhooks: ['advice'], step: planService }),

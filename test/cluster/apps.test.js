@@ -6,6 +6,8 @@ import { banHost, BANNED } from '../support/banned-host.js';
 import { eventually, ingress, providers, ref, service, useCluster } from '../support/index.js';
 
 const cluster = useCluster({ crds: ['usher', 'istio'] });
+/** Permits rules with no host beside the other tests' rules. */
+const ANY_HOST = { annotations: { 'kube-usher.io/reserved-hosts': '*' } };
 const MESH = { labels: { 'istio-injection': 'enabled' } };
 const LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
 const KINDS = ['Service', 'Ingress', 'NetworkPolicy', 'VirtualService'];
@@ -51,7 +53,7 @@ describe('the objects of a config', () => {
     const namespace = await cluster.namespace();
     const file = packagePath('examples/app-configs/shop.yaml');
     const { stderr } = await cluster.kubectl(['apply', '-n', namespace, '-f', file]);
-    expect(stderr).toContain('NodePortBypass');
+    expect(stderr).toBe('');
     const config = await reaches(ref('AppEnvConfigTemplateV2', 'shop', namespace));
 
     const objects = await objectsIn(namespace);
@@ -63,7 +65,7 @@ describe('the objects of a config', () => {
       },
       {
         metadata: { name: 'shop-web' },
-        spec: { type: 'NodePort', selector: { app: 'storefront' }, ports: [{ ...port, targetPort: 8080 }] },
+        spec: { type: 'ClusterIP', selector: { app: 'storefront' }, ports: [{ ...port, targetPort: 8080 }] },
       },
       { kind: 'Ingress', metadata: { name: 'shop', annotations: { [LIST]: '203.0.113.0/24' } } },
       { kind: 'NetworkPolicy', metadata: { name: 'shop-service--orders' } },
@@ -92,7 +94,7 @@ describe('the objects of a config', () => {
   });
 
   test('an edit changes the Service and the Ingress, and what others set survives', async () => {
-    const namespace = await cluster.namespace();
+    const namespace = await cluster.namespace(ANY_HOST);
     const tls = { ingress: { tls: { certSecrets: ['tls'] } } };
     const config = await reaches(await create(appConfig([entry('web', { ingress: {} })], { namespace, spec: tls })));
     expect((await get('Ingress', 'shop', namespace)).spec.rules).toEqual([rule(undefined, '/', 'shop-web')]);
@@ -122,7 +124,7 @@ describe('the objects of a config', () => {
   });
 
   test("a removed entry's objects go, and all go with the config", async () => {
-    const namespace = await cluster.namespace();
+    const namespace = await cluster.namespace(ANY_HOST);
     const [web, api] = ['web', 'api'].map((name) => entry(name, { ingress: { path: `/${name}` }, ...clients('x') }));
     const config = await reaches(await create(appConfig([web, api], { namespace })));
     await isTold(config, 'CheckAllowedClients');
@@ -217,7 +219,7 @@ describe('allowlists', () => {
     const config = await reaches(
       await create(appConfig([entry('web', exposedIn(namespace))], { namespace, annotations })),
     );
-    await isTold(config, 'NodePortBypass');
+    expect((await get('Service', 'shop-web', namespace)).spec.type).toBe('ClusterIP');
 
     await api.replace(providers({ office: '192.0.2.2' }, namespace));
     await eventually(async () => expect(await list()).toBe('192.0.2.2/32'));
@@ -292,19 +294,22 @@ test('while its NetworkPolicy is rejected, an entry gets no Service and no Ingre
 });
 
 describe('Istio', () => {
-  test('a mesh route follows the injection label, and turning that on deletes no NetworkPolicy', async () => {
+  test('a mesh route follows the injection label, and the NetworkPolicy is there with or without it', async () => {
     const namespace = await cluster.namespace(MESH);
     const setInjection = (value) =>
       cluster.api.patch(ref('Namespace', namespace), { metadata: { labels: { 'istio-injection': value } } });
     const config = await reaches(await create(appConfig([entry('web', clients('x'))], { namespace })));
-    expect(await namesIn(namespace)).toEqual(['Service/shop-web', 'VirtualService/shop-web']);
+    expect(await namesIn(namespace)).toEqual([
+      'Service/shop-web',
+      'NetworkPolicy/shop-service--web',
+      'VirtualService/shop-web',
+    ]);
     const host = `shop-web.${namespace}.svc.cluster.local`;
     expect((await get('VirtualService', 'shop-web', namespace)).spec).toMatchObject({
       hosts: [host],
       gateways: ['mesh'],
       http: [{ route: [{ destination: { host, port: { number: 80 } }, weight: 100 }] }],
     });
-    await isTold(config, 'NotEnforced');
 
     await setInjection(null);
     await holds(namespace, ['Service/shop-web', 'NetworkPolicy/shop-service--web']);
@@ -355,6 +360,7 @@ describe('coming from anthos-appconfig', () => {
     expect(await objectsIn(namespace)).toMatchObject([
       adopted(oldService, oldService.spec),
       adopted(oldIngress, { rules: [{ http: rule(undefined, '/', 'shop-web').http }] }),
+      ...(inMesh ? [{ kind: 'NetworkPolicy' }] : []),
       adopted(oldThird, inMesh ? { gateways: ['mesh'] } : { podSelector: { matchLabels: { app: 'web-pods' } } }),
     ]);
   });
@@ -365,19 +371,18 @@ describe('coming from anthos-appconfig', () => {
     const samples = readdirSync(folder).flatMap((file) => readManifests(`${folder}/${file}`));
     expect(samples).not.toEqual([]);
     const check = async ({ metadata, ...sample }) => {
-      const namespace = await cluster.namespace(inMesh ? MESH : {});
+      const namespace = await cluster.namespace({ ...ANY_HOST, ...(inMesh && MESH) });
       const config = await reaches(await create({ ...sample, metadata: { ...metadata, namespace } }));
       const { services, auth, allowedEgress } = sample.spec;
       const guarded = services.filter((each) => each.allowedClients);
       const expected = [
         ...services.map(({ name }) => `Service/${metadata.name}-${name}`),
         ...(services.some((each) => each.ingress) ? [`Ingress/${metadata.name}`] : []),
-        ...(inMesh
-          ? services.map(({ name }) => `VirtualService/${metadata.name}-${name}`)
-          : guarded.map(({ name }) => `NetworkPolicy/${metadata.name}-service--${name}`)),
+        ...(inMesh ? services.map(({ name }) => `VirtualService/${metadata.name}-${name}`) : []),
+        ...guarded.map(({ name }) => `NetworkPolicy/${metadata.name}-service--${name}`),
       ];
       expect((await namesIn(namespace)).sort()).toEqual(expected.sort());
-      if (auth || allowedEgress || (inMesh && guarded.length > 0)) await isTold(config, 'NotEnforced');
+      if (auth || allowedEgress) await isTold(config, 'NotEnforced');
       // The other run of this test asks for the same hosts.
       if (services.some((each) => each.ingress)) await edit(config, { services: [] });
     };
@@ -435,7 +440,8 @@ test("under a Namespace's limit an exposed entry has a ClusterIP, also if it had
     api.apply(
       appConfig(
         names.map((name) => entry(name, { ingress: { host: `${name}.${namespace}.test` } })),
-        { namespace, annotations: { 'kube-usher.io/ingress-class': 'nginx' } },
+        // This class needs node ports, so only the limit takes them away.
+        { namespace, annotations: { 'kube-usher.io/ingress-class': 'alb' } },
       ),
     );
   const hasTypes = (...types) =>

@@ -231,7 +231,7 @@ test('a provider edit plans only its readers, over connections that stay open', 
 
 test('after a restore that changes every UID, children get their owners back and keep all else', async () => {
   const { api } = cluster;
-  const namespace = await cluster.namespace();
+  const namespace = await cluster.namespace({ annotations: { 'kube-usher.io/reserved-hosts': '*' } });
   const record = await cluster.record('Ingress', { namespace });
   const annotations = { 'kube-usher.io/allow': FIRST, 'kube-usher.io/route': 'ingress' };
   await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));

@@ -199,7 +199,7 @@ const uninstallTest = test.skipIf(!inject('binaries').controllerManager);
 /** Objects whose lists come from Usher's own ConfigMap. Returns the function that reads them as stored. */
 async function dependOnClusterProviders() {
   const { api } = cluster;
-  const namespace = await cluster.namespace();
+  const namespace = await cluster.namespace({ annotations: { 'kube-usher.io/reserved-hosts': '*' } });
   const annotations = { 'kube-usher.io/route': 'ingress', 'kube-usher.io/ingress-class': 'nginx' };
   await api.apply(providers({ office: FIRST }));
   await api.create(asking({ name: 'shop', namespace }));

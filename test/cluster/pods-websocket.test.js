@@ -4,14 +4,16 @@ import { WebSocket } from 'ws';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { applyAll, startTraefik } from '../support/sandbox/index.js';
 import { slicesOf } from '../support/copies.js';
-import { eventually, ingressClass, ref, useCluster } from '../support/index.js';
+import { eventually, ingress, ingressClass, ref, useCluster } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
-import { gamePod, gateway, marksOf, stepsOn } from '../support/routing.js';
+import { gamePod, gateway, keys, marksOf, stepsOn } from '../support/routing.js';
+import { answers, OFFICE, STRANGER } from '../support/sites.js';
 
 const { traefik, controllerManager } = inject('binaries');
 const obstacle = traefik && controllerManager ? await whyNoPodNetwork() : 'needs Traefik and the controller manager';
 const cluster = obstacle ?? useCluster({ crds: ['traefik', 'gateway-api'] });
-const { stored, gone, marked } = stepsOn(cluster);
+const { stored, gone, marked, reported, annotate } = stepsOn(cluster);
+const TRAEFIK = ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' });
 
 let securePort;
 beforeAll(async () => {
@@ -63,7 +65,7 @@ test.for([
   const { api } = cluster;
   const namespace = await cluster.namespace();
   const host = `${route}.test`;
-  await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));
+  await api.apply(TRAEFIK);
   await applyAll(api, gateway(namespace, { port: cluster.traefik.port }));
   const start = (id) => runPod(gamePod(id, { route, host, ...asks }, { name: id, namespace }));
 
@@ -92,31 +94,50 @@ test.for([
   // Among Ingresses, Traefik prefers the longer rule, in which the host counts too.
   ['ingress', { 'ingress-class': 'traefik' }, '/checkout/payment/confirm/order'],
 ])(
-  'an %s with no host takes a path on any host, until its Namespace has a reservation',
+  "an %s with no host takes a path on another Namespace's host only if its own permits that",
   async ([route, asks, path], { skip }) => {
     skip(obstacle !== undefined, obstacle);
-    const { api } = cluster;
+    const { api, traefik } = cluster;
     const host = `shop-${route}.test`;
-    const start = async (id, settings) => {
-      const namespace = await cluster.namespace();
-      await applyAll(api, gateway(namespace, { port: cluster.traefik.port }));
-      await runPod(gamePod(id, { route, ...asks, ...settings }, { name: id, namespace }));
-      return namespace;
-    };
-    const answers = (id) => eventually(async () => expect(await talk(host, `${path}/1`)).toMatch(RegExp(`^${id} `)));
-    await api.apply(ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' }));
-    const shop = ref('Namespace', await start('shop', { host, path: '/' }));
-    await answers('shop');
-    const other = await start('other', { path });
-    await answers('other');
+    const [shop, other] = [await cluster.namespace(), await cluster.namespace()];
+    const listeners = [
+      { name: 'web', protocol: 'HTTP', port: traefik.port, allowedRoutes: { namespaces: { from: 'All' } } },
+    ];
+    await applyAll(api, [TRAEFIK, ...gateway(shop, { listeners })]);
+    const shared = { route, ...asks, ...(asks.gateway && { gateway: `${shop}/edge` }) };
+    const start = (id, namespace, settings) => runPod(gamePod(id, { ...shared, ...settings }, { name: id, namespace }));
+    const reaches = (id) => eventually(async () => expect(await talk(host, `${path}/1`)).toMatch(RegExp(`^${id} `)));
+    await start('shop', shop, { host, path: '/' });
+    await reaches('shop');
+    await reported(await start('other', other, { path }), 'HostNotAllowed');
+    await reaches('shop');
 
-    const reserve = (namespace, hosts) =>
-      api.patch(namespace, { metadata: { annotations: { 'kube-usher.io/reserved-hosts': hosts } } });
-    expect((await reserve(shop, host)).warnings).toEqual([expect.stringMatching(`HostShared.* ${other} `)]);
-    await reserve(ref('Namespace', other), `other-${route}.test`);
-    await answers('shop');
+    await annotate(ref('Namespace', other), { 'reserved-hosts': '*' });
+    await reaches('other');
+    await annotate(ref('Namespace', other), { 'reserved-hosts': `other-${route}.test` });
+    await reaches('shop');
   },
 );
+
+test("a Service takes no path on a hand-written Ingress's host, until both Namespaces reserve it", async ({ skip }) => {
+  skip(obstacle !== undefined, obstacle);
+  const { api } = cluster;
+  const [namespace, tenant] = [await cluster.namespace(), await cluster.namespace()];
+  const checkout = { host: 'taken.test', path: '/checkout' };
+  const site = ingress({ namespace, className: 'traefik', host: checkout.host, annotations: keys({ allow: OFFICE }) });
+  await applyAll(api, [TRAEFIK, cluster.traefik.backend('web', namespace), site]);
+  await answers(cluster, checkout, { [OFFICE]: 200, [STRANGER]: 403 });
+
+  const { object } = await api.create(cluster.traefik.backend('x', tenant));
+  const { warnings } = await annotate(object, { route: 'ingress', 'ingress-class': 'traefik', ...checkout });
+  expect(warnings).toEqual([expect.stringMatching(`HostNotAllowed.* Ingress ${namespace}/web serves`)]);
+  await cluster.idle();
+  expect(await api.list('Ingress', { namespace: tenant })).toEqual([]);
+  await answers(cluster, checkout, { [OFFICE]: 200, [STRANGER]: 403 });
+
+  for (const each of [tenant, namespace]) await annotate(ref('Namespace', each), { 'reserved-hosts': checkout.host });
+  await answers(cluster, checkout, { [STRANGER]: 200 });
+});
 
 test("wss reaches a match on its own subdomain, ws does not, and a socket survives the pod's drain", async ({
   skip,

@@ -19,7 +19,8 @@ const withControllers = test.skipIf(!inject('binaries').controllerManager);
 
 let namespace;
 beforeEach(async () => {
-  namespace = await cluster.namespace();
+  // This permits routes with no host beside the other tests' routes.
+  namespace = await cluster.namespace({ annotations: keys({ 'reserved-hosts': '*' }) });
 });
 
 const here = (manifest) => ({ ...manifest, metadata: { ...manifest.metadata, namespace } });

@@ -214,27 +214,28 @@ test('the real schemas take a sample of accepted routes as they are', async ({ s
   }
 });
 
-test('a reserved host is taken from other Namespaces, and a shared one is reported to both', async () => {
+test('a host is kept from other Namespaces, until both reserve it', async () => {
   const host = `${namespace}.test`;
   const other = await cluster.namespace();
-  const first = await ask(NGINX);
+  await ask(NGINX);
   await stored(web('Ingress'));
   await cluster.idle();
   const { object: second, warnings } = await cluster.api.create(
     routed({ ...NGINX, host, path: '/checkout' }, { namespace: other }),
   );
-  expect(warnings).toEqual([expect.stringContaining('HostShared')]);
-  for (const each of [first, second]) await reported(each, 'HostShared');
+  expect(warnings).toEqual([expect.stringContaining('HostNotAllowed')]);
+  await reported(second, 'HostNotAllowed');
 
   await annotate(ref('Namespace', namespace), { 'reserved-hosts': host });
+  await cluster.idle();
   await gone(ref('Ingress', 'web', other));
-  await reported(second, 'HostNotAllowed');
   await stored(web('Ingress'));
   await annotate(ref('Namespace', other), { 'reserved-hosts': host });
   await stored(ref('Ingress', 'web', other));
 });
 
 test('a label on one of many Services, each with its own gateway and no host, is one plan', async () => {
+  await annotate(ref('Namespace', namespace), { 'reserved-hosts': '*' });
   for (let i = 0; i < 30; i++) await ask({ route: 'istio', gateway: `g${i}`, host: '' }, { name: `s${i}` });
   const plans = async () => {
     await cluster.idle();

@@ -1,9 +1,16 @@
 // Today's Usher takes over a cluster from each release in test/releases. The tests of a release build on each other.
 import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path/posix';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
 import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
-import { CORRECTED_STATES, mayBeCorrected, withoutCorrections } from '../releases/corrections.js';
+import {
+  ADDED,
+  CORRECTED_STATES,
+  mayBeCorrected,
+  SOLVED_PROBLEMS,
+  withoutCorrections,
+} from '../releases/corrections.js';
 import { auditOf, manifestsOf, metricsOf, problemsIn } from '../releases/offered.js';
 import { DROPPED, KEPT, pendingWriteOn } from '../releases/pending-writes.js';
 import { ASKED, PUBLISHED, unavailable } from '../releases/scenario-ways-in.js';
@@ -26,7 +33,7 @@ const upgrades = releases.reverse().map((release) => {
 });
 
 describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorded, pending }) => {
-  const isSettled = (object) => !pending.map(idOf).includes(idOf(object));
+  const isSettled = (object) => ![...pending, ...ADDED].map(idOf).includes(idOf(object));
   const objects = recorded.filter(isSettled);
   const [offered] = readManifests(packagePath(`test/releases/${release}/offered.yaml`));
   const { stored, gone, marked, annotate, label } = stepsOn(cluster);
@@ -50,10 +57,12 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
   test('Usher writes nothing, and every object is whole', async () => {
     const corrected = objects.filter((object) => mayBeCorrected(release, object));
     const paths = await Promise.all([...corrected, ...pending].map((object) => cluster.api.pathOf(object)));
-    const withoutVersion = (uri) => uri.split('?')[0].replace(/\/v\d\w*\//, '/');
+    for (const object of ADDED) paths.push(dirname(await cluster.api.pathOf(await stored(object))));
+    const withoutVersion = (uri) => uri.replace(/(\/status)?(\?.*)?$/, '').replace(/\/v\d\w*\//, '/');
     const isCorrection = ({ uri }) => paths.map(withoutVersion).includes(withoutVersion(uri));
     expect(cluster.writes().filter((write) => !isCorrection(write))).toEqual([]);
     expect(byId(await storedObjects(cluster.api))).toEqual(byId(objects));
+    await stored(ref('Service', 'shop-web', 'apps'), { spec: { type: 'ClusterIP' } });
   });
 
   test('an unrelated edit is admitted, and changes nothing else', async () => {
@@ -68,8 +77,9 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
   });
 
   test('the same problems are reported', async () => {
+    const lasting = offered.problems.filter((problem) => !SOLVED_PROBLEMS.test(problem));
     await eventually(async () =>
-      expect(await problemsIn(cluster.api, offered.reasons)).toEqual(expect.arrayContaining(offered.problems)),
+      expect(await problemsIn(cluster.api, offered.reasons)).toEqual(expect.arrayContaining(lasting)),
     );
   });
 

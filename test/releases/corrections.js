@@ -10,10 +10,43 @@ const INHERITED_REQUEST = {
   },
 };
 
+const APP_CORRECTIONS = [
+  {
+    why: 'An app with a list has no node port, which would go around that list.',
+    applies: ({ kind, metadata }) => kind === 'Service' && metadata.name === 'shop-web',
+    undo({ spec }) {
+      delete spec.type;
+      delete spec.externalTrafficPolicy;
+      for (const port of spec.ports) delete port.nodePort;
+    },
+  },
+  {
+    why: 'The status of an app in the mesh no longer says that its allowedClients are not enforced.',
+    applies: ({ kind, metadata }) => kind === 'AppEnvConfigTemplateV2' && metadata.namespace === 'mesh',
+    undo({ status: { conditions } }) {
+      for (const each of conditions) each.message = each.message.replace(/\. allowedClients is stored but .*/, '');
+    },
+  },
+];
+
+/** What today's Usher must store besides: the NetworkPolicy that enforces an app's allowedClients in the mesh. */
+export const ADDED = [
+  {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { namespace: 'mesh', name: 'shop-service--orders' },
+  },
+];
+
+/** The problems that a release reported, and that those corrections end. */
+export const SOLVED_PROBLEMS =
+  /^(NodePortBypass AppEnvConfigTemplateV2\/\w+|NotEnforced AppEnvConfigTemplateV2\/mesh)\/shop$/;
+
 /** `applies` picks stored objects. `undo` takes the correction out of one, and all that is left must be unchanged. */
 const CORRECTIONS = {
   '0.1.0': [
     INHERITED_REQUEST,
+    ...APP_CORRECTIONS,
     {
       why: 'A VirtualService in the mesh must match its own port, or it takes the traffic of every port of the Service.',
       applies: ({ kind, spec }) => kind === 'VirtualService' && (spec.gateways ?? ['mesh']).includes('mesh'),
@@ -30,7 +63,7 @@ const CORRECTIONS = {
       undo: ({ metadata }) => delete metadata.annotations['kube-usher.io/public-url'],
     },
   ],
-  '0.2.0': [INHERITED_REQUEST],
+  '0.2.0': [INHERITED_REQUEST, ...APP_CORRECTIONS],
 };
 
 /** The rows of a release's audit whose state was wrong, by kind and name, with the note that must now say why. */

@@ -3,9 +3,10 @@ import { annotation, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
 import type { Strings } from '../../core/objects.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { Ingress, Service, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
-import { askingFor, needsEnforcing, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
+import type { View } from '../../core/view.ts';
 import { defaultClassName } from '../../exposure/ingress-class.ts';
+import { Ingress, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
+import { askingFor, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
 import { generateRoute, predatesConflicts, RULES_CLAIM, type GeneratedRoute } from '../routes/index.ts';
 import type { Entry } from './entry.ts';
 import { rulesFor, type Checked } from './ingress-rules.ts';
@@ -33,7 +34,7 @@ function currentIngress(app: App, entries: readonly Entry[]): Part {
 
   const stored = context.view.get(Ingress, owner.namespace, name);
   const settings = settingsOf(appConfig, stored?.spec);
-  const className = settings.value?.ingressClassName ?? defaultClassName(context.view);
+  const className = ingressClassOf(appConfig, context.view);
   const rules = rulesFor(app, exposed, className, stored?.spec);
   const problems = [...rules.problems, ...settings.problems];
   if (rules.value.length === 0 || !settings.value) return { ...NO_PART, problems };
@@ -51,17 +52,12 @@ function currentIngress(app: App, entries: readonly Entry[]): Part {
   return { object: generated.route, changes: generated.changes, problems: [...generated.problems, ...problems] };
 }
 
-/** Warns if the Ingress has a list, and some of the app's Services have node ports, which no list closes. */
-export function nodePortBypass(
-  { appConfig, owner, context }: App,
-  ingress: Part,
-  services: readonly Part[],
-): Problem[] {
-  const hasNodePorts = services.some(({ object }) => Service.is(object) && object.spec?.type === 'NodePort');
-  const request = ingress.object && hasNodePorts ? requestForRoute(appConfig, context) : undefined;
-  if (!request || !needsEnforcing(request, owner.namespace, context)) return [];
-  const message = `${request.key} protects the Ingress, but the Services' node ports go around it; firewall them`;
-  return [warning('NodePortBypass', message)];
+/** The class that the app's Ingress has, or is about to get. */
+export function ingressClassOf(appConfig: AppConfig, view: View): string | undefined {
+  const { namespace, name } = refOf(appConfig);
+  return (
+    settingsOf(appConfig, view.get(Ingress, namespace, name)?.spec).value?.ingressClassName ?? defaultClassName(view)
+  );
 }
 
 /** The class and the certificates. */

@@ -14,8 +14,8 @@ export function networkPolicyPart(app: App, { fieldPath, policyName: name, sourc
   if (pods === '' || !isLabelValue(pods)) return keep(app, NetworkPolicy, name);
   if (written.length === 0) return NO_PART;
   const existing = app.context.view.get(NetworkPolicy, app.owner.namespace, name);
-  // An app in the mesh gets no new policy. An existing one is still updated, because deleting it would open the pods.
-  if ((app.inMesh || isOverMaximum) && !(existing && belongsTo(existing, app.owner))) return NO_PART;
+  // An entry past the maximum gets no new policy. An existing one is still updated, because deleting it would open the pods.
+  if (isOverMaximum && !(existing && belongsTo(existing, app.owner))) return NO_PART;
 
   const peers = written.flatMap((text) => readClient(text) ?? []).map(peerFor);
   const wanted: NetworkPolicy = {

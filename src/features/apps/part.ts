@@ -13,6 +13,8 @@ export interface App {
   owner: Owner;
   /** Its Namespace has Istio's sidecars injected. */
   inMesh: boolean;
+  /** The Services behind its Ingress are of type NodePort. */
+  hasNodePorts: boolean;
   context: Context;
 }
 

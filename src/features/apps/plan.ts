@@ -7,10 +7,10 @@ import type { Plan } from '../../core/plan.ts';
 import { distinct, warning, type Problem } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Ingress, Namespace, NetworkPolicy, Service, VirtualService, type AppConfig } from '../../kinds/index.ts';
-import { sharedHostWarnings } from '../routes/index.ts';
 import { readEntries, type Entry } from './entry.ts';
-import { ingressPart, nodePortBypass } from './ingress.ts';
+import { ingressPart } from './ingress.ts';
 import { networkPolicyPart } from './network-policy.ts';
+import { getsNodePorts, nodePortBypass } from './node-ports.ts';
 import type { App, Part } from './part.ts';
 import { servicePart } from './service.ts';
 import { statusChange } from './status.ts';
@@ -22,7 +22,13 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const { view } = context;
   const owner = ownerOf(appConfig);
   const inMesh = label(view.fetch(Namespace, '', owner.namespace), 'istio-injection') === 'enabled';
-  const app: App = { appConfig, owner, inMesh, context: withoutAdmission(context) };
+  const app: App = {
+    appConfig,
+    owner,
+    inMesh,
+    hasNodePorts: getsNodePorts(appConfig, context),
+    context: withoutAdmission(context),
+  };
 
   const entries = readEntries(appConfig);
   const policies = entries.map((entry) => networkPolicyPart(app, entry));
@@ -46,10 +52,7 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
     ...checkKeys(appConfig).problems,
     ...[...entries, ...parts].flatMap((each) => each.problems),
     ...nodePortBypass(app, ingress, services),
-    ...notEnforced(
-      app,
-      entries.some(({ source }, i) => source.allowedClients?.length && !policies[i]?.object),
-    ),
+    ...notEnforced(appConfig),
   ]);
   const waiting = parts.some((part) => part.waiting);
   return {
@@ -57,12 +60,6 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
     children: [...changes, ...statusChange(appConfig, { changes, waiting, problems })],
     problems,
   };
-}
-
-/** At admission: also warns of the hosts that another Namespace uses. */
-export function admitApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {
-  const plan = planApp(appConfig, context);
-  return { ...plan, problems: distinct([...plan.problems, ...sharedHostWarnings(plan, context.view)]) };
 }
 
 /** Whether an entry's NetworkPolicy is not yet stored as the config has it. */
@@ -80,15 +77,12 @@ function heldBack({ owner, context }: App, entry: Entry): Entry {
   return !entry.source.ingress && stored?.spec?.type === 'NodePort' ? entry : { ...entry, backend: undefined };
 }
 
-function notEnforced({ appConfig: { spec = {} }, inMesh }: App, lacksPolicy: boolean): Problem[] {
+function notEnforced({ spec = {} }: AppConfig): Problem[] {
   const messages = [
     Object.keys(spec.auth ?? {}).length > 0 &&
       'spec.auth is stored but not enforced; set up authentication and credentials by other means',
     spec.allowedEgress?.length &&
       'spec.allowedEgress is stored but not enforced; write a ServiceEntry or a NetworkPolicy',
-    inMesh &&
-      lacksPolicy &&
-      'allowedClients is stored but not enforced in an Istio namespace; write an AuthorizationPolicy',
   ];
   return messages.flatMap((message) => (message ? [warning('NotEnforced', message)] : []));
 }

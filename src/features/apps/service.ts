@@ -3,8 +3,8 @@ import { changeTo } from '../../core/plan.ts';
 import { Service } from '../../kinds/index.ts';
 import { protectService } from '../allowlist/index.ts';
 import { MESH } from '../routes/index.ts';
-import { isTcp, serviceSpec } from '../shared/service-spec.ts';
 import { planService } from '../service.ts';
+import { isTcp, serviceSpec } from '../shared/service-spec.ts';
 import type { Entry } from './entry.ts';
 import { keep, partFor, type App, type Part } from './part.ts';
 
@@ -23,7 +23,7 @@ export function servicePart(app: App, { serviceName: name, backend, source }: En
   const part = partFor(app, wanted, existing);
   if (!part.object) return part;
   // The Service's own controller writes the mesh route. Its plan tells the app whether that is done, or why not.
-  const { object, children, problems } = planService(withinLimit(part.object, app), app.context);
+  const { object, children, problems } = planService(withoutBarredNodePorts(part.object, app), app.context);
   return { object, changes: changeTo(existing, object), problems, waiting: children.length > 0 };
 }
 
@@ -31,14 +31,17 @@ export function servicePart(app: App, { serviceName: name, backend, source }: En
 function keptService(app: App, name: string): Part {
   const part = keep(app, Service, name);
   if (!Service.is(part.object)) return part;
-  const object = withinLimit(part.object, app);
+  const object = withoutBarredNodePorts(part.object, app);
   return { ...part, object, changes: changeTo(part.object, object) };
 }
 
-/** No list closes a node port, so under a Namespace's `allow-at-most` a NodePort becomes a ClusterIP. */
-function withinLimit(service: Service, { context }: App): Service {
-  if (service.spec?.type !== 'NodePort' || !context.config.features.has('allowlist')) return service;
-  if (!protectService(service, context).problems.some(({ blocks }) => blocks !== undefined)) return service;
+/** A NodePort becomes a ClusterIP where the app gets no node ports, and under a Namespace's `allow-at-most`. */
+function withoutBarredNodePorts(service: Service, { hasNodePorts, context }: App): Service {
+  if (service.spec?.type !== 'NodePort') return service;
+  const isRefused = (): boolean =>
+    context.config.features.has('allowlist') &&
+    protectService(service, context).problems.some(({ blocks }) => blocks !== undefined);
+  if (hasNodePorts && !isRefused()) return service;
   const { selector = {}, ports = [] } = service.spec;
   return { ...service, spec: serviceSpec({ type: 'ClusterIP', selector, ports }, service) };
 }

@@ -1,14 +1,13 @@
 // Plans one pod, apart from the Service that it shares with others.
 import type { Context } from '../../core/context.ts';
 import { SYNTH } from '../../core/keys.ts';
-import { annotation, MAX_ANNOTATION_BYTES, annotationBytes, label, refOf } from '../../core/metadata.ts';
+import { annotation, annotationBytes, label, MAX_ANNOTATION_BYTES, refOf } from '../../core/metadata.ts';
 import { chain, unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
 import { GameServer, type Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
-import { sharedHostWarnings } from '../routes/index.ts';
 import { gameServerOf, withSettingsOf } from './agones.ts';
 import { planGameService } from './game-service.ts';
 import { assignId, isUsableId } from './id.ts';
@@ -46,8 +45,8 @@ function checkService(pod: Pod, context: Context): Plan<Pod> {
     const { namespace } = refOf(pod);
     const name = gameServerOf(pod);
     const settings = withSettingsOf(pod, name === undefined ? undefined : view.get(GameServer, namespace, name));
-    const { plan, problems } = planGameService({ namespace, name: id }, [settings], context);
-    return unchanged(pod, ...problems, ...(plan ? sharedHostWarnings(plan, view) : []));
+    const { problems } = planGameService({ namespace, name: id }, [settings], context);
+    return unchanged(pod, ...problems);
   }
   // An Agones pod gets its id when it is allocated.
   const request = (id ?? annotation(pod, SYNTH) ?? gameServerOf(pod)) === undefined ? ownRequest(pod) : undefined;

@@ -4,10 +4,10 @@ import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../core/keys.ts';
 import {
   annotation,
-  MAX_ANNOTATION_BYTES,
   annotationBytes,
   commaList,
   keyOf,
+  MAX_ANNOTATION_BYTES,
   refOf,
   withAnnotations,
 } from '../../core/metadata.ts';
@@ -26,7 +26,7 @@ export interface BuiltRoute extends GeneratedRoute {
   inline?: InlineRoute;
   /** Set only if the route can be made. */
   claim?: Claim;
-  /** The younger Service that won a conflict with this one. */
+  /** The Service that has this one's host, or the younger one that won a conflict with it. */
   waitsFor?: Service;
 }
 

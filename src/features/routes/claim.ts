@@ -66,17 +66,18 @@ export function recordedClaim(object: KubeObject | undefined): Claim | undefined
 }
 
 /**
- * The record on a Service that lost a conflict to a younger one, given as `namespace/name`. The winner's claim is on its
- * route, so without this record the older Service would take over whenever someone deleted that route.
+ * The record on a Service that lost a host to another, or a conflict to a younger one, given as `namespace/name`. The
+ * winner's claim is on its route, so without this record the loser could take over whenever someone deleted that route.
  */
 export function waitingFor(winner: string): string {
   return JSON.stringify({ waitsFor: winner });
 }
 
-/** Returns the `namespace/name` that `waitingFor` recorded. */
-export function awaitedBy(service: Service): string | undefined {
-  const { waitsFor } = recordOf(service);
-  return typeof waitsFor === 'string' ? waitsFor : undefined;
+/** Returns the Service that `waitingFor` recorded, if it still exists. */
+export function awaitedService(waiter: KubeObject, view: View): Service | undefined {
+  const { waitsFor } = recordOf(waiter);
+  const [namespace = '', name] = Service.is(waiter) && typeof waitsFor === 'string' ? waitsFor.split('/') : [];
+  return name === undefined ? undefined : view.get(Service, namespace, name);
 }
 
 function recordOf(object: KubeObject | undefined): Record<string, unknown> {

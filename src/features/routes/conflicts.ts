@@ -1,16 +1,16 @@
 // Decides between routes whose claims overlap. A stored route keeps its claim, and a free claim goes to the oldest.
+import { cached } from '../../core/cached.ts';
 import type { Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
-import { grouped } from '../../core/maps.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { cached } from '../../core/cached.ts';
+import { grouped } from '../../core/maps.ts';
 import { byAge, keyOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index } from '../../core/view.ts';
 import { Ingress, Service } from '../../kinds/index.ts';
 import { oldestOf } from '../shared/oldest.ts';
-import { awaitedBy, claimKeys, claimOf, claimsOf, isInMesh, overlap, predatesConflicts } from './claim.ts';
+import { awaitedService, claimKeys, claimOf, claimsOf, isInMesh, overlap, predatesConflicts } from './claim.ts';
 import { claimantOf, claimantRefOf, isRouteOf } from './claimants.ts';
 import { routeKindNamed } from './kinds/index.ts';
 import { readMatch } from './read.ts';
@@ -82,8 +82,7 @@ function nextInLine(
   };
   // A Service waits only for a younger one, so that no two can wait for each other.
   const awaited = (waiter: KubeObject, contested: Claim | undefined): Service | undefined => {
-    const [namespace = '', name] = (Service.is(waiter) ? awaitedBy(waiter)?.split('/') : undefined) ?? [];
-    const other = name === undefined ? undefined : context.view.get(Service, namespace, name);
+    const other = awaitedService(waiter, context.view);
     return other && byAge(waiter, other) < 0 && canTake(other, contested) ? other : undefined;
   };
   const isOlder = (rival: Service): boolean => byAge(rival, claimant) < 0 && !isRouteOf(rival, claimant);

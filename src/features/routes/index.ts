@@ -1,17 +1,17 @@
 import { GENERATE, type Feature, type LiveReads, type Resource } from '../../core/feature.ts';
-import { Service } from '../../kinds/index.ts';
+import { GatewayClass, ListenerSet, Service } from '../../kinds/index.ts';
 import { ROUTE_KINDS, ROUTE_OBJECT_KINDS } from './kinds/index.ts';
+import { HOST_HOLDING_KINDS } from './proxies.ts';
 
+export { MESH } from '../../exposure/istio.ts';
 export { claimOfRule, isMeshOnly, predatesConflicts, recordedClaim, RULES_CLAIM } from './claim.ts';
+export { isGateway } from './gateways.ts';
 export { generateRoute, type GeneratedRoute } from './generated-route.ts';
 export { noRoom } from './invalid-route.ts';
+export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
+export { ingressPathRemedy } from './kinds/ingress.ts';
 export { appClaimProblem, planRoute, routeIsWanted } from './plan.ts';
 export { checkReservedHosts } from './reserved-hosts.ts';
-export { sharedHostsController, sharedHostWarnings } from './shared-hosts.ts';
-export { ingressPathRemedy } from './kinds/ingress.ts';
-export { isGateway } from './gateways.ts';
-export { MESH } from '../../exposure/istio.ts';
-export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
 export { storedRoute, type StoredRoute } from './stored.ts';
 export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 
@@ -20,7 +20,7 @@ const KINDS_READ = ROUTE_KINDS.flatMap(({ reads = [] }) => reads);
 /** The resources that routes read and write. Pods and apps need them too, even where the feature `routes` is off. */
 export const ROUTE_RESOURCES: readonly Resource[] = [
   { kind: Service, verbs: ['patch'] },
-  ...KINDS_READ.map((kind) => ({ kind })),
+  ...[...KINDS_READ, ...HOST_HOLDING_KINDS, GatewayClass, ListenerSet].map((kind) => ({ kind })),
   ...ROUTE_OBJECT_KINDS.map((kind) => ({ kind, verbs: GENERATE })),
 ];
 

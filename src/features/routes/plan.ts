@@ -2,34 +2,33 @@
 import { isManagedByFlagger, prune, sourceOf } from '../../children/index.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
-import { isDeleting, refOf } from '../../core/metadata.ts';
+import { ANNOTATION } from '../../core/keys.ts';
+import { describe, isDeleting, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
-import type { Problem } from '../../core/problem.ts';
-import type { Service } from '../../kinds/index.ts';
+import { warning, type Problem } from '../../core/problem.ts';
+import { Service } from '../../kinds/index.ts';
 import { ownRequest, tightensList } from '../allowlist/index.ts';
 import { unknownBackends } from './backends.ts';
 import { buildRoute, lastGoodRoute, noRoute, withInlineRoute, type BuiltRoute } from './build.ts';
-import { claimOf } from './claim.ts';
+import { awaitedService, claimOf } from './claim.ts';
 import { conflictOf, routeConflict, type ViableClaim } from './conflicts.ts';
 import { asksForRoute, readRoute } from './read.ts';
 import { hostNotAllowed } from './reserved-hosts.ts';
 import type { Claim, Route, RouteObject } from './route.ts';
 import { ignoredSettings } from './settings.ts';
-import { sharedHostWarnings } from './shared-hosts.ts';
 import { routeObjectsOf } from './stored.ts';
+import { contestHost, takenHost, type TakenHost } from './taken-hosts.ts';
 
 export function planRoute(service: Service, context: Context): Plan<Service> {
   const objects = routeObjectsOf(service, context.view);
   const stored = objects.find((each) => refOf(each).name === refOf(service).name && !isDeleting(each));
   const built = routeIsWanted(service, context.config) ? chooseRoute(service, stored, context) : noRoute();
-  const plan = {
+  return {
     object: isManagedByFlagger(service) ? service : withInlineRoute(service, built),
     children: [...built.changes, ...prune(objects, built.route ? [built.route] : [])],
     problems: built.problems,
   };
-  if (!context.admission || !built.claim?.hosts.length) return plan;
-  return { ...plan, problems: [...plan.problems, ...sharedHostWarnings(plan, context.view)] };
 }
 
 /** Without the feature `routes`, only the Services of pods and apps get one. */
@@ -47,7 +46,8 @@ export function appClaimProblem(
   const notAllowed = hostNotAllowed(claim, refOf(appConfig).namespace, context, `${path}.host`);
   if (notAllowed) return notAllowed;
   const conflict = conflictOf(appConfig, claim, viableClaims(context), context);
-  return conflict && routeConflict(claim, conflict, `the host or path of ${path}`);
+  if (conflict) return routeConflict(claim, conflict, `the host or path of ${path}`);
+  return takenHost(appConfig, claim, context, `${path}.host`)?.problem;
 }
 
 function chooseRoute(service: Service, stored: RouteObject | undefined, context: Context): BuiltRoute {
@@ -58,6 +58,12 @@ function chooseRoute(service: Service, stored: RouteObject | undefined, context:
     return keepLastGood(service, stored, requested.problems, context);
 
   const built = unlessInConflict(service, requested, context);
+  const taken =
+    built.claim && (takenHost(service, built.claim, context) ?? keptForHolder(service, built.claim, context));
+  if (taken) {
+    const kept = keepLastGood(service, stored, [taken.problem], context);
+    return kept.inline || !Service.is(taken.holder) ? kept : { ...kept, waitsFor: taken.holder };
+  }
   const problems = [...built.problems, ...(built.claim ? warningsFor(service, route, stored, context) : [])];
   // A stricter list is written by itself first, so that it holds even if the cluster rejects the rest of the edit.
   const tightened = tightensList(stored, built.route, context) ? lastGoodRoute(service, stored, context) : undefined;
@@ -83,6 +89,16 @@ function keepLastGood(
   return { ...kept, problems: [...problems, ...kept.problems] };
 }
 
+/** A Service keeps its hosts while its deleted route is being restored, so one that has lost to it goes on waiting. */
+function keptForHolder(service: Service, claim: Claim, context: Context): TakenHost | undefined {
+  const holder = awaitedService(service, context.view);
+  // One that waits itself holds nothing, so no two can wait for each other.
+  const held = holder && !awaitedService(holder, context.view) ? viableClaims(context)(holder) : undefined;
+  if (!holder || !held || !contestHost(service, claim, holder, held, context)) return undefined;
+  const message = `${ANNOTATION.host}: ${describe(holder)} has this route's host; use another, or have it listed in ${ANNOTATION.reservedHosts} of both Namespaces`;
+  return { problem: warning('HostNotAllowed', message), holder };
+}
+
 function unlessInConflict(service: Service, built: BuiltRoute, context: Context): BuiltRoute {
   const { claim } = built;
   const conflict = claim && conflictOf(service, claim, viableClaims(context), context);
@@ -93,7 +109,8 @@ function viableClaims(context: Context): ViableClaim {
   return (rival) => {
     if (!routeIsWanted(rival, context.config) || isDeleting(rival)) return undefined;
     const route = readRoute(rival, context);
-    return 'reason' in route ? undefined : buildIfAllowed(rival, route, context).claim;
+    const claim = 'reason' in route ? undefined : buildIfAllowed(rival, route, context).claim;
+    return claim && !takenHost(rival, claim, context) ? claim : undefined;
   };
 }
 

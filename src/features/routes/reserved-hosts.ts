@@ -1,7 +1,7 @@
 // Which hosts the generated routes of a Namespace may use.
+import { cached } from '../../core/cached.ts';
 import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { cached } from '../../core/cached.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
@@ -26,7 +26,7 @@ const BY_RESERVED_HOST: Index<Namespace> = {
   name: 'reserved-host',
   keysOf(namespace) {
     const hosts = reservedBy(readReservation(namespace));
-    const wildcards = new Set(hosts.flatMap(wildcardsCovering));
+    const wildcards = new Set(hosts.flatMap((host) => patternsFor(host).slice(1)));
     return [...hosts, ...[...wildcards].map((wildcard) => `within ${wildcard}`)];
   },
 };
@@ -41,13 +41,13 @@ export function checkReservedHosts(namespace: Namespace, context: Context): Plan
 }
 
 function invalidEntries(namespace: Namespace): Problem[] {
-  const invalid = entriesOf(namespace).filter((entry) => readHost(entry) === undefined);
+  const invalid = entriesOf(namespace).filter((entry) => readReservedHost(entry) === undefined);
   const message = `${KEY}: ${sample(invalid.map(quote))} cannot be reserved; ${HOST_REMEDY}`;
   return invalid.length > 0 ? [warning('InvalidRoute', message)] : [];
 }
 
 /**
- * At admission of a Namespace's first reserved host: warns of other Namespaces' routes with no host, which answer on it too.
+ * At admission of a Namespace's first reserved host: warns of other Namespaces' stored routes with no host, which answer on it too.
  * They stay, or one reservation would take down every game server in the cluster that has a default route.
  */
 function routesWithoutHost(namespace: Namespace, context: Context): Problem[] {
@@ -77,13 +77,13 @@ export function hostNotAllowed(
   context: Context,
   key: string = ANNOTATION.host,
 ): Problem | undefined {
-  const { view, config } = context;
+  const { view } = context;
   // Not `get`, which would miss the reservation of a Namespace that was created a moment ago.
   const own = reservationOf(view.fetch(Namespace, '', namespace));
   const isNamed = claim.hosts.length > 0;
-  const hosts = isNamed ? claim.hosts : impliedHosts(claim, namespace, view);
-  for (const host of hosts) {
-    if (host.endsWith(`.${namespace}.svc.${config.clusterDomain}`)) continue;
+  if (!isNamed && own?.has(ANY_HOST)) return undefined;
+  for (const host of hostsTakenBy(claim, namespace, view)) {
+    if (isOwnServiceName(host, namespace, context)) continue;
     const reason =
       (isInMesh(claim) ? takesServiceName(host, namespace, context) : undefined) ??
       reservedElsewhere(host, own, view) ??
@@ -97,9 +97,25 @@ export function hostNotAllowed(
   return undefined;
 }
 
-/** Whether any Namespace has reserved the host. */
-export function isReserved(host: string, view: View): boolean {
-  return [host, ...wildcardsCovering(host)].some((entry) => view.list(Namespace, BY_RESERVED_HOST, entry).length > 0);
+/** Whether an entry of the Namespace's reservation covers the host. */
+export function reserves(namespace: string, host: string, view: View): boolean {
+  const reservation = reservationOf(view.get(Namespace, '', namespace));
+  return reservation !== undefined && patternsFor(host).some((entry) => reservation.has(entry));
+}
+
+/** A host of another Namespace that a route with no host would take. `hostNotAllowed` spares such a route once it is stored. */
+export function reservedHostUnder(claim: Claim, namespace: string, { view }: Context): string | undefined {
+  if (claim.hosts.length > 0) return undefined;
+  const own = reservationOf(view.get(Namespace, '', namespace));
+  return impliedHosts(claim, namespace, view).flatMap((host) => firstReservedUnder(host, own, view) ?? [])[0];
+}
+
+export function hostsTakenBy(claim: Claim, namespace: string, view: View): string[] {
+  return claim.hosts.length > 0 ? claim.hosts : impliedHosts(claim, namespace, view);
+}
+
+export function isOwnServiceName(host: string, namespace: string, { config }: Context): boolean {
+  return host.endsWith(`.${namespace}.svc.${config.clusterDomain}`);
 }
 
 /** The most specific entry that covers the host decides, and every Namespace that lists that entry may use it. */
@@ -110,7 +126,7 @@ function reservedElsewhere(host: string, own: Reservation, view: View): string |
     if (names.length > 0)
       return `is reserved for the Namespace ${sample(names.sort(compareText), 3)}; use another host, or have it added to this Namespace's ${KEY}`;
   }
-  if (!own) return undefined;
+  if (!own || own.has(ANY_HOST)) return undefined;
   return `is outside this Namespace's ${KEY}; use one of ${own.size > 0 ? sample([...own]) : 'its entries, once they are valid'}`;
 }
 
@@ -118,16 +134,20 @@ function reservedElsewhere(host: string, own: Reservation, view: View): string |
  * A route for a wildcard would take some of a reserved host's requests. Proxies fall back to it where
  * the host's own routes do not match, and Traefik even prefers it if its path is long enough.
  */
-function coversReservedHost(host: string, own: Reservation, context: Context): string | undefined {
+function coversReservedHost(host: string, own: Reservation, { view }: Context): string | undefined {
+  const covered = firstReservedUnder(host, own, view);
+  return covered && `covers ${quote(covered)}, which another Namespace has reserved; name the hosts one by one`;
+}
+
+function firstReservedUnder(host: string, own: Reservation, view: View): string | undefined {
   if (!isWildcard(host)) return undefined;
-  const [covered] = context.view
+  return view
     .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
     .flatMap(
       (namespace) =>
         reservedBy(reservationOf(namespace)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
     )
-    .sort(compareText);
-  return covered && `covers ${quote(covered)}, which another Namespace has reserved; name the hosts one by one`;
+    .sort(compareText)[0];
 }
 
 /** The hosts that a route with none would take. */
@@ -158,11 +178,16 @@ function reservationOf(namespace: Namespace | undefined): Reservation {
 
 function readReservation(namespace: Namespace): Reservation {
   const entries = entriesOf(namespace);
-  return entries.length > 0 ? new Set(entries.flatMap((entry) => readHost(entry) ?? [])) : undefined;
+  return entries.length > 0 ? new Set(entries.flatMap((entry) => readReservedHost(entry) ?? [])) : undefined;
 }
 
+function readReservedHost(entry: string): string | undefined {
+  return entry === ANY_HOST ? entry : readHost(entry);
+}
+
+/** The hosts that a reservation keeps from other Namespaces. `*` keeps none. */
 function reservedBy(reservation: Reservation): string[] {
-  return [...(reservation ?? [])];
+  return [...(reservation ?? [])].filter((entry) => entry !== ANY_HOST);
 }
 
 /** Commas, spaces and line ends all separate entries. */

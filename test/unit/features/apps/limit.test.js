@@ -3,14 +3,15 @@ import { expect, test } from 'vitest';
 import { planApp } from '../../../../src/features/apps/plan.ts';
 import { appConfig, clients, entry, readyOf } from '../../../support/app-configs.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
-import { keys, namespaceWith, WHITELIST } from '../../../support/routing.js';
+import { keys, namespaceWith } from '../../../support/routing.js';
 
 const privateWith = (asks) => namespaceWith('default', { allow: '192.0.2.1', ...asks }, keys({ private: 'true' }));
 const LIMITED = privateWith({ 'allow-at-most': '192.0.2.0/24' });
 const shop = (fields, asks) =>
   appConfig([entry('web', { ingress: {}, ...fields })], {
     uid: 'shop',
-    annotations: keys({ 'ingress-class': 'nginx', ...asks }),
+    // This class needs node ports, so only the limit takes them away.
+    annotations: keys({ 'ingress-class': 'alb', ...asks }),
   });
 const specOf = (cluster) => cluster.get('Service', 'shop-web').spec;
 
@@ -27,7 +28,7 @@ test.each([
 ])('with %j it gets a ClusterIP behind its Ingress, and is ready', (asks, list, problems) => {
   const cluster = new Rehearsal().add(LIMITED, shop({}, asks));
   expect([specOf(cluster).type, cluster.problems]).toEqual(['ClusterIP', problems]);
-  expect(cluster.get('Ingress', 'shop').metadata.annotations[WHITELIST]).toBe(list);
+  expect(cluster.get('Ingress', 'shop').metadata.annotations['alb.ingress.kubernetes.io/inbound-cidrs']).toBe(list);
   expect(readyOf(cluster.get('AppEnvConfigTemplateV2', 'shop')).status).toBe('True');
 });
 

@@ -93,7 +93,8 @@ describe('the Ingress', () => {
   });
 
   test.for([
-    ['192.0.2.1', 'nginx', 'apps,allowlist', ['NodePortBypass'], 1],
+    ['192.0.2.1', 'nginx', 'apps,allowlist', [], 1],
+    ['192.0.2.1', 'alb', 'apps,allowlist', ['NodePortBypass'], 1],
     ['0.0.0.0/0, ::/0', 'nginx', 'apps,allowlist', [], 1],
     ['192.0.2.1', 'unknown', 'apps,allowlist', ['CannotProtect'], 0],
     ['192.0.2.1', 'nginx', 'apps', ['CannotProtect'], 0],
@@ -105,6 +106,19 @@ describe('the Ingress', () => {
       configWith('--features', features),
     );
     expect([result.reasons, result.all('Ingress').length]).toEqual([reasons, count]);
+  });
+
+  test.for([
+    [undefined, 'nginx', 'NodePort'],
+    ['0.0.0.0/0, ::/0', 'nginx', 'NodePort'],
+    ['192.0.2.1', 'nginx', 'ClusterIP'],
+    ['192.0.2.1', 'unknown', 'ClusterIP'],
+    ['192.0.2.1', 'alb', 'NodePort'],
+  ])('for %j and the class %s has a %s behind it', ([allow, className, type]) => {
+    const annotations = { ...(allow && { 'kube-usher.io/allow': allow }), 'kube-usher.io/ingress-class': className };
+    const services = [entry('web', { ingress: {} })];
+    for (const stored of [[], settle(appConfig(services)).objects])
+      expect(settle(appConfig(services, { annotations }), stored).all('Service')).toMatchObject([{ spec: { type } }]);
   });
 
   test('a request without one is not ignored in silence', () => {
@@ -181,6 +195,13 @@ describe('the NetworkPolicy', () => {
     expect(children.find(({ after }) => after?.kind === 'Service').after.spec.type).toBe('ClusterIP');
   });
 
+  test('is made under Istio too, before the Service', () => {
+    const config = appConfig([entry('web', clients('a'))], { namespace: 'default' });
+    expect(kindsWritten(config, [mesh])).toEqual(['NetworkPolicy']);
+    const { all, reasons } = settle(config, [mesh]);
+    expect([all('NetworkPolicy'), reasons]).toEqual([settle(config).all('NetworkPolicy'), []]);
+  });
+
   test('stays when Istio injection is turned on, and goes on following the clients', () => {
     const { objects } = settle(appConfig([entry('web', clients('a', 'b'))]));
     const { all, reasons } = settle(appConfig([entry('web', clients('a'))]), [...objects, mesh]);
@@ -201,7 +222,6 @@ describe('the status', () => {
   test.for([
     ['auth', { auth: { jwt: {} } }, []],
     ['allowedEgress', { allowedEgress: [{ hosts: ['example.com'] }] }, []],
-    ['allowedClients', {}, [mesh]],
   ])('says that %s is not enforced, and is Ready', ([field, spec, stored]) => {
     const { reasons, ready } = settle(appConfig([entry('web', clients('a'))], { spec }), stored);
     expect(reasons).toEqual(['NotEnforced']);

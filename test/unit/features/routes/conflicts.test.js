@@ -163,7 +163,7 @@ describe("an app's Ingress", () => {
   const web = routed({ route: 'ingress', ...CHECKOUT });
 
   test("loses the one rule that a Service's route has, until that goes", () => {
-    const cluster = new Rehearsal().add(web).add(app({ name: 'app', namespace: 'other' }));
+    const cluster = new Rehearsal().add(web).add(app({ name: 'app' }));
     expect(pathsIn(cluster, 'app')).toEqual(['/app']);
     expect(readyOf(cluster.get('AppEnvConfigTemplateV2', 'app'))).toMatchObject({
       reason: 'RouteConflict',

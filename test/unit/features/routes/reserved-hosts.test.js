@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { appConfig, entry } from '../../../support/app-configs.js';
 import { admit } from '../../../support/config.js';
-import { service } from '../../../support/objects.js';
+import { ingress, ingressClass, service } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
 import {
   gamePod,
@@ -24,7 +24,9 @@ const [ALLOWED, REFUSED] = [
   [1, []],
   [0, ['HostNotAllowed']],
 ];
-const start = (...objects) => new Rehearsal().add(...gateway('infra'), istioGateway('infra'), ...objects);
+const FOR_ALL = [{ name: 'web', protocol: 'HTTP', port: 80, allowedRoutes: { namespaces: { from: 'All' } } }];
+const start = (...objects) =>
+  new Rehearsal().add(...gateway('infra', { listeners: FOR_ALL }), istioGateway('infra'), ...objects);
 
 const SOURCES = {
   istio: (namespace, host, path) => routed({ route: 'istio', gateway: 'infra/edge', host, path }, { namespace }),
@@ -57,7 +59,7 @@ describe.each(Object.entries(SOURCES))('%s', (_, source) => {
     ['other', '*.example.test', REFUSED],
     ['other', 'myshop.example.test', ALLOWED],
     ['other', '*.blog.example.test', ALLOWED],
-    ['other', '', ALLOWED],
+    ['other', '', REFUSED],
   ])('in %s, the host %j gives %j', (namespace, host, expected) => {
     expect(outcomeOf(start(...reservations, source(namespace, host, '/checkout')))).toEqual(expected);
   });
@@ -79,31 +81,146 @@ describe.each(Object.entries(SOURCES))('%s', (_, source) => {
     expect(warnings()).toEqual([]);
   });
 
-  test('two Namespaces on one host are both warned, until they reserve it', () => {
-    const cluster = start(source('a', 'shop.test', '/a'));
-    const late = SOURCES.ingress('b', 'shop.test', '/b');
-    const warned = () =>
-      new Set(cluster.findings.map(({ subject, problem }) => `${problem.reason} ${/ (\w+)\//.exec(subject)[1]}`));
-    expect(
-      admit(source('c', 'shop.test', '/c'), { ...cluster.context(), admission: { nonce: '' } }).warnings,
-    ).toMatchObject([{ reason: 'HostShared' }]);
-    expect([routesIn(cluster.add(late)).length, warned()]).toEqual([2, new Set(['HostShared a', 'HostShared b'])]);
-    expect(outcomeOf(cluster.put(reserving('a', 'shop.test'), reserving('b', 'shop.test')))).toEqual([2, []]);
+  const namespacesIn = (cluster) =>
+    routesIn(cluster)
+      .map(({ metadata }) => metadata.namespace)
+      .sort();
+  const neighbour = (namespace, host, path) => {
+    const object = source(namespace, host, path);
+    return { ...object, metadata: { ...object.metadata, name: 'neighbour' } };
+  };
+
+  test.each([
+    ['shop.test', 'shop.test'],
+    ['shop.test', '*.test'],
+    ['*.test', 'shop.test'],
+    ['shop.test', ''],
+    ['', 'shop.test'],
+    ['', ''],
+  ])("beside another Namespace's route for %j, there is none for %j", (first, second) => {
+    const cluster = start(source('z', first, '/'));
+    const late = source('a', second, '/checkout');
+    const { warnings } = admit(late, { ...cluster.context(), admission: { nonce: '' } });
+    expect(warnings).toMatchObject([{ reason: 'HostNotAllowed', message: expect.stringContaining(' z/') }]);
+    expect([namespacesIn(cluster.add(late)), reasonsIn(cluster)]).toEqual([['z'], ['HostNotAllowed']]);
   });
 
-  test('routes of one Namespace, and routes without a host, share nothing', () => {
-    const neighbour = routed(
-      { route: 'ingress', host: 'shop.test', path: '/b' },
-      { name: 'neighbour', namespace: 'a' },
-    );
-    expect(outcomeOf(start(source('a', 'shop.test', '/a'), neighbour))).toEqual([2, []]);
-    expect(outcomeOf(start(source('a', '', '/a'), source('b', '', '/b')))).toEqual([2, []]);
+  test('two Namespaces share a host once both reserve it', () => {
+    const cluster = start(source('a', 'shop.test', '/a')).add(source('b', 'shop.test', '/b'));
+    expect(outcomeOf(cluster.put(reserving('a', 'shop.test'), reserving('b', '*.other.test, shop.test')))).toEqual([
+      2,
+      [],
+    ]);
+  });
+
+  test('routes that are stored stay, when the reservations that let them share a host go', () => {
+    const both = (hosts) => ['a', 'b'].map((name) => reserving(name, hosts));
+    const cluster = start(...both('shop.test'), source('a', 'shop.test', '/a'), source('b', 'shop.test', '/b'));
+    expect(outcomeOf(cluster.put(...both('')))).toEqual([2, []]);
+  });
+
+  test('"*" permits a route with no host, and takes no host from anyone', () => {
+    const cluster = start(reserving('games', '*'), reserving('shop', 'shop.test'), source('shop', 'shop.test', '/'));
+    cluster.add(source('games', '', '/play')).add(source('blog', 'blog.test', '/'));
+    expect(outcomeOf(cluster)).toEqual([3, []]);
+    cluster.add(reserving('more', '*'), source('more', 'blog.test', '/more'));
+    expect(outcomeOf(cluster)).toEqual([3, ['HostNotAllowed']]);
+  });
+
+  test('a route with no host does not keep a Namespace off the host that it has reserved', () => {
+    const cluster = start(source('a', '', '/a')).add(reserving('shop', 'shop.test'), source('shop', 'shop.test', '/'));
+    expect(outcomeOf(cluster)).toEqual([2, []]);
+  });
+
+  test('routes of one Namespace share a host', () => {
+    const second = neighbour('a', 'shop.test', '/b');
+    if (second.kind === 'Pod') second.metadata.labels = { ...second.metadata.labels, synth: 'def' };
+    expect(outcomeOf(start(source('a', 'shop.test', '/a'), second))).toEqual([2, []]);
   });
 });
 
-test('a pod hears that its host is shared', () => {
-  const cluster = start(SOURCES.pod('a', 'shop.test', '/a'), SOURCES.ingress('b', 'shop.test', '/b'));
-  expect(cluster.problems).toContain('HostShared game');
+describe('a hand-written route', () => {
+  const TRAEFIK = ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' });
+  const site = (fields) =>
+    ingress({ namespace: 'shop', name: 'site', host: 'shop.test', className: 'traefik', ...fields });
+  const tenant = (asks) =>
+    routed(
+      { route: 'ingress', 'ingress-class': 'traefik', host: 'shop.test', path: '/checkout', ...asks },
+      { namespace: 'tenant' },
+    );
+  const isMade = (cluster) => routesIn(cluster).some(({ metadata }) => metadata.namespace === 'tenant');
+  const manifest = (apiVersion, kind, spec) => ({
+    apiVersion,
+    kind,
+    metadata: { name: 'site', namespace: 'shop' },
+    spec,
+  });
+  const onEdge = (spec) =>
+    manifest('gateway.networking.k8s.io/v1', 'HTTPRoute', {
+      parentRefs: [{ namespace: 'infra', name: 'edge' }],
+      ...spec,
+    });
+  const toWeb = [{ backendRefs: [{ name: 'web', port: 80 }] }];
+  const viaEdge = { route: 'httproute', gateway: 'infra/edge' };
+  const solver = [{ matches: [{ path: { type: 'Exact', value: '/.well-known/acme-challenge/a' } }], ...toWeb[0] }];
+
+  test.each([
+    ['an Ingress of the class', site(), {}, false],
+    ['an Ingress of another class', site({ className: 'other' }), {}, true],
+    ['an Ingress, where the new one has no class', site(), { 'ingress-class': '' }, false],
+    ["an Ingress of the Gateway's Traefik", site(), viaEdge, false],
+    [
+      'an IngressRoute',
+      manifest('traefik.io/v1alpha1', 'IngressRoute', { routes: [{ match: 'Host(`shop.test`)' }] }),
+      {},
+      false,
+    ],
+    ['an HTTPRoute', onEdge({ hostnames: ['shop.test'], rules: toWeb }), viaEdge, false],
+    ['an HTTPRoute with no host', onEdge({ rules: toWeb }), viaEdge, false],
+    ['a redirect for every host', onEdge({ rules: [{ filters: [{ type: 'RequestRedirect' }] }] }), viaEdge, true],
+    ['an ACME solver', onEdge({ hostnames: ['shop.test'], rules: solver }), viaEdge, true],
+    [
+      'a VirtualService',
+      manifest('networking.istio.io/v1', 'VirtualService', {
+        hosts: ['shop.test'],
+        gateways: ['infra/edge'],
+        http: [{}],
+      }),
+      { route: 'istio', gateway: 'infra/edge' },
+      false,
+    ],
+  ])('that is %s', (_, route, asks, expected) => {
+    const cluster = start(TRAEFIK, route, tenant(asks));
+    expect([isMade(cluster), reasonsIn(cluster).includes('HostNotAllowed')]).toEqual([expected, !expected]);
+  });
+
+  test('is not given up for a reservation on one side', () => {
+    expect(isMade(start(TRAEFIK, site(), reserving('tenant', 'shop.test'), tenant()))).toBe(false);
+  });
+
+  test('that comes later takes no stored route down, and keeps it from moving to another path', () => {
+    const cluster = start(TRAEFIK, tenant({ path: '/old' })).add(site());
+    expect([isMade(cluster), reasonsIn(cluster)]).toEqual([true, []]);
+    cluster.annotate(cluster.get('Service', 'web'), { path: '/checkout' });
+    expect(cluster.get('Ingress', 'web').spec.rules[0].http.paths[0].path).toBe('/old/');
+    expect(reasonsIn(cluster)).toEqual(['HostNotAllowed']);
+  });
+});
+
+test('a Service keeps its host when its route is deleted, and gives it up with its request', () => {
+  const cluster = start(routed({}, { namespace: 'tenant' })).add(SOURCES.ingress('shop', 'shop.test', '/'));
+  const serviceIn = (namespace) => cluster.all('Service').find(({ metadata }) => metadata.namespace === namespace);
+  cluster.annotate(serviceIn('tenant'), { route: 'ingress', host: 'shop.test', path: '/checkout' });
+  expect(routesIn(cluster.remove(...routesIn(cluster)))).toMatchObject([{ metadata: { namespace: 'shop' } }]);
+  expect(routesIn(cluster.annotate(serviceIn('shop'), { route: 'none' }))).toMatchObject([
+    { metadata: { namespace: 'tenant' } },
+  ]);
+});
+
+test("games keep their default Mappings beside other Namespaces' hosts, and hold none", () => {
+  const cluster = start(reserving('shop', 'shop.test'), SOURCES.emissary('shop', 'shop.test', '/'));
+  cluster.add(gamePod('a', {}, { namespace: 'a' }), gamePod('b', {}, { namespace: 'b' }));
+  expect(outcomeOf(cluster.add(SOURCES.emissary('blog', 'blog.test', '/')))).toEqual([4, []]);
 });
 
 test('a move to a reserved host leaves the last good route', () => {
