@@ -1,9 +1,10 @@
 // Plans the copy of another Service's endpoints on a target Service.
 import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
-import { USHER } from '../../core/keys.ts';
+import { RECORD, USHER } from '../../core/keys.ts';
 import type { Kind } from '../../core/kind.ts';
-import { controllerOf, label, refOf, type Ref } from '../../core/metadata.ts';
+import { annotation, controllerOf, label, refOf, type Ref } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import { changeTo, unchanged, type Change, type Plan } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
@@ -26,7 +27,18 @@ export function planCopy(target: Service, context: Context): Plan<Service> {
   const source = requestedSource(target, context.config);
   const checked = checkCopy(target, context);
   if (source && checked.problems.length === 0) return copy(target, source, context);
-  return { ...checked, children: prune(childrenOf(context.view, ownerOf(target), COPY_KINDS)) };
+  const children = childrenOf(context.view, ownerOf(target), COPY_KINDS);
+  return { ...checked, children: prune(children.filter((child) => !source || !isLastGood(child, target, context))) };
+}
+
+/** While the request is mistaken, what was copied stays for as long as the Service that it came from could be copied. */
+function isLastGood(child: KubeObject, target: Service, context: Context): boolean {
+  const [namespace, name] = annotation(child, RECORD.copiedFrom)?.split('/') ?? [];
+  if (namespace === undefined || name === undefined) return false;
+  const last = { namespace, name };
+  // Nodes depend on the API servers' addresses, so not even a selector takes those away.
+  const asking = isApiServer(last) ? { ...target, spec: { ...target.spec, selector: undefined } } : target;
+  return !copyProblem(asking, last, context);
 }
 
 function copy(target: Service, source: Ref, { view, config }: Context): Plan<Service> {

@@ -104,6 +104,32 @@ describe('the request', () => {
   });
 });
 
+describe('a mistyped source', () => {
+  const good = () => new World(copyOf('web'), service(), slice('web', [A])).settle();
+
+  test.for(['wbe', 'far/web', 'web,a=b', '', 'copy'])('%j keeps the last good addresses, and is reported', (source) => {
+    const world = good().set(copyOf(source)).settle();
+    expect(world.ready).toEqual([A]);
+    expect(world.plan()).toMatchObject({ children: [], problems: [expect.anything()] });
+    expect(world.set(copyOf('web'), slice('web', [B])).settle().ready).toEqual([B]);
+  });
+
+  test('does not outlast the consent of the last good one', () => {
+    const far = (consent) => service({ namespace: 'far', annotations: { 'kube-usher.io/copy-to': consent } });
+    const world = new World(copyOf('far/web'), far('default'), slice('web', [A], { namespace: 'far' })).settle();
+    expect(world.set(copyOf('far/wbe')).settle().ready).toEqual([A]);
+    expect(world.set(far('')).settle().ready).toEqual([]);
+  });
+
+  test.for([copyOf('kubernets', { name: 'kubernetes-vip' }), vip({ spec: { selector: { a: 'b' } } })])(
+    'or a selector leaves the nodes their way to the API servers (%#)',
+    (mistaken) => {
+      const world = new World(vip(), kubernetes, slice('kubernetes', [A])).settle();
+      expect(world.set(mistaken).settle().ready).toEqual([A]);
+    },
+  );
+});
+
 describe('a copy of the API servers', () => {
   const dualStack = (...ipFamilies) => vip({ spec: { ipFamilies } });
 
