@@ -71,6 +71,12 @@ export function createProgram(): Command {
     async () => (await import('./adopt.ts')).adopt,
   );
   add(
+    'eject',
+    'print manifests with their lists and routes hand-written, for leaving Usher; it writes nothing',
+    ejectFlags(),
+    async () => (await import('./eject.ts')).eject,
+  );
+  add(
     'certs',
     'write ca.crt, tls.crt and tls.key, for use without cert-manager',
     certsFlags(),
@@ -126,6 +132,14 @@ function runFlags(): Option[] {
     ),
     ...ignoredZapFlags(),
     ...configFlags(),
+  ];
+}
+
+function ejectFlags(): Option[] {
+  return [
+    ...renderFlags().filter(({ long }) => long !== '--output' && long !== '--strict'),
+    new Option('--local', 'read only the files, and not the cluster'),
+    ...clusterFlags(),
   ];
 }
 

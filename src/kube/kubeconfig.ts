@@ -25,6 +25,11 @@ export function loadKubeConfig({ kubeconfig, context }: ClusterFlags): KubeConfi
   return new ContextConfig({ ...cluster, server: serverUrl(cluster, user) }, user);
 }
 
+/** Whether there is a kubeconfig or a pod's ServiceAccount to load, or a flag that asks for one. */
+export function hasCluster({ kubeconfig, context }: ClusterFlags): boolean {
+  return context !== undefined || kubeconfigFiles(kubeconfig).length > 0 || podNamespace() !== undefined;
+}
+
 /** Returns the namespace of the pod that this process runs in, or undefined outside a pod. */
 export function podNamespace(): string | undefined {
   const file = `${SERVICE_ACCOUNT}/namespace`;

@@ -25,7 +25,16 @@ export interface Finding {
   refused: boolean;
 }
 
+/** Objects that are there before the manifests come. They are not admitted again. */
+export interface Cluster {
+  stored: readonly KubeObject[];
+  /** Whether a stored object stays as it is where a manifest has its name. */
+  overrules(object: KubeObject): boolean;
+}
+
 export interface Simulation {
+  /** The manifests as given, with the namespace and the name that the API server would give them. */
+  inputs: Manifest[];
   /** The manifests that would be stored, in their order, then the generated objects. */
   objects: Manifest[];
   findings: Finding[];
@@ -37,6 +46,7 @@ export function simulate(
   config: Config,
   now = Date.now(),
   defaultNamespace = 'default',
+  cluster: Cluster = { stored: [], overrules: () => false },
 ): Simulation {
   const planner = plannerFor(config);
   const { features } = planner;
@@ -45,13 +55,16 @@ export function simulate(
     const kind = features.scheme.kindOf(manifest);
     return kind ? withDefaults(kind, manifest, i, defaultNamespace) : manifest;
   });
-  const view = new MemoryView(inputs.filter(isKnown), { watched: features.watches.map(({ kind }) => kind) });
+  const view = new MemoryView(
+    [...cluster.stored, ...inputs.filter(isKnown), ...cluster.stored.filter((each) => cluster.overrules(each))],
+    { watched: features.watches.map(({ kind }) => kind) },
+  );
   const context = contextFor(planner, view, now);
   const others = new Map(
     inputs.filter((input) => !isKnown(input)).map((input) => [input, checkOtherKind(features, input, context)]),
   );
   const findings = [
-    ...admitAll(features, view, context),
+    ...admitAll(features, view, context, new Set(cluster.stored)),
     ...[...others.values()].flat(),
     ...reconcileAll(features, view, context),
     ...inputs.flatMap((input) => checkPodTemplate(features, input, defaultNamespace, context)),
@@ -62,7 +75,7 @@ export function simulate(
     return others.get(input)?.some(({ refused }) => refused) ? [] : input;
   });
   const unique = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
-  return { objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
+  return { inputs, objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
 }
 
 /** Gives the object the namespace and the name that the API server would. */
@@ -77,9 +90,17 @@ function withDefaults(kind: Kind, object: KubeObject, position: number, defaultN
   return { ...object, metadata };
 }
 
-function admitAll(features: FeatureSet, view: MemoryView, context: Context): Finding[] {
+function admitAll(
+  features: FeatureSet,
+  view: MemoryView,
+  context: Context,
+  stored: ReadonlySet<KubeObject>,
+): Finding[] {
   // Providers first: a ConfigMap that is refused provides nothing.
-  const objects = view.all().sort((a, b) => Number(ConfigMap.is(b)) - Number(ConfigMap.is(a)));
+  const objects = view
+    .all()
+    .filter((object) => !stored.has(object))
+    .sort((a, b) => Number(ConfigMap.is(b)) - Number(ConfigMap.is(a)));
   return objects.flatMap((object) => {
     const verdict = features.admit(object, context);
     const refused = verdict.refusals.length > 0;

@@ -1,0 +1,89 @@
+// Turns manifests that ask Usher for lists and routes into manifests that have them.
+import { recordedOwnerOf, sourceOf } from '../children/index.ts';
+import type { Config } from '../core/config.ts';
+import { describe, keyOf, refOf } from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
+import type { Reason } from '../core/problem.ts';
+import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
+import type { Manifest } from '../render/schema.ts';
+import { simulate, type Finding } from '../render/simulate.ts';
+import { handWritten } from './hand-written.ts';
+
+/** With one of these, a list or a route would be missing or incomplete, and nothing would ever mend it. */
+const INCOMPLETE: readonly Reason[] = [
+  'CannotProtect',
+  'InvalidRange',
+  'InvalidRoute',
+  'ListTooLarge',
+  'NameConflict',
+  'UnknownProvider',
+];
+
+export interface EjectOptions {
+  config: Config;
+  now: number;
+  defaultNamespace: string;
+  /** What the cluster has. Lists depend on it, and none of it is ejected. */
+  cluster: readonly KubeObject[];
+}
+
+export interface Ejection {
+  /** Every manifest, so that a sync prunes nothing, each after the objects that were generated for it. */
+  manifests: Manifest[];
+  /** If there are any, the manifests must not be used. */
+  errors: Finding[];
+  warnings: Finding[];
+}
+
+export function eject(given: readonly Manifest[], { config, now, defaultNamespace, cluster }: EjectOptions): Ejection {
+  const stored = cluster.filter((object) => sourceOf(object) === undefined);
+  // Only the cluster has the revocations and what the feeds have fetched, so its addresses overrule those of the files.
+  const { inputs, objects, findings } = simulate(given, config, now, defaultNamespace, {
+    stored,
+    overrules: holdsAddresses,
+  });
+  const planned = new Map(objects.map((object) => [describe(withMetadata(object)), object]));
+  const children = childrenByOwner(objects.map(withMetadata));
+
+  const subjects = new Set<string>();
+  const withChildren = (object: KubeObject): KubeObject[] => {
+    subjects.add(describe(object));
+    const own = children.get(keyOf({ ...refOf(object), name: `${object.kind}/${refOf(object).name}` })) ?? [];
+    return [...own.flatMap(withChildren), handWritten(object)];
+  };
+  const manifests = inputs.flatMap((input, i): Manifest[] => {
+    const object = withMetadata(input);
+    // Without Usher these do nothing. While it still runs, they keep closed what has not been ejected.
+    if (holdsAddresses(object) || Namespace.is(object) || !input.metadata) return given.slice(i, i + 1);
+    return withChildren(withMetadata(planned.get(describe(object)) ?? input));
+  });
+
+  const relevant = findings.filter(({ subject }) => subjects.has(subject));
+  const isError = ({ refused, problem }: Finding): boolean => refused || INCOMPLETE.includes(problem.reason);
+  return {
+    manifests,
+    errors: findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
+    warnings: relevant.filter((each) => !isError(each)),
+  };
+}
+
+function holdsAddresses(object: KubeObject): boolean {
+  return ConfigMap.is(object) || AddressFeed.is(object);
+}
+
+/** Endpoint copies are left out: addresses that were written down would be wrong within the day. */
+function childrenByOwner(objects: readonly KubeObject[]): Map<string, KubeObject[]> {
+  const children = new Map<string, KubeObject[]>();
+  for (const object of objects) {
+    const owner = recordedOwnerOf(object);
+    if (!owner || EndpointSlice.is(object) || Endpoints.is(object)) continue;
+    const key = keyOf({ namespace: owner.namespace, name: owner.source });
+    children.set(key, [...(children.get(key) ?? []), object]);
+  }
+  return children;
+}
+
+/** A document of a kind that Usher does not know may lack its metadata. */
+function withMetadata(manifest: Manifest): KubeObject {
+  return { ...manifest, metadata: { ...manifest.metadata } };
+}

@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { eject } from '../../../src/eject/eject.ts';
+import { simulate } from '../../../src/render/simulate.ts';
+import { ALLOW, asking, ingressClasses, NGINX, PRIVATE } from '../../support/allowlist.js';
+import { configWith } from '../../support/config.js';
+import { addressFeed } from '../../support/feeds.js';
+import { ingress, providers, service } from '../../support/objects.js';
+
+const config = configWith();
+const office = providers({ office: '192.0.2.1, 192.0.2.2' });
+const ejecting = (given, cluster = []) =>
+  eject(given, { config, now: 0, defaultNamespace: 'default', cluster: [...ingressClasses(), ...cluster] });
+const listIn = ({ manifests }) => manifests.find(({ kind }) => kind === 'Ingress').metadata.annotations[NGINX];
+
+test('every manifest is printed, after what is generated for it, and nothing of the cluster', () => {
+  const route = { 'kube-usher.io/route': 'ingress', 'kube-usher.io/ingress-class': 'traefik', [ALLOW]: 'office' };
+  const other = { apiVersion: 'example.com/v1', kind: 'Other' };
+  const { manifests, errors } = ejecting([office, service({ annotations: route }), other]);
+  expect(errors).toEqual([]);
+  expect(manifests.map(({ kind }) => kind)).toEqual(['ConfigMap', 'Middleware', 'Ingress', 'Service', 'Other']);
+  expect(manifests[1].spec.ipAllowList.sourceRange).toEqual(['192.0.2.1/32', '192.0.2.2/32']);
+  expect(JSON.stringify(manifests.slice(1)).match(/kube-usher[^"]*/g)).toEqual(['kube-usher.io/adopted']);
+});
+
+test("the cluster's revocations and private Namespaces count", () => {
+  const metadata = { name: 'default', labels: PRIVATE, annotations: { [ALLOW]: 'office' } };
+  const cluster = [
+    { apiVersion: 'v1', kind: 'Namespace', metadata },
+    providers({ ...office.data, _revoked: '192.0.2.2' }),
+  ];
+  const ejected = ejecting([office, ingress()], cluster);
+  expect(listIn(ejected)).toBe('192.0.2.1/32');
+  expect(ejected.manifests[0]).toEqual(office);
+});
+
+test('a feed has the addresses that the cluster has fetched, and without them there is an error', () => {
+  const feed = addressFeed('vendor', { url: 'https://vendor.example/ranges' });
+  const given = [feed, asking('vendor')];
+  expect(listIn(ejecting(given, [{ ...feed, status: { addresses: ['198.51.100.0/24'] } }]))).toBe('198.51.100.0/24');
+  expect(ejecting(given).errors).not.toEqual([]);
+});
+
+test.for([asking('ofice'), asking('office', { className: 'f5' })])(
+  'a list that is not whole is an error (%#)',
+  (object) => {
+    expect(ejecting([office, object]).errors).toMatchObject([{ subject: 'Ingress default/web' }]);
+  },
+);
+
+test("the problems of the cluster's other objects are not reported", () => {
+  const other = asking('ofice', { name: 'other', namespace: 'default' });
+  expect(ejecting([office, asking('office')], [other])).toMatchObject({ errors: [], warnings: [] });
+});
+
+test('Usher leaves an ejected list as it is', () => {
+  const { manifests } = ejecting([office, asking('office')]);
+  expect(listIn({ manifests: simulate([...ingressClasses(), ...manifests], config).objects })).toBe(
+    listIn({ manifests }),
+  );
+});
