@@ -16,10 +16,10 @@ const SECRET_PLACEHOLDER = 'replace-with-a-secret';
 const header = '# Rendered from the chart by `npm run manifests`. Change the chart, not this file.\n';
 
 // Helm's own order differs between its versions. The webhooks come last, after everything that answers them.
-// `kubectl delete -f` keeps this order too, so the feeds' CRD follows even them: by the time that the feeds go, Usher may
-// no longer write and is no longer asked.
+// `kubectl delete -f` keeps this order too, so the Namespace and the feeds' CRD come before the policy that retains them.
 const installOrder = [
   'Namespace',
+  'CustomResourceDefinition',
   'ServiceAccount',
   'ClusterRole',
   'ClusterRoleBinding',
@@ -35,7 +35,6 @@ const installOrder = [
   'ValidatingAdmissionPolicy',
   'ValidatingAdmissionPolicyBinding',
   'MutatingWebhookConfiguration',
-  'CustomResourceDefinition',
 ];
 
 /** The text of each object that the chart renders for these values. Throws with Helm's message if it refuses them. */
@@ -50,7 +49,8 @@ export function renderChart(helm, values = {}, namespace = 'kube-usher') {
 /** The contents of the chart's files that follow from the features, by their path under webhook-config. */
 export async function renderTables() {
   const { chartTables, withEnums } = await importSource('scripts/chart-tables.js');
-  const tables = new Document(chartTables(), { aliasDuplicateObjects: false });
+  const { policyTables } = await importSource('scripts/policy-tables.js');
+  const tables = new Document({ ...chartTables(), lists: policyTables() }, { aliasDuplicateObjects: false });
   tables.commentBefore =
     " Generated from the features' declarations by `npm run manifests`. Change those, not this file.";
   visit(tables, { Seq: (_key, list) => void (list.flow = list.items.every(isScalar)) });

@@ -1,15 +1,144 @@
 # Rendered from the chart by `npm run manifests`. Change the chart, not this file.
+# It holds the cluster-wide providers and the revocations.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: "kube-usher"
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: retained
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: 0.2.0
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: addressfeeds.kube-usher.io
   labels:
     app.kubernetes.io/name: kube-usher
     app.kubernetes.io/version: "0.2.0"
-    pod-security.kubernetes.io/enforce: restricted
+    app.kubernetes.io/component: retained
   annotations:
-    # It holds the cluster-wide providers.
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: kube-usher.io
+  scope: Cluster
+  names:
+    kind: AddressFeed
+    listKind: AddressFeedList
+    plural: addressfeeds
+    singular: addressfeed
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Addresses
+          type: integer
+          jsonPath: .status.count
+        - name: Changed
+          type: date
+          jsonPath: .status.lastChangeTime
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: URL
+          type: string
+          priority: 1
+          jsonPath: .spec.url
+        - name: Message
+          type: string
+          priority: 1
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+      schema:
+        openAPIV3Schema:
+          description: A cluster-wide provider whose addresses Usher fetches from a URL.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: "!self.metadata.name.matches('^([-.0-9]+|include|except|until)$')"
+              message: a list would read this name as an address or a keyword; choose another
+          properties:
+            spec:
+              type: object
+              required: [url]
+              properties:
+                url:
+                  description: Where the addresses are published. Only HTTPS.
+                  type: string
+                  maxLength: 2048
+                  x-kubernetes-validations:
+                    - rule: self.startsWith('https://') && isURL(self) && url(self).getHostname() != ''
+                      message: must be a URL that begins with https://
+                select:
+                  description: >-
+                    JSONPath (RFC 9535) selectors for a JSON body, each of which must find at least one address.
+                    Without them, the body is a plain list of addresses.
+                  type: array
+                  minItems: 1
+                  maxItems: 16
+                  items:
+                    type: string
+                    maxLength: 1024
+                    x-kubernetes-validations:
+                      - rule: self.startsWith('$')
+                        message: must be a JSONPath that begins with $, such as $.hooks[*]
+                interval:
+                  description: The time between two fetches, such as 30m or 1h30m. At least 5s.
+                  type: string
+                  default: 1h
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms))+$') && duration(self) >= duration('5s')
+                      message: must be a duration of at least 5s, such as 30m or 24h
+                minPrefixLength:
+                  description: A body with a range wider than this is rejected whole.
+                  type: object
+                  default: {}
+                  properties:
+                    ipv4: { type: integer, minimum: 0, maximum: 32, default: 8 }
+                    ipv6: { type: integer, minimum: 0, maximum: 128, default: 16 }
+            status:
+              type: object
+              properties:
+                addresses:
+                  description: The last good list. It stays when a fetch fails.
+                  type: array
+                  maxItems: 30000
+                  items: { type: string, maxLength: 49 }
+                count:
+                  description: The number of entries in addresses.
+                  type: integer
+                lastChangeTime:
+                  description: When addresses last changed.
+                  type: string
+                  format: date-time
+                observedGeneration: { type: integer, format: int64 }
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: { type: string }
+                      status: { type: string, enum: ["True", "False", Unknown] }
+                      reason: { type: string }
+                      message: { type: string }
+                      observedGeneration: { type: integer, format: int64 }
+                      lastTransitionTime: { type: string, format: date-time }
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -590,6 +719,125 @@ spec:
       reason: Forbidden
       message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: Emissary's Mappings and HAProxy's list on a Service go around it"
 ---
+# A manifest has the request and not the list, so applying it without Usher would drop the list. This runs after the
+# webhook, which has put the list back unless it is bypassed or uninstalled.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-lists
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/component: retained
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {"apiGroups":["networking.k8s.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["ingresses"]}
+      - {"apiGroups":["gateway.networking.k8s.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["httproutes"]}
+      - {"apiGroups":["gateway.networking.k8s.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["grpcroutes"]}
+      - {"apiGroups":["traefik.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["ingressroutes"]}
+      - {"apiGroups":["traefik.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["ingressroutetcps"]}
+      - {"apiGroups":["traefik.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["middlewares"]}
+      - {"apiGroups":["traefik.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["middlewaretcps"]}
+      - {"apiGroups":[""],"apiVersions":["*"],"operations":["UPDATE"],"resources":["services"]}
+      - {"apiGroups":["gateway.envoyproxy.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["securitypolicies"]}
+      - {"apiGroups":["security.istio.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["authorizationpolicies"]}
+      - {"apiGroups":["projectcontour.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["httpproxies"]}
+      - {"apiGroups":["route.openshift.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["routes"]}
+      - {"apiGroups":["k8s.nginx.org"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["policies"]}
+      - {"apiGroups":["configuration.konghq.com"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["kongplugins"]}
+      - {"apiGroups":["networking.k8s.io"],"apiVersions":["*"],"operations":["UPDATE"],"resources":["networkpolicies"]}
+  matchConditions:
+    - name: has-a-list-of-ushers
+      expression: |-
+        has(oldObject.metadata.annotations) && 'kube-usher.io/managed-keys' in oldObject.metadata.annotations &&
+        request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+  variables:
+    - name: annotations
+      expression: |-
+        has(object.metadata.annotations) && object.metadata.annotations != null ? object.metadata.annotations : {}
+    - name: requests
+      expression: |-
+        ["kube-usher.io/allow","armesto.net/ingress-providers","armesto.net/ingress"].map(key, key in variables.annotations, variables.annotations[key])
+    - name: inherits
+      expression: |-
+        size(variables.requests) == 0 && request.kind.kind in ["Ingress","HTTPRoute","GRPCRoute","IngressRoute","IngressRouteTCP","Service","HTTPProxy","Route"] &&
+        !(request.kind.kind == 'Service' && request.namespace + '/' + request.name in [
+          'default/kubernetes', 'default/kubernetes-vip']) &&
+        namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
+        namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
+    - name: isPublic
+      expression: |-
+        size(variables.requests) == 1 && ['0.0.0.0/0', '::/0'].all(range,
+          range in variables.requests[0].split(',').map(entry, entry.trim()))
+    # Usher records where it has put the list, also after a change of class. A replaced object has no record.
+    - name: isRecorded
+      expression: |-
+        'kube-usher.io/managed-keys' in variables.annotations
+    - name: outputs
+      expression: |-
+        (variables.isRecorded ? object : oldObject).metadata.annotations['kube-usher.io/managed-keys'].split(',')
+    # By output, for the stored object and the new one: the Middlewares that each part refers to.
+    - name: references
+      expression: |-
+        variables.outputs.map(key, key in ["spec.routes.middlewares","spec.rules.filters","traefik.ingress.kubernetes.io/router.middlewares"], [oldObject, object].map(o,
+          key == 'spec.routes.middlewares' ? dyn(o.?spec.?routes.orValue([]).map(route, route.?middlewares.orValue([]).map(each, each.name))) :
+          key == 'spec.rules.filters' ? dyn(o.?spec.?rules.orValue([]).map(rule, rule.?filters.orValue([]).map(each, has(each.extensionRef), each.extensionRef.name))) :
+          key == 'traefik.ingress.kubernetes.io/router.middlewares' ? dyn([has(o.metadata.annotations) && 'traefik.ingress.kubernetes.io/router.middlewares' in o.metadata.annotations ? o.metadata.annotations['traefik.ingress.kubernetes.io/router.middlewares'].split(',') : []]) :
+          dyn([])))
+    - name: dropsReference
+      expression: |-
+        variables.references.exists(versions, [true, false] ==
+          versions.map(parts, parts.all(names, names.exists(name, name.contains('usher-allow-')))))
+    - name: dropsList
+      expression: |-
+        variables.outputs.exists(key, !(key in ["spec.routes.middlewares","spec.rules.filters","traefik.ingress.kubernetes.io/router.middlewares"]) && [true, false] == [oldObject, object].map(o,
+          key == 'config.allow' ? (size(o.?config.?allow.orValue([])) > 0) :
+          key == 'spec.accessControl.allow' ? (size(o.?spec.?accessControl.?allow.orValue([])) > 0) :
+          key == 'spec.authorization.rules.principal.clientCIDRs' ? (size(o.?spec.?authorization.?rules.orValue([])) > 0 && o.spec.authorization.rules.all(rule, rule.action != 'Allow' || size(rule.?principal.?clientCIDRs.orValue([])) > 0)) :
+          key == 'spec.ingress.from' ? (o.?spec.?ingress.orValue([]).all(rule, size(rule.?from.orValue([])) > 0)) :
+          key == 'spec.ipAllowList.sourceRange' ? (size(o.?spec.?ipAllowList.?sourceRange.orValue([])) > 0 || size(o.?spec.?ipWhiteList.?sourceRange.orValue([])) > 0) :
+          key == 'spec.loadBalancerSourceRanges' ? (o.spec.type != 'LoadBalancer' || size(o.spec.?loadBalancerSourceRanges.orValue([])) > 0) :
+          key == 'spec.routes.ipAllowPolicy' ? (o.?spec.?routes.orValue([]).all(route, size(route.?ipAllowPolicy.orValue([])) > 0)) :
+          key == 'spec.rules.from.source' ? (size(o.?spec.?rules.orValue([])) > 0 && (o.spec.?action.orValue('') == 'DENY' ? o.spec.rules.exists(rule, rule.?from.orValue([]).exists(each, size(each.?source.?notRemoteIpBlocks.orValue([])) > 0)) : o.spec.rules.all(rule, size(rule.?from.orValue([])) > 0 && rule.from.all(each, size(each.?source.?remoteIpBlocks.orValue([])) > 0)))) :
+          key == 'spec.virtualhost.ipAllowPolicy' ? (!o.?spec.?virtualhost.hasValue() || size(o.spec.virtualhost.?ipAllowPolicy.orValue([])) > 0) :
+          has(o.metadata.annotations) && o.metadata.annotations != null && key in o.metadata.annotations &&
+            o.metadata.annotations[key] != ''))
+    - name: bringsList
+      expression: |-
+        ["nginx.ingress.kubernetes.io/whitelist-source-range","haproxy.org/allow-list","haproxy-ingress.github.io/allowlist-source-range","alb.ingress.kubernetes.io/inbound-cidrs","k8s.apisix.apache.org/allowlist-source-range","ingress.kubernetes.io/whitelist-source-range","haproxy.router.openshift.io/ip_allowlist","haproxy.router.openshift.io/ip_whitelist","nginx.ingress.kubernetes.io/allowlist-source-range","haproxy.org/whitelist","haproxy-ingress.github.io/whitelist-source-range","ingress.kubernetes.io/allowlist-source-range","service.beta.kubernetes.io/load-balancer-source-ranges","service.beta.kubernetes.io/azure-allowed-ip-ranges"].exists(key,
+          key in variables.annotations && variables.annotations[key] != '' &&
+          variables.annotations[?key] != oldObject.metadata.annotations[?key])
+    # A Namespace's list gives way to a policy object of the user's, which cannot be read from here.
+    - name: mayHaveUsersPolicy
+      expression: |-
+        variables.references.exists(versions, versions[1].all(names, size(names) > 0) &&
+          versions[1] != versions[0].map(names, names.filter(name, !name.contains('usher-allow-')))) ||
+        request.kind.kind == 'HTTPProxy' && size(object.?spec.?routes.orValue([])) > 0 &&
+          object.spec.routes.all(route, has(route.ipAllowPolicy)) ||
+        object.?spec.?ingressClassName != oldObject.?spec.?ingressClassName ||
+        object.?spec.?parentRefs != oldObject.?spec.?parentRefs ||
+        ['kubernetes.io/ingress.class', 'kube-usher.io/dialect'].exists(key,
+          variables.annotations[?key] != oldObject.metadata.annotations[?key])
+    - name: isSolver
+      expression: |-
+        (has(object.metadata.labels) && object.metadata.labels != null ? object.metadata.labels : {})[?'acme.cert-manager.io/http01-solver'].hasValue()
+  validations:
+    - expression: |-
+        !variables.dropsReference && !variables.dropsList ||
+        size(variables.requests) == 0 && !variables.inherits || variables.isPublic ||
+        !variables.isRecorded && (variables.bringsList || variables.inherits && (variables.mayHaveUsersPolicy || variables.isSolver))
+      reason: Forbidden
+      messageExpression: |-
+        'CannotProtect: this write keeps ' + (variables.inherits ? 'the request of the private Namespace' : 'the request') +
+        ' but drops the list in ' + oldObject.metadata.annotations['kube-usher.io/managed-keys'] +
+        ', and Usher did not answer; keep what is stored there, or apply the output of usher eject'
+---
 # Traefik joins a namespace and a name, and folds all punctuation into one dash. An object whose name differs from one of
 # Usher's only in punctuation could take its place.
 apiVersion: admissionregistration.k8s.io/v1
@@ -712,6 +960,87 @@ spec:
         'Usher keeps the allowlist of ' + oldObject.metadata.annotations['kube-usher.io/source'] +
         ' here; change its kube-usher.io/allow, or delete it, and Usher will follow'
 ---
+# `kubectl delete -f` heeds no annotation. It reaches the Namespace and the feeds' CRD before this policy.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-retained
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchLabels:
+        app.kubernetes.io/name: kube-usher
+        app.kubernetes.io/component: retained
+    resourceRules:
+      - apiGroups: ["", apiextensions.k8s.io]
+        apiVersions: [v1]
+        resources: [namespaces, customresourcedefinitions]
+        operations: [DELETE]
+  validations:
+    - expression: "false"
+      reason: Forbidden
+      message: It holds Usher's providers, revocations or feeds, and is kept; to delete them, first remove its label app.kubernetes.io/component
+---
+# On a built-in kind, a write to these subresources stores labels and annotations too, and no webhook entry sees it.
+# Controllers keep records of their own that way, so only the keys that decide who gets in are held.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kube-usher-status
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [services/status, namespaces/status, namespaces/finalize, pods/status]
+        operations: [UPDATE]
+      - apiGroups: [networking.k8s.io, route.openshift.io]
+        apiVersions: [v1]
+        resources: [ingresses/status, routes/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: changes-labels-or-annotations
+      expression: |-
+        object.metadata.?annotations != oldObject.metadata.?annotations || object.metadata.?labels != oldObject.metadata.?labels
+  variables:
+    - name: annotations
+      expression: |-
+        [oldObject, object].map(o, has(o.metadata.annotations) && o.metadata.annotations != null ? o.metadata.annotations : {})
+    - name: labels
+      expression: |-
+        [oldObject, object].map(o, has(o.metadata.labels) && o.metadata.labels != null ? o.metadata.labels : {})
+    - name: changed
+      expression: |-
+        variables.annotations[0].filter(key, variables.annotations[1][?key] != variables.annotations[0][?key]) +
+        variables.annotations[1].filter(key, !(key in variables.annotations[0])) +
+        variables.labels[0].filter(key, variables.labels[1][?key] != variables.labels[0][?key]) +
+        variables.labels[1].filter(key, !(key in variables.labels[0]))
+    - name: concernsUsher
+      expression: |-
+        variables.annotations[0].exists(key, ["kube-usher.io/","endpoint-copier/","synth","armesto.net/ingress-providers","armesto.net/dmz-controller-managed-cidr","armesto.net/ingress","dmz-controller"].exists(own, key == own || own.endsWith('/') && key.startsWith(own))) ||
+        namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
+        namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
+    - name: held
+      expression: |-
+        variables.changed.filter(key,
+          ["kube-usher.io/","endpoint-copier/","synth","armesto.net/ingress-providers","armesto.net/dmz-controller-managed-cidr","armesto.net/ingress","dmz-controller"].exists(own, key == own || own.endsWith('/') && key.startsWith(own)) ||
+          variables.concernsUsher && (
+            key in ["nginx.ingress.kubernetes.io/whitelist-source-range","haproxy.org/allow-list","haproxy-ingress.github.io/allowlist-source-range","alb.ingress.kubernetes.io/inbound-cidrs","k8s.apisix.apache.org/allowlist-source-range","ingress.kubernetes.io/whitelist-source-range","haproxy.router.openshift.io/ip_allowlist","haproxy.router.openshift.io/ip_whitelist","nginx.ingress.kubernetes.io/allowlist-source-range","haproxy.org/whitelist","haproxy-ingress.github.io/whitelist-source-range","ingress.kubernetes.io/allowlist-source-range","service.beta.kubernetes.io/load-balancer-source-ranges","service.beta.kubernetes.io/azure-allowed-ip-ranges","app.kubernetes.io/managed-by","acme.cert-manager.io/http01-solver","getambassador.io/config"] ||
+            ["nginx.ingress.kubernetes.io/","traefik.ingress.kubernetes.io/","haproxy.org/","haproxy-ingress.github.io/","alb.ingress.kubernetes.io/","k8s.apisix.apache.org/","haproxy.router.openshift.io/","kubernetes.io/ingress.class"].exists(start, key.startsWith(start))))
+  validations:
+    - expression: size(variables.held) == 0
+      reason: Forbidden
+      messageExpression: |-
+        string(variables.held[0]) + ' cannot be changed through ' + request.subResource + '; write the ' + request.kind.kind + ' itself'
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -721,6 +1050,22 @@ metadata:
     app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: kube-usher-limits
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-lists
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/component: retained
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  policyName: kube-usher-lists
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -743,6 +1088,28 @@ metadata:
     app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: kube-usher-policy-objects
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-retained
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  policyName: kube-usher-retained
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kube-usher-status
+  labels:
+    app.kubernetes.io/name: kube-usher
+    app.kubernetes.io/version: "0.2.0"
+spec:
+  policyName: kube-usher-status
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1419,124 +1786,3 @@ webhooks:
         apiVersions: ["*"]
         resources: ["appenvconfigtemplatev2s"]
         operations: ["CREATE","UPDATE"]
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: addressfeeds.kube-usher.io
-  labels:
-    app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
-spec:
-  group: kube-usher.io
-  scope: Cluster
-  names:
-    kind: AddressFeed
-    listKind: AddressFeedList
-    plural: addressfeeds
-    singular: addressfeed
-  versions:
-    - name: v1alpha1
-      served: true
-      storage: true
-      subresources:
-        status: {}
-      additionalPrinterColumns:
-        - name: Ready
-          type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].status
-        - name: Addresses
-          type: integer
-          jsonPath: .status.count
-        - name: Changed
-          type: date
-          jsonPath: .status.lastChangeTime
-        - name: Age
-          type: date
-          jsonPath: .metadata.creationTimestamp
-        - name: URL
-          type: string
-          priority: 1
-          jsonPath: .spec.url
-        - name: Message
-          type: string
-          priority: 1
-          jsonPath: .status.conditions[?(@.type=="Ready")].message
-      schema:
-        openAPIV3Schema:
-          description: A cluster-wide provider whose addresses Usher fetches from a URL.
-          type: object
-          required: [spec]
-          x-kubernetes-validations:
-            - rule: "!self.metadata.name.matches('^([-.0-9]+|include|except|until)$')"
-              message: a list would read this name as an address or a keyword; choose another
-          properties:
-            spec:
-              type: object
-              required: [url]
-              properties:
-                url:
-                  description: Where the addresses are published. Only HTTPS.
-                  type: string
-                  maxLength: 2048
-                  x-kubernetes-validations:
-                    - rule: self.startsWith('https://') && isURL(self) && url(self).getHostname() != ''
-                      message: must be a URL that begins with https://
-                select:
-                  description: >-
-                    JSONPath (RFC 9535) selectors for a JSON body, each of which must find at least one address.
-                    Without them, the body is a plain list of addresses.
-                  type: array
-                  minItems: 1
-                  maxItems: 16
-                  items:
-                    type: string
-                    maxLength: 1024
-                    x-kubernetes-validations:
-                      - rule: self.startsWith('$')
-                        message: must be a JSONPath that begins with $, such as $.hooks[*]
-                interval:
-                  description: The time between two fetches, such as 30m or 1h30m. At least 5s.
-                  type: string
-                  default: 1h
-                  maxLength: 32
-                  x-kubernetes-validations:
-                    - rule: self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms))+$') && duration(self) >= duration('5s')
-                      message: must be a duration of at least 5s, such as 30m or 24h
-                minPrefixLength:
-                  description: A body with a range wider than this is rejected whole.
-                  type: object
-                  default: {}
-                  properties:
-                    ipv4: { type: integer, minimum: 0, maximum: 32, default: 8 }
-                    ipv6: { type: integer, minimum: 0, maximum: 128, default: 16 }
-            status:
-              type: object
-              properties:
-                addresses:
-                  description: The last good list. It stays when a fetch fails.
-                  type: array
-                  maxItems: 30000
-                  items: { type: string, maxLength: 49 }
-                count:
-                  description: The number of entries in addresses.
-                  type: integer
-                lastChangeTime:
-                  description: When addresses last changed.
-                  type: string
-                  format: date-time
-                observedGeneration: { type: integer, format: int64 }
-                conditions:
-                  type: array
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys: [type]
-                  items:
-                    type: object
-                    required: [type, status]
-                    properties:
-                      type: { type: string }
-                      status: { type: string, enum: ["True", "False", Unknown] }
-                      reason: { type: string }
-                      message: { type: string }
-                      observedGeneration: { type: integer, format: int64 }
-                      lastTransitionTime: { type: string, format: date-time }

@@ -196,6 +196,9 @@ test('both replicas outlast a restart of the API server, and rewrite nothing', a
 // The last two tests take the installation apart.
 const uninstallTest = test.skipIf(!inject('binaries').controllerManager);
 
+const letGo = (retained) =>
+  cluster.api.patch(retained, { metadata: { labels: { 'app.kubernetes.io/component': null } } });
+
 /** Objects whose lists come from Usher's own ConfigMap. Returns the function that reads them as stored. */
 async function dependOnClusterProviders() {
   const { api } = cluster;
@@ -220,6 +223,7 @@ uninstallTest("deleting Usher's Namespace revokes nothing, whichever watch tells
   // A finalizer keeps Usher's token good, so only Usher itself can hold back its writes.
   const account = ref('ServiceAccount', 'kube-usher', 'kube-usher');
   await api.patch(account, { metadata: { finalizers: ['test.example/hold'] } });
+  await letGo(ref('Namespace', 'kube-usher'));
   const catchUp = proxies.get(leader).delay('namespaces');
 
   await api.delete(ref('Namespace', 'kube-usher'));
@@ -236,6 +240,7 @@ uninstallTest('deleting all that install.yaml holds, with Usher still running, l
   const before = await api.list('Ingress');
   await api.patch(ref('ServiceAccount', 'kube-usher', 'kube-usher'), { metadata: { finalizers: null } });
   const manifests = readManifests(packagePath('webhook-config/install.yaml'));
+  await letGo(ref('CustomResourceDefinition', 'addressfeeds.kube-usher.io'));
   for (const manifest of manifests) if (!manifest.apiVersion.startsWith('cert-manager')) await api.delete(manifest);
   await eventually(async () => expect(await api.get(ref('Namespace', 'kube-usher'))).toBeUndefined(), {
     timeout: 90_000,

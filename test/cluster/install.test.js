@@ -14,6 +14,7 @@ const cluster = useCluster({ usher: false, controllerManager: false, crds: ['cer
 
 const INSTALL = packagePath('webhook-config/install.yaml');
 const CRD = 'customresourcedefinition.apiextensions.k8s.io/appenvconfigtemplatev2s.appconfigmgr.cft.dev';
+const FEEDS_CRD = 'customresourcedefinition.apiextensions.k8s.io/addressfeeds.kube-usher.io';
 const CLUSTER_WIDE =
   'mutatingwebhookconfigurations,clusterroles,clusterrolebindings,flowschemas,prioritylevelconfigurations';
 const OURS = '--selector=app.kubernetes.io/name=kube-usher';
@@ -32,7 +33,7 @@ const dryRun = (items) =>
 
 beforeEach(skipWithoutHelm);
 
-test("helm installs, upgrades and uninstalls, and leaves the app configs' CRD and the providers", async () => {
+test('helm installs, upgrades and uninstalls, and leaves the CRDs and the providers', async () => {
   const env = isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig });
   const run = (...args) => mustRun(helm, [...args, '--namespace=edge'], { env });
 
@@ -40,13 +41,13 @@ test("helm installs, upgrades and uninstalls, and leaves the app configs' CRD an
   await run('install', 'any-name', chart);
   await run('upgrade', 'any-name', chart, '--set=features={endpoints}');
   expect(await names('mutatingwebhookconfigurations')).toEqual([]);
-  await eventually(async () => expect(await names('crd', OURS)).toEqual([CRD]));
+  expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
   await run('upgrade', 'any-name', chart, '--reset-values');
   expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(5);
   await run('uninstall', 'any-name');
 
   expect(await names(CLUSTER_WIDE, OURS)).toEqual([]);
-  await eventually(async () => expect(await names('crd', OURS)).toEqual([CRD]));
+  expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
   expect(await names('configmaps', '--namespace=edge')).toContain('configmap/dmz-controller');
 });
 
@@ -55,6 +56,13 @@ describe('install.yaml', () => {
   let first;
 
   beforeAll(async () => {
+    // What Helm retained lacks kubectl's annotation, which kubectl would warn of.
+    const retained = 'crd,validatingadmissionpolicies,validatingadmissionpolicybindings';
+    await eventually(async () =>
+      expect(
+        await cluster.kubectl(['delete', retained, '--selector=app.kubernetes.io/component=retained']),
+      ).toMatchObject({ code: 0 }),
+    );
     first = await apply();
   });
 

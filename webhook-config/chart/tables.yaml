@@ -655,3 +655,119 @@ features:
         resources: [endpoints]
         verbs: [get, list, watch, create, patch, delete]
     webhooks: {}
+lists:
+  rules:
+    - apiGroups: [networking.k8s.io]
+      apiVersions: ['*']
+      resources: [ingresses]
+      operations: [UPDATE]
+    - apiGroups: [gateway.networking.k8s.io]
+      apiVersions: ['*']
+      resources: [httproutes]
+      operations: [UPDATE]
+    - apiGroups: [gateway.networking.k8s.io]
+      apiVersions: ['*']
+      resources: [grpcroutes]
+      operations: [UPDATE]
+    - apiGroups: [traefik.io]
+      apiVersions: ['*']
+      resources: [ingressroutes]
+      operations: [UPDATE]
+    - apiGroups: [traefik.io]
+      apiVersions: ['*']
+      resources: [ingressroutetcps]
+      operations: [UPDATE]
+    - apiGroups: [traefik.io]
+      apiVersions: ['*']
+      resources: [middlewares]
+      operations: [UPDATE]
+    - apiGroups: [traefik.io]
+      apiVersions: ['*']
+      resources: [middlewaretcps]
+      operations: [UPDATE]
+    - apiGroups: ['']
+      apiVersions: ['*']
+      resources: [services]
+      operations: [UPDATE]
+    - apiGroups: [gateway.envoyproxy.io]
+      apiVersions: ['*']
+      resources: [securitypolicies]
+      operations: [UPDATE]
+    - apiGroups: [security.istio.io]
+      apiVersions: ['*']
+      resources: [authorizationpolicies]
+      operations: [UPDATE]
+    - apiGroups: [projectcontour.io]
+      apiVersions: ['*']
+      resources: [httpproxies]
+      operations: [UPDATE]
+    - apiGroups: [route.openshift.io]
+      apiVersions: ['*']
+      resources: [routes]
+      operations: [UPDATE]
+    - apiGroups: [k8s.nginx.org]
+      apiVersions: ['*']
+      resources: [policies]
+      operations: [UPDATE]
+    - apiGroups: [configuration.konghq.com]
+      apiVersions: ['*']
+      resources: [kongplugins]
+      operations: [UPDATE]
+    - apiGroups: [networking.k8s.io]
+      apiVersions: ['*']
+      resources: [networkpolicies]
+      operations: [UPDATE]
+  requestKeys: [kube-usher.io/allow, armesto.net/ingress-providers, armesto.net/ingress]
+  inheritingKinds: [Ingress, HTTPRoute, GRPCRoute, IngressRoute, IngressRouteTCP, Service, HTTPProxy, Route]
+  references:
+    traefik.ingress.kubernetes.io/router.middlewares: "[has(o.metadata.annotations) && 'traefik.ingress.kubernetes.io/router.middlewares' in o.metadata.annotations ? o.metadata.annotations['traefik.ingress.kubernetes.io/router.middlewares'].split(',') : []]"
+    spec.rules.filters: o.?spec.?rules.orValue([]).map(rule, rule.?filters.orValue([]).map(each, has(each.extensionRef), each.extensionRef.name))
+    spec.routes.middlewares: o.?spec.?routes.orValue([]).map(route, route.?middlewares.orValue([]).map(each, each.name))
+  fields:
+    spec.loadBalancerSourceRanges: o.spec.type != 'LoadBalancer' || size(o.spec.?loadBalancerSourceRanges.orValue([])) > 0
+    spec.virtualhost.ipAllowPolicy: '!o.?spec.?virtualhost.hasValue() || size(o.spec.virtualhost.?ipAllowPolicy.orValue([])) > 0'
+    spec.routes.ipAllowPolicy: o.?spec.?routes.orValue([]).all(route, size(route.?ipAllowPolicy.orValue([])) > 0)
+    spec.ipAllowList.sourceRange: size(o.?spec.?ipAllowList.?sourceRange.orValue([])) > 0 || size(o.?spec.?ipWhiteList.?sourceRange.orValue([])) > 0
+    spec.authorization.rules.principal.clientCIDRs: size(o.?spec.?authorization.?rules.orValue([])) > 0 && o.spec.authorization.rules.all(rule, rule.action != 'Allow' || size(rule.?principal.?clientCIDRs.orValue([])) > 0)
+    spec.rules.from.source: "size(o.?spec.?rules.orValue([])) > 0 && (o.spec.?action.orValue('') == 'DENY' ? o.spec.rules.exists(rule, rule.?from.orValue([]).exists(each, size(each.?source.?notRemoteIpBlocks.orValue([])) > 0)) : o.spec.rules.all(rule, size(rule.?from.orValue([])) > 0 && rule.from.all(each, size(each.?source.?remoteIpBlocks.orValue([])) > 0)))"
+    spec.accessControl.allow: size(o.?spec.?accessControl.?allow.orValue([])) > 0
+    config.allow: size(o.?config.?allow.orValue([])) > 0
+    spec.ingress.from: o.?spec.?ingress.orValue([]).all(rule, size(rule.?from.orValue([])) > 0)
+  annotations:
+    [
+      nginx.ingress.kubernetes.io/whitelist-source-range,
+      haproxy.org/allow-list,
+      haproxy-ingress.github.io/allowlist-source-range,
+      alb.ingress.kubernetes.io/inbound-cidrs,
+      k8s.apisix.apache.org/allowlist-source-range,
+      ingress.kubernetes.io/whitelist-source-range,
+      haproxy.router.openshift.io/ip_allowlist,
+      haproxy.router.openshift.io/ip_whitelist,
+      nginx.ingress.kubernetes.io/allowlist-source-range,
+      haproxy.org/whitelist,
+      haproxy-ingress.github.io/whitelist-source-range,
+      ingress.kubernetes.io/allowlist-source-range,
+      service.beta.kubernetes.io/load-balancer-source-ranges,
+      service.beta.kubernetes.io/azure-allowed-ip-ranges,
+    ]
+  ownKeys:
+    [
+      kube-usher.io/,
+      endpoint-copier/,
+      synth,
+      armesto.net/ingress-providers,
+      armesto.net/dmz-controller-managed-cidr,
+      armesto.net/ingress,
+      dmz-controller,
+    ]
+  controllerKeys:
+    [
+      nginx.ingress.kubernetes.io/,
+      traefik.ingress.kubernetes.io/,
+      haproxy.org/,
+      haproxy-ingress.github.io/,
+      alb.ingress.kubernetes.io/,
+      k8s.apisix.apache.org/,
+      haproxy.router.openshift.io/,
+      kubernetes.io/ingress.class,
+    ]

@@ -74,7 +74,7 @@ certificate:
 
 crd:
   install: true # With the feature `apps`. Helm never deletes it.
-  addressFeeds: true # With the feature `allowlist`. Turning this off deletes the CRD, and with it every feed.
+  addressFeeds: true # With the feature `allowlist`. Helm never deletes it.
 
 # Renders the Namespace too, for `helm template | kubectl apply`. With `helm install`, use --create-namespace.
 createNamespace: false

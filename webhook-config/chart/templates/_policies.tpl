@@ -11,3 +11,25 @@ spec:
   policyName: {{ .name }}
   validationActions: [Deny]
 {{- end }}
+
+{{/* The labels and annotations of what outlives an uninstall. They keep kubectl, Helm, Argo CD and Flux from deleting it. */}}
+{{- define "usher.retained" -}}
+labels:
+  {{- include "usher.labels" . | nindent 2 }}
+  app.kubernetes.io/component: retained
+annotations:
+  helm.sh/resource-policy: keep
+  argocd.argoproj.io/sync-options: Delete=false,Prune=false
+  kustomize.toolkit.fluxcd.io/prune: disabled
+{{- end }}
+
+{{/* A map of an object, such as `object.metadata.labels`, which may be absent or null. */}}
+{{- define "usher.cel.mapAt" -}}
+has({{ . }}) && {{ . }} != null ? {{ . }} : {}
+{{- end }}
+
+{{/* For policies only: whether the request's Namespace is private. */}}
+{{- define "usher.cel.inPrivateNamespace" -}}
+namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
+namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
+{{- end }}

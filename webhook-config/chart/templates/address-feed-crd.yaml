@@ -1,10 +1,12 @@
-{{- if and (dig "addressFeeds" true .Values.crd) (has "allowlist" .Values.features) }}
+{{- /* Helm would delete a CRD that an earlier release installed without the annotation, so one more upgrade renders it. */}}
+{{- $live := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "addressfeeds.kube-usher.io" | dig "metadata" "annotations" dict }}
+{{- $wouldBeDeleted := and (eq (get $live "meta.helm.sh/release-name") .Release.Name) (not (hasKey $live "helm.sh/resource-policy")) }}
+{{- if or $wouldBeDeleted (and (dig "addressFeeds" true .Values.crd) (has "allowlist" .Values.features)) }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: addressfeeds.kube-usher.io
-  labels:
-    {{- include "usher.labels" . | nindent 4 }}
+  {{- include "usher.retained" . | nindent 2 }}
 spec:
   group: kube-usher.io
   scope: Cluster

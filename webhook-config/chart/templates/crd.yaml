@@ -9,6 +9,7 @@ metadata:
     # Deleting the CRD deletes every app config, and with it the app's Services.
     helm.sh/resource-policy: keep
     argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: appconfigmgr.cft.dev
   scope: Namespaced

@@ -1,12 +1,10 @@
 {{- if .Values.createNamespace }}
+{{- $retained := include "usher.retained" . | fromYaml }}
+{{- $_ := set $retained.labels "pod-security.kubernetes.io/enforce" (.Values.hostNetwork | ternary "privileged" "restricted") }}
+# It holds the cluster-wide providers and the revocations.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "usher.labels" . | nindent 4 }}
-    pod-security.kubernetes.io/enforce: {{ if .Values.hostNetwork }}privileged{{ else }}restricted{{ end }}
-  annotations:
-    # It holds the cluster-wide providers.
-    helm.sh/resource-policy: keep
+  {{- toYaml $retained | nindent 2 }}
 {{- end }}
