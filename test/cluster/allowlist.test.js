@@ -29,11 +29,11 @@ async function kubectl(args, manifest) {
   return { ...result, object: JSON.parse(result.stdout) };
 }
 
-/** Stores Ingresses as if they were older than Usher: a write to the status is not admitted. */
+/** Stores Ingresses as if they were older than Usher: Usher's own writes skip admission. */
 async function storeUnseen(manifest) {
   const { annotations, ...metadata } = manifest.metadata;
   const { object } = await cluster.api.create({ ...manifest, metadata });
-  return (await annotate(object, annotations, { subresource: 'status' })).object;
+  return (await cluster.asUsher.patch(object, { metadata: { annotations } })).object;
 }
 
 describe('the first stored version has the list', () => {
@@ -110,7 +110,7 @@ describe('a list follows', () => {
       expect.stringMatching(/^EntriesReplaced: .*10\.0\.0\.1\/32.*kube-usher.io\/allow/),
     ]);
 
-    const unseen = await annotate(object, { [NGINX]: '' }, { subresource: 'status' });
+    const unseen = await cluster.asUsher.patch(object, { metadata: { annotations: { [NGINX]: '' } } });
     expect(unseen.object.metadata.annotations[NGINX]).toBe('');
     await holds(object, OFFICE);
   });

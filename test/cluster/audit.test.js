@@ -195,7 +195,7 @@ test('it reads past the first pages of 500, and finds an unprotectable object on
     await Promise.all(names.slice(i, i + 20).map((name) => cluster.api.create(ingress({ namespace, name }))));
   }
   const { object } = await cluster.api.create(ingress({ namespace, name: 'zebra', className: 'f5' }));
-  await cluster.api.patch(object, { metadata: { annotations: { [ALLOW]: 'office' } } }, { subresource: 'status' });
+  await cluster.asUsher.patch(object, { metadata: { annotations: { [ALLOW]: 'office' } } });
 
   const pages = () =>
     cluster.requests().filter(({ user, resource }) => user.endsWith(':auditor') && resource === 'ingresses').length;

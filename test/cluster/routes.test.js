@@ -85,7 +85,7 @@ test("Mappings stand beside the user's documents, and return after an edit that 
   const own = 'kind: Module\nname: mine\n';
   const object = await ask({ route: 'emissary', path: '/cart', [CONFIG]: own });
   expect(prefixesOf(object)).toEqual([undefined, '/cart/', '/cart']);
-  await cluster.api.patch(object, { metadata: { annotations: { [CONFIG]: own } } }, { subresource: 'status' });
+  await cluster.asUsher.patch(object, { metadata: { annotations: { [CONFIG]: own } } });
   await stored(object, { metadata: { annotations: object.metadata.annotations } });
 });
 
