@@ -1,7 +1,8 @@
 // Turns manifests that ask Usher for lists and routes into manifests that have them.
 import { recordedOwnerOf, sourceOf } from '../children/index.ts';
 import type { Config } from '../core/config.ts';
-import { describe, keyOf, refOf } from '../core/metadata.ts';
+import { RECORD } from '../core/keys.ts';
+import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Reason } from '../core/problem.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
@@ -11,7 +12,6 @@ import { handWritten } from './hand-written.ts';
 
 /** With one of these, a list or a route would be missing or incomplete, and nothing would ever mend it. */
 const INCOMPLETE: readonly Reason[] = [
-  'CannotProtect',
   'InvalidRange',
   'InvalidRoute',
   'ListTooLarge',
@@ -59,12 +59,20 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
   });
 
   const relevant = findings.filter(({ subject }) => subjects.has(subject));
-  const isError = ({ refused, problem }: Finding): boolean => refused || INCOMPLETE.includes(problem.reason);
+  const isError = ({ subject, refused, problem }: Finding): boolean =>
+    refused ||
+    INCOMPLETE.includes(problem.reason) ||
+    (problem.reason === 'CannotProtect' && !hasList(planned.get(subject)));
   return {
     manifests,
     errors: findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
     warnings: relevant.filter((each) => !isError(each)),
   };
+}
+
+/** On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change. */
+function hasList(manifest: Manifest | undefined): boolean {
+  return manifest !== undefined && annotation(withMetadata(manifest), RECORD.managedKeys) !== undefined;
 }
 
 function holdsAddresses(object: KubeObject): boolean {

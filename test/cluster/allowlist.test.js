@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 
 const annotationsOf = async (object) => (await cluster.api.get(object)).metadata.annotations ?? {};
-const annotate = (object, annotations, options) => cluster.api.patch(object, { metadata: { annotations } }, options);
+const annotate = (object, annotations) => cluster.api.patch(object, { metadata: { annotations } });
 const holds = (object, list, key = NGINX) =>
   eventually(async () => expect((await annotationsOf(object))[key]).toBe(list));
 const reports = (object, reason) =>
