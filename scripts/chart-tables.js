@@ -2,7 +2,8 @@
 import { FEATURE_NAMES } from '../src/core/config.ts';
 import { extraField } from '../src/core/extra-field.ts';
 import { ANNOTATION, RECORD } from '../src/core/keys.ts';
-import { ACME_CHALLENGE_PATH, DIALECT_NAMES, REQUEST_KEYS } from '../src/features/allowlist/index.ts';
+import { LIKE_PREFIX } from '../src/core/unknown-keys.ts';
+import { DIALECT_NAMES, REQUEST_KEYS, SOLVER } from '../src/features/allowlist/index.ts';
 import { FEATURES, sharedPart } from '../src/features/index.ts';
 import { ROUTE_KIND_NAMES } from '../src/features/routes/index.ts';
 
@@ -18,7 +19,8 @@ export function chartTables() {
   return {
     keys: {
       asksForList: [ANNOTATION.allow, RECORD.managedKeys, ...REQUEST_KEYS.filter((key) => key !== ANNOTATION.allow)],
-      acmeChallengePath: ACME_CHALLENGE_PATH,
+      likePrefix: LIKE_PREFIX,
+      solver: SOLVER,
       withoutRequest: [ANNOTATION.dialect, RECORD.source, RECORD.generatedKeys, RECORD.claim],
     },
     policyObjects: policyObjects(features.allowlist.resources),

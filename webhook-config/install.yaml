@@ -624,8 +624,8 @@ spec:
     matchLabels:
       app.kubernetes.io/name: kube-usher
 ---
-# The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
-# be refused in any case. What an object had before the write stays allowed.
+# Usher refuses these ways in too, but lets a solver's Service pass unseen, and is not asked during the emergency bypass. A
+# limit must hold in any case. What an object had before the write stays allowed.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -1152,9 +1152,11 @@ webhooks:
             'armesto.net/ingress' in oldObject.metadata.annotations)) ||
           request.kind.kind != 'Service' && (
             has(object.metadata.labels) && object.metadata.labels != null &&
-              object.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
+              object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
             has(object.metadata.annotations) && object.metadata.annotations != null &&
-              object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/') && !(k in [
+              object.metadata.annotations.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/') && !(k in [
                 'kube-usher.io/dialect', 'kube-usher.io/source', 'kube-usher.io/generated-keys', 'kube-usher.io/claim'])))) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
@@ -1211,10 +1213,16 @@ webhooks:
             'default/kubernetes', 'default/kubernetes-vip'])
             : !(has(object.metadata.labels) && object.metadata.labels != null &&
             object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+            !(has(object.metadata.annotations) && object.metadata.annotations != null && object.metadata.annotations.exists(k,
+              k.matches('(?i)rewrite|snippet|middleware|plugin|ingress|nginx|haproxy|konghq|apisix|contour') && !k.matches('/(ingress[.](class|allow-http)|(white|allow)list-source-range|mergeable-ingress-type|(force-)?ssl-redirect|enable-global-auth|router[.](entrypoints|priority|tls))$'))) &&
             has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
             object.spec.rules.all(rule, request.kind.kind == 'Ingress'
-              ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))
-              : size(rule.?matches.orValue([])) > 0 && rule.matches.all(each,
+              ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$') &&
+                  each.?backend.?service.?name.orValue('').startsWith('cm-acme-http-solver-'))
+              : size(rule.?matches.orValue([])) > 0 && !has(rule.filters) &&
+                rule.?backendRefs.orValue([]).all(each,
+                  !has(each.filters) && each.?name.orValue('').startsWith('cm-acme-http-solver-')) &&
+                rule.matches.all(each,
                   each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))))) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
@@ -1427,20 +1435,20 @@ webhooks:
         apiVersions: ["*"]
         resources: ["securitypolicies"]
         operations: ["CREATE","UPDATE"]
-  # Warns about the ways into a private Namespace that no list closes.
-  - name: private-advice.kube-usher.io
+  # Refuses the ways into a private Namespace that no list closes.
+  - name: private-open.kube-usher.io
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     matchPolicy: Equivalent
-    failurePolicy: Ignore
-    timeoutSeconds: 2
+    failurePolicy: Fail
+    timeoutSeconds: 10
     clientConfig:
       service:
         name: kube-usher
         namespace: "kube-usher"
         port: 443
-        path: /assist/replace-with-a-secret
+        path: /guard/replace-with-a-secret
     namespaceSelector:
       matchExpressions:
         - key: kube-usher.io/private
@@ -1454,7 +1462,13 @@ webhooks:
           (request.kind.kind != 'Service' ||
             object.spec.?type.orValue('') != 'LoadBalancer' && (
               object.spec.?type.orValue('') == 'NodePort' || has(object.spec.externalIPs) ||
-              has(object.metadata.annotations) && object.metadata.annotations != null && 'getambassador.io/config' in object.metadata.annotations)) &&
+              has(object.metadata.annotations) && object.metadata.annotations != null && 'getambassador.io/config' in object.metadata.annotations) &&
+            !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+            'default/kubernetes', 'default/kubernetes-vip']) &&
+            !(object.metadata.?labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' && !has(object.spec.externalIPs) &&
+              object.spec.?selector[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+              object.spec.?type.orValue('') == 'NodePort' && object.spec.?ports.orValue([]).all(each, each.?port.orValue(0) == 8089))) &&
+          (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           !(has(object.metadata.annotations) && object.metadata.annotations != null && (
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
@@ -1465,7 +1479,8 @@ webhooks:
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
             'armesto.net/ingress' in oldObject.metadata.annotations)) &&
-          (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
       - apiGroups: ["traefik.io"]
@@ -1625,9 +1640,11 @@ webhooks:
           (has(object.metadata.labels) && 'synth' in object.metadata.labels ||
           has(object.metadata.annotations) && 'synth' in object.metadata.annotations ||
           has(object.metadata.labels) && object.metadata.labels != null &&
-            object.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
+            object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
           has(object.metadata.annotations) && object.metadata.annotations != null &&
-            object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/'))) &&
+            object.metadata.annotations.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/'))) &&
           !(request.namespace == 'kube-usher' &&
             has(object.spec.serviceAccountName) && object.spec.serviceAccountName == 'kube-usher') &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
@@ -1668,16 +1685,20 @@ webhooks:
           (has(object.metadata.annotations) && object.metadata.annotations != null &&
             'endpoint-copier/enabled' in object.metadata.annotations ||
           has(object.metadata.labels) && object.metadata.labels != null &&
-            object.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
+            object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
           has(object.metadata.annotations) && object.metadata.annotations != null &&
-            object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/')) ||
+            object.metadata.annotations.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
           oldObject != null && (
             has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null &&
               'endpoint-copier/enabled' in oldObject.metadata.annotations ||
             has(oldObject.metadata.labels) && oldObject.metadata.labels != null &&
-              oldObject.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
+              oldObject.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                  k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
             has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null &&
-              oldObject.metadata.annotations.exists(k, k.startsWith('kube-usher.io/'))) ||
+              oldObject.metadata.annotations.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                  k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/'))) ||
           request.kind.kind == 'AppEnvConfigTemplateV2') &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'

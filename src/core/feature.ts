@@ -50,7 +50,7 @@ export type WebhookEntry =
   | 'private'
   | 'allowlist-other'
   | 'private-other'
-  | 'private-advice'
+  | 'private-open'
   | 'conflicts'
   | 'providers'
   | 'pods'

@@ -5,6 +5,7 @@ export const PREFIX = 'kube-usher.io/';
 export const ANNOTATION = {
   allow: 'kube-usher.io/allow',
   allowAtMost: 'kube-usher.io/allow-at-most',
+  nodePorts: 'kube-usher.io/node-ports',
   dialect: 'kube-usher.io/dialect',
   targetPort: 'kube-usher.io/target-port',
   ports: 'kube-usher.io/ports',
@@ -33,6 +34,10 @@ export const RECORD = {
   adopted: 'kube-usher.io/adopted',
   /** On a generated route: its request is a copy of its Namespace's. */
   inherited: 'kube-usher.io/inherited',
+  /** A hash of each such list, separated by commas. */
+  adoptedLists: 'kube-usher.io/adopted-lists',
+  /** As JSON, by output: the hand-written lists that Usher has replaced in a private Namespace. */
+  replacedLists: 'kube-usher.io/replaced-lists',
   /** As JSON, on a policy object: it was prepared for a write that is not stored yet. */
   pendingWrite: 'kube-usher.io/pending-write',
   /** What a generated object was made for: `Kind/name` in the object's own namespace, or `Kind/namespace/name`. */

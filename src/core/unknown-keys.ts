@@ -1,7 +1,8 @@
 import { ANNOTATION, LABEL, PREFIX, RECORD } from './keys.ts';
+import { withAnnotations, withLabels } from './metadata.ts';
 import type { KubeObject, Strings } from './objects.ts';
 import { unchanged, type Plan } from './plan.ts';
-import { quote, warning, type Problem } from './problem.ts';
+import { blocker, quote, warning, type Problem } from './problem.ts';
 
 type Place = 'annotation' | 'label';
 
@@ -12,38 +13,91 @@ const KNOWN: Readonly<Record<Place, ReadonlySet<string>>> = {
 
 /** The keys that a user may have meant. */
 const SUGGESTIONS = [...Object.values(ANNOTATION), ...Object.values(LABEL)];
-/** `usher.io/`, `kube-usher/`, `kubeusher.com/`, `allowlist.kube-usher.io/` and the like. */
-const LOOKS_LIKE_PREFIX = /^([-\w.]*\.)?(kube[-_.]?)?usher(\.\w+)?\//i;
+/** Without one of these an object admits more clients, or is served in more places. */
+const RESTRICTING: ReadonlySet<string | undefined> = new Set([
+  ANNOTATION.allow,
+  ANNOTATION.allowAtMost,
+  ANNOTATION.host,
+  ANNOTATION.path,
+  ANNOTATION.gateway,
+  ANNOTATION.listener,
+  ANNOTATION.ingressClass,
+  ANNOTATION.routeAnnotations,
+  ANNOTATION.reservedHosts,
+  LABEL.private,
+]);
+
+/**
+ * Usher's prefix and its likely misspellings: `usher.io/`, `kube-usher/`, `kubeusher.com/`, `kube-uhser.io/` and the
+ * like. The chart's webhook conditions use this pattern too, also without regard to letter case.
+ */
+export const LIKE_PREFIX = `^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|${typosOf('kube')}-usher[.]io|kube-${typosOf('usher')}[.]io)/`;
+const LOOKS_LIKE_PREFIX = new RegExp(LIKE_PREFIX, 'i');
 /** Whoever writes one of these means to keep addresses out, and must never be led to a key that lets them in. */
-const MEANS_DENY = /block|black|deny|denied|ban|drop|reject|revoke|except|exclude|(dis|un|not?)[-_]?allow/i;
+const MEANS_DENY = /block|black|deny|denied|ban(?!d|ner)|drop|reject|revoke|except|exclude|(dis|un|not?)[-_]?allow/i;
+const MEANS_ALLOW = /allow|white-?list|source-?range|cidr/i;
 const MAX_REPORTED = 10;
 
-/** Warns of keys that look like Usher's and mean nothing to it, or that are a label where an annotation is meant. */
+/** Reports the keys that look like Usher's and mean nothing to it, or that are a label where an annotation is meant. */
 export function checkKeys<T extends KubeObject>(object: T): Plan<T> {
-  const { annotations, labels } = object.metadata;
-  return unchanged(object, ...unknownAmong(annotations, 'annotation'), ...unknownAmong(labels, 'label'));
+  const unknown = unknownKeysOf(object);
+  const harmless = unknown.filter((each) => !restricts(each)).slice(0, MAX_REPORTED);
+  return unchanged(object, ...nearMisses(object), ...harmless.map((each) => warning('UnknownKey', messageFor(each))));
 }
 
-function unknownAmong(entries: Strings | undefined, place: Place): Problem[] {
-  const unknown = Object.keys(entries ?? {}).filter((key) => !KNOWN[place].has(key) && looksLikeUshers(key));
-  return unknown
-    .slice(0, MAX_REPORTED)
-    .map((key) => warning('UnknownKey', `the ${place} ${quote(key)} has no effect; ${remedyFor(key)}`));
+/**
+ * The unknown keys that were meant to restrict something. To ignore one would admit more than its author wrote, so it is
+ * refused, and nothing is generated from an object that has one.
+ */
+export function nearMisses(object: KubeObject): Problem[] {
+  const found = unknownKeysOf(object).filter(restricts).slice(0, MAX_REPORTED);
+  return found.map((each) => blocker('UnknownKey', messageFor(each)));
 }
 
-function looksLikeUshers(key: string): boolean {
-  const prefix = key.slice(0, key.indexOf('/') + 1).toLowerCase();
-  // Every annotation of every object comes through here, so the cheap tests go first.
-  if (!prefix.includes('sher') && !(prefix.startsWith('kube-') && prefix.length <= PREFIX.length + 1)) return false;
-  return LOOKS_LIKE_PREFIX.test(prefix) || editDistance(prefix, PREFIX) <= 2;
+/** For an object that takes its settings from another, as a pod does from its GameServer: it takes the mistakes too. */
+export function withNearMissesOf<T extends KubeObject>(object: T, source: KubeObject): T {
+  return unknownKeysOf(source)
+    .filter(restricts)
+    .reduce(
+      (current, { place, key }) => (place === 'label' ? withLabels : withAnnotations)(current, { [key]: '' }),
+      object,
+    );
 }
 
-function remedyFor(key: string): string {
-  const name = key.slice(key.indexOf('/') + 1);
+interface UnknownKey {
+  place: Place;
+  key: string;
+  /** The part after the prefix. */
+  name: string;
+}
+
+function unknownKeysOf({ metadata }: KubeObject): UnknownKey[] {
+  const among = (entries: Strings | undefined, place: Place): UnknownKey[] =>
+    Object.keys(entries ?? {})
+      .filter((key) => !KNOWN[place].has(key) && LOOKS_LIKE_PREFIX.test(key))
+      .map((key) => ({ place, key, name: key.slice(key.indexOf('/') + 1) }));
+  return [...among(metadata.annotations, 'annotation'), ...among(metadata.labels, 'label')];
+}
+
+function restricts({ name }: UnknownKey): boolean {
+  return MEANS_DENY.test(name) || RESTRICTING.has(likelyMeant(name));
+}
+
+function messageFor({ place, key, name }: UnknownKey): string {
+  return `the ${place} ${quote(key)} has no effect; ${remedyFor(name)}`;
+}
+
+function remedyFor(name: string): string {
   if (MEANS_DENY.test(name)) return 'to keep an address out, add it to _revoked in the providers ConfigMap';
   const meant = likelyMeant(name);
   if (meant === undefined) return "remove it, or see the reference for Usher's keys";
   return `did you mean the ${KNOWN.label.has(meant) ? 'label' : 'annotation'} ${meant}?`;
+}
+
+/** A pattern for the word with a letter left out, doubled, moved or replaced. */
+function typosOf(word: string): string {
+  const replaced = Array.from(word, (_, i) => `${word.slice(0, i)}.${word.slice(i + 1)}`);
+  return `([${word}]{${word.length - 1},${word.length + 1}}|${replaced.join('|')})`;
 }
 
 /** The key whose name this is a likely typo of, or another form of, as `allowed` and `allowlist` are of `allow`. */
@@ -52,10 +106,11 @@ function likelyMeant(name: string): string | undefined {
   const typed = letters(name);
   const candidates = SUGGESTIONS.map((key) => {
     const known = letters(key.slice(PREFIX.length));
-    const distance = typed.replace(/(s|ed|list)$/, '') === known ? 1 : editDistance(typed, known);
+    const distance = typed.replace(/(s|ed|list|names?)$/, '') === known ? 1 : editDistance(typed, known);
     return { key, distance, isLikely: distance <= (known.length > 6 ? 2 : 1) };
   });
-  return candidates.filter(({ isLikely }) => isLikely).sort((a, b) => a.distance - b.distance)[0]?.key;
+  const [closest] = candidates.filter(({ isLikely }) => isLikely).sort((a, b) => a.distance - b.distance);
+  return closest?.key ?? (MEANS_ALLOW.test(name) ? ANNOTATION.allow : undefined);
 }
 
 /** The fewest insertions, deletions, replacements and swaps of two neighbours that turn one text into the other. */

@@ -7,8 +7,8 @@ import { quote, warning, type Problem } from '../core/problem.ts';
 import { checkKeys } from '../core/unknown-keys.ts';
 import type { Service } from '../kinds/index.ts';
 import { ownRequest, protectService } from './allowlist/index.ts';
-import { gameIdOf } from './shared/game-source.ts';
 import { planRoute, routeIsWanted } from './routes/index.ts';
+import { gameIdOf } from './shared/game-source.ts';
 import { isTcp } from './shared/service-spec.ts';
 
 export function planService(service: Service, context: Context): Plan<Service> {
@@ -28,7 +28,8 @@ function checkUse(service: Service, { config }: Context): Plan<Service> {
 export function unusedRequest(service: Service, config: Config, howToGetLoadBalancer: string): Problem[] {
   const request = ownRequest(service);
   const type = service.spec?.type ?? 'ClusterIP';
-  if (!request || type === 'LoadBalancer' || routeIsWanted(service, config)) return [];
+  // A request on a NodePort is refused, unless it asks to be public.
+  if (!request || (type !== 'ClusterIP' && type !== 'ExternalName') || routeIsWanted(service, config)) return [];
   const takesRoute = service.spec?.ports?.some(isTcp) ?? true;
   const remedy = takesRoute ? `${howToGetLoadBalancer}, or set ${ANNOTATION.route}` : howToGetLoadBalancer;
   const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${remedy}`;

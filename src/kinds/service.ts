@@ -1,5 +1,6 @@
 import {
   addresses,
+  boolean,
   integer,
   integerOrText,
   list,
@@ -24,6 +25,7 @@ export type ServicePort = ValueOf<typeof port>;
 
 const spec = object({
   type: text,
+  allocateLoadBalancerNodePorts: boolean,
   selector: map(text),
   ports: list(port),
   clusterIP: text,

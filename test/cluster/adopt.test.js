@@ -51,7 +51,7 @@ function handWritten(namespace, net) {
 /** All that users wrote on the objects, with each list as a set. */
 async function contentOf(objects) {
   const stored = await Promise.all(objects.map((object) => cluster.api.get(object)));
-  const isBookkeeping = /^(kubectl\.kubernetes\.io\/|kube-usher\.io\/(allow|managed-keys|adopted)$)/;
+  const isBookkeeping = /^(kubectl\.kubernetes\.io\/|kube-usher\.io\/(allow|managed-keys|adopted|adopted-lists)$)/;
   return JSON.parse(
     JSON.stringify(stored.map(({ metadata: { labels, annotations = {} }, spec }) => ({ labels, annotations, spec }))),
     (key, value) => {

@@ -182,10 +182,16 @@ test('a server-side apply of a field that the reconciler wrote conflicts, and fo
   expect((await cluster.api.apply(manifest, { force: true })).object.metadata.annotations[TRAEFIK]).toEqual(both);
 });
 
-test('a misspelt request is not ignored in silence', async () => {
-  const manifest = ingress({ namespace: await cluster.namespace(), annotations: { 'kube-usher.io/alow': 'office' } });
-  const { object, warnings } = await cluster.api.create(manifest);
-  expect(warnings).toEqual([expect.stringMatching(/^UnknownKey: .*kube-usher.io\/allow\?$/)]);
+test('a misspelt request is refused, and one that is stored is reported', async () => {
+  const namespace = await cluster.namespace();
+  const manifest = ingress({ namespace, annotations: { 'kube-usher.io/alow': 'office' } });
+  const others = [
+    ingress({ namespace, labels: { [ALLOW]: 'office' } }),
+    loadBalancer({ namespace, annotations: { 'usher.io/allow': 'office' } }),
+  ];
+  for (const each of [manifest, ...others])
+    await expect(cluster.api.create(each)).rejects.toThrow(/UnknownKey: .*kube-usher.io\/allow\?/);
+  const { object } = await cluster.asUsher.create(manifest);
   await reports(object, 'UnknownKey');
 });
 

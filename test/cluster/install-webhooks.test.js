@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { Api, Connection, applyAll, ref, tokenOf } from '../support/sandbox/index.js';
-import { solver as solverIngress } from '../support/allowlist.js';
+import { solver as solverIngress, solverService, TRAEFIK } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
 import { eventually, ingress, pod, service, total, useCluster } from '../support/index.js';
 import { helm, ofKind, render, skipWithoutHelm } from '../unit/install/chart.js';
@@ -53,7 +53,7 @@ async function attempt(write) {
   called.clear();
   const refusedBy = await write().then(
     () => undefined,
-    (error) => /failed calling webhook "(\w+)\.kube-usher\.io"/.exec(error.message)?.[1] ?? Promise.reject(error),
+    (error) => /failed calling webhook "([-\w]+)\.kube-usher\.io"/.exec(error.message)?.[1] ?? Promise.reject(error),
   );
   return { called: [...called], refusedBy };
 }
@@ -62,7 +62,7 @@ const create = (object, api = cluster.api) => attempt(() => api.create(object, {
 
 const reaches = (entry) => ({
   called: entry ? [entry] : [],
-  refusedBy: ['allowlist', 'private'].includes(entry) ? entry : undefined,
+  refusedBy: ['allowlist', 'private', 'private-open'].includes(entry) ? entry : undefined,
 });
 
 beforeEach(skipWithoutHelm);
@@ -102,7 +102,11 @@ describe('a create', () => {
 
   test.for([
     ['a plain Ingress', null, ingress()],
-    ['an Ingress with other keys', null, ingress({ labels: { a: 'b' }, annotations: { 'x.kube-usher.io/allow': '' } })],
+    [
+      'an Ingress with other keys',
+      null,
+      ingress({ labels: { a: 'b' }, annotations: { 'pusher.com/allow': '', 'kube-vip.io/allow': '' } }),
+    ],
     ['a plain LoadBalancer', null, balancer()],
     ['a plain HTTPRoute', null, route()],
     ['an HTTPRoute on a Gateway', 'conflicts', { ...route(), spec: { parentRefs: [{ name: 'edge' }] } }],
@@ -131,7 +135,27 @@ describe('a create', () => {
     ['a private route of a solver', null, { ...route({ ...closed, labels: solver }), spec: { rules: [challenge] } }],
     ['the solver label on a private Ingress', 'private', ingress({ ...closed, labels: solver })],
     ['the solver label on a private HTTPRoute', 'private', route({ ...closed, labels: solver })],
-    ['a private NodePort', 'private-advice', service({ ...closed, spec: { type: 'NodePort' } })],
+    ['a private NodePort', 'private-open', service({ ...closed, spec: { type: 'NodePort' } })],
+    ["a solver's NodePort", null, solverService(closed)],
+    [
+      'a solver with a Middleware',
+      'private',
+      solverIngress({ ...closed, annotations: { [TRAEFIK]: 'a-b@kubernetescrd' } }),
+    ],
+    ['a solver with another backend', 'private', solverIngress({ ...closed, backend: 'web' })],
+    [
+      'a solver with a filter',
+      'private',
+      {
+        ...route({ ...closed, labels: solver }),
+        spec: { rules: [{ ...challenge, filters: [{ type: 'URLRewrite', urlRewrite: { hostname: 'web' } }] }] },
+      },
+    ],
+    ['a mistyped prefix', 'allowlist', ingress({ annotations: { 'usher.io/allow': 'office' } })],
+    ['a mistyped prefix on a Service', 'advice', balancer({ annotations: { 'kube-uhser.io/allow': 'office' } })],
+    ['a mistyped prefix on a Namespace', 'advice', namespace({ labels: { 'kubeusher.io/private': 'true' } })],
+    ['a mistyped prefix on a pod', 'pods', pod({ annotations: { 'Kube-Usher.io/allow': 'office' } })],
+    ['the revocations', 'providers', configMap({ name: 'kube-usher-revoked' })],
     ['the managed endpoint Service', null, balancer({ ...closed, name: 'kubernetes-vip' })],
     ['an Ingress of its name', 'private', ingress({ ...closed, name: 'kubernetes-vip' })],
     ['its name in another Namespace', 'private', balancer({ namespace: 'mixed-case', name: 'kubernetes-vip' })],

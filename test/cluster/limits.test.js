@@ -12,7 +12,16 @@ import {
   loadBalancer,
   MANAGED_KEYS,
 } from '../support/allowlist.js';
-import { NGINX, NGINX_NEWER, PRIVATE, reasonsIn, SOLVER, TRAEFIK, traefikObject } from '../support/allowlist.js';
+import {
+  NGINX,
+  NGINX_NEWER,
+  PRIVATE,
+  reasonsIn,
+  SOLVER,
+  solverService,
+  TRAEFIK,
+  traefikObject,
+} from '../support/allowlist.js';
 import { eventually, providers, ref, service, useCluster } from '../support/index.js';
 import { useNode } from '../support/node/index.js';
 import { answers, createSite, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
@@ -112,8 +121,37 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
       await refusesAll(/CannotProtect|failed calling webhook/);
       await api.create(service({ namespace, name: 'inside' }));
       const unlimited = await cluster.namespace({ labels: PRIVATE });
-      await cluster.api.create(service({ namespace: unlimited, spec: { type: 'NodePort' } }));
+      await cluster.api.create(solverService({ namespace: unlimited }));
+      await expect(api.create(solverService({ namespace, name: 'solver' }))).rejects.toThrow(/CannotProtect/);
     });
+  });
+
+  test("the solver's label does not carry a stranger in through stripPrefix", async () => {
+    const { place, api } = await tenancy();
+    const { namespace } = place;
+    const path = '/.well-known/acme-challenge/x';
+    await api.create(traefikObject('Middleware', { name: 'strip', namespace }, { stripPrefix: { prefixes: [path] } }));
+    const annotations = { [TRAEFIK]: `${namespace}-strip@kubernetescrd` };
+    const falseSolver = ROUTES.Ingress({ ...place, path, labels: SOLVER, annotations });
+    await expect(api.create(falseSolver)).rejects.toThrow(/CannotProtect.*router.middlewares/);
+    // One that is stored already gets the Namespace's list.
+    await cluster.asUsher.create(falseSolver);
+    await answers(cluster, { ...place, path: `${path}/admin` }, { [OFFICE]: 200, [STRANGER]: 403 });
+  });
+
+  test('an edit in Git to an adopted list is refused, and the same list is not', async () => {
+    const place = await createSite(cluster);
+    const sync = (list) =>
+      cluster.api.apply(ROUTES.nginx({ ...place, annotations: { [NGINX]: list } }), {
+        fieldManager: 'argocd-controller',
+        force: true,
+      });
+    const { object } = await sync(`${OFFICE}/32,${STRANGER}/32`);
+    await cluster.api.patch(object, { metadata: { annotations: { [ALLOW]: `office, ${STRANGER}` } } });
+    await expect(sync(`${OFFICE}/32`)).rejects.toThrow(`edit ${ALLOW}`);
+    await cluster.api.patch(object, { metadata: { annotations: { [ALLOW]: 'office' } } });
+    await sync(`${OFFICE}/32,${STRANGER}/32`);
+    await answers(cluster, place, { [OFFICE]: 200, [STRANGER]: 403 });
   });
 
   test('making a Namespace private, and changing its list or its limit, is previewed', async () => {
@@ -236,6 +274,9 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
           spec: { ipFamilyPolicy: 'RequireDualStack', loadBalancerSourceRanges: ranges },
         });
       const { object } = await api.create(manifest({}));
+      expect(object.spec.ports[0]).not.toHaveProperty('nodePort');
+      const pinned = loadBalancer({ namespace: place.namespace, spec: { ports: [{ port: 80, nodePort: 30_080 }] } });
+      await expect(api.create(pinned)).rejects.toThrow(/nodePort 30080/);
       await node.setEndpoints(object, [await node.backend('db')]);
       const to = await node.assignAddresses(object);
 
@@ -247,6 +288,7 @@ describe.skipIf(!inject('binaries').traefik)('a Namespace with a limit', () => {
         for (const [client, outcome] of Object.entries(outcomes)) if (outcome === 'db') admitted.add(client);
       }
       expect([...admitted]).toEqual([INSIDER]);
+      expect((await api.get(object)).spec.ports[0]).not.toHaveProperty('nodePort');
     });
   });
 });

@@ -63,19 +63,21 @@ test('a manual entry loses a revoked address, and that is reported', async () =>
   expect(metadata.annotations[LEGACY_LIST]).toBe('192.0.2.8/32,203.0.113.8/32');
 });
 
-test('a second class in the annotation is reported', async () => {
+test('a second class in the annotation is refused', async () => {
   const { object } = await cluster.api.create(
     ingress({ namespace: await cluster.namespace(), annotations: { [ALLOW]: '192.0.2.1' } }),
   );
-  const { warnings } = await cluster.api.patch(object, {
-    metadata: { annotations: { 'kubernetes.io/ingress.class': 'other' } },
-  });
-  expect(warnings).toEqual([expect.stringMatching(/^AmbiguousClass: .*"other"/)]);
+  const metadata = { annotations: { 'kubernetes.io/ingress.class': 'other' } };
+  await expect(cluster.api.patch(object, { metadata })).rejects.toThrow(/AmbiguousClass: .*"other"/);
+});
+
+test('a Namespace that is neither private nor public is refused', async () => {
+  const labels = { 'kube-usher.io/private': 'yes' };
+  await expect(cluster.namespace({ labels })).rejects.toThrow('"yes" does not make');
 });
 
 test.each([
   ['unlabelled', {}, 'NothingToProtect', 'label it kube-usher.io/private=true'],
-  ['mislabelled', { 'kube-usher.io/private': 'yes' }, 'NothingToProtect', '"yes" does not make'],
   ['misspelt', { 'kube-usher.io/private': 'true' }, 'UnknownProvider', '"ofice"'],
 ])("the %s Namespace's request is not ignored in silence", async (name, labels, reason, text) => {
   const metadata = { name, labels, annotations: { [ALLOW]: 'ofice' } };

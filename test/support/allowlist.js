@@ -38,11 +38,27 @@ export function asking(request, { annotations, ...rest } = {}) {
 }
 
 /** cert-manager's Ingress for one HTTP-01 challenge. With other `paths` it only has the label. */
-export function solver({ paths = ['/.well-known/acme-challenge/Xk3-_9'], ...rest } = {}) {
+export function solver({
+  paths = ['/.well-known/acme-challenge/Xk3-_9'],
+  backend = 'cm-acme-http-solver-x7k2p',
+  ...rest
+} = {}) {
   const object = ingress({ labels: SOLVER, ...rest });
   const { http } = object.spec.rules[0];
-  http.paths = paths.map((path) => ({ ...http.paths[0], path, pathType: 'ImplementationSpecific' }));
+  http.paths = paths.map((path) => ({
+    path,
+    pathType: 'ImplementationSpecific',
+    backend: { service: { name: backend, port: { number: 8089 } } },
+  }));
   return object;
+}
+
+export function solverService(metadata) {
+  return service({
+    ...metadata,
+    labels: SOLVER,
+    spec: { type: 'NodePort', selector: SOLVER, ports: [{ port: 8089 }] },
+  });
 }
 
 export function loadBalancer({ spec, ...metadata } = {}) {

@@ -2,7 +2,15 @@
 
 keys:
   asksForList: [kube-usher.io/allow, kube-usher.io/managed-keys, armesto.net/ingress-providers, armesto.net/ingress]
-  acmeChallengePath: ^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$
+  likePrefix: ^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/
+  solver:
+    label: acme.cert-manager.io/http01-solver
+    path: ^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$
+    servicePrefix: cm-acme-http-solver-
+    port: 8089
+    rewrites: rewrite|snippet|middleware|plugin
+    settings: ingress|nginx|haproxy|konghq|apisix|contour
+    harmless: /(ingress[.](class|allow-http)|(white|allow)list-source-range|mergeable-ingress-type|(force-)?ssl-redirect|enable-global-auth|router[.](entrypoints|priority|tls))$
   withoutRequest: [kube-usher.io/dialect, kube-usher.io/source, kube-usher.io/generated-keys, kube-usher.io/claim]
 policyObjects:
   rules:
@@ -408,7 +416,7 @@ features:
           apiVersions: [v1]
           resources: [namespaces]
           operations: [CREATE, UPDATE]
-      private-advice:
+      private-open:
         - apiGroups: [traefik.io]
           apiVersions: ['*']
           resources: [ingressrouteudps]

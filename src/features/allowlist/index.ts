@@ -20,9 +20,10 @@ import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
-import { forAllowlist } from './ownership/governing.ts';
+import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
+import { withoutNewNodePorts } from './request/node-ports.ts';
 import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
 import type { Target, WriteCheck } from './vendor/output.ts';
@@ -41,8 +42,8 @@ export {
   requestForRoute,
   tightensList,
 } from './decide/generated-routes.ts';
-export { ACME_CHALLENGE_PATH } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
+export { SOLVER } from './ownership/solver.ts';
 export { inspect, type Inspection, type State } from './report/inspect.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
@@ -82,7 +83,8 @@ export function allowlist(config: Config): Feature {
 
 /** The allowlist's step in the plan of a Service, which other features take part in too. */
 export function protectService(service: Service, context: Context): Plan<Service> {
-  return protect(loadBalancerTarget, service, context);
+  const steps: Step<Service>[] = [(each) => protect(loadBalancerTarget, each, context)];
+  return chain(service, context, mustStayReachable(service, context) ? steps : [...steps, withoutNewNodePorts]);
 }
 
 function partFor(target: Target): Feature {
@@ -132,7 +134,7 @@ function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
  */
 function webhooksFor({ kind, outputs, fillsInPlace }: Target): WebhookEntry[] {
   if (fillsInPlace) return ['allowlist-other', 'advice'];
-  if (kind === Service) return ['allowlist', 'private', 'private-advice'];
+  if (kind === Service) return ['allowlist', 'private', 'private-open'];
   if (kind === Ingress || kind === HTTPRoute) return ['allowlist', 'private'];
-  return ['allowlist-other', outputs.length > 0 ? 'private-other' : 'private-advice', 'advice'];
+  return ['allowlist-other', outputs.length > 0 ? 'private-other' : 'private-open', 'advice'];
 }

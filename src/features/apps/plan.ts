@@ -5,7 +5,7 @@ import type { Kind } from '../../core/kind.ts';
 import { label, refOf } from '../../core/metadata.ts';
 import type { Plan } from '../../core/plan.ts';
 import { distinct, warning, type Problem } from '../../core/problem.ts';
-import { checkKeys } from '../../core/unknown-keys.ts';
+import { checkKeys, nearMisses } from '../../core/unknown-keys.ts';
 import { Ingress, Namespace, NetworkPolicy, Service, VirtualService, type AppConfig } from '../../kinds/index.ts';
 import { readEntries, type Entry } from './entry.ts';
 import { ingressPart } from './ingress.ts';
@@ -19,6 +19,11 @@ import { statusChange } from './status.ts';
 export const APP_CHILD_KINDS: readonly Kind[] = [Service, Ingress, NetworkPolicy, VirtualService];
 
 export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig> {
+  const mistakes = nearMisses(appConfig);
+  if (mistakes.length > 0) {
+    const children = statusChange(appConfig, { changes: [], waiting: false, problems: mistakes });
+    return { object: appConfig, children, problems: mistakes };
+  }
   const { view } = context;
   const owner = ownerOf(appConfig);
   const inMesh = label(view.fetch(Namespace, '', owner.namespace), 'istio-injection') === 'enabled';

@@ -40,7 +40,7 @@ function withoutBarredNodePorts(service: Service, { hasNodePorts, context }: App
   if (service.spec?.type !== 'NodePort') return service;
   const isRefused = (): boolean =>
     context.config.features.has('allowlist') &&
-    protectService(service, context).problems.some(({ blocks }) => blocks !== undefined);
+    protectService(service, context).problems.some(({ reason }) => reason === 'CannotProtect');
   if (hasNodePorts && !isRefused()) return service;
   const { selector = {}, ports = [] } = service.spec;
   return { ...service, spec: serviceSpec({ type: 'ClusterIP', selector, ports }, service) };

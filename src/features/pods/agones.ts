@@ -2,6 +2,7 @@
 import { ANNOTATION, RECORD, SYNTH } from '../../core/keys.ts';
 import { annotation, controllerOf, label, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
+import { withNearMissesOf } from '../../core/unknown-keys.ts';
 import type { GameServer, Pod } from '../../kinds/index.ts';
 import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
 
@@ -18,7 +19,10 @@ export function withSettingsOf(pod: Pod, gameServer: GameServer | undefined): Po
   if (!gameServer) return pod;
   const keys = Object.values(ANNOTATION).filter((key) => annotation(gameServer, key) !== undefined);
   return withRequestOf(
-    withAnnotations(pod, Object.fromEntries(keys.map((key) => [key, annotation(gameServer, key)]))),
+    withAnnotations(
+      withNearMissesOf(pod, gameServer),
+      Object.fromEntries(keys.map((key) => [key, annotation(gameServer, key)])),
+    ),
     gameServer,
   );
 }

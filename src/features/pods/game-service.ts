@@ -13,23 +13,24 @@ import { same } from '../../core/diff.ts';
 import { ANNOTATION, SYNTH } from '../../core/keys.ts';
 import {
   annotation,
-  MAX_ANNOTATION_BYTES,
   annotationBytes,
   controllerOf,
   isDeleting,
   label,
+  MAX_ANNOTATION_BYTES,
   type Ref,
 } from '../../core/metadata.ts';
 import type { Strings } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
-import type { Problem } from '../../core/problem.ts';
+import { distinct, type Problem } from '../../core/problem.ts';
+import { nearMisses } from '../../core/unknown-keys.ts';
 import { Service, type Pod, type ServicePort } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
+import { noRoom, routeIsWanted } from '../routes/index.ts';
+import { planService, unusedRequest } from '../service.ts';
 import { sourceFor } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
-import { noRoom, routeIsWanted } from '../routes/index.ts';
 import { serviceSpec, type ServiceType } from '../shared/service-spec.ts';
-import { planService, unusedRequest } from '../service.ts';
 import { serviceNameFor } from './id.ts';
 import { asksForDirectAccess, HTTP_PORT, servicePortsOf } from './ports.ts';
 import { routeRequestOf } from './route-request.ts';
@@ -70,6 +71,8 @@ export function planGameService(
   pods: readonly [Pod, ...Pod[]],
   context: Context,
 ): GameServicePlan {
+  const mistakes = distinct(pods.flatMap(nearMisses));
+  if (mistakes.length > 0) return { problems: mistakes, readyWhen: 'never' };
   const [lead = pods[0]] = oldestFirst(pods, (pod) => ownRequest(pod) !== undefined, 1);
   // The garbage collector deletes the Service with its last owner, so pods that are staying come first.
   const owners = oldestFirst(pods, (pod) => !isDeleting(pod), MAX_OWNERS);

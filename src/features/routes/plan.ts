@@ -3,12 +3,13 @@ import { isManagedByFlagger, prune, sourceOf } from '../../children/index.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { describe, isDeleting, refOf } from '../../core/metadata.ts';
+import { describe, isDeleting, refOf, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
+import { nearMisses } from '../../core/unknown-keys.ts';
 import { Service } from '../../kinds/index.ts';
-import { ownRequest, tightensList } from '../allowlist/index.ts';
+import { askingFor, ownRequest, tightensList } from '../allowlist/index.ts';
 import { unknownBackends } from './backends.ts';
 import { buildRoute, lastGoodRoute, noRoute, withInlineRoute, type BuiltRoute } from './build.ts';
 import { awaitedService, claimOf } from './claim.ts';
@@ -51,6 +52,11 @@ export function appClaimProblem(
 }
 
 function chooseRoute(service: Service, stored: RouteObject | undefined, context: Context): BuiltRoute {
+  if (nearMisses(service).length > 0) {
+    // The mistyped key may be the request, so the stored route keeps its own unless the Service has one.
+    const asking = withAnnotations(service, askingFor(ownRequest(service) ?? ownRequest(stored)));
+    return keepLastGood(asking, stored, [], context);
+  }
   const route = readRoute(service, context);
   if ('reason' in route) return keepLastGood(service, stored, [route], context);
   const requested = buildIfAllowed(service, route, context);

@@ -51,7 +51,7 @@ test.each([
 });
 
 test.each([
-  ['kube-usher.io/alow', 1],
+  ['kube-usher.io/dialet', 1],
   ['example.com/note', 0],
 ])('render --strict with the key %s exits with %i though the pipe is closed', async (key, status) => {
   const stdin = JSON.stringify(ingress({ annotations: { [key]: 'office' } }));

@@ -20,14 +20,14 @@ function findingsFor(object) {
 }
 
 test('--strict fails on a misspelt key, and still prints the objects', async () => {
-  const typo = [ingress({ annotations: { 'kube-usher.io/alow': 'office' } })];
+  const typo = [ingress({ annotations: { 'kube-usher.io/dialet': 'alb' } })];
   const lenient = await render(typo);
   expect(lenient).toMatchObject({ code: 0, stderr: expect.stringContaining('UnknownKey') });
   expect(await render(typo, '--strict')).toMatchObject({ code: 1, stdout: lenient.stdout, stderr: lenient.stderr });
 });
 
 test('a line end or an escape in a name stays on the line of its warning', async () => {
-  const { stderr } = await render([ingress({ name: 'a\nb\x1b[2J', annotations: { 'kube-usher.io/alow': 'office' } })]);
+  const { stderr } = await render([ingress({ name: 'a\nb\x1b[2J', annotations: { 'kube-usher.io/dialet': 'alb' } })]);
   expect(stderr).toMatch(/^Warning: Ingress default\/a\\nb\\u001b\[2J: UnknownKey[ -~]+\n$/);
 });
 

@@ -165,10 +165,10 @@ test('a refused object is left out with status 1, and a policy flag can remedy i
 });
 
 test('a warning goes to standard error once, with status 0', async () => {
-  const { code, stderr } = await render(JSON.stringify(ingress({ annotations: { 'kube-usher.io/alow': 'office' } })));
+  const { code, stderr } = await render(JSON.stringify(ingress({ annotations: { 'kube-usher.io/dialet': 'alb' } })));
   expect(code).toBe(0);
   expect(stderr).toMatch(
-    /^Warning: Ingress default\/web: UnknownKey: .*did you mean the annotation kube-usher.io\/allow\?\n$/,
+    /^Warning: Ingress default\/web: UnknownKey: .*did you mean the annotation kube-usher.io\/dialect\?\n$/,
   );
 });
 

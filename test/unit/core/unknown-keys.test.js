@@ -10,6 +10,8 @@ test.each([
   ['annotations', 'kube-usher.io/allow-list', ALLOW],
   ['annotations', 'kube-usher.io/targetPort', 'the annotation kube-usher.io/target-port?'],
   ['annotations', 'kube-usher.io/private', 'the label kube-usher.io/private?'],
+  ['annotations', 'kube-usher.io/allowed-ips', ALLOW],
+  ['annotations', 'kube-usher.io/hots', 'the annotation kube-usher.io/host?'],
   ['labels', 'kube-usher.io/allow', ALLOW],
   ...['usher.io', 'kubeusher.io', 'kube-usher', 'kube-usher.com', 'kube-uhser.io', 'Kube-Usher.io'].map((prefix) => [
     'annotations',
@@ -24,7 +26,8 @@ test.each([
   ['annotations', 'kube-usher.io/owner', 'remove it'],
 ])('among the %s, %s gets the remedy %s', (place, key, remedy) => {
   const { problems } = checkKeys(service({ [place]: { [key]: 'x' } }));
-  expect(problems).toEqual([{ reason: 'UnknownKey', message: expect.stringContaining(remedy) }]);
+  expect(problems).toMatchObject([{ reason: 'UnknownKey', message: expect.stringContaining(remedy) }]);
+  expect('blocks' in problems[0]).toBe(!/targetPort|owner/.test(key));
   expect(problems[0].message.includes('did you mean')).toBe(remedy.endsWith('?'));
 });
 

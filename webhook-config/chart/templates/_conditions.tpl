@@ -24,12 +24,18 @@ has({{ . }}) && {{ . }} != null
 oldObject != null && {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }})
 {{- end }}
 
-{{/* Whether an object has any label or annotation with Usher's prefix. This scans, so it goes after key lookups. */}}
+{{/* Whether the key `k` has Usher's prefix, or a misspelling of it. The pattern runs only on the few keys that may match. */}}
+{{- define "usher.cel.isUsherKey" -}}
+(k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+      k.matches('(?i){{ (.Files.Get "tables.yaml" | fromYaml).keys.likePrefix }}')
+{{- end }}
+
+{{/* Whether `of` has any such label or annotation. This scans, so it goes after key lookups. */}}
 {{- define "usher.cel.hasUsherKey" -}}
-{{ include "usher.cel.present" (print . ".metadata.labels") }} &&
-  {{ . }}.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
-{{ include "usher.cel.present" (print . ".metadata.annotations") }} &&
-  {{ . }}.metadata.annotations.exists(k, k.startsWith('kube-usher.io/'))
+{{ include "usher.cel.present" (print .of ".metadata.labels") }} &&
+  {{ .of }}.metadata.labels.exists(k, {{ include "usher.cel.isUsherKey" .root }}) ||
+{{ include "usher.cel.present" (print .of ".metadata.annotations") }} &&
+  {{ .of }}.metadata.annotations.exists(k, {{ include "usher.cel.isUsherKey" .root }})
 {{- end }}
 
 {{- define "usher.cel.notUsher" -}}
@@ -66,14 +72,28 @@ namespaceSelector:
 
 {{/* cert-manager's Ingress or HTTPRoute for one HTTP-01 challenge, which must not wait for Usher. */}}
 {{- define "usher.cel.isSolver" -}}
-{{- $path := (.Files.Get "tables.yaml" | fromYaml).keys.acmeChallengePath -}}
+{{- $solver := (.Files.Get "tables.yaml" | fromYaml).keys.solver -}}
 ({{ include "usher.cel.present" "object.metadata.labels" }} &&
-  object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+  object.metadata.labels[?'{{ $solver.label }}'].orValue('') == 'true' &&
+  !({{ include "usher.cel.present" "object.metadata.annotations" }} && object.metadata.annotations.exists(k,
+    k.matches('(?i){{ $solver.rewrites }}|{{ $solver.settings }}') && !k.matches('{{ $solver.harmless }}'))) &&
   has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
   object.spec.rules.all(rule, request.kind.kind == 'Ingress'
-    ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('{{ $path }}'))
-    : size(rule.?matches.orValue([])) > 0 && rule.matches.all(each,
-        each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('{{ $path }}'))))
+    ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('{{ $solver.path }}') &&
+        each.?backend.?service.?name.orValue('').startsWith('{{ $solver.servicePrefix }}'))
+    : size(rule.?matches.orValue([])) > 0 && !has(rule.filters) &&
+      rule.?backendRefs.orValue([]).all(each,
+        !has(each.filters) && each.?name.orValue('').startsWith('{{ $solver.servicePrefix }}')) &&
+      rule.matches.all(each,
+        each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('{{ $solver.path }}'))))
+{{- end }}
+
+{{/* Its NodePort Service. Under a limit, the policy kube-usher-limits refuses that too. */}}
+{{- define "usher.cel.isSolversService" -}}
+{{- $solver := (.Files.Get "tables.yaml" | fromYaml).keys.solver -}}
+(object.metadata.?labels[?'{{ $solver.label }}'].orValue('') == 'true' && !has(object.spec.externalIPs) &&
+    object.spec.?selector[?'{{ $solver.label }}'].orValue('') == 'true' &&
+    object.spec.?type.orValue('') == 'NodePort' && object.spec.?ports.orValue([]).all(each, each.?port.orValue(0) == {{ $solver.port }}))
 {{- end }}
 
 {{/*
@@ -84,9 +104,9 @@ goes to the same entry. An entry of its own would double what every write of the
 ({{ include "usher.cel.asks" . }} ||
 request.kind.kind != 'Service' && (
   {{ include "usher.cel.present" "object.metadata.labels" }} &&
-    object.metadata.labels.exists(k, k.startsWith('kube-usher.io/')) ||
+    object.metadata.labels.exists(k, {{ include "usher.cel.isUsherKey" . }}) ||
   {{ include "usher.cel.present" "object.metadata.annotations" }} &&
-    object.metadata.annotations.exists(k, k.startsWith('kube-usher.io/') && !(k in [
+    object.metadata.annotations.exists(k, {{ include "usher.cel.isUsherKey" . }} && !(k in [
       '{{ join "', '" (.Files.Get "tables.yaml" | fromYaml).keys.withoutRequest }}']))))
 {{- end }}
 
@@ -118,11 +138,14 @@ request.kind.kind != 'Service' && (
 {{- end }}
 
 {{/* A LoadBalancer goes to the entry `private`. */}}
-{{- define "usher.cel.privateAdvice" -}}
+{{- define "usher.cel.privateOpen" -}}
 (request.kind.kind != 'Service' ||
   object.spec.?type.orValue('') != 'LoadBalancer' && (
     object.spec.?type.orValue('') == 'NodePort' || has(object.spec.externalIPs) ||
-    {{ include "usher.cel.present" "object.metadata.annotations" }} && 'getambassador.io/config' in object.metadata.annotations)) &&
+    {{ include "usher.cel.present" "object.metadata.annotations" }} && 'getambassador.io/config' in object.metadata.annotations) &&
+  !{{ include "usher.cel.isEndpointPair" . }} &&
+  !{{ include "usher.cel.isSolversService" . }}) &&
+(oldObject == null || object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
 !{{ include "usher.cel.asks" . }}
 {{- end }}
 
@@ -135,17 +158,17 @@ request.kind.kind != 'Service' && (
 {{- define "usher.cel.pods" -}}
 (has(object.metadata.labels) && 'synth' in object.metadata.labels ||
 has(object.metadata.annotations) && 'synth' in object.metadata.annotations ||
-{{ include "usher.cel.hasUsherKey" "object" }}) &&
+{{ include "usher.cel.hasUsherKey" (dict "of" "object" "root" .) }}) &&
 !(request.namespace == '{{ .Release.Namespace }}' &&
   has(object.spec.serviceAccountName) && object.spec.serviceAccountName == 'kube-usher')
 {{- end }}
 
 {{- define "usher.cel.wantsAdvice" -}}
-{{- if has "endpoints" .features -}}
+{{- if has "endpoints" .root.Values.features -}}
 {{ include "usher.cel.present" (print .object ".metadata.annotations") }} &&
   'endpoint-copier/enabled' in {{ .object }}.metadata.annotations ||
 {{ end -}}
-{{ include "usher.cel.hasUsherKey" .object }}
+{{ include "usher.cel.hasUsherKey" (dict "of" .object "root" .root) }}
 {{- end }}
 
 {{/* What asks for a list goes to the first entry. That is tested first, so that such a write pays for no scan. */}}
@@ -154,8 +177,8 @@ has(object.metadata.annotations) && 'synth' in object.metadata.annotations ||
 (!{{ include "usher.cel.asks" . }} ||
 request.kind.kind in ['Namespace', 'AppEnvConfigTemplateV2']) &&
 {{ end -}}
-({{ include "usher.cel.wantsAdvice" (dict "object" "object" "features" .Values.features) }} ||
+({{ include "usher.cel.wantsAdvice" (dict "object" "object" "root" .) }} ||
 oldObject != null && (
-  {{- include "usher.cel.wantsAdvice" (dict "object" "oldObject" "features" .Values.features) | nindent 2 }}) ||
+  {{- include "usher.cel.wantsAdvice" (dict "object" "oldObject" "root" .) | nindent 2 }}) ||
 request.kind.kind == 'AppEnvConfigTemplateV2')
 {{- end }}

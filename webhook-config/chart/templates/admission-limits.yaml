@@ -1,6 +1,6 @@
 {{- if has "allowlist" .Values.features }}
-# The entry that sees these objects fails open, since most private Namespaces only need a warning. Under a limit they must
-# be refused in any case. What an object had before the write stays allowed.
+# Usher refuses these ways in too, but lets a solver's Service pass unseen, and is not asked during the emergency bypass. A
+# limit must hold in any case. What an object had before the write stays allowed.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -12,7 +12,7 @@ spec:
   matchConstraints:
     {{- include "usher.privateNamespaces" . | nindent 4 }}
     resourceRules:
-      {{- include "usher.webhookRules" (dict "root" . "entry" "private-advice") | trim | nindent 6 }}
+      {{- include "usher.webhookRules" (dict "root" . "entry" "private-open") | trim | nindent 6 }}
   matchConditions:
     - name: not-the-endpoint-pair
       expression: |-

@@ -69,8 +69,8 @@ webhooks:
     "comment" "Objects of the other kinds that ask for an allowlist.")
   (dict "name" "private-other" "path" "guard" "when" "usher.cel.privateOther" "private" true
     "comment" "Those that take their list from a private Namespace.")
-  (dict "name" "private-advice" "path" "assist" "when" "usher.cel.privateAdvice" "private" true
-    "comment" "Warns about the ways into a private Namespace that no list closes.")
+  (dict "name" "private-open" "path" "guard" "when" "usher.cel.privateOpen" "private" true
+    "comment" "Refuses the ways into a private Namespace that no list closes.")
   (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
     "comment" "Refuses a policy, listener or route that would clash with another object's list.")
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"

@@ -4,6 +4,7 @@ import { RECORD } from '../../../core/keys.ts';
 import { refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { guardAdoptedList } from '../ownership/adopted-edits.ts';
 import { takesOverList } from '../ownership/adoption.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
@@ -42,13 +43,15 @@ export function enforce<T extends KubeObject>(
     context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
   const filled = fillToFit({ object: marked, stored, outputs, keptIn, ownership }, resolution, context);
 
-  const problems = [...resolution.problems];
+  const guarded = guardAdoptedList({ object, filled: filled.object, outputs, request }, ownership, context);
+
+  const problems = [...resolution.problems, ...guarded.problems];
   if (!resolution.isPublic)
     problems.push(...enforcementProblems(enforcement, resolution.limit, ownership.keepsManualEntries));
   if (filled.tooLarge) problems.push(listTooLarge(request));
   if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
   problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));
-  const { children, problems: unprepared } = policiesFor(subject, filled.object, filled.placements);
+  const { children, problems: unprepared } = policiesFor(subject, guarded.object, filled.placements);
   problems.push(...unprepared);
-  return { ...filled, children, problems, requested: { request, resolution }, ownership };
+  return { ...filled, object: guarded.object, children, problems, requested: { request, resolution }, ownership };
 }

@@ -28,17 +28,16 @@ export function enforcementProblems<T extends KubeObject>(
   limit: Limit | undefined,
   dialectIsOptional = false,
 ): Problem[] {
-  const report = ({ message, noDialect }: Obstacle): Problem =>
-    (noDialect && dialectIsOptional && !limit ? warning : blocker)('CannotProtect', message);
-  const isRefused = ({ reason }: Problem): boolean =>
-    limit !== undefined && (reason === 'CannotProtect' || reason === 'AmbiguousClass');
+  const report = ({ message, noDialect, reason = 'CannotProtect' }: Obstacle): Problem =>
+    (noDialect && dialectIsOptional && !limit ? warning : blocker)(limit ? 'CannotProtect' : reason, message);
+  const isRefused = ({ reason }: Problem): boolean => limit !== undefined && reason === 'CannotProtect';
   return [...obstacles.map(report), ...warnings.map((each) => (isRefused(each) ? beyondLimit(each.message) : each))];
 }
 
-export function admitsWholeFamily(handWritten: StoredAddresses): Problem[] {
+export function admitsWholeFamily(handWritten: StoredAddresses, limit: Limit | undefined): Problem {
   const families = wholeFamilies(handWritten).join(' and ');
-  const message = `the hand-written list admits all of ${families}, although the Namespace is private; narrow it, or remove it to get the Namespace's`;
-  return families === '' ? [] : [warning('NotProtected', message)];
+  const message = `the hand-written list admits all of ${families}, so the private Namespace's list applies; narrow it, or set ${ANNOTATION.allow}`;
+  return warning(limit ? 'Limited' : 'EntriesReplaced', message);
 }
 
 export function listTooLarge({ key, text }: Request): Problem {

@@ -1,18 +1,20 @@
 // The one decision about an object's allowlist.
 import { withoutAdmission, type Context } from '../../../core/context.ts';
-import { RECORD } from '../../../core/keys.ts';
+import { ANNOTATION, RECORD } from '../../../core/keys.ts';
 import { refOf, withAnnotations } from '../../../core/metadata.ts';
 import { generatedName } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
-import { warning, type Problem } from '../../../core/problem.ts';
+import { blocker, warning, type Problem } from '../../../core/problem.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { withListKept } from '../ownership/adoption.ts';
 import { forAllowlist, governing, hasNoUsersList, mustStayReachable } from '../ownership/governing.ts';
 import { OutputOwnership } from '../ownership/ownership.ts';
+import { withReplacedRecorded, withReplacedRestored } from '../ownership/replaced-lists.ts';
+import { falseSolver } from '../ownership/solver.ts';
 import { handOverPolicies } from '../policies/policy-changes.ts';
 import { beyondLimit, limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
-import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
 import { enforcementOf } from '../targets/index.ts';
 import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
 import { outputsAt } from '../vendor/list-in-force.ts';
@@ -20,6 +22,7 @@ import { bypassReason, type Enforcement, type Target } from '../vendor/output.ts
 import { copyProblems } from './copied-object.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
+import { holdList } from './held-list.ts';
 import { admitsWholeFamily, enforcementProblems, listKept, nowPublic } from './problems.ts';
 
 export function protect<T extends KubeObject>(target: Target<T>, object: T, given: Context): Decision<T> {
@@ -41,29 +44,48 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, give
 
 function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {
   const { target, object, ownership, context } = subject;
-  const { request, handWritten: usersList } = governing(target, object, context, ownership);
-  if (!request) return release(subject);
-  const [enforcement, handWritten] = [enforcementOf(target, object, context), usersList()];
-  const resolution = resolveWithinLimit(request, refOf(object).namespace, context);
-  if (!handWritten) return enforce(subject, request, resolution, enforcement);
-  if (resolution.limit) return limitHandWritten(subject, handWritten, resolution.limit, enforcement);
-  // What switches the user's list off would do the same to the Namespace's. It is reported, and their list stays.
-  if (bypassReason(enforcement)) return enforce(subject, request, resolution, { ...enforcement, outputs: [] });
-  const released = release(subject);
+  const { request, handWritten } = governing(target, object, context, ownership);
+  const held = holdList(subject, request);
+  if (held) return held;
+  if (!request) return release(subject, (released) => withReplacedRestored(target, { object, released }, context));
+  if (ownRequest(object)) {
+    const decision = follow(subject, request, undefined);
+    return { ...decision, object: withAnnotations(decision.object, { [RECORD.replacedLists]: undefined }) };
+  }
+  const decision = follow(subject, request, handWritten());
   return {
-    ...released,
-    problems: [...released.problems, ...(resolution.isPublic ? [] : admitsWholeFamily(handWritten))],
+    ...decision,
+    object: withReplacedRecorded(target, { object, planned: decision.object }, ownership, context),
+    problems: [...decision.problems, ...falseSolver(object, context)],
   };
 }
 
-/** Removes what Usher wrote from an object that no longer needs it. */
-function release<T extends KubeObject>(subject: Subject<T>): Decision<T> {
+/** Applies a request. A hand-written list takes the place of the Namespace's. */
+function follow<T extends KubeObject>(
+  subject: Subject<T>,
+  request: Request,
+  handWritten: StoredAddresses | undefined,
+): Decision<T> {
+  const { target, object, ownership, context } = subject;
+  const enforcement = enforcementOf(target, object, context);
+  const resolution = resolveWithinLimit(request, refOf(object).namespace, context);
+  if (!handWritten) {
+    const ignored = ownership.outputs.length > 0 || ownRequest(object) ? undefined : ownership.handWrittenList();
+    const problems = [...resolution.problems, ...(ignored ? [admitsWholeFamily(ignored, resolution.limit)] : [])];
+    return enforce(subject, request, { ...resolution, problems }, enforcement);
+  }
+  if (resolution.limit) return limitHandWritten(subject, handWritten, resolution.limit, enforcement);
+  // What switches the user's list off would do the same to the Namespace's. It is reported, and their list stays.
+  if (bypassReason(enforcement)) return enforce(subject, request, resolution, { ...enforcement, outputs: [] });
+  return release(subject);
+}
+
+/** Removes what Usher wrote from an object that no longer needs it. `restore` puts back what that had replaced. */
+function release<T extends KubeObject>(subject: Subject<T>, restore = (released: T): T => released): Decision<T> {
   const { target, ownership, context } = subject;
   const owned = ownership.outputs.filter((output) => ownership.owns(output));
-  const object = withoutBookkeeping(
-    subject,
-    clear(subject, owned, (output) => ownership.foreignEntries(output).list),
-  );
+  const cleared = clear(subject, owned, (output) => ownership.foreignEntries(output).list);
+  const object = restore(withoutBookkeeping(subject, cleared));
   const outcome = (): Problem[] => {
     if (target.fillsInPlace) return owned.length > 0 ? [listKept(object)] : [];
     return hasNoUsersList(target, object, context) ? [nowPublic(object)] : [];
@@ -125,7 +147,7 @@ function limitHandWritten<T extends KubeObject>(
   return { ...released, problems: [...problems, ...enforcementProblems(enforcement, limit)] };
 }
 
-/** A way in that no list closes is a problem wherever a list is asked for. */
+/** A way in that no list closes is refused wherever a list is asked for. */
 function openWayProblem<T extends KubeObject>(
   { target, object, context }: Subject<T>,
   decision: Decision<T>,
@@ -133,13 +155,14 @@ function openWayProblem<T extends KubeObject>(
   const message = target.openWay?.(object, context);
   // A request on a kind without outputs has been refused already.
   if (message === undefined || (decision.requested && target.outputs.length === 0)) return undefined;
-  if (mustStayReachable(target, object, context.config)) return undefined;
+  if (mustStayReachable(object, context)) return undefined;
   const { namespace } = refOf(object);
-  const inherited = namespaceRequest(context.view, namespace);
-  const request = decision.requested?.request ?? (inherited && (ownRequest(object) ?? inherited));
+  const request = ownRequest(object) ?? namespaceRequest(context.view, namespace);
   const resolution = request && resolveWithinLimit(request, namespace, context);
   if (!resolution || resolution.isPublic) return undefined;
-  return resolution.limit ? beyondLimit(message) : warning('NotProtected', message);
+  if (resolution.limit) return beyondLimit(message);
+  if (target.carriesRoutes) return warning('NotProtected', message);
+  return blocker('NotProtected', `${message}, or make it public with ${ANNOTATION.allow}: "0.0.0.0/0, ::/0"`);
 }
 
 function unmanaged<T extends KubeObject>({ ownership }: Subject<T>, plan: Plan<T>): Decision<T> {
@@ -147,7 +170,10 @@ function unmanaged<T extends KubeObject>({ ownership }: Subject<T>, plan: Plan<T
 }
 
 function withoutBookkeeping<T extends KubeObject>({ ownership }: Subject<T>, object: T): T {
-  return withAnnotations(ownership.withRecord(object, []), { [RECORD.adopted]: undefined });
+  return withAnnotations(ownership.withRecord(object, []), {
+    [RECORD.adopted]: undefined,
+    [RECORD.adoptedLists]: undefined,
+  });
 }
 
 /** A policy object is named after its owner and stored first, so the owner needs its name before the API server gives one. */

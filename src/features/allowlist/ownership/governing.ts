@@ -1,22 +1,19 @@
 // Which list governs an object: that of its own request, its private Namespace's, or one that the user wrote by hand.
-import type { Config } from '../../../core/config.ts';
 import { withoutAdmission, type Context } from '../../../core/context.ts';
-import { isTrue, keyOf, label, refOf } from '../../../core/metadata.ts';
+import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { Service } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { takesList, targetFor } from '../targets/index.ts';
+import { wholeFamilies } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Governing, Target } from '../vendor/output.ts';
 import { hasDmzList } from './dmz-controller.ts';
 import { OutputOwnership, usersListOn } from './ownership.ts';
+import { isSolver } from './solver.ts';
 
 const UNGOVERNED: Governing = { handWritten: () => undefined };
-
-const SOLVER_LABEL = 'acme.cert-manager.io/http01-solver';
-/** The chart's webhook condition has the same pattern. */
-export const ACME_CHALLENGE_PATH = '^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$';
 
 export function governing<T extends KubeObject>(
   target: Target<T>,
@@ -29,13 +26,17 @@ export function governing<T extends KubeObject>(
   if (own) return { ...UNGOVERNED, request: own };
 
   const { namespace } = refOf(object);
-  const isExempt =
-    target.ownRequestOnly?.(object, context) === true || mustStayReachable(target, object, context.config);
+  const isExempt = target.ownRequestOnly?.(object, context) === true || mustStayReachable(object, context);
   const request = isExempt ? undefined : namespaceRequest(context.view, namespace);
   const inherited = request && ((): AddressList => resolveWithinLimit(request, namespace, context).list);
   return {
     request,
-    handWritten: () => (ownership ?? new OutputOwnership(target, object, context)).handWrittenList(inherited),
+    handWritten() {
+      const list = (ownership ?? new OutputOwnership(target, object, context)).handWrittenList(inherited);
+      // A list that admits a whole family would leave a private Namespace open, so there it counts as none.
+      const isOpen = request && list && wholeFamilies(list).length > 0;
+      return isOpen && !resolveWithinLimit(request, namespace, context).isPublic ? undefined : list;
+    },
   };
 }
 
@@ -58,12 +59,9 @@ export function hasNoUsersList<T extends KubeObject>(target: Target<T>, object: 
 }
 
 /** A list would keep the certificate authority from a solver, and nodes from the API servers. */
-export function mustStayReachable<T extends KubeObject>(
-  target: Target<T>,
-  object: T,
-  { endpointPair }: Config,
-): boolean {
-  if (Service.is(object)) return [endpointPair.source, endpointPair.target].map(keyOf).includes(keyOf(refOf(object)));
-  const paths = isTrue(label(object, SOLVER_LABEL)) ? target.pathsOf?.(object) : undefined;
-  return paths !== undefined && paths.length > 0 && paths.every((path) => new RegExp(ACME_CHALLENGE_PATH).test(path));
+export function mustStayReachable(object: KubeObject, context: Context): boolean {
+  const { source, target } = context.config.endpointPair;
+  return (
+    (Service.is(object) && [source, target].map(keyOf).includes(keyOf(refOf(object)))) || isSolver(object, context)
+  );
 }

@@ -38,7 +38,7 @@ export function handWrittenList(object: KubeObject, given: Context): HandWritten
   const bypass = bypassReason(enforcement)?.message ?? target.openWay?.(object, context);
   if (bypass !== undefined) return { obstacle: `its list may not be enforced: ${bypass}` };
   if (inForce.length === 0) return { obstacle: `its controller ignores ${written.key}, so a request would close it` };
-  if (mustStayReachable(target, object, context.config)) return { obstacle: 'it must stay reachable' };
+  if (mustStayReachable(object, context)) return { obstacle: 'it must stay reachable' };
 
   // A request would overwrite a list that is overruled too, and some controllers choose between the two by chance.
   const affected = [...inForce, ...enforcement.outputs.filter(holdsList)];

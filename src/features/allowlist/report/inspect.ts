@@ -4,6 +4,7 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { changesFor } from '../../../core/plan.ts';
 import { distinct, format, sample, type Reason } from '../../../core/problem.ts';
+import { nearMisses } from '../../../core/unknown-keys.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family, type Span } from '../addresses/cidr.ts';
 import { expectStored, type StoredAddresses } from '../addresses/stored-list.ts';
@@ -41,7 +42,8 @@ export function inspect(object: KubeObject, given: Context): Inspection | undefi
   const target = targetFor(object, context.config);
   if (!target) return undefined;
   const decision = protect(target, object, context);
-  const { requested, problems } = decision;
+  const { requested } = decision;
+  const problems = [...nearMisses(object), ...decision.problems];
   const has = (...reasons: Reason[]): boolean => problems.some(({ reason }) => reasons.includes(reason));
   const isUnprotectable = has('CannotProtect', 'ListTooLarge');
   const identity = { kind: object.kind, ...refOf(object) };
@@ -50,7 +52,7 @@ export function inspect(object: KubeObject, given: Context): Inspection | undefi
     if (!isUnprotectable && !has('NotProtected')) return undefined;
     return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
   }
-  const found = inspectList({ target, object, ownership: decision.ownership, context }, decision);
+  const found = inspectList({ target, object, ownership: decision.ownership, context }, { ...decision, problems });
   return { ...identity, ...found, state: isUnprotectable ? 'unprotectable' : found.state };
 }
 

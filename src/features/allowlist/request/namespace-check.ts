@@ -2,7 +2,8 @@ import type { Context } from '../../../core/context.ts';
 import { ANNOTATION, LABEL } from '../../../core/keys.ts';
 import { annotation, label, refOf } from '../../../core/metadata.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
-import { quote, warning } from '../../../core/problem.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
+import { nearMisses } from '../../../core/unknown-keys.ts';
 import type { Namespace } from '../../../kinds/index.ts';
 import { resolve } from '../sources/providers.ts';
 import { limitRequestOf, resolveLimit } from './limit.ts';
@@ -17,18 +18,25 @@ export function checkNamespace(namespace: Namespace, context: Context): Plan<Nam
     return unchanged(namespace, ...resolve(request, refOf(namespace).name, context).problems, ...limitProblems);
   }
 
-  const privacy = label(namespace, LABEL.private);
+  const unclear = unclearPrivacy(namespace);
+  if (unclear.length > 0) return unchanged(namespace, ...unclear);
   const remedy = `so its objects stay open; label it ${LABEL.private}=true`;
-  if (privacy !== undefined && privacy.toLowerCase() !== 'false') {
-    return unchanged(
-      namespace,
-      warning('NothingToProtect', `${LABEL.private}: ${quote(privacy)} does not make the Namespace private, ${remedy}`),
-    );
-  }
   const problems = [ANNOTATION.allow, ANNOTATION.allowAtMost].flatMap((key) => {
     const text = annotation(namespace, key);
     if (text === undefined) return [];
     return warning('NothingToProtect', `${key}: ${quote(text)} is on a Namespace that is not private, ${remedy}`);
   });
   return unchanged(namespace, ...problems);
+}
+
+/** The mistakes that leave it unclear what a Namespace asks for on behalf of its objects. */
+export function mistakesOf(namespace: Namespace | undefined): Problem[] {
+  return namespace ? [...unclearPrivacy(namespace), ...nearMisses(namespace)] : [];
+}
+
+function unclearPrivacy(namespace: Namespace): Problem[] {
+  const privacy = label(namespace, LABEL.private);
+  if (privacy === undefined || /^(true|false)$/i.test(privacy)) return [];
+  const message = `${LABEL.private}: ${quote(privacy)} does not make the Namespace private; write true or false`;
+  return [blocker('NothingToProtect', message)];
 }

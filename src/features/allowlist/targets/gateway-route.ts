@@ -15,11 +15,6 @@ export const httpRouteTarget: Target<GatewayRoute> = {
   kind: HTTPRoute,
   outputs: IMPLEMENTATIONS.flatMap((implementation) => implementation.outputs),
   ownRequestOnly: servesOnlyMesh,
-  pathsOf({ spec }) {
-    const matches = (spec?.rules ?? []).flatMap((rule) => (rule.matches?.length ? rule.matches : [{}]));
-    const paths = matches.map(({ path }) => (path?.type === 'RegularExpression' ? undefined : path?.value));
-    return paths.every((path) => path !== undefined) ? paths : undefined;
-  },
   hasBackends: ({ spec }) => spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true,
   onNewParents(route, before) {
     const known = parentIdsOf(before);
@@ -46,8 +41,7 @@ export const httpRouteTarget: Target<GatewayRoute> = {
     ),
 };
 
-/** Its paths are the names of services and methods, so it is never an ACME solver. */
-export const grpcRouteTarget: Target<GatewayRoute> = { ...httpRouteTarget, kind: GRPCRoute, pathsOf: undefined };
+export const grpcRouteTarget: Target<GatewayRoute> = { ...httpRouteTarget, kind: GRPCRoute };
 
 /** Each implementation that serves the route, with its parents. There are none if any parent cannot take a list. */
 function implementationsOf(

@@ -3,11 +3,11 @@ import type { Config } from '../../../core/config.ts';
 import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
-import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { quote, warning } from '../../../core/problem.ts';
 import { CLASS_ANNOTATION, classNameOf } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { beyondLimit, limitOn } from '../request/limit.ts';
-import { obstructed, type Dialect, type Target } from '../vendor/output.ts';
+import { obstructed, type Dialect, type Obstacle, type Target } from '../vendor/output.ts';
 import { VENDORS } from '../vendors/index.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
@@ -16,10 +16,6 @@ export const DIALECT_NAMES = DIALECTS.map((dialect) => dialect.name);
 export const ingressTarget: Target<Ingress> = {
   kind: Ingress,
   outputs: DIALECTS.flatMap((dialect) => dialect.outputs),
-  pathsOf: ({ spec }) =>
-    spec?.defaultBackend
-      ? undefined
-      : (spec?.rules ?? []).flatMap(({ http }) => http?.paths.map(({ path = '/' }) => path) ?? ['/']),
   enforcementOf(ingress, context) {
     const { dialect, className, ingressClass, isNamed } = choiceFor(ingress, context);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
@@ -35,10 +31,13 @@ export const ingressTarget: Target<Ingress> = {
         ? ['any controller may serve an Ingress that names no class; set spec.ingressClassName']
         : []),
     ].map((cause) => ({ message: beyondLimit(cause).message, keepsStoredList: true }));
+    const unread = isNamed ? mismatch(dialect, ingressClass) : [];
+    const isOwnChoice = chosen !== undefined && chosen.trim() !== annotation(ingressClass, ANNOTATION.dialect)?.trim();
     return {
       ...enforcement,
-      obstacles: [...forbidden, ...obstacles],
-      warnings: [...warnings, ...secondClass(ingress, className), ...(isNamed ? mismatch(dialect, ingressClass) : [])],
+      obstacles: [...forbidden, ...obstacles, ...secondClass(ingress, className), ...(isOwnChoice ? unread : [])],
+      // Whoever annotates a class may know of a controller that poses as another.
+      warnings: [...warnings, ...(isOwnChoice ? [] : unread.map(({ message }) => warning('DialectMismatch', message)))],
     };
   },
   accessOf(ingress, context) {
@@ -89,20 +88,20 @@ function dropsItsClass(ingress: Ingress, className: string | undefined, context:
 }
 
 /** The API server lets an update name two classes. Some controllers then go by the annotation, and find no list. */
-function secondClass(ingress: Ingress, className: string | undefined): Problem[] {
+function secondClass(ingress: Ingress, className: string | undefined): Obstacle[] {
   const annotated = annotation(ingress, CLASS_ANNOTATION);
   if (!annotated || annotated === className) return [];
   const message = `${CLASS_ANNOTATION}: ${quote(annotated)} differs from spec.ingressClassName, which alone gets the list; remove it`;
-  return [warning('AmbiguousClass', message)];
+  return [{ message, reason: 'AmbiguousClass', keepsStoredList: true }];
 }
 
-/** Warns if the class's controller is a known one, and does not read the dialect's output. */
-function mismatch(dialect: Dialect, ingressClass: IngressClass | undefined): Problem[] {
+/** Returns an obstacle if the class's controller is a known one, and does not read the dialect's output. */
+function mismatch(dialect: Dialect, ingressClass: IngressClass | undefined): Obstacle[] {
   const controller = ingressClass?.spec?.controller ?? '';
   const known = DIALECTS.find((each) => each.controller?.test(controller));
   if (!known || known === dialect || dialect.outputs.some(({ key }) => known.outputFor?.(key))) return [];
   const message = `${ANNOTATION.dialect}: ${quote(dialect.name)} is not what the controller ${quote(controller)} reads, so the list may be ignored; remove it, or write ${known.name}`;
-  return [warning('DialectMismatch', message)];
+  return [{ message, reason: 'DialectMismatch' }];
 }
 
 /** Returns the dialect, or a message that says why there is none. */

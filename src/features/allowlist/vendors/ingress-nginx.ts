@@ -30,9 +30,12 @@ const plain = annotationDialect({
       (value) => value.toLowerCase() === 'any',
     ),
     annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
-  ],
-  // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
-  mayBypass: (ingress) => [
+    ...['configuration-snippet', 'server-snippet'].map((name) =>
+      annotationObstacle(ingress, `${PREFIX}/${name}`, 'lets a login bypass the list', (text) =>
+        /^[^#\n]*\bsatisfy\s+any\b/m.test(text),
+      ),
+    ),
+    // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
     annotation(ingress, `${PREFIX}/default-backend`) === undefined
       ? undefined
       : annotationObstacle(

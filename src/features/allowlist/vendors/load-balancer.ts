@@ -3,7 +3,6 @@
 import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { annotation } from '../../../core/metadata.ts';
-import { warning } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import { Service } from '../../../kinds/index.ts';
 import { hasUsersMappings, MAPPINGS } from '../../shared/mapping-documents.ts';
@@ -61,8 +60,7 @@ export const loadBalancerTarget: Target<Service> = {
     const uncertain = [awsHidesClients(service, 'possibly'), secondList(service)].filter((each) => each !== undefined);
     return {
       outputs: harmful.length > 0 ? [] : [field],
-      obstacles: [...harmful, ...bypasses],
-      warnings: uncertain.map(({ message }) => warning('CannotProtect', message)),
+      obstacles: [...harmful, ...bypasses, ...uncertain.map((each) => ({ ...each, keepsStoredList: true }))],
     };
   },
 };

@@ -66,7 +66,6 @@ const routeTarget: Target<OpenShiftRoute> = {
   kind: OpenShiftRoute,
   ...heldIn(KEYS.map(outputAt<OpenShiftRoute>)),
   copiedFrom: ingressOf,
-  pathsOf: ({ spec }) => [spec?.path ?? '/'],
 };
 
 export const openShift: Vendor = {

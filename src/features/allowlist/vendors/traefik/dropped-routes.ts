@@ -24,22 +24,21 @@ const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesynta
  * Returns the problems if another route shares a host with this one. Otherwise a dropped route serves nobody. A route of
  * any class counts, since Traefik can be told to serve other classes than its own.
  */
-export function ifAnotherMayAnswer(route: KubeObject, context: Context, problems: Problem[]): Problem[] {
+export function ifAnotherMayAnswer<P>(route: KubeObject, context: Context, problems: P[]): P[] {
   if (problems.length === 0) return problems;
   const kinds: Kind[] = IngressRouteTCP.is(route) ? [IngressRouteTCP] : [Ingress, HTTPRoute, GRPCRoute, IngressRoute];
   const sharing = routesSharing(hostsOf(route, context.config), kinds, context);
   return sharing.some((other) => describe(other) !== describe(route)) ? problems : [];
 }
 
-/** These only warn, because a Middleware is often applied a moment after the route that names it. */
-function dropped(cause: string, remedy: string): Problem {
-  return warning(
-    'NotProtected',
-    `${cause}, so Traefik drops the route and a broader one may answer without the list; ${remedy}`,
-  );
+function dropped(cause: string, remedy: string): string {
+  return `${cause}, so Traefik drops the route and a broader one may answer without the list; ${remedy}`;
 }
 
-/** Warns of the references that lead to no Middleware. Those to other providers cannot be checked. */
+/**
+ * Warns of the references that lead to no Middleware. It does not refuse them, because a Middleware is often applied a
+ * moment after the route that names it. Those to other providers cannot be checked.
+ */
 export function missingMiddlewares(
   kind: Kind<AnyMiddleware>,
   references: readonly MiddlewareRef[],
@@ -50,13 +49,12 @@ export function missingMiddlewares(
   const missing = new Set(
     checkable.filter((each) => referredTo(kind, [each], route, context).length === 0).map(({ name }) => name),
   );
-  return missing.size === 0
-    ? []
-    : [dropped(`there is no ${kind.kind} ${sample([...missing].map(quote))}`, 'create it, or correct the name')];
+  const cause = `there is no ${kind.kind} ${sample([...missing].map(quote))}`;
+  return missing.size === 0 ? [] : [warning('NotProtected', dropped(cause, 'create it, or correct the name'))];
 }
 
-export function unreadableSettings(ingress: Ingress): Problem[] {
-  return Object.entries(ingress.metadata.annotations ?? {}).flatMap(([key, value]) => {
+export function unreadableSettings(ingress: Ingress): Obstacle[] {
+  const messages = Object.entries(ingress.metadata.annotations ?? {}).flatMap(([key, value]) => {
     if (!key.startsWith(ROUTER)) return [];
     const setting = key.slice(ROUTER.length);
     if (!ROUTER_SETTING.test(setting))
@@ -64,6 +62,7 @@ export function unreadableSettings(ingress: Ingress): Problem[] {
     const isBadPriority = setting.toLowerCase() === 'priority' && !/^[-+]?\d+$/.test(value);
     return isBadPriority ? dropped(`${key}: ${quote(value)} is not a whole number`, 'correct or remove it') : [];
   });
+  return messages.map((message) => ({ message, reason: 'NotProtected', keepsStoredList: true }));
 }
 
 /** Traefik keeps one of the Middlewares whose names fold into the same reference, and which one is left to chance. */

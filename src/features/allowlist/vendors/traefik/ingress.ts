@@ -58,16 +58,20 @@ export const dialect: Dialect = {
   outputs: [ingressOutput],
   enforcementOf: (ingress, context) => ({
     outputs: [ingressOutput],
-    obstacles: namesakes(Middleware, ingress, context),
-    warnings: ifAnotherMayAnswer(ingress, context, [
-      ...missingMiddlewares(
+    obstacles: [
+      ...namesakes(Middleware, ingress, context),
+      ...ifAnotherMayAnswer(ingress, context, unreadableSettings(ingress)),
+    ],
+    warnings: ifAnotherMayAnswer(
+      ingress,
+      context,
+      missingMiddlewares(
         Middleware,
         usersReferences(ingress, context).map((name) => ({ name })),
         ingress,
         context,
       ),
-      ...unreadableSettings(ingress),
-    ]),
+    ),
   }),
   accessOf(ingress, context) {
     const references = commaList(annotation(ingress, INGRESS_KEY));

@@ -90,3 +90,26 @@ test.each([ENVOY, ISTIO])(
     expect(cluster.annotation(route, ADOPTED)).toBeUndefined();
   },
 );
+
+describe('the adopted list in a manifest', () => {
+  const sync = (cluster, list) => cluster.edit(handWritten, { [NGINX]: list });
+  function adoptedAndChanged() {
+    const cluster = new MemoryCluster([handWritten]);
+    cluster.edit(handWritten, { [ALLOW]: 'vpn' });
+    cluster.provide({ vpn: OFFICE });
+    return cluster;
+  }
+
+  test('may be sent again, reordered or taken out, but not edited', () => {
+    const cluster = adoptedAndChanged();
+    for (const list of [VPN, '203.0.113.128/25, 203.0.113.0/25', OFFICE, undefined])
+      expect(sync(cluster, list)).toMatchObject({ refused: undefined, annotations: { [NGINX]: OFFICE } });
+    expect(sync(cluster, '203.0.113.0/25').refused).toContain(`edit ${ALLOW}: "vpn"`);
+  });
+
+  test('is learnt from the first sync where an earlier release adopted it', () => {
+    const cluster = adoptedAndChanged();
+    delete cluster.get(handWritten).metadata.annotations['kube-usher.io/adopted-lists'];
+    expect([VPN, VPN, '10.0.0.1'].map((list) => Boolean(sync(cluster, list).refused))).toEqual([false, false, true]);
+  });
+});

@@ -44,6 +44,22 @@ test.each([
   ['a default backend', solver({ namespace, spec: { defaultBackend: backend } }), false],
   ['a regular expression', solverRoute({ type: 'RegularExpression', value: CHALLENGE }), false],
   ['a rule for everything', solverRoute({ type: 'Exact', value: CHALLENGE }, undefined), false],
+  [
+    'a filter',
+    httpRoute({
+      namespace,
+      labels: SOLVER,
+      spec: {
+        rules: [
+          {
+            matches: [{ path: { value: CHALLENGE } }],
+            backendRefs: [{ name: 'web', filters: [{ type: 'URLRewrite' }] }],
+          },
+        ],
+      },
+    }),
+    false,
+  ],
   ['a LoadBalancer', loadBalancer({ namespace, labels: SOLVER }), false],
 ])('the solver label with %s', (_, object, isExempt) => {
   expect(MANAGED_KEYS in privateCluster().write(object).annotations).toBe(!isExempt);
@@ -73,10 +89,16 @@ test('a chain without a list is none', () => {
 test.each([
   ['nginx', { [NGINX]: `${VPN},::/0` }],
   ['haproxy-ingress', { [CLASSES['haproxy-ingress'][1]]: '!10.0.0.1' }],
-])('%s with %j admits a whole family: it stays, with a warning', (className, annotations) => {
+  ['nginx', { [NGINX]: `${VPN}, oops,` }],
+])('%s with %j counts as no list, and returns when the label goes', (className, annotations) => {
   const [cluster, object] = [privateCluster(), ingress({ namespace, className, annotations })];
-  expect(cluster.write(object)).toMatchObject({ annotations, reasons: ['NotProtected'] });
-  expect(cluster.inspect(object).state).toBe('public');
+  cluster.write(object);
+  cluster.write(object);
+  expect(cluster.inspect(object)).toMatchObject({ state: 'protected', addresses: OFFICE });
+  cluster.provide({ office: VPN });
+  cluster.view.set(namespaceNamed(namespace));
+  cluster.reconcile();
+  expect(cluster.get(object).metadata.annotations).toEqual(annotations);
 });
 
 test('an audit judges what is public before _revoked is cut out', () => {
@@ -91,11 +113,13 @@ test.each([
   ['nginx', 'ingress-nginx', []],
   ['haproxy-ingress', 'legacy', []],
   ['f5', 'ingress-nginx', []],
-])('the class %s with the dialect %s gives %j, in an audit too', (className, dialect, reasons) => {
-  const cluster = new MemoryCluster();
-  const written = cluster.write(asking('office', { namespace, className, annotations: { [DIALECT]: dialect } }));
-  expect(written.reasons).toEqual(reasons);
-  expect(cluster.inspect(written.object).notes.map((note) => note.split(':')[0])).toEqual(reasons);
+])('the class %s with the dialect %s is refused with %j, which an audit shows too', (className, dialect, reasons) => {
+  const object = asking('office', { namespace, className, annotations: { [DIALECT]: dialect } });
+  expect(new MemoryCluster().write(object).refused?.split(':')[0]).toBe(reasons[0]);
+  const cluster = new MemoryCluster([object]);
+  cluster.reconcile();
+  expect(cluster.inspect(object).state).toBe(reasons.length > 0 ? 'public' : 'protected');
+  expect(cluster.inspect(object).notes.map((note) => note.split(':')[0])).toEqual(reasons);
 });
 
 test("ssl-passthrough on another of HAProxy's Ingresses is warned of", () => {

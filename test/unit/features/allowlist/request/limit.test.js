@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import {
   ALLOW,
@@ -9,6 +9,9 @@ import {
   NGINX,
   NOBODY,
   PRIVATE,
+  solver,
+  solverService,
+  TRAEFIK,
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
@@ -42,7 +45,7 @@ test('a hand-written list is cut in place and stays hand-written, also when the 
   const { object, annotations } = cluster.write(
     ingress({ namespace, annotations: { [NGINX]: `${VPN},${OFFICE},10.0.0.1` } }),
   );
-  expect(annotations).toEqual({ [NGINX]: `${VPN},${OFFICE}` });
+  expect([annotations[NGINX], annotations[MANAGED_KEYS]]).toEqual([`${VPN},${OFFICE}`, undefined]);
   cluster.view.set(home('office'));
   cluster.reconcile();
   expect([cluster.annotation(object, NGINX), cluster.annotation(object, MANAGED_KEYS)]).toEqual([OFFICE, undefined]);
@@ -64,7 +67,6 @@ test('a pattern file gives way to the limit, and a family without ranges is clos
 });
 
 test.each([
-  ['a second class', ingress({ namespace, annotations: { 'kubernetes.io/ingress.class': 'f5' } })],
   [
     "Azure's own list",
     loadBalancer({ namespace, annotations: { 'service.beta.kubernetes.io/azure-allowed-ip-ranges': OFFICE } }),
@@ -79,6 +81,7 @@ test.each([
 });
 
 test.each([
+  ['a second class', ingress({ namespace, annotations: { 'kubernetes.io/ingress.class': 'f5' } })],
   [
     "Emissary's Mappings beside a forged claim",
     service({ namespace, annotations: { 'getambassador.io/config': 'kind: Mapping', 'kube-usher.io/claim': 'x' } }),
@@ -93,12 +96,9 @@ test.each([
       },
     }),
   ],
-])('%s is refused under a limit, and warned of without one', (_, object) => {
+])('%s is refused with or without a limit', (_, object) => {
   expect(limitedTo('office').write(object).refused).toContain('CannotProtect');
-  expect(limitedTo(undefined).write(object)).toMatchObject({
-    refused: undefined,
-    reasons: [expect.stringMatching(/Protect/)],
-  });
+  expect(limitedTo(undefined).write(object).refused).toMatch(/Protect|AmbiguousClass/);
 });
 
 test('an Ingress cannot give up its class, since any controller might then serve it', () => {
@@ -120,7 +120,11 @@ test("Flagger's marks do not take a policy object out of Usher's hands", () => {
 });
 
 test('the deny-all range is not blamed for reaching outside it', () => {
-  const spec = { ipFamilyPolicy: 'RequireDualStack', loadBalancerSourceRanges: [OFFICE, '2001:db8::/128'] };
+  const spec = {
+    ipFamilyPolicy: 'RequireDualStack',
+    allocateLoadBalancerNodePorts: false,
+    loadBalancerSourceRanges: [OFFICE, '2001:db8::/128'],
+  };
   expect(limitedTo('office').write(loadBalancer({ namespace, spec })).reasons).toEqual([]);
 });
 
@@ -129,4 +133,67 @@ test('it is warned of where it does nothing, or names an unknown provider', () =
     `${LIMIT}: "office" is on a Namespace that is not private`,
   );
   expect(new MemoryCluster().write(home('ofice')).reasons).toContain('UnknownProvider');
+});
+
+describe("a LoadBalancer's node ports", () => {
+  const plain = loadBalancer({ namespace });
+  const pinned = loadBalancer({ namespace, spec: { ports: [{ port: 80, nodePort: 30_080 }] } });
+  const allocates = ({ object }) => object.spec.allocateLoadBalancerNodePorts !== false;
+
+  test('are not allocated for a new one, nor by a later sync', () => {
+    const cluster = limitedTo('office');
+    expect([cluster.write(plain), cluster.write(plain)].map(allocates)).toEqual([false, false]);
+    expect(cluster.write(pinned).refused).toMatch(/nodePort 30080.*node-ports=allowed/);
+  });
+
+  test('stay on one that is stored', () => {
+    const cluster = limitedTo('office', pinned);
+    cluster.reconcile();
+    const written = cluster.write(cluster.get(pinned));
+    expect([written.refused, allocates(written)]).toEqual([undefined, true]);
+  });
+
+  test.each([home(undefined), withAnnotations(home('office'), { 'kube-usher.io/node-ports': 'allowed' })])(
+    'are left alone under $metadata.annotations',
+    (place) => {
+      const written = new MemoryCluster([place]).write(pinned);
+      expect([written.refused, allocates(written)]).toEqual([undefined, true]);
+    },
+  );
+});
+
+test.each([
+  ['a Middleware', { annotations: { [TRAEFIK]: 'shop-strip@kubernetescrd' } }, false],
+  ['a rewrite', { annotations: { 'example.com/path-rewrite': '/' } }, false],
+  ['an unknown setting', { annotations: { 'nginx.ingress.kubernetes.io/mirror-target': 'http://web' } }, true],
+  ['another backend', { backend: 'web' }, true],
+])('a solver with %s is refused', (_, options, isExemptWithoutLimit) => {
+  const object = solver({ namespace, ...options });
+  expect(limitedTo('office').write(object).refused).toContain("cert-manager's solver does not have");
+  expect(MANAGED_KEYS in limitedTo(undefined).write(object).annotations).toBe(!isExemptWithoutLimit);
+});
+
+test("cert-manager's own solver is left alone, and its NodePort only where there is no limit", () => {
+  const route = solver({
+    namespace,
+    annotations: { [NGINX]: '0.0.0.0/0,::/0', 'kubernetes.io/ingress.class': 'nginx' },
+  });
+  expect(limitedTo('office').write(route)).toMatchObject({ object: route, refused: undefined, reasons: [] });
+  expect(limitedTo(undefined).write(solverService({ namespace }))).toMatchObject({ refused: undefined, reasons: [] });
+  expect(limitedTo('office').write(solverService({ namespace })).refused).toContain('NodePort');
+});
+
+test('a list that was cut returns whole when the label goes, unless it was edited since', () => {
+  const listAfter = (...edits) => {
+    const cluster = limitedTo('office, vpn');
+    const { object } = cluster.write(ingress({ namespace, annotations: { [NGINX]: `${VPN},${OFFICE},10.0.0.1` } }));
+    for (const edit of edits) cluster.edit(object, edit);
+    for (const next of [home('office'), home('office', {})]) {
+      cluster.view.set(next);
+      cluster.reconcile();
+    }
+    return cluster.get(object).metadata.annotations;
+  };
+  expect(listAfter()).toEqual({ [NGINX]: `${VPN},${OFFICE},10.0.0.1` });
+  expect(listAfter({ [NGINX]: OFFICE })).toEqual({ [NGINX]: OFFICE });
 });

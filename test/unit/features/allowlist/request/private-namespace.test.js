@@ -115,7 +115,7 @@ test('an inherited list does not become hand-written by an edit, or by losing it
   const cluster = privateCluster();
   const { object } = cluster.write(web());
   for (const edit of [{ [NGINX]: '0.0.0.0/0' }, { [MANAGED_KEYS]: undefined }]) {
-    expect(cluster.edit(object, edit).annotations).toEqual({ [NGINX]: OFFICE, [MANAGED_KEYS]: NGINX });
+    expect(cluster.edit(object, edit).annotations).toMatchObject({ [NGINX]: OFFICE, [MANAGED_KEYS]: NGINX });
   }
 });
 

@@ -65,8 +65,8 @@ test.each([
   expect(cluster.edit(open, { [ALLOW]: 'office' }).refused).toMatch(message);
 });
 
-test('a second class in the annotation is warned of', () => {
-  expect(new MemoryCluster().write(web('nginx', { [CLASS]: 'alb' })).reasons).toEqual(['AmbiguousClass']);
+test('a second class in the annotation is refused', () => {
+  expect(new MemoryCluster().write(web('nginx', { [CLASS]: 'alb' })).refused).toMatch(/^AmbiguousClass/);
   expect(new MemoryCluster().write(web('nginx', { [CLASS]: 'nginx' })).reasons).toEqual([]);
 });
 

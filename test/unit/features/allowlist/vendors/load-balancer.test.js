@@ -18,7 +18,7 @@ test('the list replaces the source ranges', () => {
 });
 
 test.each([
-  ['the type', {}, { type: 'NodePort' }, 'NothingToProtect'],
+  ['the type', {}, { type: 'ClusterIP' }, 'NothingToProtect'],
   ['the request', { [ALLOW]: undefined }, {}, 'NowPublic'],
 ])('the list leaves with %s', (_, annotations, spec, reason) => {
   const cluster = new MemoryCluster();
@@ -82,10 +82,11 @@ describe('address families', () => {
     expect(cluster.write(web({}, { [ALLOW]: 'home' })).object.spec.loadBalancerSourceRanges).toEqual([V6, NOBODY]);
   });
 
-  test('a hand-written list that lacks one is public, and is warned of in a private Namespace', () => {
-    const cluster = privateCluster();
+  test('a hand-written list that lacks one is public, and counts as none in a private Namespace', () => {
+    const cluster = new MemoryCluster();
     const manifest = loadBalancer({ namespace: 'shop', spec: { ...dual, loadBalancerSourceRanges: [VPN] } });
-    expect(cluster.write(manifest)).toMatchObject({ object: manifest, reasons: ['NotProtected'] });
+    expect(privateCluster().write(manifest).object.spec.loadBalancerSourceRanges).toEqual([OFFICE, NOBODY6]);
+    cluster.write(manifest);
     expect(cluster.inspect(manifest)).toMatchObject({
       state: 'public',
       notes: expect.arrayContaining(['open to IPv6']),
@@ -101,6 +102,8 @@ describe('settings that defeat the list', () => {
     [{ [`${AWS}-security-groups`]: 'sg-1' }],
     [{ [`${AWS}-security-group-prefix-lists`]: 'pl-1' }],
     [ipTargets],
+    [noGroup],
+    [{ [`${CLOUD}/load-balancer-source-ranges`]: VPN }],
     [{ ...noGroup, [`${AWS}-type`]: 'nlb-ip' }],
     [{ [`${CLOUD}/azure-allowed-service-tags`]: 'AzureCloud' }],
     [{ [`${CLOUD}/azure-disable-load-balancer-nsg-rule`]: 'true' }],
@@ -117,13 +120,10 @@ describe('settings that defeat the list', () => {
     [{ ...noGroup, [`${AWS}-nlb-target-type`]: 'instance' }, {}, []],
     [{ ...ipTargets, [`${AWS}-target-group-attributes`]: 'preserve_client_ip.enabled=true' }, {}, []],
     [ipTargets, { ports: [{ port: 53, protocol: 'UDP' }] }, []],
-    [noGroup, {}, ['CannotProtect']],
-    [{ [`${CLOUD}/load-balancer-source-ranges`]: VPN }, {}, ['CannotProtect']],
-    [{}, { externalIPs: ['203.0.113.1'] }, ['NotProtected']],
   ])('%j with %j is accepted, with the warnings %j', (annotations, spec, reasons) => {
     const cluster = new MemoryCluster();
     expect(cluster.write(web(spec, annotations))).toMatchObject({ refused: undefined, reasons });
-    expect(cluster.inspect(web()).state === 'protected').toBe(reasons.length === 0);
+    expect(cluster.inspect(web()).state).toBe('protected');
   });
 
   test("AWS's annotations on a Service with IPv6 need dualstack", () => {

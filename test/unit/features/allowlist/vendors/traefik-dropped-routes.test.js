@@ -55,12 +55,12 @@ test.each(ROUTES)("%s cannot be protected beside a Middleware whose name folds i
 });
 
 test.each([
-  ['entrypoint', 'web', ['NotProtected']],
-  ['priority', 'high', ['NotProtected']],
-  ['priority', '10', []],
-  ['tls.options', 'modern@file', []],
-])('router.%s: %s gives %j', (setting, value, reasons) => {
-  expect(new MemoryCluster([broader]).write(web({ [ROUTER + setting]: value })).reasons).toEqual(reasons);
+  ['entrypoint', 'web', 'NotProtected'],
+  ['priority', 'high', 'NotProtected'],
+  ['priority', '10', undefined],
+  ['tls.options', 'modern@file', undefined],
+])('router.%s: %s is refused with %s', (setting, value, reason) => {
+  expect(new MemoryCluster([broader]).write(web({ [ROUTER + setting]: value })).refused?.split(':')[0]).toBe(reason);
 });
 
 test.each(ROUTES)('%s that is dropped is not warned of if no other route has its host', (_, route) => {
@@ -90,10 +90,12 @@ test.each([
   ['*.test', other({ rules: [{ host: 'a.test' }] }), true],
   ['*.test', other({ rules: [{ host: 'a.example' }] }), false],
   ['', other({ rules: [{ host: 'a.test' }] }), true],
-])('a dropped route for the host %j, beside another route (case %#)', (host, neighbour, isWarned) => {
+])('a dropped route for the host %j, beside another route (case %#)', (host, neighbour, isRefused) => {
   const route = web({ [ROUTER + 'priority']: 'high' });
   route.spec.rules[0].host = host;
-  expect(new MemoryCluster([neighbour]).write(route).reasons).toEqual(isWarned ? ['NotProtected'] : []);
+  expect(new MemoryCluster([neighbour]).write(route).refused?.split(':')[0]).toBe(
+    isRefused ? 'NotProtected' : undefined,
+  );
 });
 
 test('a route of the Gateway API in a namespace with -- in its name is refused', () => {

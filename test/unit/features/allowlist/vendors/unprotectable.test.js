@@ -36,8 +36,10 @@ describe.each([
     });
   });
 
-  test('is warned of in a private Namespace, and only there', () => {
+  test('is reported in a private Namespace, and refused there unless it is a Gateway', () => {
     const [cluster, object] = [privateCluster(), make(apiVersion, kind)];
+    expect(cluster.write(object).refused?.split(':')[0]).toBe(kind === 'Gateway' ? undefined : 'NotProtected');
+    cluster.view.set(object);
     expect(cluster.write(object)).toMatchObject({ object, refused: undefined, reasons: ['NotProtected'] });
     expect(cluster.reconcile().reasons).toEqual(['NotProtected']);
     expect(cluster.inspect(object).state).toBe('public');
@@ -49,11 +51,19 @@ test.each([
   [{ type: 'NodePort' }, {}],
   [{ externalIPs: ['203.0.113.1'] }, {}],
   [{}, { 'getambassador.io/config': 'kind: Mapping' }],
-])('a Service with %j and %j is warned of in a private Namespace', (spec, annotations) => {
-  const [cluster, object] = [privateCluster(), service({ namespace, spec, annotations })];
-  expect(cluster.write(object)).toMatchObject({ refused: undefined, reasons: ['NotProtected'] });
-  expect(cluster.inspect(object).state).toBe('public');
-});
+])(
+  'a Service with %j and %j is refused in a private Namespace or with a request, unless it is stored or public',
+  (spec, annotations) => {
+    const [cluster, object] = [privateCluster(), service({ namespace, spec, annotations })];
+    const askingFor = (request) => service({ namespace, spec, annotations: { ...annotations, [ALLOW]: request } });
+    expect(cluster.write(object).refused).toMatch(/^NotProtected/);
+    expect(new MemoryCluster().write(askingFor('office')).refused).toMatch(/^NotProtected/);
+    expect(privateCluster().write(askingFor(EVERYONE)).refused).toBeUndefined();
+    cluster.view.set(object);
+    expect(cluster.write(object)).toMatchObject({ refused: undefined, reasons: ['NotProtected'] });
+    expect(cluster.inspect(object).state).toBe('public');
+  },
+);
 
 test('a route that serves only the mesh is exempt from a private Namespace, and refuses a request of its own', () => {
   const route = (annotations) =>
