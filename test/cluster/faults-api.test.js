@@ -15,9 +15,9 @@ let proxy;
 const restart = (watchTimeout = '600s', options) =>
   cluster.usher.restart({ args: [...proxy.args, '--watch-timeout', watchTimeout], ...options });
 
-function seize(resource) {
+function seize(resource, name) {
   return eventually(() => {
-    const [watch] = proxy.seize(resource);
+    const [watch] = proxy.seize(resource, name);
     expect(watch).toBeDefined();
     return watch;
   });
@@ -36,7 +36,7 @@ describe('a watch', () => {
     await cluster.api.apply(providers({ office: SECOND }));
     onTestFinished(() => cluster.api.delete(providers()));
     await cluster.idle();
-    const watch = await seize('configmaps');
+    const watch = await seize('configmaps', 'dmz-controller');
     await cluster.api.delete(providers({}, namespace));
     const before = proxy.requests({ resource: 'configmaps' }).length;
 
@@ -53,7 +53,7 @@ describe('a watch', () => {
     ['brings a line that is not JSON', (watch) => watch.write(`${HALF}\n`)],
   ])('that %s loses no change', async (_, breakIt) => {
     const { setOffice, reaches } = await fleet(cluster);
-    const watch = await seize('configmaps');
+    const watch = await seize('configmaps', 'dmz-controller');
     await setOffice(SECOND);
     breakIt(watch);
     await reaches(SECOND);
@@ -63,7 +63,7 @@ describe('a watch', () => {
     await restart('3s');
     onTestFinished(() => restart());
     const { setOffice, reaches } = await fleet(cluster);
-    await seize('configmaps');
+    await seize('configmaps', 'dmz-controller');
     await setOffice(SECOND);
     await reaches(SECOND);
     expect(cluster.usher.logs()).toContain('the API server sent nothing for 6 s');
@@ -75,7 +75,7 @@ describe('a watch', () => {
       url.includes('fieldSelector') ? failWith(500)(response) : forward(),
     );
     const before = proxy.requests(PROVIDER_WATCH).length;
-    (await seize('configmaps')).destroy();
+    (await seize('configmaps', 'dmz-controller')).destroy();
     await eventually(() => proxy.requests(PROVIDER_WATCH).length > before);
     await setOffice(SECOND);
 

@@ -49,8 +49,10 @@ class ApiProxy {
   }
 
   /** Takes the open watches of a resource from the API server, and gives their responses. They stay open, and silent. */
-  seize(resource) {
-    const watches = [...this.#watches].filter(({ request }) => request.resource === resource);
+  seize(resource, name = '') {
+    const watches = [...this.#watches].filter(
+      ({ request }) => request.resource === resource && request.url.includes(name),
+    );
     for (const { answer } of watches) answer.removeAllListeners('data').removeAllListeners('end');
     return watches.map(({ response }) => response);
   }

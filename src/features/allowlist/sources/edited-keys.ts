@@ -4,7 +4,7 @@ import { refOf } from '../../../core/metadata.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import type { Budget } from '../addresses/budget.ts';
 import { wordsOf, type Definition, type Term } from './language.ts';
-import { findProvider, hasProvider, REVOKED } from './lookup.ts';
+import { findProvider, hasProvider, revocationsConfigMap, REVOKED } from './lookup.ts';
 
 /** `before` is absent for a creation, and `after` for a deletion. */
 export interface ProvidersEdit {
@@ -59,7 +59,11 @@ export function changedNames(edit: ProvidersEdit, context: Context, budget: Budg
     return old !== undefined && next !== undefined && meansTheSame(old, next);
   };
   const changed = editedKeys(edit, context).filter((name) => !keepsMeaning(name));
-  return withDependents(changed, edit, context);
+  const names = withDependents(changed, edit, context);
+  // The part of `_revoked` that has a ConfigMap of its own may include one of them, too.
+  const isClusterWide = (after ?? before)?.metadata.namespace === context.config.namespace;
+  const revocations = isClusterWide ? revocationsConfigMap(context)?.data?.[REVOKED] : undefined;
+  return wordsOf(revocations ?? '').some((word) => names.has(word)) ? names.add(REVOKED) : names;
 }
 
 function meansTheSame(a: Definition, b: Definition): boolean {

@@ -38,6 +38,11 @@ const usual = () =>
   );
 
 describe('an edit of the providers', () => {
+  test('reaches other lists through a provider that is revoked by its name', () => {
+    const cluster = settled(asking('office', { namespace }), revocations('include vpn'));
+    expect(preview(cluster, edited({ vpn: '198.51.100.7' })).join()).toContain('removes 198.51.100.7/32');
+  });
+
   test.each([
     ['a comment', edited({ office: `${OFFICE} # desks` }), /^$/],
     ['an unused provider', edited({ lab: '10.0.0.1' }), /^$/],
