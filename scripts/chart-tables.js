@@ -49,8 +49,9 @@ function rbacRules(resources) {
     rules.set(key, { apiGroups: [group], resources: [resource], ...(resourceNames && { resourceNames }), verbs: all });
   };
   for (const { kind, selectors, verbs = [], writesStatus } of resources) {
-    const names = selectors?.every(({ name }) => name) ? selectors.map(({ name }) => name) : undefined;
-    grant(kind, kind.plural, [...READ, ...verbs], names);
+    const isWatched = selectors?.length !== 0;
+    const names = isWatched && selectors?.every(({ name }) => name) ? selectors.map(({ name }) => name) : undefined;
+    grant(kind, kind.plural, [...(isWatched ? READ : ['get']), ...verbs], names);
     if (writesStatus) grant(kind, `${kind.plural}/status`, ['patch']);
   }
   return [...rules.values()];

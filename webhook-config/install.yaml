@@ -179,6 +179,9 @@ rules:
   - apiGroups: ["agones.dev"]
     resources: ["gameservers"]
     verbs: ["get","list","watch","patch"]
+  - apiGroups: ["agones.dev"]
+    resources: ["gameserversets"]
+    verbs: ["get"]
   - apiGroups: ["apiextensions.k8s.io"]
     resources: ["customresourcedefinitions"]
     resourceNames: ["securitypolicies.gateway.envoyproxy.io"]
@@ -1620,7 +1623,7 @@ webhooks:
         apiVersions: ["v1"]
         resources: ["configmaps"]
         operations: ["CREATE","UPDATE","DELETE"]
-  # Gives pods their id.
+  # Gives pods their id, and takes the last match off a GameServer that is used again.
   - name: pods.kube-usher.io
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -1637,7 +1640,10 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
-          (has(object.metadata.labels) && 'synth' in object.metadata.labels ||
+          (request.kind.kind != 'GameServer' || oldObject != null && (
+            object.?status.?state != oldObject.?status.?state || object.metadata.?labels != oldObject.metadata.?labels ||
+            object.metadata.?annotations != oldObject.metadata.?annotations)) &&
+          (has(object.metadata.labels) && ('synth' in object.metadata.labels || 'agones.dev/sdk-synth' in object.metadata.labels) ||
           has(object.metadata.annotations) && 'synth' in object.metadata.annotations ||
           has(object.metadata.labels) && object.metadata.labels != null &&
             object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
@@ -1653,6 +1659,10 @@ webhooks:
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["pods"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["agones.dev"]
+        apiVersions: ["*"]
+        resources: ["gameservers"]
         operations: ["CREATE","UPDATE"]
   # Warns about other objects that use Usher's keys.
   - name: advice.kube-usher.io

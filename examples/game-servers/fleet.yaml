@@ -19,7 +19,6 @@ spec:
           annotations:
             kube-usher.io/route: ingress
             kube-usher.io/host: play.example.com
-            kube-usher.io/target-port: '7654'
         spec:
           containers:
             - name: server

@@ -5,6 +5,7 @@ import type { KubeObject } from '../core/objects.ts';
 import { isHttp } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
 import { inspect, namesAskedFor, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
+import { bypassedByHostPort } from '../features/pods/index.ts';
 import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
 import { Service, VirtualService } from '../kinds/index.ts';
 import { judgeRange, type AddressVerdict } from './address-verdict.ts';
@@ -56,8 +57,9 @@ export interface Heading {
 export function* auditObjects(objects: readonly KubeObject[], context: Context, ip?: Cidr): Generator<AuditedObject> {
   const judge = ip && judgeRange(ip, context);
   for (const object of sorted(objects)) {
-    const inspection = inspect(object, context) ?? openRoute(object);
-    if (!inspection) continue;
+    const found = inspect(object, context) ?? openRoute(object);
+    if (!found) continue;
+    const inspection = bypassedByHostPort(found, object, context.view);
     const { kind, namespace, name, state, resolution, enforced, hasUnreadableList, notes } = inspection;
     const row: Row = {
       kind,

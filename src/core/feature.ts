@@ -25,7 +25,7 @@ export const GENERATE: readonly WriteVerb[] = ['create', 'patch', 'delete'];
 
 export interface Resource {
   kind: Kind;
-  /** One standing watch for each selector. Default: one watch of the whole kind. */
+  /** One standing watch for each selector. Default: one watch of the whole kind. With none, only `getLatest` reads it. */
   selectors?: readonly Selector[];
   /** What Usher may do besides reading. */
   verbs?: readonly WriteVerb[];

@@ -48,6 +48,12 @@ export const RECORD = {
   claim: 'kube-usher.io/claim',
   /** A pod's own id (empty for none) while its GameServer's takes its place. */
   ownId: 'kube-usher.io/own-id',
+  /** As JSON, on an allocated GameServer: the id and the settings that it had before. */
+  beforeAllocation: 'kube-usher.io/before-allocation',
+  /** On a GameServer: the time of the allocation whose id and settings Usher has removed. */
+  released: 'kube-usher.io/released',
+  /** On a game's Service: the ports of the node by which clients get around its allowlist. */
+  hostPorts: 'kube-usher.io/host-ports',
   /** The Service that an endpoint copy follows, as `namespace/name`. */
   copiedFrom: 'kube-usher.io/copied-from',
   url: 'kube-usher.io/url',

@@ -7,7 +7,7 @@ import { matches, type Index, type Selector, type View } from './view.ts';
 export interface MemoryViewOptions {
   /** The kinds whose CRD is not installed. */
   unserved?: ReadonlySet<Kind>;
-  /** If given, reading any other kind throws, as it would in `usher run`. */
+  /** If given, reading any other kind from the watches throws, as it would in `usher run`. */
   watched?: readonly Kind[];
 }
 
@@ -31,7 +31,7 @@ export class MemoryView implements View {
   }
 
   getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
-    return this.get(kind, namespace, name);
+    return this.storeOf(kind.id).get(keyOf({ namespace, name })) as T | undefined;
   }
 
   list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): T[] {

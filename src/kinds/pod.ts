@@ -1,7 +1,7 @@
-import { integer, list, object, readOnlyList, required, text, type ValueOf } from '../core/fields.ts';
+import { boolean, integer, list, object, readOnlyList, required, text, type ValueOf } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
-const port = object({ name: text, containerPort: required(integer), protocol: text });
+const port = object({ name: text, containerPort: required(integer), hostPort: integer, protocol: text });
 export type ContainerPort = ValueOf<typeof port>;
 
 const container = object({
@@ -16,7 +16,11 @@ export const Pod = defineKind({
   kind: 'Pod',
   plural: 'pods',
   fields: {
-    spec: object({ containers: readOnlyList(container), initContainers: readOnlyList(container) }),
+    spec: object({
+      containers: readOnlyList(container),
+      initContainers: readOnlyList(container),
+      hostNetwork: boolean,
+    }),
     status: object({ phase: text }),
   },
 });

@@ -7,6 +7,7 @@ import { MemoryView } from '../core/memory-view.ts';
 import { describe, keyOf, type Ref } from '../core/metadata.ts';
 import { generatedName } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
+import { withWrite } from '../core/overlay-view.ts';
 import { contextFor } from '../core/planner.ts';
 import { format, type Problem } from '../core/problem.ts';
 import { inWriteOrder } from '../core/write-order.ts';
@@ -139,11 +140,13 @@ function checkPodTemplate(
 ): Finding[] {
   const { name = 'unnamed', namespace = '' } = { ...manifest.metadata };
   const metadata = { name, namespace: namespace || defaultNamespace };
-  const pod = podFrom(manifest, metadata);
+  const { pod, gameServer } = podFrom(manifest, metadata) ?? {};
   if (!pod) return [];
-  const { refusals, warnings } = features.admit(pod, context);
+  const view = gameServer ? withWrite(context.view, gameServer, gameServer) : context.view;
+  const verdicts = [pod, gameServer ?? []].flat().map((each) => features.admit(each, { ...context, view }));
   const subject = `the pod template of ${describe({ ...manifest, metadata })}`;
-  return [...refusals, ...warnings].map((problem) => ({ subject, problem, refused: false }));
+  const problems = verdicts.flatMap(({ refusals, warnings }) => [...refusals, ...warnings]);
+  return problems.map((problem) => ({ subject, problem, refused: false }));
 }
 
 function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Context): Finding[] {

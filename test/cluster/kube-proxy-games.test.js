@@ -1,14 +1,17 @@
 // Real packets through kube-proxy to a game's own Service.
-import { expect, inject, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { packagePath, readManifests } from '../support/sandbox/index.js';
 import { slicesOf } from '../support/copies.js';
-import { eventually, useCluster } from '../support/index.js';
+import { eventually, ref, useCluster } from '../support/index.js';
 import { useNode } from '../support/node/index.js';
-import { gamePod, stepsOn } from '../support/routing.js';
+import { agonesPod, gamePod, gameServer, keys, stepsOn } from '../support/routing.js';
 
-const cluster = useCluster({ usher: { args: ['--allowed-service-types=ClusterIP,NodePort,LoadBalancer'] } });
+const cluster = useCluster({
+  crds: ['agones'],
+  usher: { args: ['--allowed-service-types=ClusterIP,NodePort,LoadBalancer'] },
+});
 const node = useNode(cluster);
-const { stored, marked, reported, annotate } = stepsOn(cluster);
+const { stored, marked, reported, annotate, allocate, callReady } = stepsOn(cluster);
 const withControllers = test.skipIf(!inject('binaries').controllerManager);
 const [TESTER, OUTSIDER] = ['198.51.100.7', '203.0.113.7'];
 
@@ -68,3 +71,83 @@ withControllers(
     await marked(pod, {});
   },
 );
+
+describe('Agones', () => {
+  const PLAYERS = [TESTER, OUTSIDER, '192.0.2.7'];
+  const UDP = { name: 'game', portPolicy: 'None', containerPort: 7777 };
+
+  /** Runs a server that asks for a LoadBalancer, and whose container declares a metrics port. */
+  async function startServer(name, namespace, port = UDP, asks = {}) {
+    const containers = [{ name: 'server', image: 'server', ports: [{ name: 'metrics', containerPort: 9000 }] }];
+    const annotations = keys({ 'service-type': 'LoadBalancer', route: 'none', ...asks });
+    const template = { metadata: { annotations }, spec: { containers } };
+    const { object } = await cluster.api.create(gameServer({ name, namespace }, { ports: [port], template }));
+    await node.runPod(agonesPod(object));
+    return callReady(object);
+  }
+
+  /** Does the cloud's part for the server's match, and returns the address once the server is its only endpoint. */
+  async function addressOf(server, id) {
+    const { name, namespace } = server.metadata;
+    const service = ref('Service', `game-${id}`, namespace);
+    await stored(service, {
+      metadata: { ownerReferences: expect.arrayContaining([expect.objectContaining({ name })]) },
+    });
+    const { IPv4: address } = await node.assignAddresses(service);
+    await stored(server, { metadata: { labels: keys({ 'route-ready': id }), annotations: keys({ address }) } });
+    await eventually(async () => {
+      const endpoints = (await slicesOf(cluster.api, service)).flatMap((slice) => slice.endpoints ?? []);
+      expect(endpoints.map(({ targetRef }) => targetRef.name)).toEqual([name]);
+    });
+    await node.synced();
+    return address;
+  }
+
+  const outcomes = async (to, port = 7777, protocol = 'UDP') =>
+    Object.values(await node.probeFrom(PLAYERS, { to, port, protocol }));
+  const only = (player, name) => PLAYERS.map((each) => (each === player ? name : 'dropped'));
+
+  withControllers('one server plays three matches in a row, each for its own player and on its game port', async () => {
+    const server = await startServer('reused', await cluster.namespace());
+    const earlier = [];
+    for (const [i, player] of PLAYERS.entries()) {
+      await allocate(server, { synth: `m${i}` }, { allow: player });
+      const address = await addressOf(server, `m${i}`);
+      expect(await outcomes(address)).toEqual(only(player, 'reused'));
+      for (const port of [80, 9000]) expect(await outcomes(address, port, 'TCP')).toEqual(only());
+      for (const each of earlier) expect(await outcomes(each)).toEqual(only());
+      earlier.push(address);
+      await callReady(server);
+    }
+  });
+
+  withControllers('a TCPUDP port answers on both protocols', async () => {
+    const port = { name: 'game', protocol: 'TCPUDP', containerPort: 7654 };
+    const server = await startServer('both', await cluster.namespace(), port);
+    await allocate(server, { synth: 'both' });
+    const address = await addressOf(server, 'both');
+    for (const protocol of ['TCP', 'UDP'])
+      expect(await outcomes(address, 7654, protocol)).toEqual(Array(3).fill('both'));
+
+    // Its default policy gives it a host port, which no list covers.
+    await annotate(server, { allow: TESTER });
+    await reported(server, 'CannotProtect');
+    await marked(server, {});
+  });
+
+  withControllers("a room code that is used again during a drain takes only the new player's datagrams", async () => {
+    const namespace = await cluster.namespace();
+    const [first, second] = await Promise.all(
+      ['first', 'second'].map((name) => startServer(name, namespace, UDP, { ports: 'game' })),
+    );
+    await allocate(first, { synth: 'room' }, { allow: TESTER });
+    const before = await addressOf(first, 'room');
+    expect(await outcomes(before)).toEqual(only(TESTER, 'first'));
+
+    await cluster.api.delete(ref('Pod', 'first', namespace), { gracePeriodSeconds: 600 });
+    await allocate(second, { synth: 'room' }, { allow: OUTSIDER });
+    expect(await outcomes(await addressOf(second, 'room'))).toEqual(only(OUTSIDER, 'second'));
+    expect(await outcomes(before)).toEqual(only());
+    expect(await cluster.writesDuring(() => cluster.usher.restart())).toEqual([]);
+  });
+});

@@ -1,18 +1,19 @@
 import { once } from 'node:events';
-import { beforeAll, expect, inject, test } from 'vitest';
+import { setTimeout } from 'node:timers/promises';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
-import { applyAll, startTraefik } from '../support/sandbox/index.js';
+import { applyAll, packagePath, readManifests, startTraefik } from '../support/sandbox/index.js';
 import { slicesOf } from '../support/copies.js';
-import { eventually, ingress, ingressClass, ref, useCluster } from '../support/index.js';
+import { eventually, ingress, ingressClass, ref, useCluster, usher } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
-import { gamePod, gateway, keys, marksOf, stepsOn } from '../support/routing.js';
+import { agonesPod, gamePod, gameServer, gateway, keys, marksOf, stepsOn } from '../support/routing.js';
 import { answers, OFFICE, STRANGER } from '../support/sites.js';
 
 const { traefik, controllerManager } = inject('binaries');
 const obstacle = traefik && controllerManager ? await whyNoPodNetwork() : 'needs Traefik and the controller manager';
-const cluster = obstacle ?? useCluster({ crds: ['traefik', 'gateway-api'] });
-const { stored, gone, marked, reported, annotate } = stepsOn(cluster);
+const cluster = obstacle ?? useCluster({ crds: ['agones', 'traefik', 'gateway-api'] });
+const { stored, gone, marked, reported, annotate, allocate, callReady } = stepsOn(cluster);
 const TRAEFIK = ingressClass({ name: 'traefik', controller: 'traefik.io/ingress-controller' });
 
 let securePort;
@@ -25,7 +26,11 @@ beforeAll(async () => {
 
 /** Creates the pod, and does the kubelet's part: starts its server and reports its address. */
 async function runPod(manifest) {
-  const podIP = await startPodServer(cluster.sandbox.workspace, manifest.metadata.labels.synth, 7654);
+  const podIP = await startPodServer(
+    cluster.sandbox.workspace,
+    manifest.metadata.labels.synth ?? manifest.metadata.name,
+    7654,
+  );
   // Only a pod on a known Node becomes an endpoint.
   await cluster.api.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'node' } });
   const { object } = await cluster.api.create({ ...manifest, spec: { ...manifest.spec, nodeName: 'node' } });
@@ -191,4 +196,127 @@ test("wss reaches a match on its own subdomain, ws does not, and a socket surviv
 
   await api.delete(pod, { gracePeriodSeconds: 0 });
   await gone(service);
+});
+
+describe.skipIf(obstacle)('Agones', () => {
+  const PLAYERS = ['127.0.0.2', '127.0.0.3', '127.0.0.4'];
+  const [ANN, BOB] = PLAYERS;
+  const example = (name) => readManifests(packagePath(`examples/game-servers/${name}.yaml`))[0];
+
+  /** Starts servers of an example's Fleet on a host of their own. Their container declares a metrics port too. */
+  async function startFleet(fleet, host, names, port = {}) {
+    const namespace = await cluster.namespace();
+    await cluster.api.apply(TRAEFIK);
+    const { spec } = example(fleet).spec.template;
+    Object.assign(spec.ports[0], port);
+    Object.assign(spec.template.metadata.annotations, keys({ host, 'ingress-class': 'traefik' }));
+    spec.template.spec.containers[0].ports = [{ name: 'metrics', containerPort: 9000 }];
+    const servers = [];
+    for (const name of names) {
+      const { object } = await cluster.api.create(gameServer({ name, namespace }, spec));
+      await runPod(agonesPod(object));
+      servers.push(await callReady(object));
+    }
+    return servers;
+  }
+
+  /** The name of the server that answers, or the HTTP status. */
+  const reached = (host, path, player) =>
+    talk(host, path, player).then(
+      (answer) => answer.split(' ')[0],
+      (error) => /\d{3}$/.exec(error.message)?.[0] ?? error.message,
+    );
+  const reaches = (host, path, player, expected) =>
+    eventually(async () => expect(await reached(host, path, player)).toBe(expected));
+
+  /** Has the players connect again and again during the action. Returns all that each of them got. */
+  async function seenDuring(host, path, players, action) {
+    let isDone = false;
+    const knocking = players.map(async (player) => {
+      const seen = new Set();
+      do seen.add(await reached(host, path, player));
+      while (!isDone && (await setTimeout(20, true)));
+      return [...seen];
+    });
+    await action().finally(() => (isDone = true));
+    return Promise.all(knocking);
+  }
+
+  test("a room code that is used again leads each match's player to that match alone", async () => {
+    const [host, path] = ['room.test', '/game/QX7K'];
+    const [first, second] = await startFleet('fleet', host, ['first', 'second']);
+    await allocate(first, { synth: 'QX7K' }, { allow: ANN });
+    await reaches(host, path, ANN, 'first');
+    const socket = await connect(`ws://${host}:${cluster.traefik.port}${path}`, { localAddress: ANN });
+
+    const [ann, bob] = await seenDuring(host, path, [ANN, BOB], async () => {
+      await allocate(second, { synth: 'QX7K' }, { allow: BOB });
+      await reported(second, 'InvalidId');
+      expect([await reached(host, path, ANN), await reached(host, path, BOB)]).toEqual(['first', '403']);
+
+      await cluster.api.patch(first, { status: { state: 'Shutdown' } });
+      await cluster.api.delete(ref('Pod', 'first', first.metadata.namespace), { gracePeriodSeconds: 600 });
+      await marked(second, { ready: 'QX7K', url: host + path });
+      await reaches(host, path, BOB, 'second');
+      await reaches(host, path, ANN, '403');
+    });
+    expect(ann).not.toContain('second');
+    expect(bob).not.toContain('first');
+    expect(await ask(socket)).toMatch(/^first /);
+    socket.close();
+  });
+
+  test('one server plays three matches in a row, and each has only its own player', async () => {
+    const host = 'reuse.test';
+    const [server] = await startFleet('fleet', host, ['reused']);
+    for (const [i, player] of PLAYERS.entries()) {
+      const [id, path] = [`match${i}`, `/game/match${i}`];
+      const earlier = PLAYERS.slice(0, i);
+      const others = await seenDuring(host, path, PLAYERS.toSpliced(i, 1), async () => {
+        const answer = JSON.stringify((await allocate(server, { synth: id }, { allow: player })).metadata.annotations);
+        for (const trace of [...earlier, 'match']) expect(answer).not.toContain(trace);
+        await marked(server, { ready: id, url: host + path });
+        await reaches(host, path, player, 'reused');
+        for (const [j, each] of earlier.entries()) expect(await reached(host, `/game/match${j}`, each)).toBe('404');
+      });
+      expect(others.flat()).not.toContain('reused');
+      expect(marksOf(await callReady(server))).toEqual({});
+    }
+    await reaches(host, '/game/match2', PLAYERS[2], '404');
+  });
+
+  test("the warm Fleet's route exists before each of three matches, and is closed between them", async () => {
+    const [host, path] = ['warm.test', '/game/warm'];
+    const [server] = await startFleet('warm-fleet', host, ['warm']);
+    const [{ key }] = example('warm-allocation').spec.selectors[0].matchExpressions;
+    const isClosed = async () => {
+      await stored(server, { metadata: { labels: { [key]: 'warm' } } });
+      const [{ spec }] = await cluster.api.list('Middleware', { namespace: server.metadata.namespace });
+      expect(spec.ipAllowList.sourceRange).toEqual(['192.0.2.1/32']);
+      for (const player of PLAYERS) await reaches(host, path, player, '403');
+    };
+    await isClosed();
+    for (const [i, player] of PLAYERS.entries()) {
+      const [own, ...others] = await seenDuring(host, path, [player, ...PLAYERS.toSpliced(i, 1)], async () => {
+        expect(marksOf(await allocate(server, {}, { allow: player })).url).toBe(host + path);
+        await reaches(host, path, player, 'warm');
+        await callReady(server);
+        await isClosed();
+      });
+      expect(own).not.toContain('404');
+      expect(others).toEqual([['403'], ['403']]);
+    }
+  });
+
+  test("Agones's default host port keeps a game with a list from being ready or protected", async () => {
+    const [server] = await startFleet('fleet', 'open.test', ['open'], { portPolicy: 'Dynamic' });
+    await allocate(server, { synth: 'm1' }, { allow: ANN });
+    await reported(server, 'CannotProtect');
+    await reaches('open.test', '/game/m1', ANN, 'open');
+    expect(await reached('open.test', '/game/m1', BOB)).toBe('403');
+    await marked(server, {});
+    const flags = ['--kubeconfig', cluster.sandbox.kubeconfig, '--only-namespace', server.metadata.namespace];
+    const { code, stdout } = await usher(['audit', ...flags]);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/game-m1 .*unprotectable/)]);
+  });
 });

@@ -14,7 +14,7 @@ import {
 } from '../support/routing.js';
 
 const cluster = useCluster({ crds: ['agones', 'gateway-api'] });
-const { stored, gone, marked, reported, annotate, label } = stepsOn(cluster);
+const { stored, gone, marked, reported, annotate, label, allocate, callReady } = stepsOn(cluster);
 const withControllers = test.skipIf(!inject('binaries').controllerManager);
 
 let namespace;
@@ -230,11 +230,37 @@ describe('Agones', () => {
     await marked(server, readyAs('unwatched'));
   });
 
+  test('a server names itself through the SDK, in each of its matches', async () => {
+    const server = await create(gameServer({ name: 'gs' }));
+    await create(agonesPod(server));
+    for (const id of ['room1', 'room2']) {
+      await label(server, { 'agones.dev/sdk-synth': id });
+      await marked(server, readyAs(id));
+      await allocate(server);
+      await marked(server, readyAs(id));
+      expect((await callReady(server)).metadata.labels).toBeUndefined();
+      await gone(game(id));
+    }
+  });
+
+  test('a match that began and ended while Usher was down is released, and a list that may be its own closes', async () => {
+    const server = await create(gameServer({ name: 'gs', annotations: keys({ allow: '192.0.2.1' }) }));
+    await create(agonesPod(server));
+    await cluster.whileUsherIsDown(async () => {
+      await allocate(server, { synth: 'missed' }, { allow: '192.0.2.2' });
+      await callReady(server);
+    });
+    const { metadata } = await stored(server, { metadata: { annotations: keys({ allow: '' }) } });
+    expect(metadata.labels).toBeUndefined();
+    await cluster.idle();
+    await gone(game('missed'));
+  });
+
   test("the example's allocation routes a server of the example's Fleet, whose pod comes late", async () => {
     const { spec } = example('fleet').spec.template;
-    const server = await create({ ...gameServer({ name: 'lobby-1', ...example('allocation').spec.metadata }), spec });
+    const server = await create(gameServer({ name: 'lobby-1', ...example('allocation').spec.metadata }, spec));
     await cluster.idle();
-    await create(agonesPod(server, spec.template.metadata));
+    await create(agonesPod(server));
     await marked(server, { ready: 'm43', url: 'play.example.com/game/m43' });
   });
 });
@@ -284,7 +310,9 @@ test('pods and GameServers that asked for nothing are never read', async () => {
   expect(collections.length).toBeGreaterThan(0);
   for (const { searchParams } of collections) {
     const terms = searchParams.get('labelSelector').split(',');
-    expect(terms).toContainEqual(expect.stringMatching(/^(synth|kube-usher\.io\/(expose|route-ready))$/));
+    expect(terms).toContainEqual(
+      expect.stringMatching(/^((agones\.dev\/sdk-)?synth|kube-usher\.io\/(expose|route-ready))$/),
+    );
   }
 });
 

@@ -22,27 +22,69 @@ export function gamePod(id, asks = {}, metadata = {}) {
   return pod({ labels: { synth: id }, annotations: keys(asks), ...metadata });
 }
 
-export function gameServer(metadata) {
-  const template = { spec: { containers: [{ name: 'server', image: 'server' }] } };
-  return { apiVersion: 'agones.dev/v1', kind: 'GameServer', metadata, spec: { template } };
+/** A game with a metrics container, whose GameServer has a UDP port before its TCP port. */
+const GAME_SERVER_SPEC = {
+  container: 'server',
+  ports: [
+    { name: 'voice', portPolicy: 'None', containerPort: 7000 },
+    { name: 'ws', portPolicy: 'None', containerPort: 7654, protocol: 'TCP' },
+  ],
+  template: {
+    spec: {
+      containers: [
+        { name: 'metrics', image: 'metrics', ports: [{ containerPort: 9090 }] },
+        { name: 'server', image: 'server' },
+      ],
+    },
+  },
+};
+
+/** A GameServer as Agones stores it: with its defaults, its host ports, and two ports for each dynamic TCPUDP port. */
+export function gameServer(metadata, spec = GAME_SERVER_SPEC) {
+  const { container = spec.template.spec.containers[0].name } = spec;
+  const split = [];
+  const ports = (spec.ports ?? []).map((given, i) => {
+    const port = { portPolicy: 'Dynamic', protocol: 'UDP', container, ...given };
+    if (!['Dynamic', 'Passthrough'].includes(port.portPolicy)) return port;
+    port.hostPort = 7100 + i;
+    if (port.portPolicy === 'Passthrough') port.containerPort = port.hostPort;
+    if (port.protocol !== 'TCPUDP') return port;
+    split.push({ ...port, name: `${port.name}-udp`, protocol: 'UDP' });
+    return { ...port, name: `${port.name}-tcp`, protocol: 'TCP' };
+  });
+  const stored = { ...spec, container, ports: [...ports, ...split] };
+  return { apiVersion: 'agones.dev/v1', kind: 'GameServer', metadata, spec: stored };
 }
 
-/** The pod that Agones makes for a GameServer: its sidecar comes first, and its UDP port before its TCP port. */
-export function agonesPod({ apiVersion, kind, metadata: { name, namespace, uid } }, { labels, annotations } = {}) {
-  const ports = [{ containerPort: 7000, protocol: 'UDP' }, { containerPort: 7654 }];
-  const containers = [
-    { name: 'agones-gameserver-sidecar', image: 'sidecar' },
-    { name: 'metrics', image: 'metrics', ports: [{ containerPort: 9090 }] },
-    { name: 'server', image: 'server', ports },
-  ];
+/** The pod that Agones makes for a GameServer. The GameServer's ports follow the container's own, without their names. */
+export function agonesPod(
+  { apiVersion, kind, metadata: { name, namespace, uid }, spec },
+  metadata = spec.template.metadata,
+) {
+  const containers = spec.template.spec.containers.map((each) => {
+    const added = spec.ports
+      .filter(({ container }) => container === each.name)
+      .map(({ containerPort, hostPort, protocol }) => ({ containerPort, hostPort, protocol }));
+    return { ...each, ports: [...(each.ports ?? []), ...added] };
+  });
+  const sidecar = { name: 'agones-gameserver-sidecar', image: 'sidecar', restartPolicy: 'Always' };
   return pod({
     name,
     namespace,
-    labels: { 'agones.dev/gameserver': name, ...labels },
-    annotations: { 'agones.dev/container': 'server', ...annotations },
+    labels: { ...metadata?.labels, 'agones.dev/role': 'gameserver', 'agones.dev/gameserver': name },
+    annotations: { ...metadata?.annotations, 'agones.dev/container': spec.container },
     ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
-    spec: { containers },
+    spec: { restartPolicy: 'Never', ...spec.template.spec, initContainers: [sidecar], containers },
   });
+}
+
+let lastAllocated = 0;
+
+/** The merge patch of an allocation. It can set labels and annotations, and remove none. */
+export function allocation(labels = {}, asks = {}) {
+  lastAllocated = Math.max(lastAllocated + 1, Date.now());
+  const annotations = { ...keys(asks), 'agones.dev/last-allocated': new Date(lastAllocated).toISOString() };
+  return { metadata: { labels, annotations }, status: { state: 'Allocated' } };
 }
 
 /** A Gateway named `edge`, after its class. */
@@ -99,6 +141,13 @@ export function stepsOn(cluster) {
     reported: (target, reason) =>
       eventually(async () => expect((await cluster.events(target, reason))[0]).toMatchObject({ type: 'Warning' })),
     annotate: (target, asks) => cluster.api.patch(target, { metadata: { annotations: keys(asks) } }),
+    /** Returns the allocation's answer, which holds all that the GameServer has after that write. */
+    allocate: async (server, labels, asks) => (await cluster.api.patch(server, allocation(labels, asks))).object,
+    /** What the SDK's `Ready()` and then Agones's controller write. Returns the GameServer after that. */
+    async callReady(server) {
+      await cluster.api.patch(server, { status: { state: 'RequestReady' } });
+      return (await cluster.api.patch(server, { status: { state: 'Ready' } })).object;
+    },
     label: (target, labels) => cluster.api.patch(target, { metadata: { labels } }),
   };
 }

@@ -544,11 +544,18 @@ features:
       - apiGroups: [agones.dev]
         resources: [gameservers]
         verbs: [get, list, watch, patch]
+      - apiGroups: [agones.dev]
+        resources: [gameserversets]
+        verbs: [get]
     webhooks:
       pods:
         - apiGroups: ['']
           apiVersions: [v1]
           resources: [pods]
+          operations: [CREATE, UPDATE]
+        - apiGroups: [agones.dev]
+          apiVersions: ['*']
+          resources: [gameservers]
           operations: [CREATE, UPDATE]
   routes:
     rbac:

@@ -1,10 +1,26 @@
 // What a pod takes from its Agones GameServer.
 import { ANNOTATION, RECORD, SYNTH } from '../../core/keys.ts';
-import { annotation, controllerOf, label, withAnnotations } from '../../core/metadata.ts';
+import { annotation, controllerOf, isDeleting, label, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { withNearMissesOf } from '../../core/unknown-keys.ts';
 import type { GameServer, Pod } from '../../kinds/index.ts';
 import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
+
+/** The label that a server's `SetLabel("synth", id)` writes. The SDK can write no key without this prefix. */
+export const SDK_SYNTH = `agones.dev/sdk-${SYNTH}`;
+
+/** The time of a GameServer's latest allocation. Agones never removes it. */
+export const LAST_ALLOCATED = 'agones.dev/last-allocated';
+
+/** The id that the GameServer asks for. An allocation's wins over the server's own. */
+export function idOf(gameServer: GameServer | undefined): string | undefined {
+  return label(gameServer, SYNTH) ?? label(gameServer, SDK_SYNTH);
+}
+
+/** Whether the GameServer will take no more players. Its pod may go on running for those that it has. */
+export function isShuttingDown(gameServer: GameServer | undefined): boolean {
+  return isDeleting(gameServer) || ['Shutdown', 'Unhealthy', 'Error'].includes(gameServer?.status?.state ?? '');
+}
 
 /** The name of the GameServer that controls the pod. */
 export function gameServerOf(pod: Pod): string | undefined {
@@ -39,6 +55,6 @@ export function withRequestOf(pod: Pod, other: KubeObject | undefined): Pod {
 
 /** Whether the GameServer has been allocated or released, and the pod's label has yet to follow. */
 export function hasOutdatedId(pod: Pod, gameServer: GameServer): boolean {
-  const allocated = label(gameServer, SYNTH);
+  const allocated = idOf(gameServer);
   return allocated === undefined ? annotation(pod, RECORD.ownId) !== undefined : allocated !== label(pod, SYNTH);
 }

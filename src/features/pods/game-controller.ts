@@ -1,17 +1,21 @@
 import { childrenOf, prune } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import type { Controller, Outcome } from '../../core/controller.ts';
+import { same } from '../../core/diff.ts';
 import { SYNTH } from '../../core/keys.ts';
-import { isDeleting, keyOf, label, refOf, type Ref } from '../../core/metadata.ts';
+import { isDeleting, label, refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { changeTo, type Change } from '../../core/plan.ts';
-import type { Index } from '../../core/view.ts';
+import { changeTo, waitingOn, type Change } from '../../core/plan.ts';
+import type { View } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
+import { ownRequest } from '../allowlist/index.ts';
+import { routeObjectsOf, storedRoute, type StoredRoute } from '../routes/index.ts';
 import { gameIdOf, sourceFor } from '../shared/game-source.ts';
-import { storedRoute, type StoredRoute } from '../routes/index.ts';
-import { planGameService, type ReadyWhen } from './game-service.ts';
+import { planGameService, selectorFor, type ReadyWhen } from './game-service.ts';
+import { podsWith } from './id-claims.ts';
 import { isUsableId, serviceNameFor } from './id.ts';
-import { membersOf } from './members.ts';
+import { listStatusOf } from './list-in-force.ts';
+import { isStaying, membersOf, type Member } from './members.ts';
 import { withReadiness, type Readiness } from './readiness.ts';
 
 function groupOf(object: KubeObject): Ref | undefined {
@@ -19,49 +23,71 @@ function groupOf(object: KubeObject): Ref | undefined {
   return id !== undefined && isUsableId(id) ? { namespace: refOf(object).namespace, name: id } : undefined;
 }
 
-const BY_GROUP: Index<Pod> = {
-  name: 'id',
-  keysOf(pod) {
-    const group = groupOf(pod);
-    return group ? [keyOf(group)] : [];
-  },
-};
-
-/** Its subject is an id in a namespace: it keeps the Service, and marks the pods once their route is ready. */
+/**
+ * Its subject is an id in a namespace: it keeps the Service, and marks the pods once their route is ready.
+ *
+ * When an id passes from one match to the next, there is a handover. Until the last match's pods and list are gone, the
+ * Service selects only pods that are marked ready, and a pod is marked only once its own list is in force.
+ */
 export const gameController: Controller = { name: 'game', subjectOf: groupOf, plan: planGroup };
 
 function planGroup(group: Ref, context: Context): Outcome | undefined {
   const { view } = context;
-  const pods = view.list(Pod, BY_GROUP, keyOf(group));
+  const pods = podsWith(group, view);
   const services = childrenOf(view, { namespace: group.namespace, source: sourceFor(group.name) }, [Service]);
   if (pods.length === 0 && services.length === 0) return undefined;
 
-  const { pods: members, eventTargets, hasUnwatched } = membersOf(group, pods, view);
+  const { members, hasOtherMatch, eventTargets, hasUnwatched } = membersOf(group, pods, view);
+  const stored = view.get(Service, group.namespace, serviceNameFor(group.name));
+  const isHandingOver = hasOtherMatch || followsEarlierMatch(group, stored, view);
   const [first, ...rest] = members;
-  const { plan, problems = [], readyWhen = 'never' } = first ? planGameService(group, [first, ...rest], context) : {};
+  const {
+    plan,
+    problems = [],
+    readyWhen = 'never',
+  } = first ? planGameService(group, [first, ...rest], context, isHandingOver) : {};
   const outcome = { eventTargets, problems };
   // A GameServer is not watched until it is ready, so retry: no event would show that its annotations were corrected.
   const notReady = { ...outcome, retry: hasUnwatched && problems.length > 0 };
-  if (!plan) return { ...notReady, changes: [...prune(services), ...markReady(pods, undefined)] };
+  if (!plan) return { ...notReady, changes: [...prune(services), ...markReady(pods, members, undefined)] };
 
-  const stored = view.get(Service, group.namespace, serviceNameFor(group.name));
   // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
-  const writes = stored || !members.every(isDeleting) ? changeTo(stored, plan.object) : [];
+  const writes = stored || !members.every(({ pod }) => isDeleting(pod)) ? changeTo(stored, plan.object) : [];
   const route = stored && storedRoute(stored, view);
-  const readiness = stored && readinessFrom(group.name, stored, route, readyWhen);
-  // While the Service or its route is about to change, no pod is marked ready: one may just have asked for an allowlist.
-  const isChanging = writes.length > 0 || plan.children.length > 0 || route?.acceptance === 'outdated';
-  // A terminating pod takes no new players, but keeps its Service and route for those that it has.
-  const staying = new Set(members.filter((pod) => !isDeleting(pod)).map((pod) => pod.metadata.name));
-  const isStaying = (pod: Pod): boolean => staying.has(pod.metadata.name);
-  const marks = [
-    ...markReady(
-      pods.filter((pod) => !isStaying(pod)),
-      undefined,
-    ),
-    ...(readiness && isChanging ? [] : markReady(pods.filter(isStaying), readiness)),
-  ];
-  return { ...(readiness ? outcome : notReady), changes: [...writes, ...prune(services, [plan.object]), ...marks] };
+  const list = stored && listStatusOf(stored, context);
+  const isChanging =
+    writes.length > 0 || plan.children.length > 0 || route?.acceptance === 'outdated' || list?.isBehind;
+  const changesHands = isHandingOver && ownRequest(stored)?.text !== ownRequest(plan.object)?.text;
+  const readiness =
+    stored && !changesHands && !list?.admitsNobody ? readinessFrom(group.name, stored, route, readyWhen) : undefined;
+
+  // A pod that is leaving takes no new players, but keeps its Service and route for those that it has.
+  const staying = new Set(members.filter(isStaying).map(({ pod }) => pod.metadata.name));
+  const isMarked = (pod: Pod): boolean => readiness !== undefined && staying.has(pod.metadata.name);
+  const unmarks = markReady(
+    pods.filter((pod) => !isMarked(pod)),
+    members,
+    undefined,
+  );
+  // While the Service, its route or their list is about to change, no pod is newly marked.
+  const marks = isChanging ? [] : markReady(pods.filter(isMarked), members, readiness);
+  // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.
+  const ordered = changesHands ? writes.map((write) => waitingOn(unmarks, write)) : writes;
+  const endOfHandover =
+    stored && isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, group.name) : [];
+  const changes = [...ordered, ...endOfHandover, ...prune(services, [plan.object]), ...unmarks, ...marks];
+  return { ...(readiness ? outcome : notReady), changes };
+}
+
+/** Whether an earlier match's list may still be in force: a handover is under way, or a route has outlived its Service. */
+function followsEarlierMatch({ namespace, name: id }: Ref, stored: Service | undefined, view: View): boolean {
+  if (stored) return same(stored.spec?.selector, selectorFor(id, true));
+  return routeObjectsOf({ ...Service.type, metadata: { namespace, name: serviceNameFor(id) } }, view).length > 0;
+}
+
+function selectAllPods(service: Service, id: string): Change[] {
+  const after: Service = { ...service, spec: { ...service.spec, selector: selectorFor(id) } };
+  return changeTo(service, after);
 }
 
 /** Returns undefined until the game can be reached in every way that is being set up for it. */
@@ -80,6 +106,16 @@ function readinessFrom(
   return address === undefined ? undefined : { ...readiness, address };
 }
 
-function markReady(pods: readonly Pod[], readiness: Readiness | undefined): Change[] {
-  return pods.flatMap((pod) => changeTo(pod, withReadiness(pod, readiness)));
+/**
+ * Marks the pods, and then their GameServers. A write fails if its object has changed since it was read, so a GameServer
+ * is never marked for settings that it no longer has.
+ */
+function markReady(pods: readonly Pod[], members: readonly Member[], readiness: Readiness | undefined): Change[] {
+  const gameServers = new Map(members.map(({ pod, gameServer }) => [pod.metadata.name, gameServer]));
+  return pods.flatMap((pod) => {
+    const own = changeTo(pod, withReadiness(pod, readiness));
+    const gameServer = gameServers.get(pod.metadata.name);
+    const copied = gameServer ? changeTo(gameServer, withReadiness(gameServer, readiness)) : [];
+    return [...own, ...copied.map((change) => waitingOn(own, change))];
+  });
 }

@@ -1,19 +1,19 @@
 import type { Context } from '../../core/context.ts';
 import type { Controller, Outcome } from '../../core/controller.ts';
-import { SYNTH } from '../../core/keys.ts';
-import { isDeleting, label, refOf, type Ref } from '../../core/metadata.ts';
+import { refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { changeTo } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { GameServer, Pod } from '../../kinds/index.ts';
-import { gameServerOf } from './agones.ts';
+import { gameServerOf, idOf, isShuttingDown } from './agones.ts';
+import { hasReturned, release } from './allocation.ts';
 import { planPod } from './pod.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
 
 /**
- * Copies the id from an Agones GameServer to its pod, and the readiness and problems back. The two have the same name.
- * Whichever of the two has no label yet is not watched, so it is fetched. Once the pod has an id, the pod controller
- * follows the GameServer's label.
+ * Gives a pod the id of its Agones GameServer, reports the pod's problems there, and releases a GameServer whose match is
+ * over. The two have the same name. Whichever of them has no label yet is not watched, so it is fetched. Once the pod has
+ * an id, the pod controller follows the GameServer's.
  */
 export const gameServerController: Controller = { name: 'gameserver', subjectOf, plan };
 
@@ -24,27 +24,31 @@ function subjectOf(object: KubeObject): Ref | undefined {
 
 function plan({ namespace, name }: Ref, context: Context): Outcome | undefined {
   const { view } = context;
-  const watched = view.get(Pod, namespace, name);
-  const own = watched && gameServerOf(watched) === name ? watched : undefined;
-  const readiness = readinessOf(own);
-  const podProblems = own ? planPod(own, context).problems : [];
-  const gameServer =
-    readiness || podProblems.length > 0
-      ? view.fetch(GameServer, namespace, name)
-      : view.get(GameServer, namespace, name);
+  const watchedServer = view.get(GameServer, namespace, name);
+  if (watchedServer && hasReturned(watchedServer))
+    return {
+      changes: changeTo(watchedServer, release(watchedServer, view)),
+      eventTargets: [watchedServer],
+      problems: [],
+    };
+
+  const watchedPod = view.get(Pod, namespace, name);
+  const needsPod = idOf(watchedServer) !== undefined && !isShuttingDown(watchedServer);
+  const found = needsPod ? view.fetch(Pod, namespace, name) : watchedPod;
+  const pod = found && gameServerOf(found) === name ? found : undefined;
+  const podPlan = pod && planPod(pod, context);
+  const gameServer = podPlan?.problems.length ? view.fetch(GameServer, namespace, name) : watchedServer;
   if (!gameServer) return undefined;
 
-  const changes = changeTo(gameServer, withReadiness(gameServer, readiness));
-  const outcome = {
-    changes,
-    eventTargets: [gameServer],
-    problems: [...checkKeys(gameServer).problems, ...podProblems],
+  // The game controller marks a GameServer, but no longer sees one whose pod has left the id.
+  const isStale = readinessOf(gameServer)?.id !== readinessOf(pod)?.id && readinessOf(gameServer) !== undefined;
+  return {
+    changes: [
+      ...(isStale ? changeTo(gameServer, withReadiness(gameServer, undefined)) : []),
+      ...(podPlan && !watchedPod ? changeTo(pod, podPlan.object) : []),
+    ],
+    eventTargets: pod && !watchedPod ? [gameServer, pod] : [gameServer],
+    problems: [...checkKeys(gameServer).problems, ...(podPlan?.problems ?? [])],
+    retry: needsPod && !found,
   };
-  if (watched || label(gameServer, SYNTH) === undefined || isDeleting(gameServer)) return outcome;
-
-  const pod = view.fetch(Pod, namespace, name);
-  if (!pod) return { ...outcome, retry: true };
-  return gameServerOf(pod) === name
-    ? { ...outcome, changes: [...changes, ...changeTo(pod, planPod(pod, context).object)] }
-    : outcome;
 }

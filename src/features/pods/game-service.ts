@@ -10,12 +10,11 @@ import {
 } from '../../children/index.ts';
 import { withoutAdmission, type Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
-import { ANNOTATION, SYNTH } from '../../core/keys.ts';
+import { ANNOTATION, LABEL, RECORD, SYNTH } from '../../core/keys.ts';
 import {
   annotation,
   annotationBytes,
   controllerOf,
-  isDeleting,
   label,
   MAX_ANNOTATION_BYTES,
   type Ref,
@@ -31,7 +30,9 @@ import { planService, unusedRequest } from '../service.ts';
 import { sourceFor } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { serviceSpec, type ServiceType } from '../shared/service-spec.ts';
+import { bypassOf } from './host-ports.ts';
 import { serviceNameFor } from './id.ts';
+import { isStaying, type Member } from './members.ts';
 import { asksForDirectAccess, HTTP_PORT, servicePortsOf } from './ports.ts';
 import { routeRequestOf } from './route-request.ts';
 import { serviceTypeOf } from './service-type.ts';
@@ -54,6 +55,9 @@ interface Draft {
   lead: Pod;
   owner: Owner;
   ports: ServicePort[];
+  selector: Strings;
+  /** What Usher records on the Service, besides the pod's request. */
+  records: Strings;
   existing?: Service;
 }
 
@@ -65,27 +69,38 @@ interface TypedPlan {
   typeProblems: readonly Problem[];
 }
 
-/** The pods must already have their GameServers' settings. */
+/** With `onlyReady`, the Service selects only those of the pods that are marked ready. */
 export function planGameService(
   { namespace, name: id }: Ref,
-  pods: readonly [Pod, ...Pod[]],
+  members: readonly [Member, ...Member[]],
   context: Context,
+  onlyReady = false,
 ): GameServicePlan {
-  const mistakes = distinct(pods.flatMap(nearMisses));
+  const pods = members.map(({ pod }) => pod);
+  const staying = new Set(members.filter(isStaying).map(({ pod }) => pod));
+  // Pods that are leaving give no settings while another stays.
+  const current = staying.size > 0 ? [...staying] : pods;
+  const mistakes = distinct(current.flatMap(nearMisses));
   if (mistakes.length > 0) return { problems: mistakes, readyWhen: 'never' };
-  const [lead = pods[0]] = oldestFirst(pods, (pod) => ownRequest(pod) !== undefined, 1);
+  const [lead = members[0].pod] = oldestFirst(current, (pod) => ownRequest(pod) !== undefined, 1);
   // The garbage collector deletes the Service with its last owner, so pods that are staying come first.
-  const owners = oldestFirst(pods, (pod) => !isDeleting(pod), MAX_OWNERS);
+  const owners = oldestFirst(pods, (pod) => staying.has(pod), MAX_OWNERS);
   const owner: Owner = { namespace, source: sourceFor(id), references: owners.flatMap(referenceTo) };
 
   const existing = context.view.get(Service, namespace, serviceNameFor(id));
   if (existing && !belongsTo(existing, owner) && !isAdoptable(existing, id))
     return { problems: [nameConflict(existing)], readyWhen: 'never' };
-  const { ports, problems: portProblems } = servicePortsOf(lead, existing);
+  const { ports, problems: portProblems } = servicePortsOf(
+    members.find(({ pod }) => pod === lead) ?? members[0],
+    existing,
+  );
   if (ports.length === 0) return { problems: portProblems, readyWhen: 'never' };
 
-  const { plan, type, typeProblems } = planWithType({ id, lead, owner, ports, existing }, context);
-  const unmet = [...portProblems, ...typeProblems];
+  const bypass = bypassOf(current, lead, context);
+  const records: Strings = bypass ? { [RECORD.hostPorts]: bypass.hostPorts } : {};
+  const selector = selectorFor(id, onlyReady);
+  const { plan, type, typeProblems } = planWithType({ id, lead, owner, ports, selector, records, existing }, context);
+  const unmet = [...portProblems, ...typeProblems, ...(bypass ? [bypass.problem] : [])];
   const isExternal = type === 'LoadBalancer' || type === 'NodePort';
   const isDirect = isExternal || (asksForDirectAccess(lead) && !routeIsWanted(plan.object, context.config));
   // If the pod was denied the type that it asked for, advice to ask for a LoadBalancer would only confuse.
@@ -98,6 +113,10 @@ export function planGameService(
     problems: [...unmet, ...plan.problems, ...advice],
     readyWhen: unmet.length > 0 ? 'never' : isDirect ? 'service' : 'route',
   };
+}
+
+export function selectorFor(id: string, onlyReady = false): Strings {
+  return { [SYNTH]: id, ...(onlyReady && { [LABEL.routeReady]: id }) };
 }
 
 /** Returns up to `count` pods: the oldest of those that are preferred, then the oldest of the others. */
@@ -132,18 +151,21 @@ function rulesOutType({ blocks, reason }: Problem, existing: Service | undefined
 }
 
 function planToFit(
-  { id, lead, owner, ports, existing }: Draft,
+  { id, lead, owner, ports, selector, records, existing }: Draft,
   type: ServiceType | undefined,
   context: Context,
 ): Plan<Service> {
-  const selector = { [SYNTH]: id };
   // The annotation records that Usher set the type. When the pod stops asking for it, the Service returns to ClusterIP.
   // A type that someone else set stays.
   const formerDefault = annotation(existing, ANNOTATION.serviceType) === undefined ? undefined : 'ClusterIP';
   const spec = serviceSpec({ type: type ?? formerDefault, selector, ports }, existing);
   const planWith = (request: Strings): Plan<Service> => {
-    const annotations = type ? { ...request, [ANNOTATION.serviceType]: type } : request;
-    const wanted = { ...Service.type, metadata: { name: serviceNameFor(id), labels: selector, annotations }, spec };
+    const annotations = { ...request, ...records, ...(type && { [ANNOTATION.serviceType]: type }) };
+    const wanted = {
+      ...Service.type,
+      metadata: { name: serviceNameFor(id), labels: { [SYNTH]: id }, annotations },
+      spec,
+    };
     // The Service gets here what admission would give it, so a LoadBalancer has its list in its first version.
     return planService(draft<Service>(owner, wanted, existing, context.config), withoutAdmission(context));
   };

@@ -1,12 +1,16 @@
 // A pod's id, and the names that follow from it.
 import type { Context } from '../../core/context.ts';
 import { LABEL, RECORD, SYNTH } from '../../core/keys.ts';
-import { annotation, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
+import { annotation, describe, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
 import { fitLabel, fitServiceName, hash, isLabelValue, MAX_NAME_LENGTH, suffixed } from '../../core/names.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
-import { GameServer, type Pod } from '../../kinds/index.ts';
-import { gameServerOf } from './agones.ts';
+import type { View } from '../../core/view.ts';
+import { GameServer, Service, type Pod } from '../../kinds/index.ts';
+import { gameIdOf } from '../shared/game-source.ts';
+import { gameServerOf, idOf } from './agones.ts';
+import { isLeaving, rivalOf } from './id-claims.ts';
 
 const SERVICE_PREFIX = 'game-';
 /** An id that Usher derives from a pod's name fits into the Service's name as it is. */
@@ -22,11 +26,15 @@ export function isUsableId(id: string): boolean {
   return id !== '' && isLabelValue(id);
 }
 
-/** Gives the pod the label `synth`: its GameServer's if that has one, else its own. */
+/** Gives the pod the label `synth`: its GameServer's id if that has one and it is free, else its own. */
 export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
   const gameServer = gameServerOf(pod);
-  const allocated =
-    gameServer === undefined ? undefined : label(view.get(GameServer, refOf(pod).namespace, gameServer), SYNTH);
+  const grant = grantId(
+    pod,
+    gameServer === undefined ? undefined : view.get(GameServer, refOf(pod).namespace, gameServer),
+    view,
+  );
+  const allocated = typeof grant === 'string' ? grant : undefined;
   // `kubectl replace` drops the annotation, so look at the stored pod too. Otherwise the allocated id would be taken
   // for the pod's own.
   const recorded = annotation(pod, RECORD.ownId) ?? annotation(admission?.previous, RECORD.ownId);
@@ -35,9 +43,29 @@ export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
 
   const id = allocated ?? ownLabel ?? annotation(pod, SYNTH) ?? derivedId(pod, admission?.nonce);
   const problems = id === undefined || isUsableId(id) ? [] : [invalidId(id)];
+  if (typeof grant === 'object') problems.push(grant);
   const labelled = withLabels(pod, { [SYNTH]: id !== undefined && isLabelValue(id) ? id : undefined });
   const ownId = allocated === undefined ? undefined : (ownLabel ?? '');
   return unchanged(withAnnotations(labelled, { [RECORD.ownId]: ownId }), ...problems);
+}
+
+/** Returns the GameServer's id if the pod may have it now, or why it may not. Returns undefined while it only waits. */
+function grantId(pod: Pod, gameServer: GameServer | undefined, view: View): string | Problem | undefined {
+  const id = idOf(gameServer);
+  if (id === undefined || !isUsableId(id)) return id;
+  const hasIt = label(pod, SYNTH) === id;
+  if (isLeaving(pod, gameServer)) return hasIt ? id : undefined;
+  const { namespace } = refOf(pod);
+  const rival = rivalOf(pod, { namespace, name: id }, view);
+  if (rival) return idInUse(id, rival);
+  // The last match's Service would select the pod at once, under that match's list. The game controller deletes it.
+  const service = hasIt ? undefined : view.get(Service, namespace, serviceNameFor(id));
+  return service && gameIdOf(service) === id ? undefined : id;
+}
+
+function idInUse(id: string, rival: KubeObject): Problem {
+  const message = `${SYNTH}: ${quote(id)} is the id of ${describe(rival)}, which is still running, so this server gets no route; give each match an id of its own`;
+  return warning('InvalidId', message);
 }
 
 function derivedId(pod: Pod, nonce = ''): string | undefined {

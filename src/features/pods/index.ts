@@ -1,11 +1,15 @@
 import { controllerFor } from '../../children/controller.ts';
 import { admissionRule, GENERATE, type Feature } from '../../core/feature.ts';
 import { LABEL, SYNTH } from '../../core/keys.ts';
-import { GameServer, Pod, Service } from '../../kinds/index.ts';
+import { GameServer, GameServerSet, Pod, Service } from '../../kinds/index.ts';
 import { ROUTE_RESOURCES } from '../routes/index.ts';
+import { SDK_SYNTH } from './agones.ts';
+import { admitGameServer } from './allocation.ts';
 import { gameController } from './game-controller.ts';
 import { gameServerController } from './game-server-controller.ts';
 import { admitPod, planPod } from './pod.ts';
+
+export { bypassedByHostPort } from './host-ports.ts';
 
 /** A Service and a route for each game-server pod. */
 export function podsFeature(): Feature {
@@ -14,14 +18,19 @@ export function podsFeature(): Feature {
   const withId = { labels: { [SYNTH]: true } };
   const exposed = { labels: { [SYNTH]: false, [LABEL.expose]: true } };
   const stillMarkedReady = { labels: { [SYNTH]: false, [LABEL.routeReady]: true } };
+  const namedBySdk = { labels: { [SYNTH]: false, [SDK_SYNTH]: true } };
   return {
     resources: [
       ...ROUTE_RESOURCES,
       { kind: Service, verbs: GENERATE },
       { kind: Pod, selectors: [withId, exposed, stillMarkedReady], verbs: ['patch'] },
-      { kind: GameServer, selectors: [withId, stillMarkedReady], verbs: ['patch'] },
+      { kind: GameServer, selectors: [withId, namedBySdk, stillMarkedReady], verbs: ['patch'] },
+      { kind: GameServerSet, selectors: [] },
     ],
     controllers: [controllerFor({ name: 'pod', kind: Pod, step: planPod }), gameController, gameServerController],
-    admission: [admissionRule({ kind: Pod, webhooks: ['pods'], step: admitPod, neverRefuses: true })],
+    admission: [
+      admissionRule({ kind: Pod, webhooks: ['pods'], step: admitPod, neverRefuses: true }),
+      admissionRule({ kind: GameServer, webhooks: ['pods'], step: admitGameServer, neverRefuses: true }),
+    ],
   };
 }

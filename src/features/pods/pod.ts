@@ -8,7 +8,7 @@ import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
 import { GameServer, type Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
-import { gameServerOf, withSettingsOf } from './agones.ts';
+import { gameServerOf, hasOutdatedId, withSettingsOf } from './agones.ts';
 import { planGameService } from './game-service.ts';
 import { assignId, isUsableId } from './id.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
@@ -44,8 +44,11 @@ function checkService(pod: Pod, context: Context): Plan<Pod> {
     const { view } = context;
     const { namespace } = refOf(pod);
     const name = gameServerOf(pod);
-    const settings = withSettingsOf(pod, name === undefined ? undefined : view.get(GameServer, namespace, name));
-    const { problems } = planGameService({ namespace, name: id }, [settings], context);
+    const gameServer = name === undefined ? undefined : view.get(GameServer, namespace, name);
+    // The pod's ports and settings depend on its GameServer. If that is not watched yet, the reconciler reports on both.
+    if (name !== undefined && (!gameServer || hasOutdatedId(pod, gameServer))) return unchanged(pod);
+    const member = { pod: withSettingsOf(pod, gameServer), gameServer };
+    const { problems } = planGameService({ namespace, name: id }, [member], context);
     return unchanged(pod, ...problems);
   }
   // An Agones pod gets its id when it is allocated.

@@ -12,7 +12,7 @@ export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/in
 export { ingressPathRemedy } from './kinds/ingress.ts';
 export { appClaimProblem, planRoute, routeIsWanted } from './plan.ts';
 export { checkReservedHosts } from './reserved-hosts.ts';
-export { storedRoute, type StoredRoute } from './stored.ts';
+export { routeObjectsOf, storedRoute, type StoredRoute } from './stored.ts';
 export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';
 
 const KINDS_READ = ROUTE_KINDS.flatMap(({ reads = [] }) => reads);

@@ -76,3 +76,22 @@ test.each([
 ])('a backend port in quotes is refused in %s', (_, object) => {
   expect(() => read(object)).toThrow(/^app.json:1: spec\..*(port|number): must be a whole number/);
 });
+
+test.each([
+  [{ containerPort: 7654 }, ['CannotProtect']],
+  [{ portPolicy: 'Passthrough' }, ['CannotProtect']],
+  [{ portPolicy: 'None', containerPort: 7654 }, []],
+])('a Fleet with a list and the port %j has the problems %j', (port, reasons) => {
+  const annotations = {
+    'kube-usher.io/route': 'ingress',
+    'kube-usher.io/ingress-class': 'nginx',
+    'kube-usher.io/allow': '192.0.2.1',
+  };
+  const spec = {
+    ports: [{ name: 'game', protocol: 'TCP', ...port }],
+    template: { metadata: { annotations }, spec: { containers: [{ name: 'server' }] } },
+  };
+  expect(findingsFor(workload('agones.dev/v1', 'Fleet', { template: { spec } }))).toEqual(
+    reasons.map((reason) => `the pod template of Fleet default/app: ${reason}`),
+  );
+});

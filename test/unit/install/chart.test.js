@@ -104,7 +104,13 @@ describe('features', () => {
       ),
     },
     routes,
-    pods: { ...routes, services: 'patch create delete', pods: `${READ} patch`, gameservers: `${READ} patch` },
+    pods: {
+      ...routes,
+      services: 'patch create delete',
+      pods: `${READ} patch`,
+      gameservers: `${READ} patch`,
+      gameserversets: 'get',
+    },
     apps: {
       ...routes,
       services: 'patch create delete',

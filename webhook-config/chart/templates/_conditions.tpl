@@ -155,8 +155,12 @@ request.kind.kind != 'Service' && (
   '{{ .Values.providersConfigmap }}', 'kube-usher-revoked']
 {{- end }}
 
+{{/* A GameServer is written for every counter and list that its game changes. Only its state and its metadata concern Usher. */}}
 {{- define "usher.cel.pods" -}}
-(has(object.metadata.labels) && 'synth' in object.metadata.labels ||
+(request.kind.kind != 'GameServer' || oldObject != null && (
+  object.?status.?state != oldObject.?status.?state || object.metadata.?labels != oldObject.metadata.?labels ||
+  object.metadata.?annotations != oldObject.metadata.?annotations)) &&
+(has(object.metadata.labels) && ('synth' in object.metadata.labels || 'agones.dev/sdk-synth' in object.metadata.labels) ||
 has(object.metadata.annotations) && 'synth' in object.metadata.annotations ||
 {{ include "usher.cel.hasUsherKey" (dict "of" "object" "root" .) }}) &&
 !(request.namespace == '{{ .Release.Namespace }}' &&

@@ -76,7 +76,7 @@ webhooks:
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"
     "comment" "Checks and previews edits to the providers.")
   (dict "name" "pods" "path" "assist" "when" "usher.cel.pods"
-    "comment" "Gives pods their id.")
+    "comment" "Gives pods their id, and takes the last match off a GameServer that is used again.")
   (dict "name" "advice" "path" "assist" "when" "usher.cel.advice"
     "comment" "Warns about other objects that use Usher's keys.")
 }}

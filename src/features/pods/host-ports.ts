@@ -1,0 +1,59 @@
+// The ports of its node on which a game answers. They lead straight to the pod, so no allowlist applies to them.
+import { recordedOwnerOf } from '../../children/index.ts';
+import type { Context } from '../../core/context.ts';
+import { RECORD } from '../../core/keys.ts';
+import { annotation, refOf } from '../../core/metadata.ts';
+import type { KubeObject } from '../../core/objects.ts';
+import { sample, warning, type Problem } from '../../core/problem.ts';
+import type { View } from '../../core/view.ts';
+import { Service, type Pod } from '../../kinds/index.ts';
+import { needsEnforcing, requestForRoute, type Inspection } from '../allowlist/index.ts';
+import { gameIdOf } from '../shared/game-source.ts';
+import { oldestOf } from '../shared/oldest.ts';
+import { gameServerOf } from './agones.ts';
+import { containersOf } from './ports.ts';
+
+const WHOLE_NETWORK = 'hostNetwork';
+
+/** Returns the pod's host ports, such as `7003/UDP`. On the node's network, where every port is one, that is `hostNetwork`. */
+export function hostPortsOf(pod: Pod): string[] {
+  if (pod.spec?.hostNetwork) return [WHOLE_NETWORK];
+  return containersOf(pod)
+    .flatMap(({ ports }) => ports ?? [])
+    .flatMap(({ hostPort, protocol = 'TCP' }) => (hostPort ? [`${hostPort}/${protocol}`] : []));
+}
+
+export interface Bypass {
+  /** Some of the host ports, for people to read. */
+  hostPorts: string;
+  problem: Problem;
+}
+
+/** Returns undefined unless the game has both a list and a host port. `lead` is the pod whose list applies to all. */
+export function bypassOf(pods: readonly Pod[], lead: Pod, context: Context): Bypass | undefined {
+  const pod = oldestOf(
+    pods.filter((each) => hostPortsOf(each).length > 0),
+    1,
+  )[0];
+  const request = pod && requestForRoute(lead, context);
+  if (!pod || !request || !needsEnforcing(request, refOf(lead).namespace, context)) return undefined;
+  const hostPorts = sample(hostPortsOf(pod));
+  const message = `${request.key} does not cover the pod's host ports (${hostPorts}), so the game is not ready; ${remedyFor(pod)}`;
+  return { hostPorts, problem: warning('CannotProtect', message) };
+}
+
+function remedyFor(pod: Pod): string {
+  if (pod.spec?.hostNetwork) return `remove ${WHOLE_NETWORK}`;
+  return gameServerOf(pod) === undefined ? 'remove hostPort' : "set portPolicy: None on each of the GameServer's ports";
+}
+
+/** Corrects the audit of a game's Service, or of its route, where a host port goes around the list. Audits read no pods. */
+export function bypassedByHostPort(inspection: Inspection, object: KubeObject, view: View): Inspection {
+  const owner = recordedOwnerOf(object);
+  const [, name] = /^Service\/(.*)/.exec(owner?.source ?? '') ?? [];
+  const service = owner && name !== undefined ? view.get(Service, owner.namespace, name) : object;
+  const hostPorts = service && gameIdOf(service) !== undefined ? annotation(service, RECORD.hostPorts) : undefined;
+  if (hostPorts === undefined) return inspection;
+  const note = `CannotProtect: the game's host ports (${hostPorts}) go around the list; remove them, in Agones with portPolicy: None`;
+  return { ...inspection, state: 'unprotectable', enforced: undefined, notes: [...inspection.notes, note] };
+}
