@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
+import { standIn } from '../../src/demo/sandbox/stand-in.ts';
 import { applyAll, packagePath, readManifests } from '../support/sandbox/index.js';
 import { eventually, pod, ref, service, useCluster } from '../support/index.js';
 import {
@@ -243,17 +244,25 @@ describe('Agones', () => {
     }
   });
 
-  test('a match that began and ended while Usher was down is released, and a list that may be its own closes', async () => {
-    const server = await create(gameServer({ name: 'gs', annotations: keys({ allow: '192.0.2.1' }) }));
-    await create(agonesPod(server));
+  test("after a match that Usher missed, a server has its Fleet's list again, or else a closed one", async () => {
+    await applyAll(cluster.api, [standIn('agones.dev', 'GameServerSet', ['v1'])]);
+    const annotations = keys({ allow: '192.0.2.1' });
+    const type = { apiVersion: 'agones.dev/v1', kind: 'GameServerSet' };
+    const set = await create({ ...type, metadata: { name: 'set' }, spec: { template: { metadata: { annotations } } } });
+    const ownerReferences = [{ ...type, name: 'set', uid: set.metadata.uid, controller: true }];
+    const inFleet = await create(gameServer({ name: 'in-fleet', annotations, ownerReferences }));
+    const alone = await create(gameServer({ name: 'alone', annotations }));
     await cluster.whileUsherIsDown(async () => {
-      await allocate(server, { synth: 'missed' }, { allow: '192.0.2.2' });
-      await callReady(server);
+      for (const server of [inFleet, alone]) {
+        await create(agonesPod(server));
+        await allocate(server, { synth: server.metadata.name }, { allow: '192.0.2.2' });
+        await callReady(server);
+      }
     });
-    const { metadata } = await stored(server, { metadata: { annotations: keys({ allow: '' }) } });
-    expect(metadata.labels).toBeUndefined();
+    expect((await stored(inFleet, { metadata: { annotations } })).metadata.labels).toBeUndefined();
+    expect((await stored(alone, { metadata: { annotations: keys({ allow: '' }) } })).metadata.labels).toBeUndefined();
     await cluster.idle();
-    await gone(game('missed'));
+    expect(await cluster.api.list('Service', { namespace })).toEqual([]);
   });
 
   test("the example's allocation routes a server of the example's Fleet, whose pod comes late", async () => {

@@ -140,10 +140,10 @@ test.each(SAMPLES)('null labels and annotations on a $kind are as good as none',
   expect(answers[1].code).not.toBe(503);
 });
 
-/** The test files of the vendors and of feeds use the rights on these, with the same ClusterRole. */
+/** The test files of the vendors, feeds and pods use the rights on these, with the same ClusterRole. */
 const USED_ELSEWHERE = new Set([
   ...['grpcroutes', 'ingressroutes', 'ingressroutetcps', 'middlewaretcps', 'securitypolicies', 'authorizationpolicies'],
-  ...['httpproxies', 'routes', 'kongplugins', 'policies', 'addressfeeds/status'],
+  ...['httpproxies', 'routes', 'kongplugins', 'policies', 'addressfeeds/status', 'gameserversets'],
 ]);
 /** This cluster has no CRDs for the kinds, and only OpenShift asks for the subresources. */
 const NOT_SERVED = new Set([
