@@ -120,7 +120,9 @@ describe('allowlists', () => {
   test('the Ingresses of a Service and of a pod have their list from the first stored version', async () => {
     const recorder = await cluster.record('Ingress', { namespace });
     await ask({ ...NGINX, allow: '192.0.2.1' });
-    await cluster.api.create(gamePod('abc', { ...NGINX, allow: '192.0.2.1' }, { namespace }));
+    await cluster.api.create(
+      gamePod('abc', { host: `${namespace}.test`, ...NGINX, allow: '192.0.2.1' }, { namespace }),
+    );
     for (const name of ['web', 'game-abc']) await stored(web('Ingress', name));
     expect(await listsIn(recorder)).toEqual(['192.0.2.1/32', '192.0.2.1/32']);
   });
