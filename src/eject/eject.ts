@@ -54,7 +54,7 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
   const manifests = inputs.flatMap((input, i): Manifest[] => {
     const object = withMetadata(input);
     // Without Usher these do nothing. While it still runs, they keep closed what has not been ejected.
-    if (holdsAddresses(object) || Namespace.is(object) || !input.metadata) return given.slice(i, i + 1);
+    if (holdsAddresses(object) || Namespace.is(object) || refOf(object).name === '') return given.slice(i, i + 1);
     return withChildren(withMetadata(planned.get(describe(object)) ?? input));
   });
 
