@@ -59,8 +59,10 @@ test('a manual entry loses a revoked address, and that is reported', async () =>
   await cluster.idle();
   const annotations = { 'armesto.net/ingress-providers': 'office', [LEGACY_LIST]: '203.0.113.8/31' };
   const manifest = ingress({ namespace: await cluster.namespace(), className: null, annotations });
-  const { metadata } = await createWarned(manifest, 'EntriesReplaced', '203.0.113.9/32');
-  expect(metadata.annotations[LEGACY_LIST]).toBe('192.0.2.8/32,203.0.113.8/32');
+  // Admission cuts the entry, so no problem lasts that an Event could report.
+  const { object, warnings } = await cluster.api.create(manifest);
+  expect(warnings).toContainEqual(expect.stringMatching(/^EntriesReplaced: .*203\.0\.113\.9\/32 is in _revoked/));
+  expect(object.metadata.annotations[LEGACY_LIST]).toBe('192.0.2.8/32,203.0.113.8/32');
 });
 
 test('a second class in the annotation is refused', async () => {
