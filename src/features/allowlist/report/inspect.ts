@@ -85,7 +85,7 @@ function inspectList(
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, enforced && manual),
-    ...(stored ? waysAround(subject, decision) : []),
+    ...waysAround(subject, decision, stored),
     ...ineffectiveLists(subject, decision, enforcement, inForce),
   ];
   return {
@@ -115,9 +115,10 @@ function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean
 function waysAround(
   { target, object, context }: Subject<KubeObject>,
   { reportsOpenWay }: Decision<KubeObject>,
+  stored: StoredAddresses | undefined,
 ): string[] {
   const way = target.openWay?.(object, context);
-  return way === undefined || reportsOpenWay ? [] : [way];
+  return !stored || way === undefined || reportsOpenWay ? [] : [way];
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */

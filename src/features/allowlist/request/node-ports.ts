@@ -12,10 +12,10 @@ const PERMIT = `annotate the Namespace with ${ANNOTATION.nodePorts}=allowed`;
 /** A Service keeps the node ports that it has, and a stored LoadBalancer that allocates them goes on doing so. */
 export function withoutNewNodePorts(service: Service, context: Context): Plan<Service> {
   const { view, admission } = context;
-  const { namespace, name } = refOf(service);
+  const { namespace } = refOf(service);
   if (service.spec?.type !== 'LoadBalancer' || !limitOn(namespace, context)) return unchanged(service);
   if (annotation(view.fetch(Namespace, '', namespace), ANNOTATION.nodePorts) === 'allowed') return unchanged(service);
-  const stored = admission ? previousOf(service, context) : view.get(Service, namespace, name);
+  const stored = storedVersionOf(service, context);
   const isNew = stored?.spec?.type !== 'LoadBalancer';
   if (!isNew && allocates(stored)) return unchanged(service);
 
@@ -30,6 +30,14 @@ export function withoutNewNodePorts(service: Service, context: Context): Plan<Se
   const closed = { ...service, spec: { ...service.spec, allocateLoadBalancerNodePorts: false } };
   const message = `spec.allocateLoadBalancerNodePorts is set to false under the Namespace's ${ANNOTATION.allowAtMost}; if the load balancer needs node ports, ${PERMIT}`;
   return isNew && admission ? unchanged(closed, warning('Limited', message)) : unchanged(closed);
+}
+
+/** `usher render` has the manifests in its view too. Only what the API server has stored has a UID. */
+function storedVersionOf(service: Service, context: Context): Service | undefined {
+  if (context.admission) return previousOf(service, context);
+  const { namespace, name } = refOf(service);
+  const found = context.view.get(Service, namespace, name);
+  return found?.metadata.uid === undefined ? undefined : found;
 }
 
 function allocates(service: Service | undefined): boolean {

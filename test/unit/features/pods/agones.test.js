@@ -29,8 +29,9 @@ test('a list that the route cannot carry gives no route and no mark, and both ob
 test.each([
   ['GameServer', allocated('m1', { alow: 'office' }), {}],
   ['pod', allocated('m1', {}), { alow: 'office' }],
-])('a mistyped key on the %s is reported on the GameServer', (_, object, asks) => {
-  const { findings } = new Rehearsal().add(object, agonesPod(server, { annotations: keys(asks) }));
+])('a mistyped key on the %s is reported on the GameServer, and no Service is made', (_, object, asks) => {
+  const { findings, objects } = new Rehearsal().add(object, agonesPod(server, { annotations: keys(asks) }));
+  expect(objects.map(({ kind }) => kind)).not.toContain('Service');
   expect(findings).toContainEqual(
     expect.objectContaining({
       subject: 'GameServer default/gs',

@@ -15,6 +15,8 @@ import {
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
+import { simulate } from '../../../../../src/render/simulate.ts';
+import { configWith } from '../../../../support/config.js';
 
 const namespace = 'shop';
 const LIMIT = 'kube-usher.io/allow-at-most';
@@ -146,8 +148,13 @@ describe("a LoadBalancer's node ports", () => {
     expect(cluster.write(pinned).refused).toMatch(/nodePort 30080.*node-ports=allowed/);
   });
 
+  test('are judged by render as they are at admission', () => {
+    const rendered = (manifest) => simulate([home(OFFICE), manifest], configWith()).objects[1];
+    expect([rendered(plain).spec.allocateLoadBalancerNodePorts, rendered(pinned)]).toEqual([false, undefined]);
+  });
+
   test('stay on one that is stored', () => {
-    const cluster = limitedTo('office', pinned);
+    const cluster = limitedTo('office', { ...pinned, metadata: { ...pinned.metadata, uid: 'stored' } });
     cluster.reconcile();
     const written = cluster.write(cluster.get(pinned));
     expect([written.refused, allocates(written)]).toEqual([undefined, true]);
