@@ -49,6 +49,18 @@ describe('features', () => {
   const READ = 'get list watch';
   const MANAGE = 'get list watch create patch delete';
   const routes = {
+    // These tell which hosts the other namespaces serve.
+    ...Object.fromEntries(
+      [
+        'gatewayclasses',
+        'listenersets',
+        'grpcroutes',
+        'ingressroutes',
+        'ingressroutetcps',
+        'httpproxies',
+        'routes',
+      ].map((resource) => [resource, READ]),
+    ),
     services: 'patch',
     ingresses: MANAGE,
     httproutes: MANAGE,
