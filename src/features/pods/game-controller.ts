@@ -5,7 +5,7 @@ import { same } from '../../core/diff.ts';
 import { SYNTH } from '../../core/keys.ts';
 import { isDeleting, label, refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { changeTo, waitingOn, type Change } from '../../core/plan.ts';
+import { changeTo, waitingOn, type Change, type Plan } from '../../core/plan.ts';
 import type { View } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
@@ -17,6 +17,23 @@ import { isUsableId, serviceNameFor } from './id.ts';
 import { listStatusOf } from './list-in-force.ts';
 import { isStaying, membersOf, type Member } from './members.ts';
 import { withReadiness, type Readiness } from './readiness.ts';
+
+/** An id whose pods can have a Service. */
+interface Game {
+  id: string;
+  /** All pods that have the label, as they are stored. */
+  pods: readonly Pod[];
+  members: readonly Member[];
+  hasOtherMatch: boolean;
+  isHandingOver: boolean;
+  plan: Plan<Service>;
+  readyWhen: ReadyWhen;
+}
+
+interface Progress {
+  changes: Change[];
+  isReady: boolean;
+}
 
 function groupOf(object: KubeObject): Ref | undefined {
   const id = Pod.is(object) ? label(object, SYNTH) : gameIdOf(object);
@@ -51,15 +68,25 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
   const notReady = { ...outcome, retry: hasUnwatched && problems.length > 0 };
   if (!plan) return { ...notReady, changes: [...prune(services), ...markReady(pods, members, undefined)] };
 
+  const game = { id: group.name, pods, members, hasOtherMatch, isHandingOver, plan, readyWhen };
+  const { changes, isReady } = stored ? update(game, stored, context) : create(game);
+  return { ...(isReady ? outcome : notReady), changes: [...changes, ...prune(services, [plan.object])] };
+}
+
+function create({ pods, members, plan }: Game): Progress {
   // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
-  const writes = stored || !members.every(({ pod }) => isDeleting(pod)) ? changeTo(stored, plan.object) : [];
-  const route = stored && storedRoute(stored, view);
-  const list = stored && listStatusOf(stored, context);
-  const isChanging =
-    writes.length > 0 || plan.children.length > 0 || route?.acceptance === 'outdated' || list?.isBehind;
+  const writes = members.every(({ pod }) => isDeleting(pod)) ? [] : changeTo(undefined, plan.object);
+  return { changes: [...writes, ...markReady(pods, members, undefined)], isReady: false };
+}
+
+function update(game: Game, stored: Service, context: Context): Progress {
+  const { id, pods, members, hasOtherMatch, isHandingOver, plan, readyWhen } = game;
+  const writes = changeTo(stored, plan.object);
+  const route = storedRoute(stored, context.view);
+  const list = listStatusOf(stored, context);
+  const isChanging = writes.length > 0 || plan.children.length > 0 || route?.acceptance === 'outdated' || list.isBehind;
   const changesHands = isHandingOver && ownRequest(stored)?.text !== ownRequest(plan.object)?.text;
-  const readiness =
-    stored && !changesHands && !list?.admitsNobody ? readinessFrom(group.name, stored, route, readyWhen) : undefined;
+  const readiness = changesHands || list.admitsNobody ? undefined : readinessFrom(id, stored, route, readyWhen);
 
   // A pod that is leaving takes no new players, but keeps its Service and route for those that it has.
   const staying = new Set(members.filter(isStaying).map(({ pod }) => pod.metadata.name));
@@ -73,10 +100,8 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
   const marks = isChanging ? [] : markReady(pods.filter(isMarked), members, readiness);
   // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.
   const ordered = changesHands ? writes.map((write) => waitingOn(unmarks, write)) : writes;
-  const endOfHandover =
-    stored && isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, group.name) : [];
-  const changes = [...ordered, ...endOfHandover, ...prune(services, [plan.object]), ...unmarks, ...marks];
-  return { ...(readiness ? outcome : notReady), changes };
+  const endOfHandover = isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, id) : [];
+  return { changes: [...ordered, ...endOfHandover, ...unmarks, ...marks], isReady: readiness !== undefined };
 }
 
 /** Whether an earlier match's list may still be in force: a handover is under way, or a route has outlived its Service. */

@@ -2,7 +2,7 @@ import type { Context } from '../../core/context.ts';
 import type { Controller, Outcome } from '../../core/controller.ts';
 import { refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { changeTo } from '../../core/plan.ts';
+import { changeTo, type Change } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { GameServer, Pod } from '../../kinds/index.ts';
 import { gameServerOf, idOf, isShuttingDown } from './agones.ts';
@@ -40,15 +40,18 @@ function plan({ namespace, name }: Ref, context: Context): Outcome | undefined {
   const gameServer = podPlan?.problems.length ? view.fetch(GameServer, namespace, name) : watchedServer;
   if (!gameServer) return undefined;
 
-  // The game controller marks a GameServer, but no longer sees one whose pod has left the id.
-  const isStale = readinessOf(gameServer)?.id !== readinessOf(pod)?.id && readinessOf(gameServer) !== undefined;
   return {
-    changes: [
-      ...(isStale ? changeTo(gameServer, withReadiness(gameServer, undefined)) : []),
-      ...(podPlan && !watchedPod ? changeTo(pod, podPlan.object) : []),
-    ],
+    changes: [...dropStaleReadiness(gameServer, pod), ...(podPlan && !watchedPod ? changeTo(pod, podPlan.object) : [])],
     eventTargets: pod && !watchedPod ? [gameServer, pod] : [gameServer],
     problems: [...checkKeys(gameServer).problems, ...(podPlan?.problems ?? [])],
     retry: needsPod && !found,
   };
+}
+
+/** The game controller marks a GameServer, but no longer sees one whose pod has left the id. */
+function dropStaleReadiness(gameServer: GameServer, pod: Pod | undefined): Change[] {
+  const id = readinessOf(gameServer)?.id;
+  return id === undefined || id === readinessOf(pod)?.id
+    ? []
+    : changeTo(gameServer, withReadiness(gameServer, undefined));
 }

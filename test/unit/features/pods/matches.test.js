@@ -11,6 +11,7 @@ import { contextOf } from '../../../support/config.js';
 import { ingressClass } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
 import { agonesPod, allocation, gamePod, gameServer, keys, marksOf, namespaceWith } from '../../../support/routing.js';
+import { hostPortsOf } from '../../../../src/features/pods/host-ports.ts';
 
 const [ANN, BOB] = ['203.0.113.2', '203.0.113.3'];
 const TRAEFIK = { route: 'ingress', 'ingress-class': 'traefik', host: 'play.test' };
@@ -104,6 +105,11 @@ describe('a host port', () => {
       message: expect.stringMatching(/7100\/TCP.*portPolicy: None/),
     });
     expect(rows(cluster)).toMatchObject([{ state: 'unprotectable', admits: true }]);
+  });
+
+  test('is listed with its protocol, and only where Agones takes one', () => {
+    const [, pod] = serverWith('gs', {}, { ports: [UDP, BOTH, { ...WS, portPolicy: 'Static', hostPort: 443 }] });
+    expect(hostPortsOf(pod)).toEqual(['7101/TCP', '443/TCP', '7101/UDP']);
   });
 
   test('is fine until the Namespace asks for a list', () => {
