@@ -1,13 +1,22 @@
 // The rows of an audit. Their JSON form is public.
+import { sourceOf } from '../children/index.ts';
 import type { Context } from '../core/context.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { isHttp } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
-import { inspect, namesAskedFor, type Cidr, type Inspection, type State } from '../features/allowlist/index.ts';
+import {
+  inspect,
+  namesAskedFor,
+  needsEnforcing,
+  ownRequest,
+  type Cidr,
+  type Inspection,
+  type State,
+} from '../features/allowlist/index.ts';
 import { bypassedByHostPort } from '../features/pods/index.ts';
 import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
-import { Service, VirtualService } from '../kinds/index.ts';
+import { AppConfig, Ingress, Service, VirtualService } from '../kinds/index.ts';
 import { judgeRange, type AddressVerdict } from './address-verdict.ts';
 import type { ProbeVerdict } from './probe/results.ts';
 
@@ -57,7 +66,7 @@ export interface Heading {
 export function* auditObjects(objects: readonly KubeObject[], context: Context, ip?: Cidr): Generator<AuditedObject> {
   const judge = ip && judgeRange(ip, context);
   for (const object of sorted(objects)) {
-    const found = inspect(object, context) ?? openRoute(object);
+    const found = inspect(object, context) ?? openRoute(object) ?? appNodePort(object, context);
     if (!found) continue;
     const inspection = bypassedByHostPort(found, object, context.view);
     const { kind, namespace, name, state, resolution, enforced, hasUnreadableList, notes } = inspection;
@@ -104,6 +113,17 @@ function hostsOf(object: KubeObject, context: Context): string[] {
   if (Service.is(object)) return [...new Set(recordedClaim(object)?.hosts)];
   const exposures = exposuresOf(object, context).filter(({ entryPoints }) => entryPoints.some(isHttp));
   return [...new Set(exposures.flatMap(({ hosts }) => hosts))];
+}
+
+/** An app's NodePort Service, if the app's Ingress has a list. */
+function appNodePort(object: KubeObject, context: Context): Inspection | undefined {
+  const [kind, name = ''] = sourceOf(object)?.split('/') ?? [];
+  if (kind !== AppConfig.kind || !Service.is(object) || object.spec?.type !== 'NodePort') return undefined;
+  const { namespace } = refOf(object);
+  const request = ownRequest(context.view.get(Ingress, namespace, name));
+  if (!request || !needsEnforcing(request, namespace, context)) return undefined;
+  const notes = [`its node port goes around the list of the Ingress ${name}`];
+  return { kind: object.kind, ...refOf(object), state: 'public', notes };
 }
 
 /** A route that Usher generated, and that has no place for a list. */

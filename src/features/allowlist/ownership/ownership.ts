@@ -103,7 +103,10 @@ export class OutputOwnership<T extends KubeObject> {
     const managed = this.managedEntries(output);
     if (!stored || managed.includes(stored)) return NO_ENTRIES;
     const { config } = this.context;
-    const managedTexts = managed.flatMap((text) => storedList(text).list.texts);
+    // An output may hold a managed entry in another form, as HAProxy's holds `::/0`.
+    const managedTexts = managed
+      .map((text) => storedList(text).list)
+      .flatMap((list) => [...list.texts, ...listFor(output, list, this.object, this.context).texts]);
     const taken = new Set([...Object.values(config.denyAllRanges), ...managedTexts]);
     const parsed = storedList(stored);
     return { ...parsed, list: parsed.list.filter((entry) => !taken.has(entry.text)) };

@@ -125,7 +125,8 @@ export function sameListAs(route: IstioRoute, context: AllowlistContext): (other
 
 /** Spacing and order do not count. Two providers that have the same addresses today are not the same, since one may change. */
 function askTheSame(a: Request | undefined, b: Request | undefined, namespace: string, context: Context): boolean {
-  if (!a || !b || a.text === b.text) return a?.text === b?.text;
+  if (!a || !b) return a === b;
+  if (a.text === b.text && a.isInherited === b.isInherited) return true;
   const [first, second] = [
     resolve(a, namespace, withoutAdmission(context)),
     resolve(b, namespace, withoutAdmission(context)),
