@@ -54,7 +54,7 @@ export function lastGoodRoute(service: Service, stored: RouteObject | undefined,
   if (stored) {
     const keys = new Set(commaList(annotation(stored, RECORD.generatedKeys)));
     const annotations = Object.entries(stored.metadata.annotations ?? {}).filter(
-      ([key]) => keys.has(key) && key !== ANNOTATION.allow,
+      ([key]) => keys.has(key) && key !== ANNOTATION.allow && key !== RECORD.inherited,
     );
     return asObject(service, stored, Object.fromEntries(annotations), recordedClaim(stored), context);
   }
