@@ -20,6 +20,19 @@ function obstacles({ spec }: F5Policy): Obstacle[] {
   }));
 }
 
+type References = NonNullable<VirtualServer['spec']>['policies'];
+
+function referredTo(references: References, server: VirtualServer, { view }: Context): F5Policy[] {
+  return (references ?? []).flatMap(
+    ({ name, namespace }) => view.get(F5Policy, namespace ?? refOf(server).namespace, name) ?? [],
+  );
+}
+
+function policiesOf(server: VirtualServer, context: Context): F5Policy[] {
+  const parts = [server.spec, ...(server.spec?.routes ?? [])];
+  return parts.flatMap((part) => referredTo(part?.policies, server, context));
+}
+
 /** The lists of several Policies add up, and those of a route replace those of the server. */
 function usersListOn(server: VirtualServer, context: Context): AddressList | undefined {
   const policies = server.spec?.policies;
@@ -27,9 +40,8 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
   const listIn = memoized((policy: F5Policy) =>
     obstacles(policy).length > 0 ? undefined : strictList(policy.spec?.accessControl?.allow?.join(',') ?? ''),
   );
-  const listsIn = (references: typeof policies): (AddressList | undefined)[] =>
-    (references ?? [])
-      .flatMap(({ name, namespace }) => context.view.get(F5Policy, namespace ?? refOf(server).namespace, name) ?? [])
+  const listsIn = (references: References): (AddressList | undefined)[] =>
+    referredTo(references, server, context)
       .filter(({ spec }) => spec?.accessControl)
       .map(listIn);
   const inherited = anyOf(listsIn(policies));
@@ -58,6 +70,7 @@ export const f5: Vendor = {
       VirtualServer,
       `put ${ANNOTATION.allow} on an accessControl Policy, and refer to that`,
       usersListOn,
+      policiesOf,
     ),
     unprotectable(TransportServer, USE_A_LOAD_BALANCER),
   ],

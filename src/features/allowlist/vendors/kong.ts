@@ -27,10 +27,14 @@ function obstacles({ plugin = '', disabled, configFrom, configPatches }: KongPlu
   ].map((message) => ({ message }));
 }
 
-function usersListOn(ingress: Ingress, context: Context): AddressList | undefined {
-  const [only, another] = [...new Set(commaList(annotation(ingress, PLUGINS_KEY)))]
+function pluginsOf(ingress: Ingress, context: Context): KongPlugin[] {
+  return [...new Set(commaList(annotation(ingress, PLUGINS_KEY)))]
     .flatMap((name) => context.view.get(KongPlugin, refOf(ingress).namespace, name) ?? [])
     .filter(({ plugin }) => plugin === PLUGIN);
+}
+
+function usersListOn(ingress: Ingress, context: Context): AddressList | undefined {
+  const [only, another] = pluginsOf(ingress, context);
   // A route takes one plugin of each type, and a plugin that names protocols does not run on the others.
   if (!only || another || obstacles(only).length > 0) return undefined;
   if (only.protocols?.length && !['http', 'https'].every((each) => only.protocols?.includes(each))) return undefined;
@@ -47,7 +51,7 @@ const dialect: Dialect = {
   enforcementOf: () => obstructed([{ message, noDialect: true, keepsStoredList: true }]),
   accessOf(ingress, context) {
     const list = usersListOn(ingress, context);
-    return [{ admits: list, usersPolicies: list }];
+    return [{ admits: list, usersPolicies: list, behind: pluginsOf(ingress, context) }];
   },
 };
 

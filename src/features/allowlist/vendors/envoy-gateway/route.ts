@@ -87,6 +87,7 @@ function accessOf(route: GatewayRoute, context: Context, parents: readonly Paren
       admits: isFailing ? undefined : admittedUnder(forRule ?? forRoute[0]),
       // Usher's policy gives way to one that the user wrote for the route. It does not to a Gateway's, which may admit more.
       usersPolicies: own && !usersForRoute ? undefined : admittedUnder(forRule ?? usersForRoute),
+      behind: [forRule ?? forRoute[0] ?? inherited].flat().filter((policy) => policy !== undefined),
     };
   });
 }

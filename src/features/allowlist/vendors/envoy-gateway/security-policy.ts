@@ -1,10 +1,19 @@
 // Reads and writes the list in a SecurityPolicy.
+import type { Kind } from '../../../../core/kind.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
-import { GRPCRoute, HTTPRoute, SecurityPolicy, type GatewayRoute } from '../../../../kinds/index.ts';
-import { AddressList } from '../../addresses/address-list.ts';
 import { parentsServedBy } from '../../../../exposure/gateway-parents.ts';
+import {
+  Gateway,
+  GRPCRoute,
+  HTTPRoute,
+  ListenerSet,
+  SecurityPolicy,
+  TCPRoute,
+  type GatewayRoute,
+} from '../../../../kinds/index.ts';
+import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
@@ -109,6 +118,14 @@ function inheritedRuleObstacles(policy: SecurityPolicy, view: View): Obstacle[] 
 export const usersSecurityPolicy = inPlace<SecurityPolicy>({
   ...securityPolicy,
   key: 'spec.authorization.rules.principal.clientCIDRs',
+  whyUnused(policy, { view }) {
+    const kinds: Kind[] = [Gateway, ListenerSet, TCPRoute];
+    const mayApply = (scope: string): boolean =>
+      kinds.some((kind) => view.list(kind, TARGETS_BY_SCOPE, scope).length > 0);
+    return routesOf(policy, view).length > 0 || scopesOf(policy).some(mayApply)
+      ? undefined
+      : 'none of its targets exists';
+  },
   obstacles(policy, { view }) {
     if (policy.spec?.authorization?.defaultAction === 'Allow')
       return [

@@ -1,7 +1,9 @@
 // Reads and writes the list in an AuthorizationPolicy.
-import { annotation } from '../../../../core/metadata.ts';
+import type { Kind } from '../../../../core/kind.ts';
+import { annotation, refOf } from '../../../../core/metadata.ts';
+import { sample } from '../../../../core/problem.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
-import { AuthorizationPolicy } from '../../../../kinds/index.ts';
+import { AuthorizationPolicy, Gateway, Service } from '../../../../kinds/index.ts';
 import { isOn } from '../../vendor/annotation.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
@@ -94,6 +96,15 @@ export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
       written[i] && !hasPlaceForList(written[i]) ? written[i] : rule,
     );
     return { ...filled, spec: { ...filled.spec, rules } };
+  },
+  whyUnused(policy, { view }) {
+    const { namespace } = refOf(policy);
+    const targets = [policy.spec?.targetRef ?? [], policy.spec?.targetRefs ?? []].flat();
+    const isMissing = ({ kind, name = '' }: (typeof targets)[number]): boolean =>
+      [Gateway, Service].some((each: Kind) => each.kind === kind && !view.get(each, namespace, name));
+    if (targets.length === 0 || !targets.every(isMissing)) return undefined;
+    const names = sample(targets.map(({ kind, name }) => `${kind} ${name}`));
+    return `its namespace has no ${names}, and Istio looks for a target only there`;
   },
   obstacles(policy): Obstacle[] {
     const action = actionOf(policy);

@@ -168,6 +168,9 @@ export function accessOf<T extends IstioRoute>(route: T, context: Context): Acce
       admits: admittedTo(bindings, own ? { ...users, certain: [...users.certain, own] } : users),
       // Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does.
       usersPolicies: admittedTo(bindings, users, (policy, host) => named(policy).has(host)),
+      behind: users.certain.filter(
+        (each) => named(each).size === 0 || bindings.some(({ host }) => named(each).has(host)),
+      ),
     };
   });
   return parts.length > 0 ? parts : [{ output, admits: undefined }];

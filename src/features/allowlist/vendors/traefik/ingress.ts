@@ -6,14 +6,7 @@ import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Dialect, Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
-import {
-  byReference,
-  ownMiddleware,
-  passingAll,
-  PROVIDER,
-  providerReference,
-  withUsersPolicies,
-} from './middleware.ts';
+import { byReference, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
 
 function ownReference(ingress: Ingress, safeNaming: boolean): string {
@@ -75,10 +68,7 @@ export const dialect: Dialect = {
   }),
   accessOf(ingress, context) {
     const references = commaList(annotation(ingress, INGRESS_KEY));
-    const users = passingAll(
-      references.flatMap((each) => byReference(Middleware, each, context)),
-      context,
-    );
-    return [withUsersPolicies(accessThrough(ingressOutput, ingress, context), users)];
+    const middlewares = references.flatMap((each) => byReference(Middleware, each, context));
+    return [withUsersPolicies(accessThrough(ingressOutput, ingress, context), middlewares, context)];
   },
 };

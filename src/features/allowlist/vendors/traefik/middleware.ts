@@ -8,12 +8,11 @@ import { annotation, commaList, refOf, type Ref } from '../../../../core/metadat
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
 import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Access, PolicyOutput, Target } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
-import { isReferredTo } from './references.ts';
+import { isReferredTo, mayBeReferredTo } from './references.ts';
 
 export const PROVIDER = '@kubernetescrd';
 
@@ -49,6 +48,10 @@ export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware
       const field = fieldOf(middleware);
       return { ...middleware, spec: { ...middleware.spec, [field]: { ...middleware.spec?.[field], sourceRange } } };
     },
+    whyUnused(middleware, context) {
+      const names = [refOf(middleware).name, providerReference(refOf(middleware), context.config.traefikSafeNaming)];
+      return mayBeReferredTo(middleware, names, context) ? undefined : 'no route in the cluster refers to it';
+    },
     // Traefik drops the routes of a Middleware that has two types.
     obstacles: (middleware) =>
       otherFields(middleware.spec, fieldOf(middleware)).map((field) => ({
@@ -67,7 +70,7 @@ export function accessByRule<T extends KubeObject, R>(
   const known = new Map<string, Access<T>>();
   return rules.map((references, rule) => {
     const key = JSON.stringify(references);
-    const access = known.get(key) ?? withUsersPolicies(own, passingAll(follow(references), context));
+    const access = known.get(key) ?? withUsersPolicies(own, follow(references), context);
     known.set(key, access);
     return { ...access, rule };
   });
@@ -76,13 +79,17 @@ export function accessByRule<T extends KubeObject, R>(
 /** A client must pass both Usher's Middleware and the user's. */
 export function withUsersPolicies<T extends KubeObject>(
   own: Access<T>,
-  usersPolicies: AddressList | undefined,
+  middlewares: readonly AnyMiddleware[],
+  context: Context,
 ): Access<T> {
-  return { ...own, usersPolicies, admits: own.admits === 'unknown' ? own.admits : allOf([own.admits, usersPolicies]) };
+  const behind = decidingAmong(middlewares, context);
+  const usersPolicies = allOf(behind.map((each) => strictList(listOf(each)?.join(',') ?? '')));
+  const admits = own.admits === 'unknown' ? own.admits : allOf([own.admits, usersPolicies]);
+  return { ...own, usersPolicies, behind, admits };
 }
 
-/** Who passes all of these Middlewares, and those in their chains. Usher's own do not count. */
-export function passingAll(middlewares: readonly AnyMiddleware[], context: Context): AddressList | undefined {
+/** Those of these Middlewares, and of their chains, that a client must pass. Usher's own do not count. */
+function decidingAmong(middlewares: readonly AnyMiddleware[], context: Context): AnyMiddleware[] {
   const all = new Set(middlewares);
   // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
   for (const each of all)
@@ -90,7 +97,7 @@ export function passingAll(middlewares: readonly AnyMiddleware[], context: Conte
   const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
   // Beside a list for the forwarded address, one for the connection's names the proxies in front, and not the clients.
   const forwarded = usersOwn.filter(readsForwardedAddress);
-  return allOf((forwarded.length > 0 ? forwarded : usersOwn).map((each) => strictList(listOf(each)?.join(',') ?? '')));
+  return forwarded.length > 0 ? forwarded : usersOwn;
 }
 
 function readsForwardedAddress({ spec }: AnyMiddleware): boolean {

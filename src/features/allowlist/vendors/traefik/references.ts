@@ -1,4 +1,4 @@
-// Finds the stored objects that refer to one of Usher's Middlewares.
+// Finds the stored objects that refer to a Middleware.
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import type { Kind } from '../../../../core/kind.ts';
@@ -35,10 +35,22 @@ function namesIn(object: KubeObject): string[] {
 
 /** Only its own namespace counts. Otherwise anyone could name a route's Middleware, and so keep that route from being created. */
 export function isReferredTo(middleware: KubeObject, { view }: Context): boolean {
-  const kinds: Kind[] = Middleware.is(middleware)
-    ? [Ingress, HTTPRoute, GRPCRoute, IngressRoute, Middleware]
-    : [IngressRouteTCP];
   return keysFor(refOf(middleware).name, middleware).some((key) =>
-    kinds.some((kind) => view.list(kind, BY_POLICY, key).length > 0),
+    kindsReferringTo(middleware).some((kind) => view.list(kind, BY_POLICY, key).length > 0),
   );
+}
+
+const BY_NAME: Index = { name: 'traefik-middleware', keysOf: (object) => [...new Set(namesIn(object))] };
+
+/** Whether an object refers to the Middleware by one of these names. Only Traefik's kinds can name another namespace. */
+export function mayBeReferredTo(middleware: KubeObject, names: readonly string[], { view }: Context): boolean {
+  const reaches = (from: KubeObject, kind: Kind, name: string): boolean =>
+    name.includes('@') || kind.group === Middleware.group || refOf(from).namespace === refOf(middleware).namespace;
+  return kindsReferringTo(middleware).some((kind) =>
+    names.some((name) => view.list(kind, BY_NAME, name).some((from) => reaches(from, kind, name))),
+  );
+}
+
+function kindsReferringTo(middleware: KubeObject): Kind[] {
+  return Middleware.is(middleware) ? [Ingress, HTTPRoute, GRPCRoute, IngressRoute, Middleware] : [IngressRouteTCP];
 }
