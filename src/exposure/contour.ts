@@ -57,7 +57,8 @@ export const httpProxy: Reader<HTTPProxy> = {
       if (fqdn === undefined || routes.length === 0) return [];
       const rules = (): Rule[] => {
         const base = baseOf(root, childOf);
-        return routes.map(({ conditions, services = [] }) => ({
+        return routes.map(({ conditions, services = [] }, position) => ({
+          position,
           ...narrowed(base, conditions),
           backends: services.map(({ name = '' }) => ({ ...refOf(proxy), name })),
         }));

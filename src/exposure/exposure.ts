@@ -2,7 +2,7 @@
 import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import type { Kind } from '../core/kind.ts';
-import type { Ref } from '../core/metadata.ts';
+import { refOf, type Ref } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Gateway, IstioGateway } from '../kinds/index.ts';
 
@@ -42,9 +42,20 @@ export interface PathMatch {
 /** What a request must have besides its host, and the Services that it is then sent to. */
 export interface Rule extends PathMatch {
   isGrpc?: boolean;
+  /** It gets only the requests that no other rule matches. */
+  isDefault?: boolean;
   /** Names what else a request needs to match, such as `a header`. */
   needs?: string;
-  backends: readonly Ref[];
+  backends: readonly Backend[];
+  /** The position of the object's rule that this comes from, in the kinds whose rules can have lists of their own. */
+  position?: number;
+}
+
+export interface Backend extends Ref {
+  /** Default: `Service`. */
+  kind?: string;
+  /** A number or a name. It is read only from the kinds that Traefik serves. */
+  port?: number | string;
 }
 
 export type ReadContext = Pick<Context, 'view' | 'config'>;
@@ -55,8 +66,14 @@ export interface Reader<T extends KubeObject = KubeObject> {
   exposuresOf(object: T, context: ReadContext): Exposure[];
   /** Every host that the object may serve, judged by it alone. A kind without this is not in the index by host. */
   hostsOf?(object: T, config: Config): readonly string[];
+  /** Its rules at all of its hosts, judged by it alone. Absent where they depend on other objects. */
+  rulesOf?(object: T): Rule[];
   /** The objects that it attaches to, for searching the index by host below one of them. */
   parentIdsOf?(object: T): readonly string[];
+}
+
+export function backendOf({ kind, name = '', namespace, port }: Partial<Backend>, route: KubeObject): Backend {
+  return { kind, namespace: namespace?.length ? namespace : refOf(route).namespace, name, port };
 }
 
 export function isHttp({ scheme }: EntryPoint): boolean {

@@ -5,7 +5,7 @@ import { describe, refOf } from '../core/metadata.ts';
 import type { Strings } from '../core/objects.ts';
 import type { View } from '../core/view.ts';
 import { GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute, type RouteMatch } from '../kinds/index.ts';
-import { orOne, type Reader, type Rule } from './exposure.ts';
+import { backendOf, orOne, type Reader, type Rule } from './exposure.ts';
 import { acceptsRoute, acceptsSet, isMeshParent, listenersOf, parentIdsOf, parentsOf } from './gateway-parents.ts';
 import { ANY_HOST, attached, type Offer } from './match.ts';
 
@@ -29,13 +29,14 @@ function readerFor(
   read: (match: RouteMatch) => Omit<Rule, 'backends'>,
 ): Reader<GatewayRoute> {
   const rulesOf = (route: GatewayRoute): Rule[] =>
-    orOne(route.spec?.rules).flatMap(({ matches, backendRefs = [] }) => {
-      const backends = backendRefs.map(({ name = '', namespace = refOf(route).namespace }) => ({ namespace, name }));
-      return orOne(matches).map((match) => ({ ...read(match), backends }));
+    orOne(route.spec?.rules).flatMap(({ matches, backendRefs = [] }, position) => {
+      const backends = backendRefs.map((each) => backendOf(each, route));
+      return orOne(matches).map((match) => ({ ...read(match), backends, position }));
     });
   return {
     kind,
     hostsOf: hostnamesOf,
+    rulesOf,
     parentIdsOf,
     exposuresOf: (route, { view }) => attached(hostnamesOf(route), offersTo(route, view), () => rulesOf(route)),
   };

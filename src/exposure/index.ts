@@ -27,6 +27,11 @@ const READERS: readonly Reader[] = [
   openShiftRoute,
 ];
 
+/** The kinds that answer HTTP requests by host and path. */
+export const HTTP_ROUTE_KINDS: readonly Kind[] = READERS.filter(
+  (each) => each !== service && each !== ingressRouteTcp,
+).map(({ kind }) => kind);
+
 export const readerOf = (type: TypeMeta): Reader | undefined => READERS.find(({ kind }) => kind.is(type));
 
 /** Only what a listener accepts is exposed. An object of a kind that has no reader exposes nothing. */

@@ -8,6 +8,12 @@ export const ingress: Reader<Ingress> = {
   kind: Ingress,
   // Some controllers send the requests for every unknown host to a default backend.
   hostsOf: ({ spec }) => [...(spec?.rules ?? []).map(hostOf), ...(spec?.defaultBackend ? [ANY_HOST] : [])],
+  rulesOf: (object) => [
+    ...(object.spec?.rules ?? [])
+      .flatMap(({ http }) => http?.paths ?? [])
+      .map((path) => ruleOf(path, refOf(object).namespace)),
+    ...[defaultRuleOf(object) ?? []].flat(),
+  ],
   exposuresOf(object, { view }) {
     const { rules = [], tls = [], defaultBackend } = object.spec ?? {};
     const isAllTls = isTrue(annotation(object, 'traefik.ingress.kubernetes.io/router.tls'));
@@ -15,23 +21,30 @@ export const ingress: Reader<Ingress> = {
     const ingressClass = classNameOf(object, view);
     return (rules.length > 0 ? rules : [{}]).flatMap((rule: IngressRule) => {
       const host = hostOf(rule);
-      const paths = rule.http?.paths ?? (defaultBackend ? [{ backend: defaultBackend }] : []);
-      if (paths.length === 0) return [];
+      const paths = rule.http?.paths;
+      if (paths ? paths.length === 0 : !defaultBackend) return [];
       return {
         hosts: [host],
         entryPoints: [{ scheme: certificatesFor(host).length > 0 ? 'https' : 'http', ingressClass }],
-        rules: () => paths.map((path) => ruleOf(path, refOf(object).namespace)),
+        rules: () =>
+          paths?.map((path) => ruleOf(path, refOf(object).namespace)) ?? [defaultRuleOf(object) ?? []].flat(),
       };
     });
   },
 };
+
+/** The rule for the requests that match no other. */
+export function defaultRuleOf(object: Ingress): Rule | undefined {
+  const backend = object.spec?.defaultBackend;
+  return backend && { ...ruleOf({ backend }, refOf(object).namespace), isDefault: true };
+}
 
 function hostOf({ host }: IngressRule): string {
   return host?.length ? host : ANY_HOST;
 }
 
 function ruleOf({ path = '/', pathType, backend: { service } }: IngressPath, namespace: string): Rule {
-  const backends = service ? [{ namespace, name: service.name }] : [];
+  const backends = service ? [{ namespace, name: service.name, port: service.port?.number ?? service.port?.name }] : [];
   if (pathType === 'Exact') return { path, pathType, backends };
   // ALB and GKE write a prefix as `/shop/*`.
   const plain = path.replace(/\/\*$/, '/') || '/';

@@ -17,6 +17,7 @@ const HARMLESS = new Set(['uri', 'name', 'ignoreUriCase', 'statPrefix', 'gateway
 export const virtualService: Reader<VirtualService> = {
   kind: VirtualService,
   hostsOf,
+  rulesOf,
   exposuresOf(route, { view, config }) {
     const { gateways = [] } = route.spec ?? {};
     const offers = gatewayRefsOf(route).flatMap((ref) => offersOf(ref, refOf(route).namespace, view));

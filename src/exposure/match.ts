@@ -68,3 +68,19 @@ export function coversPath(outer: PathMatch, { path, pathType }: PathMatch): boo
   if (outer.pathType !== 'Prefix') return outer.pathType === 'StringPrefix' && path.startsWith(outer.path);
   return (pathType === 'StringPrefix' ? path : `${path}/`).startsWith(outer.path.replace(/\/?$/, '/'));
 }
+
+/** The paths that both take, as the narrower of the two. Returns undefined if there are none. Neither is a regular expression. */
+export function commonPath(a: PathMatch, b: PathMatch): PathMatch | undefined {
+  if (coversPath(a, b)) return b;
+  if (coversPath(b, a)) return a;
+  // The text `/app/` takes most of the segments `/app`, although neither covers the other.
+  return [a, b].find((each) => [a, b].every((other) => coversPath(other, { path: each.path, pathType: 'Exact' })));
+}
+
+/** A match that takes every path that this one may. For a regular expression, that is the text that it starts with. */
+export function widened(match: PathMatch): PathMatch {
+  if (match.pathType !== 'RegularExpression') return match;
+  const hasAlternatives = match.path.replace(/\([^()]*\)/g, '').includes('|');
+  const start = hasAlternatives ? undefined : /^\^?(\/(?:[-\w/~](?![?*{]))*)/.exec(match.path)?.[1];
+  return { path: start ?? '/', pathType: 'StringPrefix' };
+}

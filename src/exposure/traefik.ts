@@ -1,8 +1,7 @@
 // Traefik's IngressRoute and IngressRouteTCP, whose rules are expressions.
 import type { Kind } from '../core/kind.ts';
-import { refOf } from '../core/metadata.ts';
 import { IngressRoute, IngressRouteTCP } from '../kinds/index.ts';
-import type { EntryPoint, Exposure, PathMatch, Reader } from './exposure.ts';
+import { backendOf, type EntryPoint, type Exposure, type PathMatch, type Reader } from './exposure.ts';
 import { ANY_HOST, coversPath } from './match.ts';
 
 export const ingressRoute = readerFor(IngressRoute, ({ spec }) => (spec?.tls ? 'https' : 'http'));
@@ -13,15 +12,20 @@ function readerFor<T extends IngressRoute | IngressRouteTCP>(
   schemeOf: (route: T) => EntryPoint['scheme'],
 ): Reader<T> {
   const exposuresOf = (route: T): Exposure[] =>
-    (route.spec?.routes ?? []).flatMap(({ match = '', services = [] }) => {
-      const backends = services.map(({ name = '', namespace = refOf(route).namespace }) => ({ namespace, name }));
+    (route.spec?.routes ?? []).flatMap(({ match = '', services = [] }, position) => {
+      const backends = services.map((each) => backendOf(each, route));
       return alternativesOf(match).map(({ host = ANY_HOST, path, needs }): Exposure => ({
         hosts: [host],
         entryPoints: [{ scheme: schemeOf(route) }],
-        rules: () => [{ path: '/', pathType: 'StringPrefix', ...path, needs, backends }],
+        rules: () => [{ path: '/', pathType: 'StringPrefix', ...path, needs, backends, position }],
       }));
     });
-  return { kind, exposuresOf, hostsOf: (route) => exposuresOf(route).flatMap(({ hosts }) => hosts) };
+  return {
+    kind,
+    exposuresOf,
+    hostsOf: (route) => exposuresOf(route).flatMap(({ hosts }) => hosts),
+    rulesOf: (route) => exposuresOf(route).flatMap((exposure) => exposure.rules()),
+  };
 }
 
 interface Alternative {

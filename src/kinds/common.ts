@@ -1,4 +1,4 @@
-import { integer, list, map, object, required, text, type ValueOf } from '../core/fields.ts';
+import { integer, integerOrText, list, map, object, required, text, type ValueOf } from '../core/fields.ts';
 
 export const condition = object({
   type: required(text),
@@ -22,3 +22,6 @@ export const fromNamespaces = object({ from: text, selector: labelSelector });
 export type FromNamespaces = ValueOf<typeof fromNamespaces>;
 
 export const serviceRef = object({ name: text, namespace: text });
+
+/** Where a rule sends requests. Without a kind it is a Service. */
+export const backendRefFields = { kind: text, name: text, namespace: text, port: integerOrText };

@@ -11,7 +11,7 @@ import {
   type ValueOf,
 } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
-import { condition, fromNamespaces } from './common.ts';
+import { backendRefFields, condition, fromNamespaces } from './common.ts';
 
 const listener = object({
   name: required(text),
@@ -54,7 +54,7 @@ const routeRule = object({
   name: text,
   matches: list(routeMatch),
   filters: list(routeFilter),
-  backendRefs: list(object({ name: text, namespace: text, filters: list(routeFilter) })),
+  backendRefs: list(object({ ...backendRefFields, filters: list(routeFilter) })),
   timeouts: anything,
 });
 export type RouteRule = ValueOf<typeof routeRule>;

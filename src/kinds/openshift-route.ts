@@ -12,7 +12,7 @@ export const OpenShiftRoute = defineKind({
       host: text,
       path: text,
       wildcardPolicy: text,
-      tls: object({}),
+      tls: object({ insecureEdgeTerminationPolicy: text }),
       to: serviceRef,
       alternateBackends: list(serviceRef),
     }),

@@ -1,7 +1,7 @@
 // Traefik's own kinds.
 import { addresses, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
-import { serviceRef } from './common.ts';
+import { backendRefFields } from './common.ts';
 
 const API = { apiVersion: 'traefik.io/v1alpha1', optional: true };
 
@@ -27,8 +27,19 @@ export type Middleware = ObjectOf<typeof Middleware>;
 export const MiddlewareTCP = defineKind({ ...API, kind: 'MiddlewareTCP', plural: 'middlewaretcps', fields });
 export type MiddlewareTCP = ObjectOf<typeof MiddlewareTCP>;
 
-const routes = list(object({ match: text, middlewares: list(middlewareRef), services: list(serviceRef) }));
-const ingressRoute = { ...API, fields: { spec: object({ routes, tls: object({}) }) }, filledFields: ['spec.routes'] };
+const routes = list(
+  object({
+    match: text,
+    priority: integer,
+    middlewares: list(middlewareRef),
+    services: list(object(backendRefFields)),
+  }),
+);
+const ingressRoute = {
+  ...API,
+  fields: { spec: object({ entryPoints: list(text), routes, tls: object({}) }) },
+  filledFields: ['spec.routes'],
+};
 
 export const IngressRoute = defineKind({ ...ingressRoute, kind: 'IngressRoute', plural: 'ingressroutes' });
 export type IngressRoute = ObjectOf<typeof IngressRoute>;

@@ -54,6 +54,8 @@ export { REVOCATIONS_CONFIG_MAP } from './sources/lookup.ts';
 export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { unreadableRevocations } from './sources/revocation-check.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
+export { routesAnswering, type Answer, type Url } from './urls/answering.ts';
+export { pathsOf, type ServedPath } from './urls/paths.ts';
 export { denyAllList } from './vendor/deny-all.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */

@@ -39,6 +39,10 @@ export const httpRouteTarget: Target<GatewayRoute> = {
     implementationsOf(route, context).serving.flatMap(([implementation, parents]) =>
       implementation.accessOf(route, context, parents),
     ),
+  routingOf: (route, context) =>
+    implementationsOf(route, context)
+      .serving.map(([implementation]) => implementation.routingOf?.(route, context))
+      .find(Boolean),
 };
 
 export const grpcRouteTarget: Target<GatewayRoute> = { ...httpRouteTarget, kind: GRPCRoute };

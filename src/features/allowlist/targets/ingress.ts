@@ -44,6 +44,10 @@ export const ingressTarget: Target<Ingress> = {
     const { dialect, ingressClass } = choiceFor(ingress, context);
     return typeof dialect === 'string' ? [] : dialect.accessOf(ingress, context, ingressClass);
   },
+  routingOf(ingress, context) {
+    const { dialect } = choiceFor(ingress, context);
+    return typeof dialect === 'string' ? undefined : dialect.routingOf?.(ingress, context);
+  },
   outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor?.(key)).find(Boolean),
 };
 

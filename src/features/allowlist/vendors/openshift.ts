@@ -66,6 +66,12 @@ const routeTarget: Target<OpenShiftRoute> = {
   kind: OpenShiftRoute,
   ...heldIn(KEYS.map(outputAt<OpenShiftRoute>)),
   copiedFrom: ingressOf,
+  routingOf: ({ spec }) => ({
+    listenersAt({ scheme }) {
+      const plain = { Allow: ['http' as const], Redirect: [] }[spec?.tls?.insecureEdgeTerminationPolicy ?? ''];
+      return [{ name: scheme, schemes: [scheme] }, ...(plain ? [{ name: 'http', schemes: plain }] : [])];
+    },
+  }),
 };
 
 export const openShift: Vendor = {

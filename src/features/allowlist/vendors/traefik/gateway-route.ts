@@ -7,6 +7,7 @@ import type { GatewayImplementation, Obstacle, Output } from '../../vendor/outpu
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
 import { accessByRule, ownMiddleware, ownNameTest } from './middleware.ts';
+import { gatewayRouting } from './routing.ts';
 
 /** The Gateway API's limit for one rule. */
 const MAX_FILTERS = 16;
@@ -90,6 +91,10 @@ export const gateway: GatewayImplementation = {
       ),
     };
   },
+  routingOf: (route, context) =>
+    gatewayRouting(route, context, ({ position = 0 }) =>
+      (route.spec?.rules?.[position]?.filters ?? []).flatMap((filter) => middlewareIn(filter) ?? []),
+    ),
   accessOf: (route, context) =>
     accessByRule(
       accessThrough(filterOutput, route, context),

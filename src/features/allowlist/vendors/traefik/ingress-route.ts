@@ -14,6 +14,7 @@ import {
   type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
+import { ingressRouteRouting } from './routing.ts';
 
 type AnyIngressRoute = IngressRoute | IngressRouteTCP;
 
@@ -48,6 +49,7 @@ export function ingressRoute(
         missingMiddlewares(middlewareKind, referencesOf(withFirstReferences(route, [])).flat(), route, context),
       ),
     }),
+    routingOf: ingressRouteRouting,
     accessOf: (route, context) =>
       accessByRule(
         accessThrough(output, route, context),

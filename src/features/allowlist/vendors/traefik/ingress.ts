@@ -8,6 +8,7 @@ import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/
 import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
 import { byReference, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
+import { ingressRouting } from './routing.ts';
 
 function ownReference(ingress: Ingress, safeNaming: boolean): string {
   return providerReference({ namespace: refOf(ingress).namespace, name: policyNameFor(ingress) }, safeNaming);
@@ -66,6 +67,7 @@ export const dialect: Dialect = {
       ),
     ),
   }),
+  routingOf: ingressRouting,
   accessOf(ingress, context) {
     const references = commaList(annotation(ingress, INGRESS_KEY));
     const middlewares = references.flatMap((each) => byReference(Middleware, each, context));

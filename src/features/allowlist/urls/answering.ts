@@ -1,0 +1,48 @@
+// The routes that can answer a URL.
+import type { Context } from '../../../core/context.ts';
+import { compareText, describe } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { includedBy } from '../../../exposure/contour.ts';
+import type { PathMatch } from '../../../exposure/exposure.ts';
+import { HTTP_ROUTE_KINDS, routesSharing } from '../../../exposure/index.ts';
+import { commonPath, covers } from '../../../exposure/match.ts';
+import { HTTPProxy } from '../../../kinds/index.ts';
+import { pathsOf, type ServedPath } from './paths.ts';
+import { canAnswer, pathsTakenBy, whyDropped } from './precedence.ts';
+
+/** A part that is absent may be anything. */
+export interface Url {
+  scheme?: 'http' | 'https';
+  host: string;
+  port?: number;
+  path?: string;
+}
+
+export interface Answer extends ServedPath {
+  /** Says why the proxy seems to leave this rule out. The broader ones are then among the answers too. */
+  dropped?: string;
+}
+
+/** Every rule that may get a request for the URL, with whom it admits. A client whom none admits is kept out. */
+export function routesAnswering(url: Url, context: Context): Answer[] {
+  const host = url.host.toLowerCase();
+  const path: PathMatch =
+    url.path === undefined ? { path: '/', pathType: 'StringPrefix' } : { path: url.path, pathType: 'Exact' };
+  const matches = withIncluded(routesSharing([host], HTTP_ROUTE_KINDS, context), context)
+    .sort((a, b) => compareText(describe(a), describe(b)))
+    .flatMap((route) => pathsOf(route, context))
+    .filter((served) => commonPath(pathsTakenBy(served), path))
+    .flatMap((served) => served.hosts.filter((each) => covers(each, host)).map((each) => ({ served, host: each })));
+  // For a whole host, no rule is left out for another's sake.
+  const others = url.path === undefined ? [] : matches;
+  const answering = matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
+  return [...new Set(answering.map(({ served }) => served))].map((served) => ({
+    ...served,
+    dropped: whyDropped(served),
+  }));
+}
+
+/** An HTTPProxy that is not a root names no host, and so is found through its root. */
+export function withIncluded(routes: readonly KubeObject[], { view }: Context): KubeObject[] {
+  return [...new Set(routes.flatMap((route) => [route, ...(HTTPProxy.is(route) ? includedBy(route, view) : [])]))];
+}

@@ -1,0 +1,129 @@
+// Which of Traefik's routers answers a request. The longest rule wins, and a router that it cannot build is dropped.
+import type { Context } from '../../../../core/context.ts';
+import { memoized } from '../../../../core/maps.ts';
+import { annotation, commaList, keyOf } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
+import { quote } from '../../../../core/problem.ts';
+import type { PathMatch, Rule } from '../../../../exposure/exposure.ts';
+import { ANY_HOST, isWildcard, widened } from '../../../../exposure/match.ts';
+import { Middleware, Service, type Ingress, type IngressRoute } from '../../../../kinds/index.ts';
+import type { Listener, Routing } from '../../vendor/output.ts';
+import { PROVIDER, referredTo, type MiddlewareRef } from './middleware.ts';
+import { INGRESS_KEY } from './references.ts';
+
+const ROUTER = 'traefik.ingress.kubernetes.io/router.';
+const ROUTER_SETTING = /^(entrypoints|middlewares|pathmatcher|priority|rulesyntax|tls(\..+)?|observability\..+)$/i;
+const EVERY_PATH: PathMatch = { path: '/', pathType: 'StringPrefix' };
+
+export function ingressRouting(ingress: Ingress, context: Context): Routing {
+  const settings = new Map(settingsOf(ingress).map(([name, value]) => [name.toLowerCase(), value]));
+  const hasTls = [...settings].some(
+    ([name, value]) => name.startsWith('tls.') || (name === 'tls' && /^(1|t|true)$/i.test(value)),
+  );
+  const hasOwnMatcher = settings.has('pathmatcher');
+  const whyAllDropped = memoized((route: Ingress) => {
+    const references = commaList(annotation(route, INGRESS_KEY)).map((name) => ({ name }));
+    return unreadableSetting(route) ?? missingMiddleware(references, route, context);
+  });
+  return {
+    listenersAt: () => listenersFor(commaList(settings.get('entrypoints')), hasTls),
+    // By default Traefik takes a prefix as text, so `/app` also gets `/apple`.
+    pathsTakenBy: (rule) =>
+      rule.pathType === 'Prefix'
+        ? { path: rule.path, pathType: 'StringPrefix' }
+        : hasOwnMatcher && rule.pathType !== 'Exact'
+          ? EVERY_PATH
+          : widened(rule),
+    priorityOf: (rule, host) => Number(settings.get('priority')) || (hasOwnMatcher ? NaN : ruleLength(rule, host)),
+    whyDropped: (rule) => whyAllDropped(ingress) ?? missingBackend(rule, context),
+  };
+}
+
+export function ingressRouteRouting(route: IngressRoute, context: Context): Routing {
+  const { entryPoints = [], routes = [], tls } = route.spec ?? {};
+  return {
+    listenersAt: () => listenersFor(entryPoints, tls != null),
+    pathsTakenBy: unanchored,
+    priorityOf({ position = 0 }) {
+      const { priority = 0, match = '' } = routes[position] ?? {};
+      return priority === 0 ? match.length : priority;
+    },
+    whyDropped: (rule) =>
+      missingMiddleware(routes[rule.position ?? 0]?.middlewares ?? [], route, context) ?? missingBackend(rule, context),
+  };
+}
+
+export function gatewayRouting(route: KubeObject, context: Context, middlewaresOf: (rule: Rule) => string[]): Routing {
+  return {
+    pathsTakenBy: unanchored,
+    whyDropped: (rule) =>
+      missingMiddleware(
+        middlewaresOf(rule).map((name) => ({ name })),
+        route,
+        context,
+      ) ?? missingBackend(rule, context),
+  };
+}
+
+/**
+ * Only Traefik's own configuration says which entry points are the default ones, and which of them add TLS to a router
+ * that has none.
+ */
+function listenersFor(entryPoints: readonly string[], hasTls: boolean): Listener[] {
+  return (entryPoints.length > 0 ? entryPoints : ['']).map((name) =>
+    hasTls ? { name: `${name} with TLS`, schemes: ['https'] } : { name, schemes: ['http', 'https'] },
+  );
+}
+
+/** The length of the rule that Traefik writes for a path of an Ingress. That for a wildcard differs by version. */
+function ruleLength({ path, pathType }: Rule, host: string): number {
+  const matcher = `${pathType === 'Exact' ? 'Path' : 'PathPrefix'}(\`${path}\`)`;
+  if (host === ANY_HOST) return matcher.length;
+  return isWildcard(host) ? NaN : `Host(\`${host}\`) && ${matcher}`.length;
+}
+
+/** Without `^`, a regular expression may match anywhere in a path. */
+function unanchored(rule: Rule): PathMatch {
+  return rule.pathType === 'RegularExpression' && !rule.path.startsWith('^') ? EVERY_PATH : widened(rule);
+}
+
+function settingsOf({ metadata }: Ingress): [name: string, value: string][] {
+  return Object.entries(metadata.annotations ?? {})
+    .filter(([key]) => key.startsWith(ROUTER))
+    .map(([key, value]) => [key.slice(ROUTER.length), value]);
+}
+
+function unreadableSetting(ingress: Ingress): string | undefined {
+  for (const [name, value] of settingsOf(ingress)) {
+    if (!ROUTER_SETTING.test(name)) return `${quote(ROUTER + name)} is not a setting of a router; correct or remove it`;
+    if (name.toLowerCase() === 'priority' && !/^[-+]?\d+$/.test(value))
+      return `${ROUTER}${name}: ${quote(value)} is not a whole number; correct or remove it`;
+  }
+  return undefined;
+}
+
+/** A reference to another provider, such as `auth@file`, cannot be checked. */
+function missingMiddleware(
+  references: readonly MiddlewareRef[],
+  route: KubeObject,
+  context: Context,
+): string | undefined {
+  const missing = references
+    .filter(({ name }) => !name.includes('@') || name.endsWith(PROVIDER))
+    .find((each) => referredTo(Middleware, [each], route, context).length === 0);
+  return missing && `there is no Middleware ${quote(missing.name)}; create it, or correct the name`;
+}
+
+function missingBackend({ backends }: Rule, { view }: Context): string | undefined {
+  for (const { kind = Service.kind, port, ...ref } of backends) {
+    if (kind !== Service.kind) continue;
+    const service = view.get(Service, ref.namespace, ref.name);
+    if (!service) return `there is no Service ${quote(keyOf(ref))}; create it, or correct the name`;
+    const { type, ports = [] } = service.spec ?? {};
+    const isThere = ports.some((each) => each.port === port || each.name === port);
+    // An ExternalName Service need not list its ports.
+    if (port !== undefined && !isThere && (type !== 'ExternalName' || typeof port === 'string' || ports.length > 0))
+      return `the Service ${keyOf(ref)} has no port ${quote(String(port))}; name one that it has`;
+  }
+  return undefined;
+}
