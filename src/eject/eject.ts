@@ -1,7 +1,7 @@
 // Turns manifests that ask Usher for lists and routes into manifests that have them.
 import { recordedOwnerOf, sourceOf } from '../children/index.ts';
 import type { Config } from '../core/config.ts';
-import { RECORD } from '../core/keys.ts';
+import { POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
 import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Reason } from '../core/problem.ts';
@@ -45,11 +45,16 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
   const planned = new Map(objects.map((object) => [describe(withMetadata(object)), object]));
   const children = childrenByOwner(objects.map(withMetadata));
 
+  const childrenOf = (object: KubeObject): KubeObject[] =>
+    children.get(keyOf({ ...refOf(object), name: `${object.kind}/${refOf(object).name}` })) ?? [];
+  const hasList = (object: KubeObject): boolean =>
+    annotation(object, RECORD.managedKeys) !== undefined ||
+    childrenOf(object).some((child) => refOf(child).name.startsWith(POLICY_NAME_PREFIX));
+
   const subjects = new Set<string>();
   const withChildren = (object: KubeObject): KubeObject[] => {
     subjects.add(describe(object));
-    const own = children.get(keyOf({ ...refOf(object), name: `${object.kind}/${refOf(object).name}` })) ?? [];
-    return [...own.flatMap(withChildren), handWritten(object)];
+    return [...childrenOf(object).flatMap(withChildren), handWritten(object, hasList(object))];
   };
   const manifests = inputs.flatMap((input, i): Manifest[] => {
     const object = withMetadata(input);
@@ -59,20 +64,15 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
   });
 
   const relevant = findings.filter(({ subject }) => subjects.has(subject));
+  // On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change.
+  const listed = new Set(objects.map(withMetadata).filter(hasList).map(describe));
   const isError = ({ subject, refused, problem }: Finding): boolean =>
-    refused ||
-    INCOMPLETE.includes(problem.reason) ||
-    (problem.reason === 'CannotProtect' && !hasList(planned.get(subject)));
+    refused || INCOMPLETE.includes(problem.reason) || (problem.reason === 'CannotProtect' && !listed.has(subject));
   return {
     manifests,
     errors: findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
     warnings: relevant.filter((each) => !isError(each)),
   };
-}
-
-/** On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change. */
-function hasList(manifest: Manifest | undefined): boolean {
-  return manifest !== undefined && annotation(withMetadata(manifest), RECORD.managedKeys) !== undefined;
 }
 
 function holdsAddresses(object: KubeObject): boolean {

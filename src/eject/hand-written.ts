@@ -1,18 +1,18 @@
 import { sourceOf } from '../children/index.ts';
 import { MANAGED_BY, PREFIX, RECORD } from '../core/keys.ts';
-import { annotation, withAnnotations, withLabels, type Edits } from '../core/metadata.ts';
+import { withAnnotations, withLabels, type Edits } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
 import { REQUEST_KEYS } from '../features/allowlist/index.ts';
 import { IngressClass } from '../kinds/index.ts';
 
 /** The object with what Usher gave it, and without its requests and Usher's records. */
-export function handWritten(object: KubeObject): KubeObject {
+export function handWritten(object: KubeObject, hasList: boolean): KubeObject {
   // The dialect of a class asks for nothing, and the objects that have not been ejected need it.
   if (IngressClass.is(object)) return object;
   const bare = withAnnotations(object, {
     ...removing(object.metadata.annotations),
     // An Usher that still runs, or is installed again, would otherwise take the list away with the request.
-    [RECORD.adopted]: annotation(object, RECORD.managedKeys) === undefined ? undefined : 'true',
+    [RECORD.adopted]: hasList ? 'true' : undefined,
   });
   if (sourceOf(object) === undefined) return bare;
   const unlabelled = withLabels(bare, { [MANAGED_BY]: undefined });

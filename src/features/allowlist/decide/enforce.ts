@@ -1,11 +1,12 @@
 import { sourceOf } from '../../../children/index.ts';
 import { previousOf } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { guardAdoptedList } from '../ownership/adopted-edits.ts';
 import { takesOverList } from '../ownership/adoption.ts';
+import { attachesItself } from '../ownership/managed-keys.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import type { Enforcement, Output } from '../vendor/output.ts';
@@ -31,10 +32,11 @@ export function enforce<T extends KubeObject>(
     return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
   };
 
-  // Manual entries outlast the request anyway.
-  const isAdopted =
-    ownership.isAdopted ||
-    (takesOverList(target, object, ownership, context) && outputs.every((output) => keptIn(output).isEmpty));
+  // Manual entries outlast the request anyway. So does the user's policy object, beside one of Usher's that attaches itself.
+  const isAdopted = outputs.every(attachesItself)
+    ? isTrue(annotation(object, RECORD.adopted))
+    : ownership.isAdopted ||
+      (takesOverList(target, object, ownership, context) && outputs.every((output) => keptIn(output).isEmpty));
   const marked = withAnnotations(clear(subject, obsolete, keptIn), {
     [RECORD.adopted]: isAdopted && outputs.length > 0 && ownRequest(object) ? 'true' : undefined,
   });

@@ -62,7 +62,7 @@ export function protectGenerated<T extends KubeObject>(
     route: object,
     before: stored,
     wanted,
-    current: currentTemplates(stored, placements, context),
+    current: currentTemplates(target, stored, placements, context),
   };
   // An edit waits for that controller, so that the clients of an earlier list never reach a new backend.
   if (listNotAppliedYet(write, context)) return { route: stored, changes: [], problems: reported };

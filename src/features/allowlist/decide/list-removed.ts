@@ -2,12 +2,15 @@ import type { Observer } from '../../../core/feature.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
 import { forAllowlist, hasNoUsersList } from '../ownership/governing.ts';
-import { managedKeysOf } from '../ownership/ownership.ts';
+import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { ownRequest } from '../request/request.ts';
 import { outputFor, targetFor } from '../targets/index.ts';
 import { listKept, nowPublic } from './problems.ts';
 
-/** Admission removes a list together with its request, so no plan ever sees that it was there. */
+/**
+ * Admission removes a list together with its request, so no plan ever sees that it was there. A policy object that attaches
+ * itself outlasts the request, so the plan that deletes it reports that.
+ */
 export const listRemoved: Observer = {
   appliesTo: (before, after) =>
     annotation(before, RECORD.managedKeys) !== undefined && annotation(after, RECORD.managedKeys) === undefined,

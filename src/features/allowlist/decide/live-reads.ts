@@ -2,7 +2,7 @@
 // under. Wherever a cache that is behind could leave an object open, the API server is asked instead.
 import type { Outcome } from '../../../core/controller.ts';
 import type { LiveReads } from '../../../core/feature.ts';
-import { RECORD } from '../../../core/keys.ts';
+import { POLICY_NAME_PREFIX, RECORD } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import type { Change } from '../../../core/plan.ts';
@@ -16,7 +16,7 @@ import {
   ListenerSet,
   Namespace,
 } from '../../../kinds/index.ts';
-import { managedKeysOf } from '../ownership/ownership.ts';
+import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { isPrivate, ownRequest } from '../request/request.ts';
 import { SOURCE_KINDS } from '../sources/index.ts';
 
@@ -50,7 +50,7 @@ export const liveReads: LiveReads = {
   // Usher's own writes skip admission, so nothing else would stop one that rests on an outdated cache.
   beforeWriting(outcome, justEdited) {
     if (justEdited && overrulesAdmission(outcome)) return ALLOWLIST_INPUT_KINDS;
-    return outcome.changes.some(removesAList) ? PLACEMENT_KINDS : [];
+    return outcome.changes.some(removesAList) || deletesAPolicy(outcome) ? PLACEMENT_KINDS : [];
   },
 };
 
@@ -62,4 +62,11 @@ function overrulesAdmission({ changes, eventTargets }: Outcome): boolean {
 function removesAList({ before, after }: Change): boolean {
   if (!after || annotation(before, RECORD.managedKeys) === annotation(after, RECORD.managedKeys)) return false;
   return managedKeysOf(before).some((key) => !managedKeysOf(after).includes(key));
+}
+
+/** Where a policy object attaches itself, its deletion is the only write by which a stored route loses its list. */
+function deletesAPolicy({ changes, eventTargets }: Outcome): boolean {
+  const isDeletion = ({ action, before }: Change): boolean =>
+    action === 'delete' && refOf(before).name.startsWith(POLICY_NAME_PREFIX);
+  return eventTargets.length > 0 && changes.some(isDeletion);
 }

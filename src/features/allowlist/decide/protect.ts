@@ -110,14 +110,8 @@ function keepAdoptedList<T extends KubeObject>(subject: Subject<T>): Decision<T>
   if (!context.admission)
     return unmanaged(subject, { object, children: handOverPolicies(target, object, context), problems: [] });
   // The write may yet be rejected, so the bookkeeping stays until the reconciler has handed the policy objects over.
-  const bookkeeping = {
-    [RECORD.managedKeys]: ownership.outputs
-      .map(({ key }) => key)
-      .sort()
-      .join(','),
-    [RECORD.adopted]: 'true',
-  };
-  return unmanaged(subject, unchanged(withAnnotations(kept, bookkeeping), listKept(object)));
+  const marked = withAnnotations(ownership.withRecord(kept, ownership.outputs), { [RECORD.adopted]: 'true' });
+  return unmanaged(subject, unchanged(marked, listKept(object)));
 }
 
 /** Holds an object with a hand-written list to its Namespace's limit. */

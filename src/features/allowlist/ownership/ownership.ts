@@ -1,6 +1,6 @@
 import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { annotation, commaList, isTrue, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -20,6 +20,7 @@ import {
   withDmzOutput,
   withDmzRecord,
 } from './dmz-controller.ts';
+import { attachedKeys, attachesItself, keysOnObject, managedKeysOf, recordFor } from './managed-keys.ts';
 
 const NO_ENTRIES: ParsedList = { list: AddressList.EMPTY, invalid: [], hostBitsSet: [] };
 
@@ -46,7 +47,14 @@ export class OutputOwnership<T extends KubeObject> {
     this.previous = previousOf(object, context);
     const versions = this.previous ? [object, this.previous] : [object];
     const { managedLists, outputKeys } = dmzRecord(versions);
-    const keys = new Set([...versions.flatMap(managedKeysOf), ...outputKeys]);
+    const { namespace, name } = refOf(object);
+    const mayAttach = target.outputs.some(attachesItself);
+    const stored = context.admission || !mayAttach ? this.previous : context.view.get(target.kind, namespace, name);
+    const keys = new Set([
+      ...versions.flatMap((version) => keysOnObject(target, version)),
+      ...attachedKeys(target, stored, context),
+      ...outputKeys,
+    ]);
     this.managedLists = managedLists;
     this.keepsManualEntries = followsDmzRules(object);
     this.isAdopted = versions.some((each) => isTrue(annotation(each, RECORD.adopted)));
@@ -92,8 +100,7 @@ export class OutputOwnership<T extends KubeObject> {
 
   /** The object with the record of what Usher manages on it: this list in these outputs, or nothing. */
   withRecord(object: T, outputs: readonly Output<T>[], managed?: AddressList): T {
-    const keys = outputs.map(({ key }) => key).sort();
-    const recorded = withAnnotations(object, { [RECORD.managedKeys]: keys.join(',') || undefined });
+    const recorded = withAnnotations(object, { [RECORD.managedKeys]: recordFor(outputs, object, this.previous) });
     return managed || this.outputs.length > 0 ? withDmzRecord(recorded, managed) : recorded;
   }
 
@@ -138,11 +145,6 @@ export class OutputOwnership<T extends KubeObject> {
   private read(output: Output<T>, object = this.object): string | undefined {
     return output.read(object, this.context);
   }
-}
-
-/** The keys of the outputs that hold a list of Usher's. */
-export function managedKeysOf(object: KubeObject | undefined): string[] {
-  return commaList(annotation(object, RECORD.managedKeys));
 }
 
 /** The list that the user's own outputs or policy objects hold for all of the object. `isUsers` tells their outputs from Usher's. */

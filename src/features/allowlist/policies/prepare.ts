@@ -40,7 +40,13 @@ export function preparePolicies<T extends KubeObject>(
   const previous = previousOf(route, admitting);
   const context = withoutAdmission(admitting);
   const wanted = wantedPolicies(route, placements, context);
-  const claimed = { target, route, before: previous, wanted, current: currentTemplates(previous, placements, context) };
+  const claimed = {
+    target,
+    route,
+    before: previous,
+    wanted,
+    current: currentTemplates(target, previous, placements, context),
+  };
   if (wanted.length === 0) return { children: [], problems: leftoverProblems(claimed, context) };
   // Most edits need no write, so the review's `oldObject` can do no harm.
   if (wanted.every(({ template, stored }) => stored && same(claimed.current.get(describe(template)), template)))
@@ -60,7 +66,7 @@ export function preparePolicies<T extends KubeObject>(
     ...claimed,
     before,
     wanted: before ? wantedPolicies(route, placements, live) : wanted,
-    current: currentTemplates(before, placements, live),
+    current: currentTemplates(target, before, placements, live),
   };
   const changes = write.wanted.flatMap((each) => prepare(each, write, false, live));
   const problems = [...gapProblems(write, changes, live), ...tooManyPrepared(write, changes, context)];

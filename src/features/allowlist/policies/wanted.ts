@@ -5,7 +5,8 @@ import { same } from '../../../core/diff.ts';
 import { describe, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import { managedKeysOf } from '../ownership/ownership.ts';
+import { attachesItself, keysInUse } from '../ownership/managed-keys.ts';
+import { enforcementOf } from '../targets/index.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
 import { strictList } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Output, Placement, PolicyType, Target } from '../vendor/output.ts';
@@ -33,14 +34,22 @@ export interface RouteWrite<T extends KubeObject> {
 
 /** The `current` of a write with these placements. */
 export function currentTemplates<T extends KubeObject>(
+  target: Target<T>,
   before: T | undefined,
   placements: readonly Placement<T>[],
   context: AllowlistContext,
 ): Map<string, KubeObject> {
-  const keys = managedKeysOf(before);
-  const templates = placements.flatMap(({ output }) =>
-    before && keys.includes(output.key) ? templatesOf(output, before, context) : [],
-  );
+  if (!before) return new Map();
+  const keys = keysInUse(target, before, context);
+  // A route whose request was stored a moment ago needs its policy object, though nothing records that yet.
+  const awaitsPolicy = (output: Output<T>): boolean => {
+    const { request, handWritten } = context.governing(before);
+    if (!request || handWritten()) return false;
+    return enforcementOf(target, before, context).outputs.some(({ key }) => key === output.key);
+  };
+  const templates = placements
+    .filter(({ output }) => keys.includes(output.key) || (attachesItself(output) && awaitsPolicy(output)))
+    .flatMap(({ output }) => templatesOf(output, before, context));
   return new Map(templates.map((template) => [describe(template), template]));
 }
 

@@ -1,12 +1,12 @@
 // Finds the objects that an edit may touch, without working out any of their lists.
 import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
-import { RECORD } from '../../../../core/keys.ts';
-import { annotation, refOf } from '../../../../core/metadata.ts';
+import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
 import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
 import type { Budget } from '../../addresses/budget.ts';
+import { keysInUse } from '../../ownership/managed-keys.ts';
 import { limitRequestOf } from '../../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../../request/request.ts';
 import { changedNames } from '../../sources/edited-keys.ts';
@@ -72,7 +72,7 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
       searched += own?.text.length ?? 0;
       if (!request || !scope.touches(request)) continue;
 
-      const managedKeys = annotation(object, RECORD.managedKeys);
+      const managedKeys = keysInUse(target, object, versions.now).join() || undefined;
       // Only the full decision can tell what becomes of an object that has no list of Usher's.
       const asked = managedKeys === undefined ? undefined : keyFor(request, own !== undefined, namespace);
       const key = asked === undefined ? object : [target.kind.id, scope.id, managedKeys, asked].join(' ');

@@ -1,8 +1,10 @@
 // Refuses the writes that would bring about a clash which a route's own write is refused for.
+import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
-import { ANNOTATION, RECORD } from '../../../../core/keys.ts';
+import { same } from '../../../../core/diff.ts';
+import { ANNOTATION } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
-import { annotation, commaList, describe, refOf } from '../../../../core/metadata.ts';
+import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, type Problem } from '../../../../core/problem.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -18,7 +20,7 @@ import {
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
 import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
-import { policyNameFor } from '../../vendor/policy-object.ts';
+import { isPolicyOf } from '../../vendor/policy-object.ts';
 import {
   appliesTo,
   CONTROLLER_NAME,
@@ -29,24 +31,30 @@ import {
   switchedOffIn,
   TARGETS_BY_SCOPE,
 } from './attachment.ts';
-import { isOwnPolicy, routeOutput } from './route.ts';
+import { isOwnPolicy, storedPolicyOf } from './route.ts';
 
-/** The routes with a list, by the scopes that they lie in and by their parents. */
-const PROTECTED: Index<GatewayRoute> = {
+/** Routes by the scopes that they lie in, and by their parents. */
+const BY_PLACE: Index<GatewayRoute> = {
   name: 'envoy-gateway',
-  keysOf: (route) =>
-    commaList(annotation(route, RECORD.managedKeys)).includes(routeOutput.key)
-      ? [...new Set([...scopesAround(route), ...parentIdsOf(route)])]
-      : [],
+  keysOf: (route) => [...new Set([...scopesAround(route), ...parentIdsOf(route)])],
 };
 
+/** The routes there that have a policy of Usher's. A public route has none. */
 function protectedRoutes(key: string, view: View): GatewayRoute[] {
-  return [...view.list(HTTPRoute, PROTECTED, key), ...view.list(GRPCRoute, PROTECTED, key)];
+  const routes = [...view.list(HTTPRoute, BY_PLACE, key), ...view.list(GRPCRoute, BY_PLACE, key)];
+  return routes.filter((route) => storedPolicyOf(route, view));
 }
 
-/** A public route has no policy of Usher's. */
-function hasPolicy(route: GatewayRoute, view: View): boolean {
-  return view.get(SecurityPolicy, refOf(route).namespace, policyNameFor(route)) !== undefined;
+/**
+ * Whether the policy is a copy of Usher's for a route of this name in another namespace, as a restore brings. The route's
+ * own policy is older, so it holds until the reconciler has deleted the copy. Only within one second could the copy win.
+ */
+function isStaleCopy(policy: SecurityPolicy, route: GatewayRoute, context: Context): boolean {
+  if (sourceOf(policy) === undefined || !isPolicyOf(policy, route)) return false;
+  const own = storedPolicyOf(route, context.view);
+  // Anyone can write Usher's label, so under a limit the copy must have the same list too.
+  const mayDiffer = limitOn(refOf(route).namespace, context) ? {} : { authorization: undefined };
+  return same({ ...policy.spec, ...mayDiffer }, { ...own?.spec, ...mayDiffer });
 }
 
 /** The routes for which the policy would override Usher's, or lose to it. */
@@ -55,7 +63,8 @@ function rivalProblems(policy: SecurityPolicy, context: AllowlistContext): Probl
   const routes = new Set(scopesOf(policy).flatMap((scope) => protectedRoutes(scope, view)));
   return [...routes]
     .filter((route) => appliesTo(policy, route, view))
-    .filter((route) => hasPolicy(route, view) && !isOwnPolicy(policy, route) && !takesHandWrittenList(route, context))
+    .filter((route) => !isOwnPolicy(policy, route) && !isStaleCopy(policy, route, context))
+    .filter((route) => !takesHandWrittenList(route, context))
     .map((route) => {
       const remedy = ownRequest(route)
         ? `move ${ANNOTATION.allow} from the route to this policy`
@@ -84,7 +93,7 @@ function switchedOffProblems(
     ),
   );
   const inheritedBy = memoized((route: GatewayRoute) =>
-    hasPolicy(route, view) ? inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view) : [],
+    inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view),
   );
   return [...new Set(policies)].flatMap((policy) => {
     const lost = switchedOffIn(policy, view);

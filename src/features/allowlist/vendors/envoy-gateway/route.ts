@@ -44,7 +44,7 @@ export function isOwnPolicy(policy: SecurityPolicy, route: GatewayRoute): boolea
   return keyOf(refOf(policy)) === keyOf({ ...refOf(route), name: policyNameFor(route) }) && isPolicyOf(policy, route);
 }
 
-function storedPolicyOf(route: GatewayRoute, view: View): SecurityPolicy | undefined {
+export function storedPolicyOf(route: GatewayRoute, view: View): SecurityPolicy | undefined {
   const policy = view.get(SecurityPolicy, refOf(route).namespace, policyNameFor(route));
   return policy && sourceOf(policy) !== undefined && isPolicyOf(policy, route) ? policy : undefined;
 }

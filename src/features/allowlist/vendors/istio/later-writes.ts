@@ -2,9 +2,8 @@
 import { recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
-import { RECORD } from '../../../../core/keys.ts';
 import { grouped } from '../../../../core/maps.ts';
-import { annotation, describe, refOf } from '../../../../core/metadata.ts';
+import { describe, refOf } from '../../../../core/metadata.ts';
 import { blocker, quote, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
 import { acceptsSet, gatewayOf, idOf } from '../../../../exposure/gateway-parents.ts';
@@ -21,7 +20,7 @@ import {
 import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
 import { hostsIn } from './authorization-policy.ts';
 import { bindingsCovering, bindingsOf, hasClientsOf, servedBy, type IstioRoute } from './bindings.ts';
-import { closedBy } from './policy.ts';
+import { closedBy, storedPoliciesOf } from './policy.ts';
 import { GATEWAY_NAME_LABEL, maySelectSamePods, selectorOf, tcpPortsOf, type AnyGateway } from './proxies.ts';
 import { sameListAs, wouldShutOutAt } from './route.ts';
 
@@ -80,8 +79,8 @@ function routeProblems(route: IstioRoute, context: AllowlistContext): Problem[] 
   const owners = new Set([...policies].flatMap((policy) => routeOf(policy, context) ?? []));
   // Routes that share a host and a request have to be edited one at a time.
   const previous = previousOf(route, context);
-  const report =
-    annotation(previous, RECORD.managedKeys) !== undefined && same(route.spec, previous?.spec) ? warning : blocker;
+  const hasList = previous !== undefined && storedPoliciesOf(previous, context).length > 0;
+  const report = hasList && same(route.spec, previous.spec) ? warning : blocker;
   const sharesList = sameListAs(route, context);
   return [...owners]
     .filter((owner) => idOf(owner) !== idOf(route) && !sharesList(owner))

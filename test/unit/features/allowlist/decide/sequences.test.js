@@ -38,8 +38,10 @@ function admitted(cidrs) {
 function askedFor({ cluster, local, inherited, allow, dmz }) {
   const own = [allow, dmz].filter((each) => each !== undefined);
   const names = (own.length > 0 ? own.join() : inherited)?.split(',');
+  // A Namespace's request looks a name up cluster-wide first.
+  const [first, second] = own.length > 0 ? [local, cluster] : [cluster, local];
   const entries = names?.flatMap((name) =>
-    name.includes('/') ? name : (local[name] ?? cluster[name] ?? '').split(','),
+    name.includes('/') ? name : (first[name] ?? second[name] ?? '').split(','),
   );
   const revoked = admitted((cluster._revoked ?? '').split(','));
   return entries && admitted(entries).filter((address) => !revoked.includes(address));

@@ -460,7 +460,8 @@ test('a route on several implementations gets the list from each, and a warning 
   const [envoy, [traefikClass, traefik]] = [gatewayNamed('envoy'), traefikGateway({ namespace: 'shop' })];
   const cluster = clusterWith([gatewayClass('envoy', ENVOY), envoy, traefikClass, traefik]);
   const both = cluster.write(routeOn([envoy, istio], { allow: 'office' }));
-  expect([both.annotations[MANAGED_KEYS].split(',').length, both.reasons]).toEqual([2, []]);
+  expect([both.annotations, both.reasons]).toEqual([{ [ALLOW]: 'office' }, []]);
+  expect(cluster.view.all().filter(({ metadata }) => metadata.name.startsWith('usher-allow-'))).toHaveLength(2);
   cluster.reconcile();
   expect(cluster.inspect(web)).toMatchObject({ state: 'protected', addresses: OFFICE });
   cluster.view.delete(generated(cluster)[0]);

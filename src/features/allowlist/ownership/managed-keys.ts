@@ -1,0 +1,67 @@
+// Which outputs hold a list of Usher's. An object records that in `kube-usher.io/managed-keys`. Where a policy object attaches
+// itself, that policy object is the record: a controller that owns the route would take any annotation for drift.
+import type { Context } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { annotation, commaList, refOf } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { outputFor } from '../targets/index.ts';
+import type { Output, Target } from '../vendor/output.ts';
+import { generatedPolicies } from '../vendor/policy-object.ts';
+
+export function attachesItself<T extends KubeObject>({ policy }: Output<T>): boolean {
+  return policy?.type.attachesItself === true;
+}
+
+/** The keys that the object's annotation names. */
+export function managedKeysOf(object: KubeObject | undefined): string[] {
+  return commaList(annotation(object, RECORD.managedKeys));
+}
+
+/** The keys of all outputs that hold a list of Usher's for a stored object. */
+export function keysInUse<T extends KubeObject>(target: Target<T>, stored: T | undefined, context: Context): string[] {
+  return [...keysOnObject(target, stored), ...attachedKeys(target, stored, context)];
+}
+
+/** The keys of those that are in the object itself, or that it refers to. */
+export function keysOnObject<T extends KubeObject>(target: Target<T>, object: T | undefined): string[] {
+  return managedKeysOf(object).filter((key) => !outputFor(target, key)?.policy?.type.attachesItself);
+}
+
+/** The keys of those whose policy objects attach themselves. One that was prepared for a rejected write does not count. */
+export function attachedKeys<T extends KubeObject>(
+  target: Target<T>,
+  stored: T | undefined,
+  { view }: Context,
+): string[] {
+  if (!stored) return [];
+  const isInUse = (policy: KubeObject): boolean =>
+    annotation(policy, RECORD.pendingWrite) === undefined ||
+    annotation(stored, RECORD.adopted) !== undefined ||
+    (ownRequest(stored) ?? namespaceRequest(view, refOf(stored).namespace)) !== undefined;
+  return target.outputs
+    .filter(
+      ({ policy }) => policy?.type.attachesItself && generatedPolicies(policy.type.kind, stored, view).some(isInUse),
+    )
+    .map(({ key }) => key);
+}
+
+/** The annotation's value for an object whose list is in these outputs. `previous` is its stored version, at admission. */
+export function recordFor<T extends KubeObject>(
+  outputs: readonly Output<T>[],
+  object: T,
+  previous: T | undefined,
+): string | undefined {
+  // Release 0.2.0 named every output, and a manifest may repeat that. To remove such a key would be drift too.
+  const named = outputs.filter((output) => !attachesItself(output) || managedKeysOf(object).includes(output.key));
+  if (named.length > 0)
+    return named
+      .map(({ key }) => key)
+      .sort()
+      .join(',');
+  // The policy `kube-usher-lists` takes a write that drops a list and its record for one that Usher did not see. So a
+  // route that moves to another proxy gets an empty record, which the reconciler removes.
+  const hasMoved =
+    outputs.length > 0 && managedKeysOf(previous).some((key) => !outputs.some((each) => each.key === key));
+  return hasMoved ? '' : undefined;
+}
