@@ -1,13 +1,21 @@
+import { annotation, refOf } from '../../../core/metadata.ts';
+import { quote, warning, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
-import { AutoModeClassParams, IngressClassParams, type IngressClass } from '../../../kinds/index.ts';
+import { AutoModeClassParams, IngressClassParams, type Ingress, type IngressClass } from '../../../kinds/index.ts';
+import type { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
+import { followsDmzRules } from '../ownership/dmz-controller.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
 import { annotationObstacle } from '../vendor/annotation.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import type { Obstacle, Vendor } from '../vendor/output.ts';
+import type { AllowlistContext, Obstacle, Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'alb.ingress.kubernetes.io';
 const SHARED = 'shares one list among all Ingresses of the group';
+
+/** The inbound rules of one security group, for each address family. */
+const DEFAULT_QUOTA = 60;
 
 const AUTO_MODE = 'eks.amazonaws.com/alb';
 
@@ -19,6 +27,7 @@ const dialect = annotationDialect({
   output: `${PREFIX}/inbound-cidrs`,
   // A bare address is an error, and the load balancer keeps its old rules.
   parse: (text) => (isStrictList(text, true) ? strictList(text) : undefined),
+  adapt: inFewestRanges,
   sharing: (ingress, { view }, ingressClass) => [
     annotationObstacle(ingress, `${PREFIX}/group.name`, SHARED),
     parameter(view, ingressClass, 'group', SHARED),
@@ -33,7 +42,37 @@ const dialect = annotationDialect({
   ],
 });
 
-export const alb: Vendor = { dialects: [dialect], reads: [IngressClassParams, AutoModeClassParams] };
+export const alb: Vendor = {
+  dialects: [
+    {
+      ...dialect,
+      enforcementOf(ingress, context, ingressClass) {
+        const enforcement = dialect.enforcementOf(ingress, context, ingressClass);
+        return { ...enforcement, warnings: [...(enforcement.warnings ?? []), ...pastQuota(ingress, context)] };
+      },
+    },
+  ],
+  reads: [IngressClassParams, AutoModeClassParams],
+};
+
+/** Each range costs a rule. Manual entries are told from managed ones by their text, so a list that may have some stays as it is. */
+function inFewestRanges(list: AddressList, ingress: Ingress): AddressList {
+  const { merged } = list;
+  return merged.size < list.size && !followsDmzRules(ingress) ? merged : list;
+}
+
+/** The controller writes one rule for each range and port. Usher cannot see whether the quota has been raised. */
+function pastQuota(ingress: Ingress, context: AllowlistContext): Problem[] {
+  const { request } = context.governing(ingress);
+  if (!request) return [];
+  const list = inFewestRanges(resolveWithinLimit(request, refOf(ingress).namespace, context).list, ingress);
+  const isDualStack = annotation(ingress, `${PREFIX}/ip-address-type`)?.startsWith('dualstack');
+  const ranges = Math.max(list.ofFamily('IPv4').size, isDualStack ? list.ofFamily('IPv6').size : 0);
+  const ports = new Set(annotation(ingress, `${PREFIX}/listen-ports`)?.match(/\d+/g)).size || 1;
+  if (ranges * ports <= DEFAULT_QUOTA) return [];
+  const message = `${request.key}: ${quote(request.text)} takes ${ranges * ports} rules of a security group, and past the default quota of ${DEFAULT_QUOTA} AWS does not apply the list; name fewer ranges, or raise the quota`;
+  return [warning('CheckAllowedClients', message)];
+}
 
 type Field = keyof NonNullable<IngressClassParams['spec']>;
 

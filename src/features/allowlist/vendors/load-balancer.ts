@@ -2,7 +2,7 @@
 // by itself, and a family with no range is open.
 import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
-import { annotation } from '../../../core/metadata.ts';
+import { annotation, commaList } from '../../../core/metadata.ts';
 import type { View } from '../../../core/view.ts';
 import { Service } from '../../../kinds/index.ts';
 import { hasUsersMappings, MAPPINGS } from '../../shared/mapping-documents.ts';
@@ -143,6 +143,13 @@ function awsBypasses(service: Service, context: Context): (Obstacle | undefined)
   return [
     annotationObstacle(service, `${AWS}-security-groups`, 'switches the list off'),
     annotationObstacle(service, `${AWS}-security-group-prefix-lists`, 'admits more than the list'),
+    annotationObstacle(service, `${AWS}-extra-security-groups`, 'admits more than the list'),
+    annotationObstacle(
+      service,
+      `${AWS}-inbound-sg-rules-on-private-link-traffic`,
+      'lets clients of PrivateLink past the list',
+      (value) => value === 'off',
+    ),
     awsHidesClients(service, 'certainly'),
     needsDualStack
       ? {
@@ -152,17 +159,26 @@ function awsBypasses(service: Service, context: Context): (Obstacle | undefined)
   ];
 }
 
-/** Without a security group, the ranges are checked at the targets. An IP target sees TCP clients only if told to. */
+/** Without a security group, the ranges are checked at the targets, and only where those see the client's address. */
 function awsHidesClients(service: Service, certainty: 'certainly' | 'possibly'): Obstacle | undefined {
-  const preserves = /preserve_client_ip\.enabled\s*=\s*true/.test(
-    annotation(service, `${AWS}-target-group-attributes`) ?? '',
-  );
   const targetType =
     annotation(service, `${AWS}-type`) === 'nlb-ip' ? 'ip' : annotation(service, `${AWS}-nlb-target-type`);
-  // Where the Service names no target type, a flag of the controller decides.
-  const applies = targetType === (certainty === 'certainly' ? 'ip' : undefined);
-  if (!applies || preserves || !service.spec?.ports?.some(isTcp)) return undefined;
-  return annotationObstacle(service, `${AWS}-disable-nlb-sg`, 'leaves the list unused with IP targets', isOn);
+  // By default an instance sees it, and an IP target does not. Where the Service names neither, a flag of the controller decides.
+  const byDefault = targetType === undefined ? undefined : targetType !== 'ip';
+  const preserved = (service.spec?.ports ?? [])
+    .filter(isTcp)
+    .map(({ port }) => preservesClients(service, port) ?? byDefault);
+  if (!preserved.includes(certainty === 'certainly' ? false : undefined)) return undefined;
+  const effect = 'leaves the list unused unless each target group has preserve_client_ip.enabled=true';
+  return annotationObstacle(service, `${AWS}-disable-nlb-sg`, effect, isOn);
+}
+
+/** A port's own attributes come before the Service's. Returns undefined if neither says. */
+function preservesClients(service: Service, port: number | undefined): boolean | undefined {
+  const values = [`${AWS}-target-group-attributes`, `${AWS}-target-group-attributes.${port}`]
+    .flatMap((key) => commaList(annotation(service, key)))
+    .flatMap((attribute) => /^preserve_client_ip\.enabled\s*=(.+)/.exec(attribute)?.[1] ?? []);
+  return values.length > 0 ? isOn(values.at(-1)) : undefined;
 }
 
 function azureBypasses(service: Service): (Obstacle | undefined)[] {

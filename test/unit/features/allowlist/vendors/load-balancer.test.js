@@ -96,11 +96,23 @@ describe('address families', () => {
 
 describe('settings that defeat the list', () => {
   const noGroup = { [`${AWS}-disable-nlb-sg`]: 'true' };
+  const ATTRIBUTES = `${AWS}-target-group-attributes`;
+  const instances = { ...noGroup, [`${AWS}-nlb-target-type`]: 'instance' };
   const ipTargets = { ...noGroup, [`${AWS}-nlb-target-type`]: 'ip' };
   test.each([
     [{ 'service.cilium.io/src-ranges-policy': 'deny' }],
     [{ [`${AWS}-security-groups`]: 'sg-1' }],
     [{ [`${AWS}-security-group-prefix-lists`]: 'pl-1' }],
+    [{ [`${AWS}-extra-security-groups`]: 'sg-1' }],
+    [{ [`${AWS}-inbound-sg-rules-on-private-link-traffic`]: 'off' }],
+    [{ ...instances, [ATTRIBUTES]: 'stickiness.enabled=true, preserve_client_ip.enabled=false' }],
+    [
+      {
+        ...instances,
+        [ATTRIBUTES]: 'preserve_client_ip.enabled=true',
+        [`${ATTRIBUTES}.80`]: 'preserve_client_ip.enabled=0',
+      },
+    ],
     [ipTargets],
     [noGroup],
     [{ [`${CLOUD}/load-balancer-source-ranges`]: VPN }],
@@ -117,7 +129,10 @@ describe('settings that defeat the list', () => {
 
   test.each([
     [{ 'service.cilium.io/src-ranges-policy': 'allow' }, {}, []],
-    [{ ...noGroup, [`${AWS}-nlb-target-type`]: 'instance' }, {}, []],
+    [instances, {}, []],
+    [{ ...instances, [`${ATTRIBUTES}.443`]: 'preserve_client_ip.enabled=false' }, {}, []],
+    [{ [ATTRIBUTES]: 'preserve_client_ip.enabled=false' }, {}, []],
+    [{ [`${AWS}-inbound-sg-rules-on-private-link-traffic`]: 'on' }, {}, []],
     [{ ...ipTargets, [`${AWS}-target-group-attributes`]: 'preserve_client_ip.enabled=true' }, {}, []],
     [ipTargets, { ports: [{ port: 53, protocol: 'UDP' }] }, []],
   ])('%j with %j is accepted, with the warnings %j', (annotations, spec, reasons) => {
