@@ -8,7 +8,13 @@ const ipFilterFields = { ipAllowPolicy: ipPolicy, ipDenyPolicy: ipPolicy };
 export type IpFilter = Fields<typeof ipFilterFields>;
 
 const conditions = list(object({ prefix: text, exact: text, regex: text, header: anything, queryParameter: anything }));
-const route = object({ ...ipFilterFields, conditions, services: list(serviceRef) });
+const route = object({
+  ...ipFilterFields,
+  conditions,
+  services: list(serviceRef),
+  directResponsePolicy: anything,
+  requestRedirectPolicy: anything,
+});
 export type ProxyRoute = ValueOf<typeof route>;
 
 /** Contour's route. One that has a `virtualhost` is a root, and the others serve only where a root includes them. */

@@ -5,14 +5,16 @@ import { previousOf, withoutAdmission, type Context } from '../../../core/contex
 import { same } from '../../../core/diff.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
 import { annotation, describe, refOf } from '../../../core/metadata.ts';
+import { withWrite } from '../../../core/overlay-view.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
 import { includedBy, includesOf, including, isRoot, parentProxiesOf } from '../../../exposure/contour.ts';
-import { HTTPProxy, type IpFilter } from '../../../kinds/index.ts';
+import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { SOLVER } from '../ownership/solver.ts';
 import { limitOn, resolveWithinLimit } from '../request/limit.ts';
 import { ownRequest } from '../request/request.ts';
 import type { Resolution } from '../sources/providers.ts';
-import { orDenyAll } from '../vendor/deny-all.ts';
+import { denyAllList, orDenyAll } from '../vendor/deny-all.ts';
 import { allOf, anyOf, strictList } from '../vendor/list-in-force.ts';
 import {
   obstructed,
@@ -25,12 +27,25 @@ import {
   type Vendor,
 } from '../vendor/output.ts';
 import { USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
+import { challengeRoutesFor, solverBehind } from './contour-challenges.ts';
 
 /** The bytes around each address: `{"cidr":"","source":"Remote"},`. */
 const ENTRY_BYTES = 30;
 const MAX_NAMED = 10;
 
-const routesOf = ({ spec }: HTTPProxy): IpFilter[] => spec?.routes ?? [];
+const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
+
+/** Usher rewrites such routes with the list. Beside a list of the user's, one must lead to cert-manager's Service. */
+function isChallenge(route: ProxyRoute, proxy: HTTPProxy): boolean {
+  const service = isRoot(proxy) ? solverBehind(route) : undefined;
+  return service !== undefined && (isManaged(proxy) || service.startsWith(SOLVER.servicePrefix));
+}
+
+const routesOf = (proxy: HTTPProxy): ProxyRoute[] =>
+  proxy.spec?.routes?.filter((route) => !isChallenge(route, proxy)) ?? [];
+/** Contour ignores the policy of such a route, so only the virtual host's applies there. */
+const answersItself = (route: ProxyRoute): boolean =>
+  Boolean(route.directResponsePolicy ?? route.requestRedirectPolicy);
 const denies = (filter: IpFilter | undefined): boolean => Boolean(filter?.ipDenyPolicy?.length);
 const textOf = (policy: IpFilter['ipAllowPolicy']): string | undefined =>
   policy?.length ? policy.map(({ cidr }) => cidr).join(',') : undefined;
@@ -51,13 +66,27 @@ function withSpec(proxy: HTTPProxy, fields: HTTPProxy['spec']): HTTPProxy {
   return same(spec, proxy.spec ?? {}) ? proxy : { ...proxy, spec };
 }
 
+/** The user's routes, and then these challenges in place of earlier ones. */
+function routesWith(challenges: readonly ProxyRoute[], { spec }: HTTPProxy): ProxyRoute[] | undefined {
+  const routes = [...(spec?.routes ?? []).filter((route) => solverBehind(route) === undefined), ...challenges];
+  if (same(routes, spec?.routes ?? [])) return spec?.routes;
+  return routes.length > 0 ? routes : undefined;
+}
+
 const hostOutput: Output<HTTPProxy> = {
   key: 'spec.virtualhost.ipAllowPolicy',
   read: ({ spec }) => textOf(spec?.virtualhost?.ipAllowPolicy),
   sizeOf: (list) => list.textLength + ENTRY_BYTES * list.size,
-  write: (proxy, list) =>
-    withSpec(proxy, { virtualhost: proxy.spec?.virtualhost && withPolicy(proxy.spec.virtualhost, list) }),
-  remove: (proxy) => withSpec(proxy, { virtualhost: proxy.spec?.virtualhost && withoutPolicy(proxy.spec.virtualhost) }),
+  write: (proxy, list, context) =>
+    withSpec(proxy, {
+      virtualhost: proxy.spec?.virtualhost && withPolicy(proxy.spec.virtualhost, list),
+      routes: routesWith(list.admitsEveryone ? [] : challengeRoutesFor(proxy, context), proxy),
+    }),
+  remove: (proxy) =>
+    withSpec(proxy, {
+      virtualhost: proxy.spec?.virtualhost && withoutPolicy(proxy.spec.virtualhost),
+      routes: routesWith([], proxy),
+    }),
 };
 
 const routesOutput: Output<HTTPProxy> = {
@@ -97,8 +126,6 @@ function rootsOf(proxy: HTTPProxy, context: Context): HTTPProxy[] {
 
 // Who gets in
 
-const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
-
 /** Returns undefined where there is no policy. One that denies, or that is malformed, counts as admitting everyone. */
 function admittedBy(filter: IpFilter | undefined): AddressList | undefined {
   if (denies(filter)) return AddressList.EVERYONE;
@@ -128,18 +155,27 @@ function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[] {
   if (whyNoList(proxy)) return [];
   const roots = isRoot(proxy) ? [proxy] : ownRequest(proxy) ? [] : rootsOf(proxy, context);
   const ofHost = anyOf(roots.map(({ spec }) => admittedBy(spec?.virtualhost)));
+  const hostsAbove = (): (AddressList | undefined)[] =>
+    (isRoot(proxy) ? [proxy] : rootsOf(proxy, context)).map(({ spec }) => admittedBy(spec?.virtualhost));
+  const admittedAt = (route: ProxyRoute): AddressList | undefined => {
+    const hosts = answersItself(route) ? hostsAbove() : [];
+    return hosts.length > 0 ? anyOf(hosts) : (admittedBy(route) ?? ofHost);
+  };
   const output = outputOf(proxy, context);
   // The lists on a root's routes would not cover what it includes, and those on a managed HTTPProxy's are Usher's.
   const hasUsersLists = isRoot(proxy) ? !proxy.spec?.includes?.length : !isManaged(proxy);
   const own = routesOf(proxy).map((route, rule) => ({
     rule,
     output,
-    admits: admittedBy(route) ?? ofHost,
-    usersPolicies: hasUsersLists ? strictList(textOf(route.ipAllowPolicy) ?? '') : undefined,
+    admits: admittedAt(route),
+    usersPolicies:
+      hasUsersLists && !(isRoot(proxy) && answersItself(route))
+        ? strictList(textOf(route.ipAllowPolicy) ?? '')
+        : undefined,
   }));
   const included = includedBy(proxy, context.view).flatMap(routesOf);
   if (included.length === 0) return own.length > 0 ? own : [{ output, admits: ofHost }];
-  const admits = anyOf([...new Set(included.map((route) => admittedBy(route) ?? ofHost))]);
+  const admits = anyOf([...new Set(included.map(admittedAt))]);
   return [...own, { output, admits, usersPolicies: anyOf(own.map(({ usersPolicies }) => usersPolicies)) }];
 }
 
@@ -203,6 +239,25 @@ function routesPastList(
     }));
 }
 
+/** Names each root whose list lets someone outside that of an included HTTPProxy reach a redirect or a direct response. */
+function answersPastList(proxy: HTTPProxy, context: AllowlistContext): Obstacle[] {
+  const bound = isRoot(proxy) ? undefined : boundOf(proxy, context);
+  const answering = bound && [proxy, ...includedBy(proxy, context.view)].find(hasOwnAnswers);
+  if (!answering) return [];
+  const allowed = bound.concat(denyAllList(context.config));
+  return rootsOf(proxy, context)
+    .filter((root) => {
+      const asked = askedFor(root, context);
+      const list = asked?.keepAtMost ?? asked?.list ?? admittedBy(root.spec?.virtualhost);
+      return !list || list.admitsEveryone || !allowed.covers(list);
+    })
+    .map((root) => ({
+      message: `Contour ignores the list of ${describe(proxy)} on a requestRedirectPolicy or directResponsePolicy of ${describe(answering)}; give ${describe(root)} a list as narrow, or move that route into an HTTPProxy without a list`,
+    }));
+}
+
+const hasOwnAnswers = (proxy: HTTPProxy): boolean => !isRoot(proxy) && routesOf(proxy).some(answersItself);
+
 /** Whether this write brings a new list or new includes. It must not rely on the reconciler to narrow the others. */
 function changesScope(proxy: HTTPProxy, context: Context): boolean {
   const previous = previousOf(proxy, context);
@@ -233,6 +288,7 @@ function enforcementOf(proxy: HTTPProxy, context: AllowlistContext): Enforcement
       ...(isMixed && askedFor(proxy, context) ? [{ message, keepsStoredList: true }] : []),
       ...routesPastList(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
       ...routesPastList(proxy, includedBy(proxy, context.view), changesScope(proxy, context), context),
+      ...answersPastList(proxy, context),
     ],
   };
 }
@@ -252,7 +308,17 @@ function overridesIncluding(proxy: HTTPProxy, context: AllowlistContext): Proble
     .map(({ message }) => blocker('CannotProtect', message));
 }
 
+/** The other order of creation: a root, an include or an answer that comes after the HTTPProxy with the list. */
+function exposesAnswers(proxy: HTTPProxy, given: AllowlistContext): Problem[] {
+  const context = { ...given, view: withWrite(given.view, proxy, proxy) };
+  const below = includedBy(proxy, context.view);
+  if (![proxy, ...below].some(hasOwnAnswers)) return [];
+  return [...including(proxy, context.view), ...below]
+    .flatMap((each) => answersPastList(each, context))
+    .map(({ message }) => blocker('CannotProtect', message));
+}
+
 export const contour: Vendor = {
   targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf, accessOf }],
-  checks: [writeCheck({ kind: HTTPProxy, problemsOf: overridesIncluding })],
+  checks: [overridesIncluding, exposesAnswers].map((problemsOf) => writeCheck({ kind: HTTPProxy, problemsOf })),
 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ALLOW, EVERYONE, manyAddresses, NOBODY, PRIVATE } from '../../../../support/allowlist.js';
+import { ALLOW, EVERYONE, manyAddresses, NOBODY, PRIVATE, solver } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { httpProxy, ipPolicy } from '../../../../support/vendors.js';
 
@@ -188,5 +188,98 @@ describe('an included HTTPProxy', () => {
     cluster.provide({ many: manyAddresses(3000, 2) });
     expect(cluster.write(included({ allow: 'many' })).refused).toBeUndefined();
     expect(cluster.write(included({ allow: 'many', routes: Array(10).fill({}) })).refused).toContain('ListTooLarge');
+  });
+});
+
+describe.each([
+  ['a direct response', { directResponsePolicy: { statusCode: 200, body: 'secret' } }],
+  ['a redirect', { requestRedirectPolicy: { hostname: 'inside.test' } }],
+])("%s, where Contour ignores a route's list,", (_, action) => {
+  const answer = { ...action, services: undefined };
+  const leaf = included({ allow: 'office', routes: [{}, answer] });
+  const root = (allow) => httpProxy({ allow, includes: [leaf] });
+
+  test.each([
+    [undefined, expect.stringContaining('Contour ignores the list of HTTPProxy team/blog')],
+    [EVERYONE, expect.stringContaining('Contour ignores')],
+    ['office, vpn', expect.stringContaining('Contour ignores')],
+    ['office', undefined],
+  ])('is judged by the list %s of its root, in both orders', (allow, refused) => {
+    for (const order of [
+      [root(allow), leaf],
+      [leaf, root(allow)],
+    ]) {
+      const cluster = new MemoryCluster();
+      expect(order.map((each) => cluster.write(each).refused)).toEqual([undefined, refused]);
+    }
+  });
+
+  test("is protected only while its root's list is as narrow", () => {
+    const cluster = new MemoryCluster([root('office'), leaf]);
+    cluster.reconcile();
+    expect(cluster.inspect(leaf)).toMatchObject({ state: 'protected', addresses: OFFICE });
+    expect(cluster.edit(root(), { [ALLOW]: undefined }).refused).toContain('Contour ignores');
+    cluster.view.set(root());
+    expect(cluster.inspect(leaf)).toMatchObject({ state: 'unprotectable', addresses: undefined });
+  });
+
+  test('is not protected by a hand-written list of its own', () => {
+    const routes = [{ ...answer, ipAllowPolicy: ipPolicy(OFFICE) }];
+    for (const proxy of [httpProxy({ name: 'alone', routes }), included({ routes })])
+      expect(new MemoryCluster([root(), proxy]).inspect(proxy).state).toBe('public');
+    expect(new MemoryCluster([privately('team', 'vpn'), root()]).write(included({ routes })).refused).toContain(
+      'Contour ignores',
+    );
+  });
+});
+
+describe("cert-manager's challenge", () => {
+  const path = '/.well-known/acme-challenge/token';
+  const challenge = (options) => solver({ namespace: 'shop', host: 'shop.test', paths: [path], ...options });
+  const opened = {
+    conditions: [{ exact: path }],
+    services: [{ name: 'cm-acme-http-solver-x7k2p', port: 8089 }],
+    permitInsecure: true,
+    ipAllowPolicy: ['0.0.0.0/0', '::/0'].map((cidr) => ({ cidr, source: 'Peer' })),
+  };
+  const limit = { 'kube-usher.io/allow-at-most': 'office' };
+  const root = httpProxy();
+
+  test.each([
+    ['before', [challenge(), root]],
+    ['after', [root, challenge()]],
+  ])('that comes %s the root has a route past the list, for as long as its solver exists', (_, order) => {
+    const cluster = new MemoryCluster([privately('shop', 'office', limit)]);
+    for (const each of order) expect(cluster.write(each).refused).toBeUndefined();
+    expect(cluster.reconcile().reasons).toEqual([]);
+    const virtualhost = { fqdn: 'shop.test', ipAllowPolicy: ipPolicy(OFFICE) };
+    expect(cluster.get(root).spec).toEqual({ virtualhost, routes: [...root.spec.routes, opened] });
+    expect(cluster.write(root).object.spec.routes).toContainEqual(opened);
+    expect(cluster.inspect(root)).toMatchObject({ state: 'protected', addresses: OFFICE });
+    cluster.view.delete(challenge());
+    cluster.reconcile();
+    expect(cluster.get(root).spec).toEqual({ ...root.spec, virtualhost });
+  });
+
+  test.each([
+    ['in another namespace', { namespace: 'blog' }],
+    ['for another host', { host: 'blog.test' }],
+    ['with another path', { paths: ['/admin'] }],
+    ['without the label', { labels: {} }],
+  ])('%s opens nothing', (_, options) => {
+    const cluster = new MemoryCluster([privately('shop', 'office'), challenge(options)]);
+    expect(cluster.write(root).object.spec.routes).toEqual(root.spec.routes);
+  });
+
+  test('loses its route with the list', () => {
+    const cluster = new MemoryCluster([challenge()]);
+    expect(cluster.write(httpProxy({ allow: 'office' })).object.spec.routes).toContainEqual(opened);
+    expect(cluster.edit(root, { [ALLOW]: undefined }).object.spec).toEqual(root.spec);
+  });
+
+  test('cannot be imitated to get past a limit', () => {
+    const routes = [{}, { ...opened, services: [{ name: 'web', port: 8089 }] }];
+    const forged = httpProxy({ virtualhost: { ipAllowPolicy: ipPolicy(DESK) }, routes });
+    expect(new MemoryCluster([privately('shop', 'office', limit)]).write(forged).refused).toContain('would get past');
   });
 });
