@@ -40,7 +40,7 @@ rules:
     resources: [routes]
     verbs: [list]
   - apiGroups: [configuration.konghq.com]
-    resources: [kongplugins]
+    resources: [kongplugins, kongconsumers, kongconsumergroups]
     verbs: [list]
   - apiGroups: [k8s.nginx.org]
     resources: [virtualservers, transportservers, policies]

@@ -17,3 +17,18 @@ export const KongPlugin = defineKind({
   },
 });
 export type KongPlugin = ObjectOf<typeof KongPlugin>;
+
+/** Only their annotations matter, which can name plugins. */
+const consumer = { optional: true, fields: {} };
+export const KongConsumer = defineKind({
+  ...consumer,
+  apiVersion: 'configuration.konghq.com/v1',
+  kind: 'KongConsumer',
+  plural: 'kongconsumers',
+});
+export const KongConsumerGroup = defineKind({
+  ...consumer,
+  apiVersion: 'configuration.konghq.com/v1beta1',
+  kind: 'KongConsumerGroup',
+  plural: 'kongconsumergroups',
+});

@@ -148,6 +148,7 @@ const USED_ELSEWHERE = new Set([
 /** This cluster has no CRDs for the kinds, and only OpenShift asks for the subresources. */
 const NOT_SERVED = new Set([
   ...['apisixroutes', 'tcproutes', 'udproutes', 'mappings', 'transportservers', 'virtualservers'],
+  ...['kongconsumers', 'kongconsumergroups'],
   ...['endpoints/restricted', 'endpointslices/restricted'],
 ]);
 

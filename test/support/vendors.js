@@ -76,6 +76,15 @@ export function kongPlugin({ fields, ...metadata } = {}) {
   return manifest('configuration.konghq.com/v1', 'KongPlugin', metadata, { plugin: 'ip-restriction', ...fields });
 }
 
+/** A KongConsumer, or a KongConsumerGroup, that names these plugins. */
+export function kongConsumer(plugins, { kind = 'KongConsumer', ...metadata } = {}) {
+  const version = kind === 'KongConsumer' ? 'v1' : 'v1beta1';
+  return manifest(`configuration.konghq.com/${version}`, kind, {
+    ...metadata,
+    annotations: { 'konghq.com/plugins': plugins },
+  });
+}
+
 export function f5Policy({ spec = {}, ...metadata } = {}) {
   return manifest('k8s.nginx.org/v1', 'Policy', metadata, { spec });
 }

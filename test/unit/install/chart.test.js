@@ -99,6 +99,8 @@ describe('features', () => {
           'virtualservers',
           'transportservers',
           'apisixroutes',
+          'kongconsumers',
+          'kongconsumergroups',
         ].map((resource) => [resource, READ]),
       ),
       virtualservices: `${READ} patch`,

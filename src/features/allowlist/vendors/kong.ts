@@ -1,16 +1,22 @@
 // Kong takes its list from a KongPlugin, which the user writes and Usher fills. While one is missing its route is open.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { annotation, commaList, refOf } from '../../../core/metadata.ts';
-import { quote } from '../../../core/problem.ts';
-import { KongPlugin, type Ingress } from '../../../kinds/index.ts';
+import type { Kind } from '../../../core/kind.ts';
+import { annotation, commaList, describe, keyOf, refOf, type Ref } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { withWrite } from '../../../core/overlay-view.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
+import type { Index, View } from '../../../core/view.ts';
+import { Ingress, KongConsumer, KongConsumerGroup, KongPlugin, ReferenceGrant } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
 import { inPlace, isListOfStrings } from '../vendor/in-place.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import { obstructed, type Dialect, type Obstacle, type Vendor } from '../vendor/output.ts';
+import { obstructed, type AllowlistContext, type Dialect, type Obstacle, type Vendor } from '../vendor/output.ts';
 
 const PLUGIN = 'ip-restriction';
 const PLUGINS_KEY = 'konghq.com/plugins';
+const CONSUMERS: readonly Kind[] = [KongConsumer, KongConsumerGroup];
 
 function listOf({ config }: KongPlugin): readonly string[] | undefined {
   return isListOfStrings(config?.allow) ? config.allow : undefined;
@@ -27,6 +33,28 @@ function obstacles({ plugin = '', disabled, configFrom, configPatches }: KongPlu
   ].map((message) => ({ message }));
 }
 
+/** The plugins that the object names. One in another namespace is written `namespace:name`. */
+function pluginRefsOf(object: KubeObject): Ref[] {
+  return commaList(annotation(object, PLUGINS_KEY)).map((text) => {
+    const [name = '', namespace = refOf(object).namespace] = text.split(':').reverse();
+    return { namespace, name };
+  });
+}
+
+const BY_PLUGIN: Index = { name: 'kong-plugin', keysOf: (object) => [...new Set(pluginRefsOf(object).map(keyOf))] };
+const BY_GRANTEE: Index<ReferenceGrant> = {
+  name: 'kong-grantee',
+  keysOf: (grant) => [...new Set(grant.spec?.from?.map(({ namespace }) => `${refOf(grant).namespace} ${namespace}`))],
+};
+
+/** A plugin that a consumer names too applies only to that consumer's requests, and no longer to the route. */
+function isForConsumers(plugin: KongPlugin, view: View): boolean {
+  const { namespace } = refOf(plugin);
+  return CONSUMERS.flatMap((kind) => view.list(kind, BY_PLUGIN, keyOf(refOf(plugin))))
+    .map((consumer) => refOf(consumer).namespace)
+    .some((from) => from === namespace || view.list(ReferenceGrant, BY_GRANTEE, `${namespace} ${from}`).length > 0);
+}
+
 function pluginsOf(ingress: Ingress, context: Context): KongPlugin[] {
   return [...new Set(commaList(annotation(ingress, PLUGINS_KEY)))]
     .flatMap((name) => context.view.get(KongPlugin, refOf(ingress).namespace, name) ?? [])
@@ -36,7 +64,7 @@ function pluginsOf(ingress: Ingress, context: Context): KongPlugin[] {
 function usersListOn(ingress: Ingress, context: Context): AddressList | undefined {
   const [only, another] = pluginsOf(ingress, context);
   // A route takes one plugin of each type, and a plugin that names protocols does not run on the others.
-  if (!only || another || obstacles(only).length > 0) return undefined;
+  if (!only || another || obstacles(only).length > 0 || isForConsumers(only, context.view)) return undefined;
   if (only.protocols?.length && !['http', 'https'].every((each) => only.protocols?.includes(each))) return undefined;
   return strictList(listOf(only)?.join(',') ?? '');
 }
@@ -55,7 +83,23 @@ const dialect: Dialect = {
   },
 };
 
+/** The Ingresses whose list this consumer would switch off. Where a list is asked for, the write is refused. */
+function openedBy(consumer: KubeObject, context: AllowlistContext): Problem[] {
+  const listWith = (stored: KubeObject | undefined, ingress: Ingress): AddressList | undefined =>
+    usersListOn(ingress, { ...context, view: withWrite(context.view, consumer, stored) });
+  return [...new Set(pluginRefsOf(consumer).flatMap((ref) => context.view.list(Ingress, BY_PLUGIN, keyOf(ref))))]
+    .filter((ingress) => listWith(undefined, ingress) && !listWith(consumer, ingress))
+    .map((ingress) => {
+      const { request } = context.governing(ingress);
+      const mustHold = request && !resolveWithinLimit(request, refOf(ingress).namespace, context).isPublic;
+      const message = `${PLUGINS_KEY}: the list of ${describe(ingress)} would apply only to this ${consumer.kind}, and let all others in; name a KongPlugin of its own here`;
+      return mustHold ? blocker('CannotProtect', message) : warning('NowPublic', message);
+    });
+}
+
 export const kong: Vendor = {
+  reads: [...CONSUMERS, ReferenceGrant],
+  checks: CONSUMERS.map((kind) => ({ kind, guardsPrivateNamespaces: true, problemsOf: openedBy })),
   dialects: [dialect],
   targets: [
     inPlace<KongPlugin>({
