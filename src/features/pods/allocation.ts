@@ -24,6 +24,16 @@ import { readinessOf, withReadiness } from './readiness.ts';
 const USHERS_KEY = new RegExp(LIKE_PREFIX, 'i');
 const REQUESTS: ReadonlySet<string> = new Set(REQUEST_KEYS);
 const RECORDS: ReadonlySet<string> = new Set(Object.values(RECORD));
+/** The settings that decide a game's URL and address. */
+const LOCATION_KEYS = [
+  ANNOTATION.route,
+  ANNOTATION.host,
+  ANNOTATION.path,
+  ANNOTATION.gateway,
+  ANNOTATION.listener,
+  ANNOTATION.tlsSecret,
+  ANNOTATION.serviceType,
+];
 
 /**
  * Prepares a write of Agones's. The answer to an allocation is the GameServer as that write stores it, and a server can be
@@ -32,8 +42,9 @@ const RECORDS: ReadonlySet<string> = new Set(Object.values(RECORD));
 export function admitGameServer(gameServer: GameServer, context: Context): Plan<GameServer> {
   const previous = previousOf(gameServer, context);
   if (!previous) return checkKeys(gameServer);
-  // Usher did not see the last match, which left nothing to remove. What this write adds is for the next one.
-  if (hasReturned(previous) && hasReturned(gameServer) && isBlank(previous)) return unchanged(asReleased(gameServer));
+  // The last match set none of Usher's keys, so there is nothing to remove. The keys that this write adds must stay.
+  if (hasReturned(previous) && hasReturned(gameServer) && hasNoSettings(previous))
+    return unchanged(asReleased(gameServer));
   if (hasReturned(gameServer)) return unchanged(release(gameServer, context.view));
   const recorded = gameServer.status?.state === 'Allocated' ? withRecordOf(previous, gameServer) : gameServer;
   return unchanged(withoutStaleReadiness(recorded, previous));
@@ -41,7 +52,10 @@ export function admitGameServer(gameServer: GameServer, context: Context): Plan<
 
 /** Whether the server has called `Ready()` since its last allocation, and still has what that set. */
 export function hasReturned(gameServer: GameServer): boolean {
-  if (!['RequestReady', 'Ready'].includes(gameServer.status?.state ?? '')) return false;
+  return ['RequestReady', 'Ready'].includes(gameServer.status?.state ?? '') && hasUnreleasedMatch(gameServer);
+}
+
+function hasUnreleasedMatch(gameServer: GameServer): boolean {
   const allocatedAt = annotation(gameServer, LAST_ALLOCATED);
   return (
     annotation(gameServer, RECORD.beforeAllocation) !== undefined ||
@@ -67,18 +81,20 @@ function asReleased(gameServer: GameServer): GameServer {
 
 /** Records the settings of `previous`, if none of them can be a match's. */
 function withRecordOf(previous: GameServer, allocated: GameServer): GameServer {
-  const wasUnused = previous.status?.state !== 'Allocated' && !hasReturned(previous);
+  const wasUnused = previous.status?.state !== 'Allocated' && !hasUnreleasedMatch(previous);
   const record =
     annotation(previous, RECORD.beforeAllocation) ??
-    (wasUnused || isBlank(previous) ? JSON.stringify(settingsIn(previous.metadata)) : undefined);
+    (wasUnused || hasNoSettings(previous) ? JSON.stringify(settingsIn(previous.metadata)) : undefined);
   const recorded = withAnnotations(allocated, { [RECORD.beforeAllocation]: record, [RECORD.released]: undefined });
   return annotationBytes(recorded) > MAX_ANNOTATION_BYTES ? allocated : recorded;
 }
 
-/** A new id has another URL. A new list keeps the URL, but is not in force yet. */
+/** A new id, host or path gives another URL. A new list keeps the URL, but is not in force yet. */
 function withoutStaleReadiness(gameServer: GameServer, previous: GameServer): GameServer {
   const id = idOf(gameServer);
-  if (id !== idOf(previous) && id !== readinessOf(gameServer)?.id) return withReadiness(gameServer, undefined);
+  const hasNewId = id !== idOf(previous) && id !== readinessOf(gameServer)?.id;
+  const hasMoved = LOCATION_KEYS.some((key) => annotation(gameServer, key) !== annotation(previous, key));
+  if (hasNewId || hasMoved) return withReadiness(gameServer, undefined);
   const hasNewList = ownRequest(gameServer)?.text !== ownRequest(previous)?.text;
   return hasNewList ? withLabels(gameServer, { [LABEL.routeReady]: undefined }) : gameServer;
 }
@@ -107,7 +123,7 @@ function closedSettings(gameServer: GameServer): Strings {
   return { ...Object.fromEntries(others), ...(ownRequest(gameServer) && { [ANNOTATION.allow]: '' }) };
 }
 
-function isBlank(gameServer: GameServer): boolean {
+function hasNoSettings(gameServer: GameServer): boolean {
   return idOf(gameServer) === undefined && Object.keys(annotationsOf(gameServer.metadata)).length === 0;
 }
 

@@ -30,11 +30,6 @@ interface Game {
   readyWhen: ReadyWhen;
 }
 
-interface Progress {
-  changes: Change[];
-  isReady: boolean;
-}
-
 function groupOf(object: KubeObject): Ref | undefined {
   const id = Pod.is(object) ? label(object, SYNTH) : gameIdOf(object);
   return id !== undefined && isUsableId(id) ? { namespace: refOf(object).namespace, name: id } : undefined;
@@ -63,30 +58,33 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
     problems = [],
     readyWhen = 'never',
   } = first ? planGameService(group, [first, ...rest], context, isHandingOver) : {};
-  const outcome = { eventTargets, problems };
-  // A GameServer is not watched until it is ready, so retry: no event would show that its annotations were corrected.
-  const notReady = { ...outcome, retry: hasUnwatched && problems.length > 0 };
-  if (!plan) return { ...notReady, changes: [...prune(services), ...markReady(pods, members, undefined)] };
+  // A GameServer without an id is watched only while it is ready. Until then no event shows that its settings have
+  // changed, so it is read again. A write brings the next plan by itself.
+  const outcomeOf = (changes: Change[]): Outcome => ({
+    changes,
+    eventTargets,
+    problems,
+    retry: hasUnwatched && changes.length === 0,
+  });
+  if (!plan) return outcomeOf([...prune(services), ...markReady(pods, members, undefined)]);
 
   const game = { id: group.name, pods, members, hasOtherMatch, isHandingOver, plan, readyWhen };
-  const { changes, isReady } = stored ? update(game, stored, context) : create(game);
-  return { ...(isReady ? outcome : notReady), changes: [...changes, ...prune(services, [plan.object])] };
+  return outcomeOf([...(stored ? update(game, stored, context) : create(game)), ...prune(services, [plan.object])]);
 }
 
-function create({ pods, members, plan }: Game): Progress {
+function create({ pods, members, plan }: Game): Change[] {
   // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
   const writes = members.every(({ pod }) => isDeleting(pod)) ? [] : changeTo(undefined, plan.object);
-  return { changes: [...writes, ...markReady(pods, members, undefined)], isReady: false };
+  return [...writes, ...markReady(pods, members, undefined)];
 }
 
-function update(game: Game, stored: Service, context: Context): Progress {
+function update(game: Game, stored: Service, context: Context): Change[] {
   const { id, pods, members, hasOtherMatch, isHandingOver, plan, readyWhen } = game;
   const writes = changeTo(stored, plan.object);
   const route = storedRoute(stored, context.view);
   const list = listStatusOf(stored, context);
   const isChanging = writes.length > 0 || plan.children.length > 0 || route?.acceptance === 'outdated' || list.isBehind;
-  const changesHands = isHandingOver && ownRequest(stored)?.text !== ownRequest(plan.object)?.text;
-  const readiness = changesHands || list.admitsNobody ? undefined : readinessFrom(id, stored, route, readyWhen);
+  const readiness = list.admitsNobody ? undefined : readinessFrom(id, stored, route, readyWhen);
 
   // A pod that is leaving takes no new players, but keeps its Service and route for those that it has.
   const staying = new Set(members.filter(isStaying).map(({ pod }) => pod.metadata.name));
@@ -99,9 +97,10 @@ function update(game: Game, stored: Service, context: Context): Progress {
   // While the Service, its route or their list is about to change, no pod is newly marked.
   const marks = isChanging ? [] : markReady(pods.filter(isMarked), members, readiness);
   // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.
-  const ordered = changesHands ? writes.map((write) => waitingOn(unmarks, write)) : writes;
+  const hasNewList = ownRequest(stored)?.text !== ownRequest(plan.object)?.text;
+  const ordered = isHandingOver && hasNewList ? writes.map((write) => waitingOn(unmarks, write)) : writes;
   const endOfHandover = isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, id) : [];
-  return { changes: [...ordered, ...endOfHandover, ...unmarks, ...marks], isReady: readiness !== undefined };
+  return [...ordered, ...endOfHandover, ...unmarks, ...marks];
 }
 
 /** Whether an earlier match's list may still be in force: a handover is under way, or a route has outlived its Service. */

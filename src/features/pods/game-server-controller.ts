@@ -24,22 +24,17 @@ function subjectOf(object: KubeObject): Ref | undefined {
 
 function plan({ namespace, name }: Ref, context: Context): Outcome | undefined {
   const { view } = context;
-  const watchedServer = view.get(GameServer, namespace, name);
-  if (watchedServer && hasReturned(watchedServer))
-    return {
-      changes: changeTo(watchedServer, release(watchedServer, view)),
-      eventTargets: [watchedServer],
-      problems: [],
-    };
-
   const watchedPod = view.get(Pod, namespace, name);
-  const needsPod = idOf(watchedServer) !== undefined && !isShuttingDown(watchedServer);
+  const hasWatchedPod = watchedPod && gameServerOf(watchedPod) === name;
+  const gameServer = view[hasWatchedPod ? 'fetch' : 'get'](GameServer, namespace, name);
+  if (!gameServer) return undefined;
+  if (hasReturned(gameServer))
+    return { changes: changeTo(gameServer, release(gameServer, view)), eventTargets: [gameServer], problems: [] };
+
+  const needsPod = idOf(gameServer) !== undefined && !isShuttingDown(gameServer);
   const found = needsPod ? view.fetch(Pod, namespace, name) : watchedPod;
   const pod = found && gameServerOf(found) === name ? found : undefined;
   const podPlan = pod && planPod(pod, context);
-  const gameServer = podPlan?.problems.length ? view.fetch(GameServer, namespace, name) : watchedServer;
-  if (!gameServer) return undefined;
-
   return {
     changes: [...dropStaleReadiness(gameServer, pod), ...(podPlan && !watchedPod ? changeTo(pod, podPlan.object) : [])],
     eventTargets: pod && !watchedPod ? [gameServer, pod] : [gameServer],

@@ -36,6 +36,13 @@ export function claimantOf(id: Ref, view: View): GameServer | undefined {
   return claims.sort((a, b) => a.waits - b.waits || a.since - b.since || byAge(a.server, b.server))[0]?.server;
 }
 
+/** The claimant, once its pod has the id. No other pod may then share it. */
+export function holderOf(id: Ref, view: View): GameServer | undefined {
+  const claimant = claimantOf(id, view);
+  const pod = claimant && view.get(Pod, id.namespace, refOf(claimant).name);
+  return label(pod, SYNTH) === id.name ? claimant : undefined;
+}
+
 /** Returns what keeps the id from this running pod of a GameServer: another match, or a pod that has it as its own. */
 export function rivalOf(pod: Pod, id: Ref, view: View): GameServer | Pod | undefined {
   const { name } = pod.metadata;

@@ -10,7 +10,7 @@ import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
 import { gameIdOf } from '../shared/game-source.ts';
 import { gameServerOf, idOf } from './agones.ts';
-import { isLeaving, rivalOf } from './id-claims.ts';
+import { holderOf, isLeaving, rivalOf } from './id-claims.ts';
 
 const SERVICE_PREFIX = 'game-';
 /** An id that Usher derives from a pod's name fits into the Service's name as it is. */
@@ -61,6 +61,14 @@ function grantId(pod: Pod, gameServer: GameServer | undefined, view: View): stri
   // The last match's Service would select the pod at once, under that match's list. The game controller deletes it.
   const service = hasIt ? undefined : view.get(Service, namespace, serviceNameFor(id));
   return service && gameIdOf(service) === id ? undefined : id;
+}
+
+/** Warns a pod whose own id is that of a running GameServer's match. */
+export function checkIdIsFree(pod: Pod, { view }: Context): Plan<Pod> {
+  const id = label(pod, SYNTH);
+  if (id === undefined || isLeaving(pod)) return unchanged(pod);
+  const holder = holderOf({ namespace: refOf(pod).namespace, name: id }, view);
+  return holder && holder.metadata.name !== gameServerOf(pod) ? unchanged(pod, idInUse(id, holder)) : unchanged(pod);
 }
 
 function idInUse(id: string, rival: KubeObject): Problem {

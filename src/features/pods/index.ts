@@ -7,7 +7,7 @@ import { SDK_SYNTH } from './agones.ts';
 import { admitGameServer } from './allocation.ts';
 import { gameController } from './game-controller.ts';
 import { gameServerController } from './game-server-controller.ts';
-import { admitPod, planPod } from './pod.ts';
+import { admitPod, reconcilePod } from './pod.ts';
 
 export { bypassedByHostPort } from './host-ports.ts';
 
@@ -27,7 +27,7 @@ export function podsFeature(): Feature {
       { kind: GameServer, selectors: [withId, namedBySdk, stillMarkedReady], verbs: ['patch'] },
       { kind: GameServerSet, selectors: [] },
     ],
-    controllers: [controllerFor({ name: 'pod', kind: Pod, step: planPod }), gameController, gameServerController],
+    controllers: [controllerFor({ name: 'pod', kind: Pod, step: reconcilePod }), gameController, gameServerController],
     admission: [
       admissionRule({ kind: Pod, webhooks: ['pods'], step: admitPod, neverRefuses: true }),
       admissionRule({ kind: GameServer, webhooks: ['pods'], step: admitGameServer, neverRefuses: true }),

@@ -1,13 +1,13 @@
 // The pods that a game's Service is planned for, joined with their GameServers.
 import { RECORD } from '../../core/keys.ts';
-import { annotation, type Ref } from '../../core/metadata.ts';
+import { annotation, refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
 import { oldestOf } from '../shared/oldest.ts';
-import { gameServerOf, hasOutdatedId, idOf, withRequestOf, withSettingsOf } from './agones.ts';
-import { claimantOf, hasFinished, isLeaving } from './id-claims.ts';
+import { gameServerOf, hasOutdatedId, withRequestOf, withSettingsOf } from './agones.ts';
+import { claimantOf, hasFinished, holderOf, isLeaving } from './id-claims.ts';
 import { serviceNameFor } from './id.ts';
 
 /** Among pods that share an id, only this many of the oldest get Events, and this many a live read of their GameServer. */
@@ -25,7 +25,7 @@ export interface Members {
   /** Whether a pod of another match has the label too, which the Service must not select. */
   hasOtherMatch: boolean;
   eventTargets: KubeObject[];
-  /** Whether a GameServer was read that no watch selects, so that an edit to it would go unnoticed. */
+  /** Whether no watch selects the GameServer of a member that is staying, so that an edit to it would go unnoticed. */
   hasUnwatched: boolean;
 }
 
@@ -36,11 +36,13 @@ export function isStaying({ pod, gameServer }: Member): boolean {
 /** `pods` are all the pods that have this id as their label. */
 export function membersOf(id: Ref, pods: readonly Pod[], view: View): Members {
   const running = pods.filter((pod) => !hasFinished(pod));
-  const { joined, hasUnwatched } = withGameServers(id, running, view);
-  const claimant = claimantOf(id, view);
-  const entitled = joined.filter((member) => isEntitled(member, claimant));
+  const joined = withGameServers(id, running, view);
+  // Pods without a GameServer must not wait for Agones's API.
+  const holder = joined.some(({ gameServer }) => gameServer) ? holderOf(id, view) : undefined;
+  const entitled = joined.filter((member) => isEntitled(member, holder));
   // A new match waits for this id, and the last one only drains. Its Service has to go before the new pod gets the label.
-  const members = claimant && !entitled.some(isStaying) ? [] : entitled;
+  const isDraining = entitled.length > 0 && !entitled.some(isStaying);
+  const members = isDraining && claimantOf(id, view) ? [] : entitled;
   const hasOtherMatch = members.length < running.length || !isOneMatch(members);
   const followed = oldestOf(
     members.map(({ pod }) => pod),
@@ -49,21 +51,19 @@ export function membersOf(id: Ref, pods: readonly Pod[], view: View): Members {
   const eventTargets = members
     .filter(({ pod }) => followed.includes(pod))
     .flatMap(({ pod, gameServer }) => (gameServer ? [pod, gameServer] : [pod]));
+  const hasUnwatched = members.some(
+    (member) => member.gameServer && isStaying(member) && isUnwatched(member.pod, view),
+  );
   return { members, hasOtherMatch, eventTargets, hasUnwatched };
 }
 
-function withGameServers(
-  { namespace, name: id }: Ref,
-  pods: readonly Pod[],
-  view: View,
-): { joined: Member[]; hasUnwatched: boolean } {
-  const isUnwatched = (pod: Pod): boolean => {
-    const name = gameServerOf(pod);
-    return name !== undefined && !view.get(GameServer, namespace, name);
-  };
+function withGameServers({ namespace, name: id }: Ref, pods: readonly Pod[], view: View): Member[] {
   // A GameServer is watched once it is marked ready, which makes room for the next.
-  const fetched = oldestOf(pods.filter(isUnwatched), MAX_PODS_FOLLOWED);
-  const joined = pods.map((pod): Member => {
+  const fetched = oldestOf(
+    pods.filter((pod) => isUnwatched(pod, view)),
+    MAX_PODS_FOLLOWED,
+  );
+  return pods.map((pod): Member => {
     const name = gameServerOf(pod);
     if (name === undefined) return { pod };
     const gameServer = view[fetched.includes(pod) ? 'fetch' : 'get'](GameServer, namespace, name);
@@ -71,15 +71,19 @@ function withGameServers(
     // A pod whose GameServer is gone keeps the Service's allowlist, which may have come from that GameServer.
     return { pod: fetched.includes(pod) ? withRequestOf(pod, view.get(Service, namespace, serviceNameFor(id))) : pod };
   });
-  return { joined, hasUnwatched: fetched.length > 0 };
 }
 
-/** False for a pod whose GameServer has moved on to another match, or has lost this id to another. */
-function isEntitled(member: Member, claimant: GameServer | undefined): boolean {
+/** Whether the pod has a GameServer that no watch selects. */
+function isUnwatched(pod: Pod, view: View): boolean {
+  const name = gameServerOf(pod);
+  return name !== undefined && !view.get(GameServer, refOf(pod).namespace, name);
+}
+
+/** False for a pod whose GameServer has moved on to another match, or whose id another's GameServer holds. */
+function isEntitled(member: Member, holder: GameServer | undefined): boolean {
   const { pod, gameServer } = member;
-  if (!gameServer) return true;
-  if (hasOutdatedId(pod, gameServer)) return false;
-  return idOf(gameServer) === undefined || !isStaying(member) || claimant?.metadata.name === gameServer.metadata.name;
+  if (gameServer && hasOutdatedId(pod, gameServer)) return false;
+  return !holder || !isStaying(member) || holder.metadata.name === gameServerOf(pod);
 }
 
 /**

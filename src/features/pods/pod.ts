@@ -2,7 +2,7 @@
 import type { Context } from '../../core/context.ts';
 import { SYNTH } from '../../core/keys.ts';
 import { annotation, annotationBytes, label, MAX_ANNOTATION_BYTES, refOf } from '../../core/metadata.ts';
-import { chain, unchanged, type Plan } from '../../core/plan.ts';
+import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
@@ -10,7 +10,7 @@ import { GameServer, type Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
 import { gameServerOf, hasOutdatedId, withSettingsOf } from './agones.ts';
 import { planGameService } from './game-service.ts';
-import { assignId, isUsableId } from './id.ts';
+import { assignId, checkIdIsFree, isUsableId } from './id.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
 
 export function planPod(pod: Pod, context: Context): Plan<Pod> {
@@ -18,14 +18,22 @@ export function planPod(pod: Pod, context: Context): Plan<Pod> {
   return annotationBytes(plan.object) > MAX_ANNOTATION_BYTES ? { ...plan, object: pod } : plan;
 }
 
+export function reconcilePod(pod: Pod, context: Context): Plan<Pod> {
+  return planAndWarn(pod, context, [checkIdIsFree]);
+}
+
 /** Plans a pod at admission, and warns of the problems that its Service and route would have. */
 export function admitPod(pod: Pod, context: Context): Plan<Pod> {
+  return planAndWarn(pod, context, [checkIdIsFree, checkService]);
+}
+
+function planAndWarn(pod: Pod, context: Context, checks: readonly Step<Pod>[]): Plan<Pod> {
   const plan = planPod(pod, context);
   try {
-    return chain(pod, context, [() => plan, checkService]);
+    return chain(pod, context, [() => plan, ...checks]);
   } catch (error) {
-    // If a cache is not ready, admit the pod without warnings, which the reconciler gives later. The id label must be
-    // set now, because no watch finds a pod without it.
+    // If a cache is not ready, go on without the warnings, which the reconciler gives later. The id label must be set
+    // now, because no watch finds a pod without it.
     if (error instanceof Unknown) return plan;
     throw error;
   }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { auditRows } from '../../../../src/audit/report.ts';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { withAnnotations, withLabels } from '../../../../src/core/metadata.ts';
-import { matches } from '../../../../src/core/view.ts';
+import { matches, Unknown } from '../../../../src/core/view.ts';
 import { inWriteOrder } from '../../../../src/core/write-order.ts';
 import { inspect, readEntry } from '../../../../src/features/allowlist/index.ts';
 import { plannerFor } from '../../../../src/features/index.ts';
@@ -11,7 +11,10 @@ import { contextOf } from '../../../support/config.js';
 import { ingressClass } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
 import { agonesPod, allocation, gamePod, gameServer, keys, marksOf, namespaceWith } from '../../../support/routing.js';
+import { gameController } from '../../../../src/features/pods/game-controller.ts';
+import { gameServerController } from '../../../../src/features/pods/game-server-controller.ts';
 import { hostPortsOf } from '../../../../src/features/pods/host-ports.ts';
+import { reconcilePod } from '../../../../src/features/pods/pod.ts';
 
 const [ANN, BOB] = ['203.0.113.2', '203.0.113.3'];
 const TRAEFIK = { route: 'ingress', 'ingress-class': 'traefik', host: 'play.test' };
@@ -47,6 +50,12 @@ const allocate = (cluster, name, synth, asks, isDown) =>
 const READY = { status: { state: 'Ready' } };
 const marks = (cluster, name) => marksOf(cluster.get('GameServer', name));
 const listOf = (cluster, id) => inspect(cluster.get('Ingress', `game-${id}`), cluster.context()).enforced?.text;
+
+/** The names of the pods that the game's Service selects. */
+function selected(cluster, id) {
+  const labels = cluster.get('Service', `game-${id}`).spec.selector;
+  return cluster.all('Pod').flatMap((pod) => (matches(pod, { labels }) ? pod.metadata.name : []));
+}
 
 /** The first write of some plan that has any, as if its controller were the quickest. */
 function nextWrite(controllers, context, random) {
@@ -173,9 +182,27 @@ describe('an id that is used again', () => {
   test('by a plain pod gets its list, and only that pod is selected', () => {
     const asking = (name, allow) => gamePod('qx', { ...TRAEFIK, allow }, { name });
     const cluster = newCluster().add(withMetadata(asking('old', ANN), GOING), asking('new', BOB));
-    const labels = cluster.get('Service', 'game-qx').spec.selector;
-    expect(cluster.all('Pod').filter((pod) => matches(pod, { labels }))).toEqual([cluster.get('Pod', 'new')]);
+    expect(selected(cluster, 'qx')).toEqual(['new']);
     expect(listOf(cluster, 'qx')).toBe(`${BOB}/32`);
+  });
+
+  test('by a plain pod takes no players from a match that is running', () => {
+    const cluster = twoServers().add(gamePod('qx', { ...TRAEFIK, allow: BOB }, { name: 'plain' }));
+    expect([selected(cluster, 'qx'), listOf(cluster, 'qx')]).toEqual([['old'], `${ANN}/32`]);
+    const ofPods = () => cluster.findings.filter(({ subject }) => subject.startsWith('Pod '));
+    expect(ofPods()).toMatchObject([{ subject: 'Pod default/plain', problem: { reason: 'InvalidId' } }]);
+
+    cluster.put(patched(cluster, 'old', READY));
+    expect([selected(cluster, 'qx'), listOf(cluster, 'qx'), ofPods()]).toEqual([['plain'], `${BOB}/32`, []]);
+  });
+
+  test('keeps its pod when a player joins the list while the old server drains', () => {
+    const cluster = twoServers();
+    allocate(cluster.put(withMetadata(cluster.get('Pod', 'old'), GOING)), 'new', 'qx', { allow: BOB });
+    expect(selected(cluster, 'qx')).toEqual(['new']);
+    const joined = patched(cluster, 'new', allocation({}, { allow: `${BOB}, 203.0.113.4` }));
+    const { changes } = gameController.plan({ namespace: 'default', name: 'qx' }, cluster.context(joined));
+    expect(changes.map(({ after }) => after.kind)).toEqual(['Service']);
   });
 
   test.each([
@@ -240,6 +267,13 @@ describe('a GameServer that is Ready again', () => {
     }
   });
 
+  test('does not take the settings of a match that Usher missed for its own, after a reservation', () => {
+    const cluster = newCluster().add(set, ...serverWith('gs', TRAEFIK, { own: { ownerReferences: inFleet } }));
+    allocate(cluster, 'gs', 'm1', MATCH, true);
+    for (const state of ['Reserved', 'Allocated', 'Ready']) cluster.put(patched(cluster, 'gs', { status: { state } }));
+    expect(settings(cluster.get('GameServer', 'gs'))).toEqual([{}, OWN]);
+  });
+
   test("loses an allocation's misspelt key, which kept that match from getting a route", () => {
     const cluster = allocate(newCluster().add(...serverWith('gs', TRAEFIK)), 'gs', 'm1', { 'usher.io/allow': ANN });
     expect(cluster.all('Service')).toEqual([]);
@@ -257,5 +291,65 @@ describe('a GameServer that is Ready again', () => {
     const cluster = newCluster().add(...serverWith('gs', TRAEFIK, { labels: keys({ expose: 'true' }) }));
     expect(marksOf(patched(cluster, 'gs', allocation({}, { allow: ANN })))).toEqual({ url: 'play.test/game/gs' });
     expect(marksOf(patched(cluster, 'gs', allocation({ synth: 'm1' })))).toEqual({});
+  });
+});
+
+test("a plain pod gets its Service while Agones's API cannot be read", () => {
+  const { config } = newCluster();
+  const pod = gamePod('m1', {}, { namespace: 'default', uid: 'game' });
+  const context = contextOf(new MemoryView([pod]), config);
+  const list = context.view.list.bind(context.view);
+  context.view.list = (kind, ...rest) => {
+    if (kind.kind === 'GameServer') throw new Unknown('no GameServers');
+    return list(kind, ...rest);
+  };
+  expect(reconcilePod(pod, context).problems).toEqual([]);
+  const { changes } = gameController.plan({ namespace: 'default', name: 'm1' }, context);
+  expect(changes).toMatchObject([{ action: 'create', after: { kind: 'Service' } }]);
+});
+
+test('a server names itself, and an allocation wins over that', () => {
+  const own = { labels: { 'agones.dev/sdk-synth': 'room' } };
+  const cluster = newCluster().add(...serverWith('gs', TRAEFIK, { own }));
+  expect(marks(cluster, 'gs').ready).toBe('room');
+  expect(marks(allocate(cluster, 'gs', 'm1'), 'gs').ready).toBe('m1');
+});
+
+describe('a server whose route exists before its allocation', () => {
+  const SUBJECT = { namespace: 'default', name: 'gs' };
+  const warm = () =>
+    newCluster().add(...serverWith('gs', { ...TRAEFIK, allow: '192.0.2.1' }, { labels: keys({ expose: 'true' }) }));
+
+  /** Without an id or a mark, no watch selects the GameServer, and only a live read finds it. */
+  function unwatched(cluster, ...objects) {
+    const [context, { view: all }] = [cluster.context(...objects), cluster.context(...objects)];
+    context.view.delete(cluster.get('GameServer', 'gs'));
+    context.view.fetch = (...args) => all.fetch(...args);
+    return context;
+  }
+
+  test.each([{ host: 'match.test' }, { path: '/match' }, { 'tls-secret': 'play' }, { route: 'none' }])(
+    'has no outdated URL in the answer to an allocation that sets %j',
+    (asks) => expect(marksOf(patched(warm(), 'gs', allocation({}, asks)))).toEqual({}),
+  );
+
+  test('keeps its URL in the answer to an allocation that does not move it', () => {
+    const answer = patched(warm(), 'gs', allocation({}, { timeout: '1h' }));
+    expect(marksOf(answer)).toEqual({ ready: 'gs', url: 'play.test/game/gs' });
+  });
+
+  test('is read again while it waits for its LoadBalancer, until it shuts down', () => {
+    const cluster = allocate(warm(), 'gs', undefined, { ...BALANCED, allow: ANN });
+    expect(marks(cluster, 'gs')).toEqual({});
+    expect(gameController.plan(SUBJECT, unwatched(cluster))).toMatchObject({ problems: [], retry: true });
+    cluster.put(patched(cluster, 'gs', { status: { state: 'Shutdown' } }));
+    expect(gameController.plan(SUBJECT, unwatched(cluster)).retry).toBe(false);
+  });
+
+  test('is released if it was not ready, and called Ready() while Usher was down', () => {
+    const cluster = allocate(warm(), 'gs', undefined, { allow: '' });
+    const outcome = gameServerController.plan(SUBJECT, unwatched(cluster, patched(cluster, 'gs', READY, true)));
+    const annotations = outcome?.changes.map(({ after }) => Object.keys(after.metadata.annotations));
+    expect(annotations).toEqual([['agones.dev/last-allocated', 'kube-usher.io/released']]);
   });
 });
