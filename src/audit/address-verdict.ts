@@ -1,4 +1,4 @@
-// Answers `--ip`: whether the list in force on an object admits an address or a range, and why.
+// Answers `--ip`: whether the list in force on an object or a path admits an address or a range, and why.
 import type { Context } from '../core/context.ts';
 import { quote, sample } from '../core/problem.ts';
 import {
@@ -8,7 +8,7 @@ import {
   readEntry,
   REVOKED,
   type Cidr,
-  type Inspection,
+  type Standing,
 } from '../features/allowlist/index.ts';
 
 export interface AddressVerdict {
@@ -19,9 +19,9 @@ export interface AddressVerdict {
   why: string;
 }
 
-type Resolution = NonNullable<Inspection['resolution']>;
+type Resolution = NonNullable<Standing['resolution']>;
 
-export function judgeRange(range: Cidr, { config }: Context): (inspection: Inspection) => AddressVerdict {
+export function judgeRange(range: Cidr, { config }: Context): (standing: Standing) => AddressVerdict {
   const whole = new AddressList([range]);
   const denyAll = denyAllList(config);
 
@@ -33,21 +33,40 @@ export function judgeRange(range: Cidr, { config }: Context): (inspection: Inspe
     return denyAll.covers(common) ? AddressList.EMPTY : common;
   };
 
-  return (inspection) => {
-    const { enforced, hasUnreadableList } = inspection;
+  const judgeList = (standing: Standing): AddressVerdict => {
+    const { enforced, hasUnreadableList } = standing;
     if (hasUnreadableList)
       return { admits: true, extent: 'unknown', why: 'its list is in a file that Usher cannot read' };
     if (!enforced) return { admits: true, extent: 'all', why: 'no list is enforced' };
     const admitted = admittedBy(enforced);
-    if (admitted.isEmpty) return { admits: false, extent: 'none', why: whyKeptOut(range, inspection) };
+    if (admitted.isEmpty) return { admits: false, extent: 'none', why: whyKeptOut(range, standing) };
 
-    const unasked = withoutRequested(admitted, inspection.resolution);
+    const unasked = withoutRequested(admitted, standing.resolution);
     const reasons = [
-      ...(unasked === admitted ? [] : whyRequested(range, inspection.resolution)),
-      ...(denyAll.covers(unasked) && unasked !== admitted ? [] : [whyStored(unasked, enforced, inspection)]),
+      ...(unasked === admitted ? [] : whyRequested(range, standing.resolution)),
+      ...(denyAll.covers(unasked) && unasked !== admitted ? [] : [whyStored(unasked, enforced, standing)]),
     ].join(', ');
     if (admitted === whole) return { admits: true, extent: 'all', why: reasons };
     return { admits: true, extent: 'part', why: `only ${describe(admitted)}: ${reasons}` };
+  };
+
+  return (standing) => {
+    const { state, enforced, resolution, policies = [], undercutBy = [] } = standing;
+    if (state === 'unverified') {
+      const found = enforced && (admittedBy(enforced).isEmpty ? 'not in its stored list' : 'in its stored list');
+      return { admits: true, extent: 'unknown', why: `${found ?? 'no list was found'}, but not all could be checked` };
+    }
+    const rivals = undercutBy.filter(({ admits }) => !(admits instanceof AddressList) || !admittedBy(admits).isEmpty);
+    if (rivals.length > 0) {
+      const names = sample([...new Set(rivals.map(({ subject }) => subject))], 3);
+      return { ...judgeList(standing), why: `through ${names}, which can answer the same URL and admits it` };
+    }
+    // A client must pass every list, so the one that keeps it out is the reason.
+    const policy =
+      policies.find((each) => !each.resolution.list.overlaps(range)) ?? (resolution ? undefined : policies[0]);
+    if (!policy || !enforced || resolution?.list.overlaps(range) === false) return judgeList(standing);
+    const verdict = judgeList({ ...standing, resolution: policy.resolution, usersEntries: undefined });
+    return { ...verdict, why: `${policy.subject}: ${verdict.why}` };
   };
 }
 
@@ -65,7 +84,7 @@ function whyRequested(range: Cidr, resolution: Resolution | undefined): string[]
 }
 
 /** Names a stored entry that the request does not account for. */
-function whyStored(unasked: AddressList, enforced: AddressList, { resolution, usersEntries }: Inspection): string {
+function whyStored(unasked: AddressList, enforced: AddressList, { resolution, usersEntries }: Standing): string {
   const [address] = readEntry(unasked.firstTexts(1).join())?.cidrs ?? [];
   if (!address) return 'stale entries';
   const origin = !usersEntries?.overlaps(address) ? 'stale' : resolution ? 'manual' : 'hand-written';
@@ -77,10 +96,10 @@ function whyStored(unasked: AddressList, enforced: AddressList, { resolution, us
   return `${origin} entry ${(enforced.entryFor(address) ?? address).text}${despite}`;
 }
 
-function whyKeptOut(range: Cidr, { resolution, state }: Inspection): string {
+function whyKeptOut(range: Cidr, { resolution, state }: Standing): string {
   if (!resolution) return 'not in the list';
   if (resolution.list.overlaps(range)) {
-    const isStored = state === 'protected' || state === 'public';
+    const isStored = state !== 'out-of-step' && state !== 'unprotectable';
     return isStored ? 'asked for, but not in the list in force' : 'asked for, but not stored';
   }
   const { admits, why } = explainAddress(resolution, range);

@@ -1,10 +1,21 @@
 // The wording that the table, the CSV file and the page share.
-import type { Row } from './report.ts';
+import { sample } from '../core/problem.ts';
+import type { Finding, PathRow, Row } from './report.ts';
 
 const ADMITS = { all: 'yes', part: 'partly', none: 'no', unknown: 'unknown' };
 
-export function admitsCell({ extent }: Row): string {
+export function admitsCell({ extent }: Finding): string {
   return extent ? ADMITS[extent] : '';
+}
+
+/** Such as `/api`, `=/health` for an exact path, or `~/v[0-9]+` for a regular expression. */
+export function pathCell({ path, pathType, needs }: PathRow): string {
+  const sign = pathType === 'Exact' ? '=' : pathType === 'RegularExpression' ? '~' : '';
+  return sign + path + (needs === undefined ? '' : ` (with ${needs})`);
+}
+
+export function undercutNote({ undercutBy }: PathRow): string[] {
+  return undercutBy ? [`undercut by ${sample(undercutBy, 3)}`] : [];
 }
 
 /** The requests that decided the row's `probe`, each with its answer. */

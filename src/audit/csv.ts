@@ -1,6 +1,6 @@
 // CSV as in RFC 4180, made safe to open in a spreadsheet. `csv-stringify` escapes no formula after a semicolon.
-import { admitsCell, printable, probeDetails } from './cells.ts';
-import type { Heading, Row } from './report.ts';
+import { admitsCell, pathCell, printable, probeDetails } from './cells.ts';
+import type { Heading, PathRow, Row } from './report.ts';
 
 type Columns = Readonly<Record<string, (row: Row) => string>>;
 
@@ -22,13 +22,37 @@ const PROBE: Columns = { probe: (row) => row.probe ?? '', requests: (row) => pro
 export function* csv(heading: Heading, rows: Iterable<Row>, withProbe: boolean): Generator<string> {
   const { ip, time, cluster, notChecked } = heading;
   const verdict: Columns = ip === undefined ? {} : { ip: () => ip, ...VERDICT };
-  const columns = Object.entries({ ...OBJECT, ...verdict, ...(withProbe ? PROBE : {}) });
-  yield line([...columns.map(([title]) => title), 'time', 'cluster']);
-  for (const row of rows) yield line([...columns.map(([, cell]) => cell(row)), time, cluster]);
+  const last: Columns = {
+    time: () => time,
+    cluster: () => cluster,
+    paths: (row) => row.paths.map(pathEntry).join(' | '),
+  };
+  const columns = Object.entries({ ...OBJECT, ...verdict, ...(withProbe ? PROBE : {}), ...last });
+  yield line(columns.map(([title]) => title));
+  for (const row of rows) yield line(columns.map(([, cell]) => cell(row)));
   for (const kind of notChecked) {
-    const cells: Record<string, string> = { kind, state: 'not-checked', notes: 'the auditor may not list this kind' };
-    yield line([...columns.map(([title]) => cells[title] ?? ''), time, cluster]);
+    const cells: Record<string, string> = {
+      kind,
+      state: 'not-checked',
+      notes: 'the auditor may not list this kind',
+      time,
+      cluster,
+    };
+    yield line(columns.map(([title]) => cells[title] ?? ''));
   }
+}
+
+/** Such as `shop.test /admin: protected (office) 198.51.100.0/24`. */
+function pathEntry(path: PathRow): string {
+  const { hosts, state, providers, addresses, unreadableList, why } = path;
+  return [
+    `${hosts.join(' ')} ${pathCell(path)}: ${state}`,
+    providers.length > 0 && `(${providers.join(', ')})`,
+    unreadableList ? 'unknown' : addresses.join(' '),
+    why !== undefined && `admits: ${admitsCell(path)}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function line(cells: readonly string[]): string {

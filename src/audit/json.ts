@@ -1,6 +1,6 @@
 import type { Heading, Row } from './report.ts';
 
-/** The report in pieces, since all the addresses of a large cluster may not fit in memory. Each field is one line. */
+/** The report in pieces, since all the addresses of a large cluster may not fit in memory. Each field, and each path, is one line. */
 export function* json(heading: Heading, rows: Iterable<Row>): Generator<string> {
   yield `{\n${fields(heading, '  ')},\n  "objects": [`;
   let separator = '';
@@ -11,14 +11,18 @@ export function* json(heading: Heading, rows: Iterable<Row>): Generator<string> 
   yield '\n  ]\n}\n';
 }
 
-function fields(record: object, indent: string): string {
+function fields(record: object, indent: string, separator = ',\n'): string {
   return Object.entries(record)
     .filter(([, value]) => value !== undefined)
-    .map(
-      ([key, value]) =>
-        `${indent}"${key}": ${key === 'addresses' ? printAddresses(value as string[]) : JSON.stringify(value)}`,
-    )
-    .join(',\n');
+    .map(([key, value]) => `${indent}"${key}": ${print(key, value)}`)
+    .join(separator);
+}
+
+function print(key: string, value: unknown): string {
+  if (key === 'addresses') return printAddresses(value as string[]);
+  if (key !== 'paths') return JSON.stringify(value);
+  const paths = (value as object[]).map((path) => `\n        { ${fields(path, '', ', ')} }`);
+  return paths.length === 0 ? '[]' : `[${paths.join(',')}\n      ]`;
 }
 
 /** Addresses need no escaping, and looking for it in every row of a cluster with long lists takes a second. */

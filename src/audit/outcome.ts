@@ -1,13 +1,24 @@
 // Counts an audit's rows as they go by, for its summary and its exit status.
 import type { State } from '../features/allowlist/index.ts';
 import { PROBE_RESULTS, type ProbeResult } from './probe/results.ts';
-import { answersOutsider, needsAttention, STATES, type Row } from './report.ts';
+import { answersOutsider, needsAttention, type Heading, type Row } from './report.ts';
+import { STATES } from './ways-in.ts';
 
 /** What `--fail-on` takes. */
 export type Condition = State | 'admits' | 'unreachable';
 export const CONDITIONS: readonly Condition[] = [...STATES, 'admits', 'unreachable'];
 
-type Counted = State | ProbeResult | 'admits' | 'unreadable' | 'answers outsider' | 'needs attention' | 'all';
+type Counted =
+  | State
+  | ProbeResult
+  | 'admits'
+  | 'gets in'
+  | 'unreadable'
+  | 'answers outsider'
+  | 'needs attention'
+  | 'solver'
+  | 'not probed'
+  | 'all';
 
 export class Conclusion {
   private readonly counts = new Map<Counted, number>();
@@ -18,9 +29,10 @@ export class Conclusion {
   add(row: Row): void {
     const names: (Counted | false | undefined)[] = [
       'all',
-      row.state,
-      row.probe,
+      row.solver ? 'solver' : row.state,
+      row.probe ?? (row.state === 'protected' && 'not probed'),
       row.admits && 'admits',
+      row.extent === 'all' && 'gets in',
       row.unreadableList && 'unreadable',
       answersOutsider(row) && 'answers outsider',
       needsAttention(row) && 'needs attention',
@@ -30,7 +42,17 @@ export class Conclusion {
 
   fails(conditions: readonly Condition[]): boolean {
     if (this.unreadableRevocations.length > 0) return true;
-    return this.count('needs attention') > 0 || conditions.some((condition) => this.count(condition) > 0);
+    const counted: Counted[] = conditions.includes('public') ? ['partial', ...conditions] : [...conditions];
+    return this.count('needs attention') > 0 || counted.some((name) => this.count(name) > 0);
+  }
+
+  /** The answer to `--url`, and with `--ip` to whether that client gets in. */
+  answerFor({ url, ip, onlyNamespaces, notChecked }: Heading): string {
+    const among = onlyNamespaces || notChecked.length > 0 ? ', of those that were checked,' : '';
+    if (this.count('all') === 0) return `no route${among} can answer ${url}`;
+    if (ip === undefined) return `${this.summary} at ${url}`;
+    if (this.count('gets in') > 0) return `${ip} gets in at ${url}`;
+    return this.count('admits') > 0 ? `${ip} may get in at ${url}` : `every route${among} keeps ${ip} out of ${url}`;
   }
 
   /** Such as `3 exposed: 2 protected, 1 public`. */
@@ -38,7 +60,7 @@ export class Conclusion {
     if (this.count('all') === 0) return 'no exposed objects';
     const unreadable = this.count('unreadable');
     const doubt = unreadable > 0 ? `; ${unreadable} with a list that Usher cannot read, which may admit anyone` : '';
-    return `${this.count('all')} exposed: ${this.listed(STATES)}${doubt}`;
+    return `${this.count('all')} exposed: ${this.listed([...STATES, 'solver'])}${doubt}`;
   }
 
   /** Whole lines, or the empty string. */
@@ -51,7 +73,7 @@ export class Conclusion {
     const remarks: [number, string][] = [
       [this.count('answers outsider'), 'answered that should have refused'],
       [this.count('unreachable'), 'not proven, since unreachable does not mean protected'],
-      [this.count('protected') - probed, 'protected but not probed, having no HTTP host'],
+      [this.count('not probed'), 'protected but not probed, having no HTTP host'],
     ];
     return [
       probed === 0 ? 'nothing was probed' : `${probed} probed: ${this.listed(PROBE_RESULTS)}`,

@@ -1,36 +1,32 @@
 // The rows of an audit. Their JSON form is public.
-import { sourceOf } from '../children/index.ts';
+import { idOf } from '../core/cached.ts';
 import type { Context } from '../core/context.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { isHttp } from '../exposure/exposure.ts';
+import { isHttp, type PathMatch } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
 import {
-  inspect,
   namesAskedFor,
-  needsEnforcing,
-  ownRequest,
   type Cidr,
-  type Inspection,
+  type PathInspection,
+  type Standing,
   type State,
+  type Url,
 } from '../features/allowlist/index.ts';
-import { bypassedByHostPort } from '../features/pods/index.ts';
-import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
-import { AppConfig, Ingress, Service, VirtualService } from '../kinds/index.ts';
+import { recordedClaim } from '../features/routes/index.ts';
+import { Service } from '../kinds/index.ts';
 import { judgeRange, type AddressVerdict } from './address-verdict.ts';
-import type { ProbeVerdict } from './probe/results.ts';
+import type { ProbeResult, ProbeVerdict } from './probe/results.ts';
+import { unlessUnread, type Unread } from './unverified.ts';
+import { pathsAnswering } from './url.ts';
+import { wayInThrough, type WayIn } from './ways-in.ts';
 
-export const STATES: readonly State[] = ['protected', 'public', 'out-of-step', 'unprotectable'];
-
-/** `--ip` adds the fields of an `AddressVerdict`, and `--probe` those of a `ProbeVerdict`. */
-export interface Row extends Partial<AddressVerdict>, Partial<ProbeVerdict> {
-  kind: string;
-  namespace: string;
-  name: string;
+/** What an object and each of its paths have. `--ip` adds the fields of an `AddressVerdict`. */
+export interface Finding extends Partial<AddressVerdict> {
   state: State;
   /** The HTTP hosts that it serves. `*` stands for every host. */
-  hosts: string[];
-  /** The providers and literal addresses that its request names. */
+  hosts: readonly string[];
+  /** The providers and literal addresses that its request names, and those of the filled policy objects before it. */
   providers: readonly string[];
   /** How many entries the enforced list has. */
   entries: number;
@@ -38,13 +34,29 @@ export interface Row extends Partial<AddressVerdict>, Partial<ProbeVerdict> {
   addresses: readonly string[];
   /** Set if the controller has a list that Usher cannot read, so that nobody can say from here who gets in. */
   unreadableList?: true;
-  notes: string[];
+  probe?: ProbeResult;
 }
 
-/** A row, and what it was made from. */
+export interface PathRow extends Finding, PathMatch {
+  /** What else a request needs, such as `a header`. */
+  needs?: string;
+  /** The other routes through which more clients get here. */
+  undercutBy?: string[];
+}
+
+export interface Row extends Finding, Partial<Pick<ProbeVerdict, 'probes'>> {
+  kind: string;
+  namespace: string;
+  name: string;
+  solver?: true;
+  notes: string[];
+  paths: PathRow[];
+}
+
+/** A row, and what it was made from. The paths of both are in the same order. */
 export interface AuditedObject {
   object: KubeObject;
-  inspection: Inspection;
+  inspection: WayIn;
   row: Row;
 }
 
@@ -57,38 +69,48 @@ export interface Heading {
   /** With `--now`: the time by which entries with `until` were judged. */
   now?: string;
   onlyNamespaces?: readonly string[];
+  url?: string;
   ip?: string;
-  /** The resources that the cluster serves and the user may not list. */
+  /** The resources that the cluster serves and the user may not list everywhere. */
   notChecked: readonly string[];
 }
 
-/** Yields the exposed objects in order, one at a time. Each may have a long list, so keep no more of them than needed. */
-export function* auditObjects(objects: readonly KubeObject[], context: Context, ip?: Cidr): Generator<AuditedObject> {
+export interface Question {
+  ip?: Cidr;
+  url?: Url;
+  unread?: Unread;
+}
+
+/** Yields the ways in, in order and one at a time. Each may have a long list, so keep no more of them than needed. */
+export function* auditObjects(
+  objects: readonly KubeObject[],
+  context: Context,
+  { ip, url, unread = new Map() }: Question = {},
+): Generator<AuditedObject> {
   const judge = ip && judgeRange(ip, context);
-  for (const object of sorted(objects)) {
-    const found = inspect(object, context) ?? openRoute(object) ?? appNodePort(object, context);
+  const answering = url && pathsAnswering(url, context);
+  for (const object of sorted(answering ? objects.filter((each) => answering.has(each)) : objects)) {
+    const found = unlessUnread(unread, context, (each) => wayInThrough(object, each, answering?.get(object)));
     if (!found) continue;
-    const inspection = bypassedByHostPort(found, object, context.view);
-    const { kind, namespace, name, state, resolution, enforced, hasUnreadableList, notes } = inspection;
+    const inspection = { ...found, paths: distinctPaths(found.paths) };
+    const { kind, namespace, name, notes, isSolver } = inspection;
+    const paths = inspection.paths.map((path) => ({ ...pathRowOf(path), ...judge?.(path) }));
     const row: Row = {
       kind,
       namespace,
       name,
-      state,
-      hosts: hostsOf(object, context),
-      providers: resolution ? namesAskedFor(resolution) : [],
-      entries: enforced?.size ?? 0,
-      addresses: enforced?.texts ?? [],
-      ...(hasUnreadableList && { unreadableList: true }),
+      ...findingOf(inspection, hostsOf(object, context)),
+      ...(isSolver && { solver: true }),
       notes,
-      ...judge?.(inspection),
+      ...(judge && (widestVerdict(paths) ?? judge(inspection))),
+      paths,
     };
     yield { object, inspection, row };
   }
 }
 
-export function auditRows(objects: readonly KubeObject[], context: Context, ip?: Cidr): Row[] {
-  return Array.from(auditObjects(objects, context, ip), ({ row }) => row);
+export function auditRows(objects: readonly KubeObject[], context: Context, ip?: Cidr, url?: Url): Row[] {
+  return Array.from(auditObjects(objects, context, { ip, url }), ({ row }) => row);
 }
 
 /** Whether the row fails every audit, whatever `--fail-on` says. */
@@ -96,9 +118,67 @@ export function needsAttention(row: Row): boolean {
   return row.state === 'out-of-step' || row.state === 'unprotectable' || answersOutsider(row);
 }
 
-/** Whether the probe got an answer that the list should have kept from it. Without `--ip`, no list should admit it. */
-export function answersOutsider({ probe, admits }: Row): boolean {
-  return probe === 'answered' && admits !== true;
+/** Whether the probe got an answer that a list should have kept from it. Without `--ip`, no list should admit it. */
+export function answersOutsider(row: Row): boolean {
+  return [row, ...row.paths].some(({ probe, admits }) => probe === 'answered' && admits !== true);
+}
+
+function findingOf(standing: Standing, hosts: readonly string[]): Finding {
+  const { state, enforced, hasUnreadableList } = standing;
+  return {
+    state,
+    hosts,
+    providers: providersOf(standing),
+    entries: enforced?.size ?? 0,
+    addresses: enforced?.texts ?? [],
+    ...(hasUnreadableList && { unreadableList: true }),
+  };
+}
+
+function providersOf(standing: Standing): string[] {
+  const resolutions = [standing, ...(standing.policies ?? [])].flatMap(({ resolution }) => resolution ?? []);
+  // A name that was not found may be one of those that the user may not read.
+  const notFound = resolutions
+    .flatMap(({ evaluation }) => (standing.state === 'unverified' ? evaluation.steps : []))
+    .flatMap(({ term, fault }) => (fault === 'unknown' && !term.isException ? (term.name ?? []) : []));
+  return [...new Set([...notFound, ...resolutions.flatMap(namesAskedFor)])];
+}
+
+function pathRowOf(inspection: PathInspection): PathRow {
+  const { path, pathType, needs } = inspection.rule;
+  const undercutBy = [...new Set(inspection.undercutBy?.map(({ subject }) => subject))];
+  return {
+    path,
+    pathType,
+    ...(needs !== undefined && { needs }),
+    ...findingOf(inspection, inspection.hosts),
+    ...(undercutBy.length > 0 && { undercutBy }),
+  };
+}
+
+/** A path that several listeners serve in the same way is shown once. */
+function distinctPaths(paths: readonly PathInspection[]): readonly PathInspection[] {
+  if (paths.length < 2) return paths;
+  const found = new Map<string, PathInspection>();
+  for (const each of paths) {
+    const { hosts, rule, state, enforced } = each;
+    const key = [hosts.join(), rule.path, rule.pathType, rule.needs, rule.position, state, idOf(enforced)].join(' ');
+    found.set(key, {
+      ...each,
+      entryPoints: [...new Set([...(found.get(key)?.entryPoints ?? []), ...each.entryPoints])],
+    });
+  }
+  return [...found.values()];
+}
+
+const WIDEST_FIRST = ['all', 'unknown', 'part', 'none'];
+
+/** The verdict of the path that admits most. It names that path if others differ. */
+function widestVerdict(paths: readonly PathRow[]): Partial<AddressVerdict> | undefined {
+  const [widest] = WIDEST_FIRST.flatMap((wanted) => paths.find(({ extent }) => extent === wanted) ?? []);
+  if (!widest) return undefined;
+  const { admits, extent, why, path } = widest;
+  return { admits, extent, why: paths.every((each) => each.why === why) ? why : `at ${path}: ${why}` };
 }
 
 function sorted(objects: readonly KubeObject[]): KubeObject[] {
@@ -113,22 +193,4 @@ function hostsOf(object: KubeObject, context: Context): string[] {
   if (Service.is(object)) return [...new Set(recordedClaim(object)?.hosts)];
   const exposures = exposuresOf(object, context).filter(({ entryPoints }) => entryPoints.some(isHttp));
   return [...new Set(exposures.flatMap(({ hosts }) => hosts))];
-}
-
-/** An app's NodePort Service, if the app's Ingress has a list. */
-function appNodePort(object: KubeObject, context: Context): Inspection | undefined {
-  const [kind, name = ''] = sourceOf(object)?.split('/') ?? [];
-  if (kind !== AppConfig.kind || !Service.is(object) || object.spec?.type !== 'NodePort') return undefined;
-  const { namespace } = refOf(object);
-  const request = ownRequest(context.view.get(Ingress, namespace, name));
-  if (!request || !needsEnforcing(request, namespace, context)) return undefined;
-  const notes = [`its node port goes around the list of the Ingress ${name}`];
-  return { kind: object.kind, ...refOf(object), state: 'public', notes };
-}
-
-/** A route that Usher generated, and that has no place for a list. */
-function openRoute(object: KubeObject): Inspection | undefined {
-  const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
-  if (!claim || isMeshOnly(claim)) return undefined;
-  return { kind: object.kind, ...refOf(object), state: 'public', notes: [`${claim.kind} route for ${claim.path}`] };
 }

@@ -1,35 +1,69 @@
 import { sample } from '../core/problem.ts';
 import type { State } from '../features/allowlist/index.ts';
-import { admitsCell, printable, probeDetails } from './cells.ts';
-import type { Row } from './report.ts';
+import { admitsCell, pathCell, printable, probeDetails, undercutNote } from './cells.ts';
+import type { Finding, PathRow, Row } from './report.ts';
 
-const COLOURS: Readonly<Record<State, number>> = { protected: 32, public: 33, 'out-of-step': 31, unprotectable: 31 };
+const COLOURS: Readonly<Record<State, number>> = {
+  protected: 32,
+  partial: 33,
+  public: 33,
+  'out-of-step': 31,
+  unprotectable: 31,
+  unused: 36,
+  unverified: 36,
+};
 
 interface Column {
   title: string;
   cell(row: Row): string;
+  /** The cell in the line of one path. Default: empty. */
+  pathCell?(path: PathRow): string;
 }
 
-const STATE: Column = { title: 'STATE', cell: (row) => row.state };
+const shared = (title: string, cell: (finding: Finding) => string): Column => ({ title, cell, pathCell: cell });
+
+const STATE = shared('STATE', ({ state }) => state);
 const OBJECT: Column[] = [
   { title: 'NAMESPACE', cell: (row) => row.namespace },
   { title: 'KIND', cell: (row) => row.kind },
   { title: 'NAME', cell: (row) => row.name },
+  shared('HOSTS', ({ hosts }) => sample(hosts, 2) || '-'),
+  { title: 'PATHS', cell: (row) => sample([...new Set(row.paths.map(pathCell))], 2) || '-', pathCell },
   STATE,
 ];
-const PROVIDERS: Column = { title: 'PROVIDERS', cell: (row) => sample(row.providers, 4) || '-' };
-const NOTES: Column = { title: 'NOTES', cell: (row) => [...probeNote(row), ...row.notes].join('; ') };
-const ADMITS: Column = { title: 'ADMITS', cell: admitsCell };
-const WHY: Column = { title: 'WHY', cell: (row) => [row.why, ...probeNote(row)].join('; ') };
-const PROBE: Column = { title: 'PROBE', cell: (row) => row.probe ?? '-' };
+const PROVIDERS = shared('PROVIDERS', ({ providers }) => sample(providers, 4) || '-');
+const NOTES: Column = {
+  title: 'NOTES',
+  cell: (row) => [...probeNote(row), ...row.notes].join('; '),
+  pathCell: (path) => undercutNote(path).join(),
+};
+const ADMITS = shared('ADMITS', admitsCell);
+const WHY: Column = {
+  title: 'WHY',
+  cell: (row) => [row.why, ...probeNote(row)].join('; '),
+  pathCell: ({ why = '' }) => why,
+};
+const PROBE = shared('PROBE', ({ probe = '-' }) => probe);
 
 /** Aligned columns, as kubectl prints them. It keeps only the cells of each row, and is empty if there are no rows. */
 export function table(rows: Iterable<Row>, colour: boolean, withProbe = false): string {
   let columns: Column[] | undefined;
-  const lines = Array.from(rows, (row) => {
+  const lines: { cells: string[]; colour: number }[] = [];
+  const add = ({ state }: Finding, cells: string[]): void => {
+    lines.push({ cells: cells.map(printable), colour: colour ? COLOURS[state] : 0 });
+  };
+  for (const row of rows) {
     columns ??= columnsFor(row, withProbe);
-    return { cells: columns.map((column) => printable(column.cell(row))), colour: colour ? COLOURS[row.state] : 0 };
-  });
+    add(
+      row,
+      columns.map((column) => column.cell(row)),
+    );
+    for (const path of pathsDiffer(row) ? row.paths : [])
+      add(
+        path,
+        columns.map((column) => column.pathCell?.(path) ?? ''),
+      );
+  }
   if (!columns) return '';
   lines.unshift({ cells: columns.map(({ title }) => title), colour: 0 });
 
@@ -52,4 +86,11 @@ function columnsFor({ admits }: Row, withProbe: boolean): Column[] {
 
 function probeNote(row: Row): string[] {
   return row.probe === undefined || row.probe === 'refused' ? [] : [sample(probeDetails(row), 2)];
+}
+
+/** Paths get lines of their own only where the object's line cannot speak for all of them. */
+function pathsDiffer({ paths }: Row): boolean {
+  const gist = ({ state, providers, addresses, why, probe }: PathRow): string =>
+    [state, providers.join(), addresses.join(), why, probe].join(' ');
+  return paths.length > 1 && new Set(paths.map(gist)).size > 1;
 }

@@ -3,19 +3,19 @@ import { csv } from '../audit/csv.ts';
 import { page } from '../audit/html/page.ts';
 import { json } from '../audit/json.ts';
 import { Conclusion, type Condition } from '../audit/outcome.ts';
-import { requestsFor, type ProbeRequest, type Via } from '../audit/probe/requests.ts';
+import { addProbe, requestsForObject } from '../audit/probe/paths.ts';
+import type { ProbeRequest, Via } from '../audit/probe/requests.ts';
 import type { ProbeVerdict } from '../audit/probe/results.ts';
 import { probeAll } from '../audit/probe/run.ts';
 import { send } from '../audit/probe/send.ts';
 import { auditObjects, type AuditedObject, type Heading, type Row } from '../audit/report.ts';
 import { table } from '../audit/table.ts';
+import { printUrl } from '../audit/url.ts';
 import type { Context } from '../core/context.ts';
-import type { MemoryView } from '../core/memory-view.ts';
 import { refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
-import { exposuresOf } from '../exposure/index.ts';
-import { unreadableRevocations, type Cidr } from '../features/allowlist/index.ts';
+import { unreadableRevocations, type Cidr, type Url } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { Namespace } from '../kinds/index.ts';
 import { loadKubeConfig, type ClusterFlags } from '../kube/kubeconfig.ts';
@@ -28,6 +28,7 @@ import { UsageError } from './usage-error.ts';
 export interface AuditFlags extends ClusterFlags, InstalledFlags {
   output: 'table' | 'json' | 'csv' | 'html';
   onlyNamespace?: string[];
+  url?: Url;
   ip?: Cidr;
   failOn?: Condition[];
   probe?: boolean;
@@ -43,19 +44,22 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const progress = new Progress();
   const client = connect(flags);
   const config = await installedConfig(client, flags);
-  const snapshot = await readSnapshot(client, config, progress);
+  const snapshot = await readSnapshot(client, config, progress, flags.onlyNamespace);
   const heading = headingFor(flags, snapshot);
   sizeCacheFor(snapshot.view);
   const context = contextFor(plannerFor(config), snapshot.view, flags.now ?? Date.now());
-  const objects = selected(snapshot.view, flags.onlyNamespace);
-  const probes = flags.probe ? await probe(objects, context, flags, progress) : undefined;
+  const objects = selected(snapshot, flags.onlyNamespace);
+  const question = { ip: flags.ip, url: flags.url, unread: snapshot.unread };
+  const probes = flags.probe ? await probe(auditObjects(objects, context, question), flags, progress) : undefined;
 
   const outcome = new Conclusion(unreadableRevocations(context));
   function* audited(): Generator<AuditedObject> {
-    for (const each of auditObjects(objects, context, flags.ip)) {
+    for (const each of auditObjects(objects, context, question)) {
       // JSON and CSV are written as they are made, and a terminal cannot show them together with the progress line.
       if (flags.output === 'table' || !process.stdout.isTTY) progress.show(`Checking namespace ${each.row.namespace}`);
-      outcome.add(Object.assign(each.row, probes?.get(each.object)));
+      const verdict = probes?.get(each.object);
+      if (verdict) addProbe(each, verdict, flags.probeVia);
+      outcome.add(each.row);
       yield each;
     }
     progress.clear();
@@ -73,8 +77,9 @@ export async function audit(flags: AuditFlags): Promise<number> {
   for (const piece of report(flags, heading, rows, context))
     if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 
+  const summary = flags.url ? outcome.answerFor(heading) : outcome.summary;
   process.stderr.write(
-    `${outcome.summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${outcome.errors}${notCheckedWarning(snapshot)}`,
+    `${summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${outcome.errors}${notCheckedWarning(snapshot)}`,
   );
   return exitStatus();
 }
@@ -87,7 +92,7 @@ function checkUsage({ failOn, ip, probe }: AuditFlags): void {
 }
 
 function headingFor(flags: AuditFlags, { forbidden }: Snapshot): Heading {
-  const { ip, now, onlyNamespace } = flags;
+  const { ip, url, now, onlyNamespace } = flags;
   const server = new URL(loadKubeConfig(flags).getCurrentCluster()?.server ?? '');
   return {
     time: new Date().toISOString(),
@@ -95,28 +100,30 @@ function headingFor(flags: AuditFlags, { forbidden }: Snapshot): Heading {
     cluster: server.origin + server.pathname.replace(/\/$/, ''),
     now: now === undefined ? undefined : new Date(now).toISOString(),
     onlyNamespaces: onlyNamespace,
+    url: url && printUrl(url),
     ip: ip && (ip.first === ip.last ? ip.text.split('/')[0] : ip.text),
     notChecked: forbidden.map(resourceOf),
   };
 }
 
 /** A misspelt namespace is an error, since its empty report would pass every check. */
-function selected(view: MemoryView, namespaces?: readonly string[]): KubeObject[] {
-  const missing = namespaces?.find((name) => !view.get(Namespace, '', name));
+function selected({ view, unread }: Snapshot, namespaces?: readonly string[]): KubeObject[] {
+  const missing = namespaces?.find(
+    (name) => unread.get(Namespace)?.has(name) !== false && !view.get(Namespace, '', name),
+  );
   if (missing !== undefined) throw new Error(`--only-namespace: the cluster has no namespace ${missing}`);
   return view.all().filter((object) => namespaces?.includes(refOf(object).namespace) ?? true);
 }
 
 async function probe(
-  objects: readonly KubeObject[],
-  context: Context,
+  audited: Iterable<AuditedObject>,
   { probeVia, probeRate, probeTimeout }: AuditFlags,
   progress: Progress,
 ): Promise<Map<KubeObject, ProbeVerdict>> {
   const requests = new Map<KubeObject, ProbeRequest[]>();
-  for (const { object, row } of auditObjects(objects, context)) {
-    const own = row.state === 'protected' ? requestsFor(exposuresOf(object, context), probeVia) : [];
-    if (own.length > 0) requests.set(object, own);
+  for (const each of audited) {
+    const own = requestsForObject(each, probeVia);
+    if (own.length > 0) requests.set(each.object, own);
   }
   const verdicts = await probeAll(requests, {
     requestsPerSecond: probeRate,

@@ -1,10 +1,12 @@
 // Which objects still admit a revoked address, and whether Usher will put that right.
 import { auditObjects } from '../audit/report.ts';
+import { describeNodePorts, type WayIn as Audited } from '../audit/ways-in.ts';
 import type { Context } from '../core/context.ts';
+import { grouped } from '../core/maps.ts';
 import { compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { sample } from '../core/problem.ts';
-import { handWrittenList, resolve, REVOKED, type AddressList, type Inspection } from '../features/allowlist/index.ts';
+import { handWrittenList, resolve, REVOKED, type AddressList, type Standing } from '../features/allowlist/index.ts';
 
 export interface WayIn {
   /** Such as `Ingress shop/web`. */
@@ -27,8 +29,8 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
   const notAudited = new Set(objects);
   for (const { object, inspection } of auditObjects(objects, context)) {
     notAudited.delete(object);
-    const finding = findingOn(inspection, addresses, context);
-    if (finding) found.push({ subject: describe(object), ...finding });
+    for (const finding of findingsOn(inspection, addresses, context))
+      found.push({ subject: describe(object), ...finding });
   }
   // An audit leaves out a user's own policy object that has no request, but that is where the address must be removed.
   for (const object of notAudited) {
@@ -59,13 +61,41 @@ export function stillRevoked(addresses: AddressList, context: Context): string[]
   });
 }
 
-function findingOn(inspection: Inspection, addresses: AddressList, { config }: Context): Finding | undefined {
-  const { state, resolution, enforced, usersEntries, hasUnreadableList, notes } = inspection;
+/** One finding for each cause. It names the paths, unless it holds for all of them. */
+function findingsOn(way: Audited, addresses: AddressList, context: Context): Finding[] {
+  const { paths, notes, nodePorts } = way;
+  const judge = (standing: Standing): Finding | undefined => findingOn(standing, notes, addresses, context);
+  const byCause = grouped(paths.map((path) => [judge(path)?.why, path] as const));
+  const findings = (byCause.size > 1 ? [...byCause.values()] : [paths]).flatMap((same) => {
+    const finding = judge(same[0] ?? way);
+    if (!finding || same === paths) return finding ?? [];
+    return { ...finding, why: `${finding.why}, at ${sample([...new Set(same.map(({ rule }) => rule.path))])}` };
+  });
+  const isOpenAnyway = findings.some(({ isPending }) => !isPending);
+  return nodePorts.length === 0 || isOpenAnyway
+    ? findings
+    : [...findings, lasting(`no list closes its ${describeNodePorts(nodePorts)}`)];
+}
+
+function findingOn(
+  standing: Standing,
+  notes: readonly string[],
+  addresses: AddressList,
+  { config }: Context,
+): Finding | undefined {
+  const { state, resolution, enforced, usersEntries, hasUnreadableList, policies = [], undercutBy = [] } = standing;
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
   const admitted = enforced?.intersect(addresses).filter(({ text }) => !denyAll.includes(text));
   if (admitted?.isEmpty) return undefined;
   if (resolution?.isPublic) return lasting('asks to be public');
+  // A route whose own list is Usher's, and has yet to follow the edit, has a finding of its own.
+  const rivals = undercutBy.filter(
+    ({ admits }) => !admits || admits === 'unknown' || !admits.intersect(addresses).isEmpty,
+  );
+  if (rivals.length > 0) return lasting(`undercut by ${sample([...new Set(rivals.map(({ subject }) => subject))])}`);
+  const filled = policies.find((policy) => !policy.resolution.isPublic);
+  if (filled && admitted && !resolution) return pending(`the list of ${filled.subject} has not been updated`);
 
   const byUser = admitted && usersEntries ? admitted.intersect(usersEntries) : undefined;
   const isOnlyByUser = admitted !== undefined && byUser?.covers(admitted) === true;

@@ -15,7 +15,7 @@ const BODY = /* HTML */ `
   <p id="not-checked" class="banner" role="alert" hidden></p>
   <nav id="tiles" aria-label="Objects by state"></nav>
   <form id="filters">
-    <input name="text" type="search" placeholder="Filter by name, host, provider or note" aria-label="Filter" />
+    <input name="text" type="search" placeholder="Filter by host, path, name or provider" aria-label="Filter" />
     <select name="namespace" aria-label="Namespace">
       <option value="">All namespaces</option>
     </select>
@@ -28,13 +28,13 @@ const BODY = /* HTML */ `
   </form>
   <main>
     <section>
-      <h2>Objects <small id="count" aria-live="polite"></small></h2>
+      <h2>Hosts and paths <small id="count" aria-live="polite"></small></h2>
       <table>
         <thead>
           <tr>
+            <th>Path</th>
             <th>State</th>
             <th>Object</th>
-            <th>Hosts</th>
             <th>Who gets in</th>
           </tr>
         </thead>

@@ -1,18 +1,34 @@
 // Runs in the browser, on a `PageData`. It draws a page of results at a time, so its speed does not depend on their number.
 const data = JSON.parse(document.getElementById('data').textContent);
-const GROUPS = { wrong: 'Need attention', public: 'Public', unproven: 'Not proven', protected: 'Protected' };
+const GROUPS = { wrong: 'Need attention', public: 'Public, or partly', unproven: 'Not proven', protected: 'Protected' };
 const byId = (id) => document.getElementById(id);
 const form = byId('filters');
 const filters = form.elements;
 const number = (value) => value.toLocaleString('en');
 const counted = (count, noun) => number(count) + ' ' + noun + (count === 1 ? '' : 's');
-const hostsOf = (row) => row.hosts.map((host) => (host === '*' ? 'any host' : host));
+const NO_HOST = 'Ports and policies';
+const hostsOf = (path) =>
+  path.hosts.length > 0 ? path.hosts.map((host) => (host === '*' ? 'any host' : host)) : [NO_HOST];
 
 // The most urgent objects come first. Within a group they keep their order by namespace and name.
 const rows = Object.keys(GROUPS).flatMap((group) => data.rows.filter((row) => row.group === group));
-for (const row of rows) {
-  const words = [row.namespace + '/' + row.name, row.kind, row.state, row.probe, row.admits];
-  row.text = [...words, ...row.hosts, ...row.sources, ...row.notes].join(' ').toLowerCase();
+// One line for each path at each of its hosts.
+const lines = rows.flatMap((row) => row.paths.flatMap((path) => hostsOf(path).map((host) => ({ row, path, host }))));
+
+function textOf({ row, path, host }) {
+  const words = [host + (path.path ?? ''), row.namespace + '/' + row.name, row.kind, row.state, path.state];
+  return [...words, path.probe, path.admits, ...path.sources, ...row.notes].join(' ').toLowerCase();
+}
+
+/** A host has the place of its most urgent object. Its lines are in the order of their paths. */
+function byHost(shown) {
+  const hosts = new Map();
+  for (const line of shown) {
+    if (!hosts.has(line.host)) hosts.set(line.host, []);
+    hosts.get(line.host).push(line);
+  }
+  const byPath = (a, b) => (a.path.path ?? '').localeCompare(b.path.path ?? '');
+  return [...hosts.values()].flatMap((own) => own.sort(byPath).map((line, i) => ({ ...line, isFirst: i === 0 })));
 }
 
 function element(tag, className, ...children) {
@@ -53,28 +69,39 @@ function wholeRow(node) {
   return element('tr', '', Object.assign(element('td', '', node), { colSpan: 4 }));
 }
 
-function objectRow(row) {
-  const state = element('td', '', element('span', 'badge', row.state));
-  if (row.probe) state.append(element('small', '', 'probe: ' + row.probe));
-  const access = element('td', '', appendPaged(element('div'), row.sources, 6, sourceButton));
-  if (row.entries > 0) {
-    const title = element('summary', '', counted(row.entries, 'range'));
-    access.append(element('details', '', title, element('code', '', data.lists[row.list])));
-  } else if (row.sources.length === 0) access.append('Nobody');
-  if (row.admits) access.append(element('p', '', 'Admits ' + data.ip + '? ' + row.admits));
-  access.append(...row.notes.map((note) => element('p', 'note', note)));
+function toneOf({ row, path }) {
+  if (row.state === 'partial' && row.group === 'public') return path.state;
+  return row.group;
+}
+
+function drawLine(line) {
+  const { row, path, host, isFirst } = line;
+  const state = element('td', '', element('span', 'badge', path.state));
+  if (path.probe) state.append(element('small', '', 'probe: ' + path.probe));
+  const access = element('td', '', appendPaged(element('div'), path.sources, 6, sourceButton));
+  if (path.entries > 0) {
+    const title = element('summary', '', counted(path.entries, 'range'));
+    access.append(element('details', '', title, element('code', '', data.lists[path.list])));
+  } else if (path.sources.length === 0) access.append('Nobody');
+  if (path.admits) access.append(element('p', '', 'Admits ' + data.ip + '? ' + path.admits));
+  // An object's notes go with the first of its paths that is in the worst state.
+  const noted = row.paths.find((each) => each.state !== 'protected') ?? row.paths[0];
+  access.append(...(path === noted ? row.notes : (path.notes ?? [])).map((note) => element('p', 'note', note)));
   const name = element('td', '', element('b', '', row.name), element('small', '', row.kind + ' in ' + row.namespace));
-  const hosts = appendPaged(element('td'), hostsOf(row), 3, (host) => element('div', 'host', host));
-  return element('tr', row.group, state, name, hosts, access);
+  const drawn = document.createDocumentFragment();
+  if (isFirst) drawn.append(Object.assign(wholeRow(element('h3', '', host)), { className: 'group' }));
+  drawn.append(element('tr', toneOf(line), element('td', '', element('code', '', path.path)), state, name, access));
+  return drawn;
 }
 
 function drawReach(shown) {
   const reach = new Map([['Everyone', new Set()]]);
-  for (const row of shown) {
-    const places = row.hosts.length > 0 ? hostsOf(row) : [row.kind + ' ' + row.namespace + '/' + row.name];
-    for (const source of row.sources) {
+  for (const { row, path, host } of shown) {
+    const subject = row.kind + ' ' + row.namespace + '/' + row.name;
+    const place = host === NO_HOST ? subject : host + (path.path ?? '/').replace(/^\/$/, '').replace(/^[=~]/, ' $&');
+    for (const source of path.sources) {
       if (!reach.has(source)) reach.set(source, new Set());
-      for (const place of places) reach.get(source).add(place);
+      reach.get(source).add(place);
     }
   }
   const [everyone, ...others] = reach;
@@ -89,10 +116,14 @@ function drawReach(shown) {
   appendPaged(byId('reach'), [everyone, ...others].filter(wanted), 20, card);
 }
 
+function objectsIn(some) {
+  return new Set(some.map(({ row }) => row)).size;
+}
+
 function drawTiles(matching) {
   const tiles = Object.entries(GROUPS).flatMap(([group, title]) => {
     if (group === 'unproven' && !rows.some((row) => row.group === group)) return [];
-    const count = matching.filter((row) => row.group === group).length;
+    const count = objectsIn(matching.filter(({ row }) => row.group === group));
     const onClick = () => toggleFilter('group', group);
     const tile = button('tile ' + (count > 0 ? group : ''), onClick, element('b', '', number(count)), title);
     tile.setAttribute('aria-pressed', filters.group.value === group);
@@ -104,18 +135,18 @@ function drawTiles(matching) {
 function draw() {
   const words = filters.text.value.toLowerCase().split(' ');
   const [namespace, source, group] = [filters.namespace.value, filters.source.value, filters.group.value];
-  const matching = rows.filter(
-    (row) =>
-      (!namespace || row.namespace === namespace) &&
-      (!source || row.sources.includes(source)) &&
-      words.every((word) => row.text.includes(word)),
+  const matching = lines.filter(
+    (line) =>
+      (!namespace || line.row.namespace === namespace) &&
+      (!source || line.path.sources.includes(source)) &&
+      words.every((word) => !word || (line.text ??= textOf(line)).includes(word)),
   );
-  const shown = matching.filter((row) => !group || row.group === group);
+  const shown = matching.filter(({ row }) => !group || row.group === group);
   drawTiles(matching);
   drawReach(shown);
-  byId('count').textContent = number(shown.length) + ' of ' + number(rows.length);
+  byId('count').textContent = number(objectsIn(shown)) + ' of ' + counted(rows.length, 'object');
   byId('objects').replaceChildren(...(shown.length > 0 ? [] : [wholeRow('No exposed object matches.')]));
-  appendPaged(byId('objects'), shown, 100, objectRow, wholeRow);
+  appendPaged(byId('objects'), byHost(shown), 100, drawLine, wholeRow);
 }
 
 const addOptions = (select, values) => {
@@ -127,7 +158,7 @@ addOptions(
 );
 addOptions(
   filters.source,
-  rows.flatMap((row) => row.sources),
+  lines.flatMap(({ path }) => path.sources),
 );
 for (const [group, title] of Object.entries(GROUPS)) filters.group.append(new Option(title, group));
 
@@ -136,6 +167,7 @@ byId('about').textContent = [
   'Usher audit of ' + data.cluster,
   printTime(data.time),
   data.now && 'judged as of ' + printTime(data.now),
+  data.url && 'only ' + data.url,
   data.onlyNamespaces && 'only ' + data.onlyNamespaces.join(', '),
 ]
   .filter(Boolean)

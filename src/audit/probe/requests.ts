@@ -20,6 +20,8 @@ export interface Via {
 export interface ProbeRequest {
   url: string;
   isGrpc?: boolean;
+  /** Its proxy refuses a client by resetting the connection, and not with a status. */
+  refusesByReset?: boolean;
   /** Why it is not sent. A request that misses its rule would test some other route. */
   obstacle?: string;
 }
@@ -27,8 +29,8 @@ export interface ProbeRequest {
 /** One host with one rule at one entry point. */
 type Endpoint = EntryPoint & Rule & { host: string };
 
-/** The requests that try all that an object exposes to HTTP clients outside the cluster. */
-export function requestsFor(exposures: readonly Exposure[], via?: Via): ProbeRequest[] {
+/** The requests that try all that these expose to HTTP clients outside the cluster. */
+export function requestsFor(exposures: Iterable<Exposure>, via?: Via): ProbeRequest[] {
   const requests: ProbeRequest[] = [];
   for (const endpoint of endpointsOf(exposures)) {
     const request = requestFor(endpoint, via);
@@ -39,7 +41,7 @@ export function requestsFor(exposures: readonly Exposure[], via?: Via): ProbeReq
   return requests;
 }
 
-function* endpointsOf(exposures: readonly Exposure[]): Generator<Endpoint> {
+function* endpointsOf(exposures: Iterable<Exposure>): Generator<Endpoint> {
   for (const exposure of exposures) {
     const entryPoints = exposure.entryPoints.filter((each) => isHttp(each) && !each.isMesh && !each.redirects);
     for (const rule of entryPoints.length > 0 ? exposure.rules() : [])

@@ -61,6 +61,6 @@ function distinct(requests: readonly ProbeRequest[]): ProbeRequest[] {
   return [...new Map(requests.map((request) => [keyOf(request), request])).values()];
 }
 
-function keyOf({ url, isGrpc = false, obstacle = '' }: ProbeRequest): string {
-  return `${url} ${isGrpc} ${obstacle}`;
+function keyOf({ url, isGrpc = false, refusesByReset = false, obstacle = '' }: ProbeRequest): string {
+  return `${url} ${isGrpc} ${refusesByReset} ${obstacle}`;
 }

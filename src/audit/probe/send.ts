@@ -26,6 +26,8 @@ export async function send(request: ProbeRequest, via: Via | undefined, signal: 
       );
       return { ...plain, detail: `${plain.detail} (without TLS, which the port does not speak)` };
     }
+    if (request.refusesByReset && code === 'ECONNRESET' && !signal.aborted)
+      return { result: 'refused', detail: 'connection reset' };
     return unreachable(signal.aborted ? 'no answer before --probe-timeout ran out' : (code ?? messageOf(error)));
   }
 }

@@ -43,8 +43,17 @@ export {
   tightensList,
 } from './decide/generated-routes.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
-export { SOLVER } from './ownership/solver.ts';
-export { inspect, type Inspection, type State } from './report/inspect.ts';
+export { isSolver, SOLVER } from './ownership/solver.ts';
+export { whyUnused } from './report/filled-policies.ts';
+export { inspect, type Inspection, type Standing, type State } from './report/inspect.ts';
+export {
+  contestedPathsOf,
+  withPaths,
+  type ContestedPath,
+  type PathInspection,
+  type PathsInspection,
+} from './report/paths.ts';
+export { sourceNotes } from './report/source-notes.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
 export { readExpiry } from './sources/expiry.ts';

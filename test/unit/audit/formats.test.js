@@ -29,9 +29,9 @@ function readCsv(pieces) {
 
 test('CSV has a line for each object, and for each kind that was not checked', () => {
   expect([...csv(heading, rowsOf(asking('office, vpn', { namespace: 'shop' })), false)]).toEqual([
-    'namespace,kind,name,state,hosts,providers,entries,addresses,notes,time,cluster\r\n',
-    `shop,Ingress,web,protected,web.shop.test,"office, vpn",2,${OFFICE} ${VPN},,${heading.time},${heading.cluster}\r\n`,
-    `,routes.a.test,,not-checked,,,,,the auditor may not list this kind,${heading.time},${heading.cluster}\r\n`,
+    'namespace,kind,name,state,hosts,providers,entries,addresses,notes,time,cluster,paths\r\n',
+    `shop,Ingress,web,protected,web.shop.test,"office, vpn",2,${OFFICE} ${VPN},,${heading.time},${heading.cluster},"web.shop.test /: protected (office, vpn) ${OFFICE} ${VPN}"\r\n`,
+    `,routes.a.test,,not-checked,,,,,the auditor may not list this kind,${heading.time},${heading.cluster},\r\n`,
   ]);
 });
 
@@ -64,7 +64,7 @@ test('the page credits included and local providers, and none that is kept out',
     ingress({ namespace: 'shop', name: 'b', annotations: { [NGINX]: OFFICE } }),
     ingress({ namespace: 'shop', name: 'c' }),
   );
-  expect(pageData(heading, all, context).rows.map(({ sources }) => sources)).toEqual([
+  expect(pageData(heading, all, context).rows.map(({ paths }) => paths[0].sources)).toEqual([
     ['office (of blog)', 'Literal addresses'],
     ['staff', 'office'],
     ['Hand-written entries'],
@@ -93,6 +93,7 @@ describe('the page', () => {
     const names = namesIn(dom);
     expect(names.slice(0, 3)).toEqual(['broken', MARKUP.replaceAll('<', '&lt;').replaceAll('>', '&gt;'), 'site-0']);
     expect(names).toHaveLength(100);
+    expect(dom).toMatch(/<h3>site-0.a.test<\/h3><\/td><\/tr><tr class="protected"><td><code>\/<\/code>/);
     expect(dom).toContain('may not list them: routes.a.test');
   });
 

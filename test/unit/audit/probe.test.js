@@ -110,6 +110,15 @@ describe('an answer', () => {
     expect(await probe(SHOP, silent)).toEqual({ result: 'unreachable', detail: 'no answer within 5 s' });
   });
 
+  test('a reset is a refusal from a proxy that refuses in that way', async () => {
+    const via = await listening(createServer(({ socket }) => socket.resetAndDestroy()));
+    const request = { url: 'http://shop.test/', refusesByReset: true };
+    expect(await send(request, via, new AbortController().signal)).toEqual({
+      result: 'refused',
+      detail: 'connection reset',
+    });
+  });
+
   test('neither a closed connection nor silence is a refusal', async () => {
     const closing = await listening(createServer(({ socket }) => socket.destroy()));
     expect(await probe(SHOP, closing)).toMatchObject({ result: 'unreachable' });

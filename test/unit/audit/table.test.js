@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { Outcome } from '../../../src/audit/outcome.ts';
+import { Conclusion } from '../../../src/audit/outcome.ts';
 import { table } from '../../../src/audit/table.ts';
 
 const row = (name, state, rest) => ({
@@ -9,6 +9,8 @@ const row = (name, state, rest) => ({
   name,
   state,
   providers: [],
+  hosts: [`${name}.test`],
+  paths: [],
   notes: [],
   ...rest,
 });
@@ -19,9 +21,9 @@ const rows = [
 
 test('rows about an address get their own columns', () => {
   expect(table(rows, false)).toBe(`\
-NAMESPACE   KIND      NAME    STATE       ADMITS   WHY
-shop        Ingress   admin   protected   no       not in the list
-shop        Ingress   www     public      yes      no list is enforced
+NAMESPACE   KIND      NAME    HOSTS        PATHS   STATE       ADMITS   WHY
+shop        Ingress   admin   admin.test   -       protected   no       not in the list
+shop        Ingress   www     www.test     -       public      yes      no list is enforced
 `);
 });
 
@@ -31,7 +33,7 @@ test('colour marks the state and moves nothing', () => {
 });
 
 function outcomeOf(...all) {
-  const outcome = new Outcome();
+  const outcome = new Conclusion();
   for (const each of all) outcome.add(each);
   return outcome;
 }

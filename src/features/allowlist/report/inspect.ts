@@ -15,15 +15,15 @@ import type { LimitedResolution } from '../request/limit.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
 import { addressesStoredIn, admittedAt, outputsAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
+import { filledPoliciesAt, type FilledPolicy } from './filled-policies.ts';
 
-export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable';
+/** `inspect` gives only the first four. docs/audit.md defines them all. */
+export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable' | 'partial' | 'unused' | 'unverified';
 
 const OUT_OF_STEP = 'the stored list is not the one asked for; check that Usher is running, with the same flags';
 
-export interface Inspection {
-  kind: string;
-  namespace: string;
-  name: string;
+/** Who gets in through an object, or through one of its paths. */
+export interface Standing {
   state: State;
   /** What was asked for. Absent if the object has no request. */
   resolution?: LimitedResolution;
@@ -33,10 +33,24 @@ export interface Inspection {
   hasUnreadableList?: boolean;
   /** The entries that the user wrote, and that Usher leaves alone. */
   usersEntries?: AddressList;
+  /** The user's own policy objects before it, whose lists Usher fills in. */
+  policies?: readonly FilledPolicy[];
+  /** The other routes through which more clients get there. `enforced` includes their lists. */
+  undercutBy?: readonly { subject: string; admits: StoredAddresses | undefined }[];
+}
+
+export interface Inspection extends Standing {
+  kind: string;
+  namespace: string;
+  name: string;
+  /** Usher manages no list on it. */
+  isHandWritten?: boolean;
+  /** Some setting may let clients around its list, at any path. */
+  mayBeBypassed?: boolean;
   notes: string[];
 }
 
-/** Returns undefined if the object exposes nothing, or neither has a list nor needs one. */
+/** Returns undefined for an object that is no way in, and asks for no list. */
 export function inspect(object: KubeObject, given: Context): Inspection | undefined {
   const context = forAllowlist(given);
   const target = targetFor(object, context.config);
@@ -49,8 +63,12 @@ export function inspect(object: KubeObject, given: Context): Inspection | undefi
   const identity = { kind: object.kind, ...refOf(object) };
 
   if (!takesList(target, object) || (target.ownRequestOnly?.(object, context) && !requested)) {
-    if (!isUnprotectable && !has('NotProtected')) return undefined;
-    return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes: problems.map(format) };
+    // A Gateway leads to no backend by itself, and each of its routes is judged on its own.
+    const way = target.carriesRoutes ? undefined : target.openWay?.(object, context);
+    const isReported = isUnprotectable || has('NotProtected');
+    if (!isReported && way === undefined) return undefined;
+    const notes = [...problems.map(format), ...(isReported || way === undefined ? [] : [way])];
+    return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes };
   }
   const found = inspectList({ target, object, ownership: decision.ownership, context }, { ...decision, problems });
   return { ...identity, ...found, state: isUnprotectable ? 'unprotectable' : found.state };
@@ -77,14 +95,16 @@ function inspectList(
     ? AddressList.union(inForce.map((output) => ownership.manualEntries(output)))
     : undefined;
   const openTo = enforced ? openFamilies(enforced, resolution) : [];
-  const isOpen =
-    problems.some(({ reason }) => reason === 'NotProtected') || (!enforced && !hasUnreadableList) || openTo.length > 0;
+  const policies = filledPoliciesAt(parts, context);
+  const mayBeBypassed = problems.some(({ reason }) => reason === 'NotProtected');
+  const isOpen = mayBeBypassed || (!enforced && !hasUnreadableList) || openTo.length > 0;
 
   const notes = [
     ...(isOutOfStep ? [OUT_OF_STEP] : []),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
-    ...originNotes(stored, isHandWritten, enforced && manual),
+    ...originNotes(stored, isHandWritten && policies.length === 0, enforced && manual),
+    ...(policies.length > 0 ? [`behind ${sample(policies.map(({ subject }) => subject))}`] : []),
     ...waysAround(subject, decision, stored),
     ...ineffectiveLists(subject, decision, enforcement, inForce),
   ];
@@ -94,6 +114,9 @@ function inspectList(
     enforced,
     hasUnreadableList,
     usersEntries: isHandWritten ? enforced : manual,
+    policies,
+    isHandWritten,
+    mayBeBypassed,
     notes,
   };
 }
@@ -122,7 +145,7 @@ function waysAround(
 }
 
 /** The address families that the list admits whole, or would if nothing were revoked. */
-function openFamilies(enforced: AddressList, resolution: LimitedResolution | undefined): Family[] {
+export function openFamilies(enforced: AddressList, resolution: LimitedResolution | undefined): Family[] {
   const isOpenButForRevoked = (family: Span): boolean =>
     resolution !== undefined &&
     resolution.requested.contains(family) &&

@@ -1,0 +1,67 @@
+// Judges each path of an object by who really gets in there.
+import type { Context } from '../../../core/context.ts';
+import { memoized } from '../../../core/maps.ts';
+import { describe } from '../../../core/metadata.ts';
+import type { KubeObject } from '../../../core/objects.ts';
+import { isHttp } from '../../../exposure/exposure.ts';
+import { pathsOf, type ServedPath } from '../urls/paths.ts';
+import { anyOf } from '../vendor/list-in-force.ts';
+import { filledPoliciesAt } from './filled-policies.ts';
+import { openFamilies, type Inspection, type Standing } from './inspect.ts';
+
+export interface PathInspection extends Standing, Pick<ServedPath, 'hosts' | 'entryPoints' | 'rule'> {}
+
+export interface PathsInspection extends Inspection {
+  /** Empty for an object that serves no HTTP. */
+  paths: readonly PathInspection[];
+}
+
+/** A path, with the paths of other routes through which more clients reach it. */
+export interface ContestedPath {
+  served: ServedPath;
+  undercutBy: readonly ServedPath[];
+}
+
+export function contestedPathsOf(object: KubeObject, context: Context): ContestedPath[] {
+  return pathsOf(object, context)
+    .filter(({ entryPoints }) => entryPoints.some(isHttp))
+    .map((served) => ({ served, undercutBy: [] }));
+}
+
+/** Returns the inspection of the object as far as these paths go. */
+export function withPaths(whole: Inspection, contested: readonly ContestedPath[], context: Context): PathsInspection {
+  // Most paths of an object have the same parts, and nothing undercuts them.
+  const policiesAt = memoized((parts: ServedPath['parts']) => filledPoliciesAt(parts, context));
+  const paths = contested.map(({ served, undercutBy }): PathInspection => {
+    const { hosts, entryPoints, rule, parts } = served;
+    const admits = anyOf([...new Set([served, ...undercutBy].map((each) => each.admits))]);
+    const enforced = admits === 'unknown' ? undefined : admits;
+    const policies = policiesAt(parts);
+    const resolution = whole.resolution ?? policies[0]?.resolution;
+    const isOpen = !admits || undercutBy.length > 0 || (enforced && openFamilies(enforced, resolution).length > 0);
+    const isJudged = whole.state === 'protected' || whole.state === 'public';
+    return {
+      hosts,
+      entryPoints,
+      rule,
+      state: !isJudged ? whole.state : isOpen || whole.mayBeBypassed ? 'public' : 'protected',
+      resolution: whole.resolution,
+      policies,
+      enforced,
+      hasUnreadableList: admits === 'unknown',
+      usersEntries: whole.isHandWritten && served.admits !== 'unknown' ? served.admits : whole.usersEntries,
+      undercutBy: undercutBy.map(({ route, admits }) => ({ subject: describe(route), admits })),
+    };
+  });
+  return paths.length === 0 ? { ...whole, paths } : { ...whole, ...sumOf(paths), paths };
+}
+
+function sumOf(paths: readonly PathInspection[]): Pick<Standing, 'state' | 'enforced' | 'hasUnreadableList'> {
+  const [state = 'partial', other] = new Set(paths.map((path) => path.state));
+  const admits = anyOf([...new Set(paths.map((path) => (path.hasUnreadableList ? 'unknown' : path.enforced)))]);
+  return {
+    state: other ? 'partial' : state,
+    enforced: admits === 'unknown' ? undefined : admits,
+    hasUnreadableList: admits === 'unknown',
+  };
+}
