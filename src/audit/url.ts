@@ -9,7 +9,9 @@ export function pathsAnswering(url: Url, context: Context): Map<KubeObject, Cont
   const answers = routesAnswering(url, context);
   const leadingTo = grouped(answers.flatMap((answer) => backendsOf(answer).map((key) => [key, answer] as const)));
   const rivalsOf = (own: Answer): Answer[] =>
-    own.dropped ? answers : [...new Set(backendsOf(own).flatMap((key) => leadingTo.get(key) ?? []))];
+    own.dropped
+      ? [...new Set([...leadingTo.values()].flat())]
+      : [...new Set(backendsOf(own).flatMap((key) => leadingTo.get(key) ?? []))];
   return grouped(
     answers.map((served) => {
       const undercutBy = rivalsOf(served).filter((other) => other.route !== served.route && admitsMore(other, served));

@@ -44,9 +44,14 @@ beforeAll(async () => {
     asking('office', { namespace, name: 'admin', className: 'traefik' }),
     ingress({ namespace, name: 'forgotten', annotations: { [LEGACY]: '10.0.0.0/8' } }),
     ingress({ namespace, name: 'old', annotations: { [DMZ]: 'vpn', [NGINX]: '198.51.100.7' } }),
-    loadBalancer({ namespace, name: 'db', annotations: { [ALLOW]: 'vpn' } }),
+    loadBalancer({
+      namespace,
+      name: 'db',
+      annotations: { [ALLOW]: 'vpn' },
+      spec: { ports: [{ port: 5432, nodePort: 30432 }] },
+    }),
     httpRoute({ namespace, name: 'wiki', annotations: { [ALLOW]: 'office, vpn' } }),
-    service({ namespace, name: 'inner' }),
+    service({ namespace }),
   ]);
   await cluster.idle();
 });
@@ -63,12 +68,12 @@ test('an identity that can only list gets an aligned table, without colour', asy
       /^Could not read the installed Usher's settings .*\n5 exposed: 4 protected, 1 public\n$/,
     ),
     stdout: `\
-NAMESPACE   KIND        NAME        STATE       PROVIDERS     NOTES
-shop        Ingress     admin       protected   office
-shop        Service     db          protected   vpn
-shop        Ingress     forgotten   public      -             ${LEGACY} holds a list that this object's controller ignores
-shop        Ingress     old         protected   vpn           manual entries: 198.51.100.7/32
-shop        HTTPRoute   wiki        protected   office, vpn
+NAMESPACE   KIND        NAME        HOSTS                 PATHS   STATE       PROVIDERS     NOTES
+shop        Ingress     admin       admin.shop.test       /       protected   office
+shop        Service     db          -                     -       protected   vpn           the list does not cover its node port 30432
+shop        Ingress     forgotten   forgotten.shop.test   /       public      -             ${LEGACY} holds a list that this object's controller ignores
+shop        Ingress     old         old.shop.test         /       protected   vpn           manual entries: 198.51.100.7/32
+shop        HTTPRoute   wiki        *                     /       protected   office, vpn
 `,
   });
 });
@@ -76,25 +81,65 @@ shop        HTTPRoute   wiki        protected   office, vpn
 test('--ip says where an address gets in, and why', async () => {
   const { code, ip, named } = await report('--ip', '198.51.100.7');
   expect([code, ip]).toEqual([0, '198.51.100.7']);
-  expect(named.admin).toEqual({
-    kind: 'Ingress',
-    namespace,
-    name: 'admin',
+  const finding = {
     state: 'protected',
     hosts: ['admin.shop.test'],
     providers: ['office'],
     entries: 1,
     addresses: ['198.51.100.0/24'],
-    notes: [],
     admits: true,
     extent: 'all',
     why: 'provider office (198.51.100.0/24, in kube-usher/dmz-controller)',
-  });
+  };
+  const paths = [{ path: '/', pathType: 'Prefix', ...finding }];
+  expect(named.admin).toEqual({ kind: 'Ingress', namespace, name: 'admin', ...finding, notes: [], paths });
   expect(named).toMatchObject({
     db: { admits: false, why: 'not in the list' },
     forgotten: { admits: true, why: 'no list is enforced' },
     old: { admits: true, why: 'manual entry 198.51.100.7/32' },
   });
+});
+
+test('--url with --ip says why a client gets 403', async () => {
+  const url = 'https://admin.shop.test/users';
+  const { code, stdout, stderr } = await audit('--url', url, '--ip', '10.0.0.1', '--fail-on', 'admits');
+  expect(stdout).toMatch(/\nshop +Ingress +admin +admin.shop.test +\/ +protected +no +not in the list\n/);
+  expect(stdout).not.toContain('forgotten');
+  expect([code, stderr.split('\n').at(-2)]).toEqual([0, `every route keeps 10.0.0.1 out of ${url}`]);
+});
+
+test('the role view in one namespace gives its ways in, and no verdict that needs more rights', async () => {
+  const { kubeconfig } = await identity('member');
+  const rbac = { apiVersion: role.apiVersion, metadata: { name: 'member', namespace } };
+  // With no controller manager, nothing aggregates these rules into `view`.
+  await cluster.api.create({
+    ...rbac,
+    kind: 'RoleBinding',
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'system:aggregate-to-view' },
+    subjects: [{ kind: 'ServiceAccount', name: 'member', namespace }],
+  });
+  const spec = { loadBalancerSourceRanges: ['10.0.0.0/8'] };
+  const { object } = await cluster.api.create(loadBalancer({ namespace, name: 'by-hand', spec }));
+  const asMember = (...args) => usher(['audit', '--kubeconfig', kubeconfig, '-o', 'json', '--only-namespace', ...args]);
+
+  const { code, stdout, stderr } = await asMember(namespace);
+  const { objects, notChecked } = JSON.parse(stdout);
+  const couldNotCheck = [expect.stringMatching(/^could not check .*configmaps/)];
+  expect(objects).toMatchObject([
+    { name: 'admin', state: 'unverified', providers: ['office'], notes: [expect.stringContaining('middlewares')] },
+    { name: 'by-hand', state: 'protected', addresses: ['10.0.0.0/8'] },
+    { name: 'db', state: 'unverified', providers: ['vpn'], addresses: ['203.0.113.0/24'], notes: couldNotCheck },
+    { name: 'forgotten', state: 'public' },
+    { name: 'old', state: 'unverified', addresses: ['203.0.113.0/24', '198.51.100.7/32'] },
+  ]);
+  expect([code, notChecked]).toEqual([0, expect.arrayContaining(['httproutes.gateway.networking.k8s.io'])]);
+  expect(stderr).toMatch(/NOT CHECKED.*ingressclasses.*in other namespaces, .*configmaps/);
+  expect(await asMember('default')).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('role view'),
+  });
+  await cluster.api.delete(object);
 });
 
 test('wrong usage gives 2, and missing rights 1 with no report', async () => {

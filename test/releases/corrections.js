@@ -73,6 +73,13 @@ export const CORRECTED_STATES = {
     'Ingress lists/chain': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
     'HTTPRoute lists/wiki': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
   },
+  // Nothing refers to these policy objects, and they name no target that exists.
+  '0.2.0': Object.fromEntries(
+    ['Middleware in-place/web', 'MiddlewareTCP in-place/web', 'SecurityPolicy in-place/mine'].map((subject) => [
+      subject,
+      { state: 'unused', notes: [/^it applies to nothing/] },
+    ]),
+  ),
 };
 
 /** The settings whose default is a list that may grow, as flags and as chart values. */

@@ -73,7 +73,7 @@ test("tells Usher's own lists from what _revoked cannot reach", () => {
     asking('0.0.0.0/0, ::/0', named('everyone')),
     asking('', named('nobody')),
     ingress(named('by-hand', { annotations: { [nginx]: OFFICE } })),
-    ingress(named('manual', { annotations: { ...manual, 'kube-usher.io/dialect': 'legacy' } })),
+    ingress(named('manual', { className: 'unknown', annotations: { ...manual, 'kube-usher.io/dialect': 'legacy' } })),
     ingress(named('file', { className: 'haproxytech', annotations: { 'haproxy.org/allow-list': 'patterns/a' } })),
     ingress(named('open')),
   ]);

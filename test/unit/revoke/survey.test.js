@@ -51,7 +51,7 @@ test.each([
 test('a list that Usher cannot update says why', () => {
   const [plugin] = usersPolicies([OFFICE]).filter(({ kind }) => kind === 'KongPlugin');
   const annotations = { [ALLOW]: 'office', 'konghq.com/plugins': 'web', 'kube-usher.io/dialect': 'kong' };
-  const cluster = new MemoryCluster([plugin, ingress(inShop({ annotations }))]);
+  const cluster = new MemoryCluster([plugin, ingress(inShop({ className: 'unknown', annotations }))]);
   cluster.provide(REVOKING);
   expect(surveyOf(cluster)).toMatchObject([
     { subject: 'KongPlugin shop/web', isPending: false },
