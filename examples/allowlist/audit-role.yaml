@@ -4,13 +4,13 @@ kind: ClusterRole
 metadata:
   name: usher-audit
 rules:
-  # These two let it take the installed Usher's settings.
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+  # The binding names Usher's namespace, and the Lease there carries its settings.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings]
     resourceNames: [kube-usher]
     verbs: [get]
-  - apiGroups: [apps]
-    resources: [deployments]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
     resourceNames: [kube-usher]
     verbs: [get]
   - apiGroups: ['']

@@ -1,13 +1,14 @@
-// Takes the settings of the Usher that is installed in a cluster, so that a command expects the lists that it writes.
+// The settings that the leader publishes and the commands read, so that a command expects the lists that Usher writes.
 import type { Config } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
+import { isRecord } from '../core/fields.ts';
 import { USHER } from '../core/keys.ts';
 import { ConfigMap } from '../kinds/index.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Client } from '../kube/client.ts';
 import { listAll } from '../kube/list.ts';
-import { settingsOf, type UsherDeployment } from './deployment-settings.ts';
-import { configFrom, type ConfigFlags } from './flags.ts';
+import { readLease, settingsOn } from '../reconciler/lease.ts';
+import { configFlags, configFrom, type ConfigFlags } from './flags.ts';
 import { UsageError } from './usage-error.ts';
 
 export interface InstalledFlags extends ConfigFlags {
@@ -15,16 +16,17 @@ export interface InstalledFlags extends ConfigFlags {
   givenFlags: ReadonlySet<string>;
 }
 
-interface WebhookConfiguration {
-  webhooks?: { clientConfig: { service?: { namespace: string } } }[];
+interface Binding {
+  subjects?: { kind: string; name: string; namespace?: string }[];
 }
 
-interface Installation {
-  /** The namespace that the API server sends admission requests to. */
-  webhookNamespace?: string;
-  deployment?: UsherDeployment;
-  /** The API server's reason, if it refused a read. */
-  refusal?: string;
+/** The text of each policy flag, as a JSON object. Defaults are included, since another version may have other ones. */
+export function settingsToPublish(given: ReadonlyMap<string, string>): string {
+  const texts = configFlags().map((option) => [
+    option.name(),
+    given.get(option.name()) ?? option.defaultValueDescription,
+  ]);
+  return JSON.stringify({ ...Object.fromEntries(texts), namespace: undefined });
 }
 
 /**
@@ -32,58 +34,72 @@ interface Installation {
  * standard error where they came from. It throws a `UsageError` if `--namespace` is evidently not Usher's namespace.
  */
 export async function installedConfig(client: Client, flags: InstalledFlags): Promise<Config> {
-  const { webhookNamespace, deployment, refusal } = await findInstallation(client, flags.namespace);
-  const { settings, unread } = deployment ? settingsOf(deployment) : { settings: {}, unread: [] };
-  const installedNamespace = settings.namespace ?? deployment?.metadata.namespace ?? webhookNamespace;
-  const given = Object.entries(flags).filter(([name]) => flags.givenFlags.has(name));
-  const config = configFrom({ ...flags, ...settings, ...Object.fromEntries(given) }, installedNamespace);
-
+  const installedNamespace = await findNamespace(client);
   const usualNamespace = installedNamespace ?? USHER;
-  const isOverridden = config.namespace !== usualNamespace;
-  if (isOverridden && (deployment || (await lacksProviders(client, config, usualNamespace)))) {
+  const namespace = flags.namespace ?? usualNamespace;
+  const published = await readSettings(client, namespace);
+  const given = Object.entries(flags).filter(([name]) => flags.givenFlags.has(name));
+  const config = configFrom({ ...flags, ...published.settings, ...Object.fromEntries(given), namespace });
+
+  const isOverridden = namespace !== usualNamespace;
+  if (isOverridden && (installedNamespace || (await lacksProviders(client, config, usualNamespace)))) {
     throw new UsageError(
-      `--namespace names Usher's own namespace, which is ${usualNamespace} and not ${config.namespace}. It is not a ` +
-        `filter: leave it out, and to audit one namespace use --only-namespace ${config.namespace}`,
+      `--namespace names Usher's own namespace, which is ${usualNamespace} and not ${namespace}. It is not a ` +
+        `filter: leave it out, and to audit one namespace use --only-namespace ${namespace}`,
     );
   }
-
-  const lines = deployment
-    ? [`Using the settings of Deployment ${deployment.metadata.namespace}/${deployment.metadata.name}`]
-    : [
-        `Could not read the installed Usher's settings (${refusal ?? 'no Deployment of it was found'}); ` +
-          `using flags and defaults, with ${config.namespace} as Usher's namespace`,
-      ];
-  if (isOverridden)
-    lines.push(`Warning: --namespace is not a filter. Unless Usher runs in ${config.namespace}, the results are wrong`);
-  for (const setting of unread) lines.push(`Warning: could not read ${setting}; pass it as a flag if it matters`);
-  process.stderr.write(`${lines.join('\n')}\n`);
+  const warning = `Warning: --namespace is not a filter. Unless Usher runs in ${namespace}, the results are wrong`;
+  process.stderr.write(`${[...published.notes, ...(isOverridden ? [warning] : [])].join('\n')}\n`);
   return config;
 }
 
-async function findInstallation(client: Client, namespaceFlag: string | undefined): Promise<Installation> {
-  let refusal: string | undefined;
-  const read = <T>(path: string, what: string): Promise<T | undefined> =>
-    client.find<T>({ path }).catch((error: unknown) => {
-      // The command's own first request reports a broken connection, with its remedy.
-      refusal ??= hasCode(error, 403) ? `you may not read ${what}` : messageOf(error);
-      return undefined;
-    });
+/** Any tenant can make a Lease of Usher's name, so only a cluster-scoped object is trusted to say which one counts. */
+async function findNamespace(client: Client): Promise<string | undefined> {
+  const path = `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/${USHER}`;
+  const binding = await client.find<Binding>({ path }).catch(() => undefined);
+  return binding?.subjects?.find(({ kind, name }) => kind === 'ServiceAccount' && name === USHER)?.namespace;
+}
 
-  const configuration = await read<WebhookConfiguration>(
-    `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${USHER}`,
-    'its webhook configuration',
-  );
-  const webhookNamespace = configuration?.webhooks?.[0]?.clientConfig.service?.namespace;
-  const namespace = webhookNamespace ?? namespaceFlag ?? USHER;
-  const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${USHER}`;
-  // Only the name in that namespace is trusted. Any tenant could give a Deployment Usher's labels.
-  const found = await read<UsherDeployment & { kind?: string }>(path, 'its Deployment');
-  return { webhookNamespace, deployment: found?.kind === 'Deployment' ? found : undefined, refusal };
+async function readSettings(client: Client, namespace: string): Promise<{ settings: object; notes: string[] }> {
+  const source = `the Lease ${namespace}/${USHER}`;
+  try {
+    const lease = await readLease(client, namespace);
+    const texts: unknown = JSON.parse((lease && settingsOn(lease)) ?? 'null');
+    if (!isRecord(texts)) throw new Error(`none are published on ${source}, as with Usher 0.2.0 and older`);
+    const { settings, unread } = parseSettings(texts);
+    const warnings = unread.map(
+      (flag) => `Warning: this version cannot read the leader's ${flag}; use the leader's version`,
+    );
+    return { settings, notes: [`Using the settings published on ${source}`, ...warnings] };
+  } catch (error) {
+    // The command's own first request reports a broken connection, with its remedy.
+    const reason = hasCode(error, 403) ? `you may not read ${source}` : messageOf(error);
+    const remedy = `using flags and defaults, with ${namespace} as Usher's namespace. Pass the policy flags that \`usher run\` has`;
+    return { settings: {}, notes: [`Could not read the installed Usher's settings (${reason}); ${remedy}`] };
+  }
+}
+
+/** Reads each text as its flag does. `unread` has the flags and values that this version does not know. */
+function parseSettings(texts: Readonly<Record<string, unknown>>): { settings: object; unread: string[] } {
+  const options = new Map(configFlags().map((option) => [option.name(), option]));
+  const settings: Record<string, unknown> = {};
+  const unread: string[] = [];
+  for (const [name, text] of Object.entries(texts)) {
+    try {
+      const option = options.get(name);
+      if (!option || typeof text !== 'string') throw new Error('not a policy flag');
+      const value = option.parseArg?.<unknown>(text, undefined);
+      if (value !== '') settings[option.attributeName()] = value;
+    } catch {
+      unread.push(JSON.stringify(`--${name}=${String(text)}`));
+    }
+  }
+  return { settings, unread };
 }
 
 /**
  * Whether the default namespace has providers and the configured one has none. That reveals a wrong `--namespace` to a
- * user who may not read the Deployment.
+ * user who may not read the ClusterRoleBinding.
  */
 async function lacksProviders(client: Client, config: Config, usualNamespace: string): Promise<boolean> {
   const list = await listAll(client, ConfigMap, { name: config.providersConfigMap }).catch(() => undefined);

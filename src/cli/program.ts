@@ -33,10 +33,11 @@ export function createProgram(): Command {
   ): Command => {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
+    const flagTexts = textsOf(command);
     return command.action(async () => {
       const action = await load();
       try {
-        const status = await action(flagsOf(command) as Flags, command.processedArgs[0] as never);
+        const status = await action({ ...flagsOf(command), flagTexts } as Flags, command.processedArgs[0] as never);
         if (typeof status === 'number') process.exitCode = status;
       } catch (error) {
         if (error instanceof UsageError) command.error(error.message);
@@ -96,6 +97,15 @@ function flagsOf(command: Command): object {
   const values = Object.entries(command.opts()).filter(([, each]) => each !== '');
   const given = values.map(([name]) => name).filter((name) => command.getOptionValueSource(name) !== 'default');
   return { ...Object.fromEntries(values), givenFlags: new Set(given) };
+}
+
+/** Fills as the command is parsed: the text that the command line or the environment gives each flag, by its name. */
+function textsOf(command: Command): ReadonlyMap<string, string> {
+  const texts = new Map<string, string>();
+  for (const option of command.options)
+    for (const event of ['option', 'optionEnv'])
+      command.on(`${event}:${option.name()}`, (text?: string) => texts.set(option.name(), text ?? 'true'));
+  return texts;
 }
 
 function runFlags(): Option[] {

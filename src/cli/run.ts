@@ -14,12 +14,15 @@ import { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
 import { loadKubeConfig, podNamespace, type ClusterFlags } from '../kube/kubeconfig.ts';
 import { Election } from '../reconciler/election.ts';
+import type { Leadership } from '../reconciler/lease.ts';
 import { Reconciler, type ReconcilerOptions } from '../reconciler/reconciler.ts';
+import { SoleLeader } from '../reconciler/sole-leader.ts';
 import { createLogger } from '../telemetry/log.ts';
 import { Metrics } from '../telemetry/metrics.ts';
 import { metricsServer, probeServer } from '../telemetry/servers.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { configFrom, type ConfigFlags } from './flags.ts';
+import { settingsToPublish } from './installed-settings.ts';
 import { listen } from './listen.ts';
 import type { BindAddress } from './values.ts';
 
@@ -33,6 +36,7 @@ export interface RunFlags extends ClusterFlags, ConfigFlags {
   shutdownDelay: number;
   watchTimeout: number;
   logLevel: string;
+  flagTexts: ReadonlyMap<string, string>;
 }
 
 interface Parts extends Telemetry {
@@ -61,8 +65,9 @@ export async function run(flags: RunFlags): Promise<never> {
   await Promise.race([caches.start([...features.watches, ...(secrets ? [secrets.watch] : [])]), stopped]);
   if (!stopping.aborted) {
     secrets?.start();
-    const election = flags.leaderElect ? new Election(client, config.namespace, log) : undefined;
-    await election?.enter();
+    const settings = settingsToPublish(flags.flagTexts);
+    const leadership = new (flags.leaderElect ? Election : SoleLeader)(client, config.namespace, log, settings);
+    await leadership.enter();
     synced = true;
     log.info({ namespace: config.namespace, features: [...config.features] }, 'ready');
     // The Lease is handed over at once, while admission goes on until the API server has stopped calling.
@@ -70,7 +75,7 @@ export async function run(flags: RunFlags): Promise<never> {
       log.info('shutting down');
       if (closeWebhook) await sleep(flags.shutdownDelay);
     });
-    await Promise.all([reconcile(parts, election, stopping), drained]);
+    await Promise.all([reconcile(parts, leadership, stopping), drained]);
   }
   await closeWebhook?.();
   // Watches and the probes may simply end with the process.
@@ -110,12 +115,12 @@ async function serveWebhook(
   return listen(server, flags.webhookBindAddress, '--webhook-bind-address');
 }
 
-async function reconcile(parts: Parts, election: Election | undefined, stopping: AbortSignal): Promise<void> {
-  const isLeading = election?.isLeading ?? (() => true);
+async function reconcile(parts: Parts, leadership: Leadership, stopping: AbortSignal): Promise<void> {
+  const { isLeading } = leadership;
   parts.metrics.onScrape(() => parts.metrics.leader.set({ name: USHER }, Number(isLeading())));
   const alongside: ReconcilerOptions['alongside'] = (writer, until) => new Fetcher({ ...parts, writer }).run(until);
   const lead = (until: AbortSignal): Promise<void> => new Reconciler({ ...parts, isLeading, alongside }).run(until);
-  await (election ? election.run(lead, stopping) : lead(stopping));
+  await leadership.run(lead, stopping);
 }
 
 /** Aborted by the first SIGTERM or SIGINT. A second of the same sort ends the process at once. */

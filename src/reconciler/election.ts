@@ -8,28 +8,16 @@ import { hasCode } from '../kube/api-error.ts';
 import { pause } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
 import type { Logger } from '../telemetry/log.ts';
+import { readLease, withSettings, writeLease, type Leadership, type Lease } from './lease.ts';
 
 const LEASE_SECONDS = 15;
 /** A leader that has not renewed for this long stops writing, well before another replica may take the Lease. */
 const RENEW_DEADLINE_MS = 10_000;
 const RENEW_MS = 2000;
 const STANDBY_MS = 1000;
-const REQUEST_MS = 4000;
 
-interface Lease {
-  metadata: { name: string; resourceVersion?: string };
-  spec?: {
-    holderIdentity?: string;
-    leaseDurationSeconds?: number;
-    acquireTime?: string;
-    renewTime?: string;
-    leaseTransitions?: number;
-  };
-}
-
-export class Election {
+export class Election implements Leadership {
   private readonly identity = `${hostname()}_${randomUUID()}`;
-  private readonly collection: string;
   /** Clocks differ between nodes, so a Lease's age is the time since this process saw it change. */
   private seen?: { lease?: Lease; at: number };
   private leadsUntil = 0;
@@ -38,9 +26,9 @@ export class Election {
     private readonly client: Client,
     private readonly namespace: string,
     private readonly log: Logger,
-  ) {
-    this.collection = `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
-  }
+    /** Every write to the Lease carries them, so publishing takes no request of its own. */
+    private readonly settings: string,
+  ) {}
 
   /** Checks the clock on each call, so that a process that was paused notices the loss of the Lease before it writes. */
   readonly isLeading = (): boolean => performance.now() < this.leadsUntil;
@@ -94,7 +82,7 @@ export class Election {
   /** Takes or renews the Lease, unless someone else holds it. */
   private async claim(): Promise<void> {
     const started = performance.now();
-    const lease = await this.read();
+    const lease = await readLease(this.client, this.namespace);
     // A deleted Lease is honoured until it expires, because its holder may still believe that it leads.
     if (!this.seen || (lease && !same(lease.spec, this.seen.lease?.spec))) this.seen = { lease, at: performance.now() };
     const {
@@ -123,21 +111,12 @@ export class Election {
   private async release(): Promise<void> {
     if (this.leadsUntil === 0) return;
     this.leadsUntil = 0;
-    const lease = await this.read();
+    const lease = await readLease(this.client, this.namespace);
     if (lease?.spec?.holderIdentity === this.identity) await this.write(lease, { ...lease.spec, holderIdentity: '' });
   }
 
-  private read(): Promise<Lease | undefined> {
-    return this.client.find<Lease>({ path: `${this.collection}/${USHER}`, timeoutMs: REQUEST_MS });
-  }
-
   private async write(lease: Lease | undefined, spec: Lease['spec']): Promise<void> {
-    const request = { body: { metadata: { name: USHER }, ...lease, spec }, timeoutMs: REQUEST_MS };
-    const stored = await this.client.call<Lease>(
-      lease
-        ? { ...request, method: 'PUT', path: `${this.collection}/${USHER}` }
-        : { ...request, method: 'POST', path: this.collection },
-    );
-    this.seen = { lease: stored, at: performance.now() };
+    const wanted = { ...withSettings(lease, this.settings, this.identity), spec };
+    this.seen = { lease: await writeLease(this.client, this.namespace, wanted), at: performance.now() };
   }
 }

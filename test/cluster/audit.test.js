@@ -3,7 +3,7 @@ import { Api, applyAll, Connection, kubeconfigFor, packagePath, readManifests } 
 import { tokenOf } from '../support/sandbox/index.js';
 import { ALLOW, asking, DMZ, gateway, httpRoute, ingressClasses, LEGACY } from '../support/allowlist.js';
 import { loadBalancer, NGINX } from '../support/allowlist.js';
-import { eventually, ingress, providers, service, useCluster, usher } from '../support/index.js';
+import { eventually, ingress, providers, ref, service, useCluster, usher } from '../support/index.js';
 
 // The tests go on from each other's cluster. Istio's and AWS's CRDs are left out, as in most clusters.
 const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
@@ -60,12 +60,13 @@ test('an identity that can only list gets an aligned table, without colour', asy
   const api = new Api(new Connection(auditor.credentials));
   await expect(api.list('ConfigMap')).rejects.toMatchObject({ code: 403 });
   await expect(api.create(ingress({ namespace }))).rejects.toMatchObject({ code: 403 });
+  await expect(api.get(ref('MutatingWebhookConfiguration', 'kube-usher'))).rejects.toMatchObject({ code: 403 });
   api.connection.close();
 
   expect(await audit()).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(
-      /^Could not read the installed Usher's settings .*\n5 exposed: 4 protected, 1 public\n$/,
+      /^Using the settings published on the Lease kube-usher\/kube-usher\n5 exposed: 4 protected, 1 public\n$/,
     ),
     stdout: `\
 NAMESPACE   KIND        NAME        HOSTS                 PATHS   STATE       PROVIDERS     NOTES
@@ -184,21 +185,29 @@ test('--only-namespace filters, --namespace is refused as a filter, and --fail-o
   await cluster.api.delete(object);
 });
 
-test("the installed Usher's settings are used, and flags and variables win", async () => {
-  const deployment = readManifests(packagePath('webhook-config/install.yaml')).find(
-    ({ kind }) => kind === 'Deployment',
-  );
-  const [container] = deployment.spec.template.spec.containers;
-  container.args.push('--traefik-safe-naming=$(SAFE)');
-  container.env = [{ name: 'SAFE', value: 'true' }];
-  await cluster.api.create(deployment);
-  const auditWith = (args, env) => usher(['audit', '--kubeconfig', auditor.kubeconfig, ...args], { env });
+test("the leader's settings are used, flags and variables win, and a restart publishes nothing", async () => {
+  const lease = () => cluster.api.get(ref('Lease', 'kube-usher', 'kube-usher'));
+  const published = await lease();
+  await cluster.usher.restart();
+  expect(await lease()).toEqual(published);
 
-  const installed = await auditWith([]);
-  expect(installed.stderr).toMatch(/^Using the settings of Deployment kube-usher\/kube-usher\n.* out-of-step/);
-  expect(await auditWith(['--traefik-safe-naming=false'])).toMatchObject({ code: 0 });
-  expect(await auditWith([], { USHER_TRAEFIK_SAFE_NAMING: 'false' })).toMatchObject({ code: 0 });
-  await cluster.api.delete(deployment);
+  const annotations = { 'kube-usher.io/settings': '{"traefik-safe-naming":"true"}' };
+  const forged = {
+    apiVersion: published.apiVersion,
+    kind: 'Lease',
+    metadata: { name: 'kube-usher', namespace, annotations },
+  };
+  await cluster.api.create(forged);
+  const auditWith = (args, env) => usher(['audit', '--kubeconfig', auditor.kubeconfig, ...args], { env });
+  expect(await auditWith([])).toMatchObject({ code: 0 });
+
+  await cluster.whileUsherIsDown(async () => {
+    await cluster.api.patch(published, { metadata: { annotations } });
+    expect((await auditWith([])).stderr).toMatch(/^Using the settings published .*\n.* out-of-step/);
+    expect(await auditWith(['--traefik-safe-naming=false'])).toMatchObject({ code: 0 });
+    expect(await auditWith([], { USHER_TRAEFIK_SAFE_NAMING: 'false' })).toMatchObject({ code: 0 });
+  });
+  expect((await lease()).metadata.annotations).toEqual(published.metadata.annotations);
 });
 
 test('a role from 0.1.0 still gives a report, which names the kinds that were not checked', async () => {

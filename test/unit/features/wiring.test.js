@@ -80,8 +80,8 @@ test("the auditor's role may list all that an audit reads, and nothing else", ()
   expect(new Set(listable)).toEqual(new Set(read.map(({ kind }) => `${kind.plural}.${kind.group}`)));
   // The rest lets it read the installed Usher's settings.
   expect(granted.filter(({ verbs }) => verbs.join() !== 'list')).toMatchObject([
-    { resources: ['mutatingwebhookconfigurations'], resourceNames: ['kube-usher'], verbs: ['get'] },
-    { resources: ['deployments'], resourceNames: ['kube-usher'], verbs: ['get'] },
+    { resources: ['clusterrolebindings'], resourceNames: ['kube-usher'], verbs: ['get'] },
+    { resources: ['leases'], resourceNames: ['kube-usher'], verbs: ['get'] },
   ]);
 });
 

@@ -17,7 +17,7 @@ const seconds = (count) => vi.advanceTimersByTimeAsync(count * 1000);
 /** `terms` has 'start' and 'end' for each time that it led. */
 async function candidate(windDown = () => undefined) {
   const [api, stopping, terms] = [new FakeApi(leases), new AbortController(), []];
-  const election = new Election(api, 'kube-usher', quietTelemetry().log);
+  const election = new Election(api, 'kube-usher', quietTelemetry().log, '{}');
   await election.enter();
   const lead = async (until) => {
     terms.push('start');
