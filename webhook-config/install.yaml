@@ -1619,7 +1619,7 @@ webhooks:
         apiVersions: ["*"]
         resources: ["kongconsumergroups"]
         operations: ["CREATE","UPDATE"]
-  # Checks and previews edits to the providers.
+  # Checks and previews edits to the providers, and records those to feeds.
   - name: providers.kube-usher.io
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -1636,14 +1636,19 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
+          (request.kind.kind == 'AddressFeed' ||
           (oldObject != null ? oldObject.metadata.name : object.metadata.?name.orValue('')) in [
-            'dmz-controller', 'kube-usher-revoked'] &&
+            'dmz-controller', 'kube-usher-revoked']) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["configmaps"]
+        operations: ["CREATE","UPDATE","DELETE"]
+      - apiGroups: ["kube-usher.io"]
+        apiVersions: ["*"]
+        resources: ["addressfeeds"]
         operations: ["CREATE","UPDATE","DELETE"]
   # Gives pods their id, and takes the last match off a GameServer that is used again.
   - name: pods.kube-usher.io

@@ -152,12 +152,13 @@ export class Reviewer {
     const namespace = target?.metadata.namespace;
     const run = <T>(plan: () => T): Promise<T> =>
       view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
-    if (!target || !features.recordsChangesTo(target)) return run(() => withPreview(admit()));
+    const write = { before: previous, after: object };
+    if (!features.records(write)) return run(() => withPreview(admit()));
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
     const answer = await run(admit);
     if (answer.refusals.length > 0) return answer;
     const previewed = await run(() => withPreview(answer));
-    const change = await run(() => features.describeChange({ before: previous, after: object }, context));
+    const change = await run(() => features.describeChange(write, context));
     return { ...previewed, change };
   }
 }

@@ -5,6 +5,7 @@ import { ServingCertificate } from '../admission/certificate.ts';
 import { PathSecrets } from '../admission/path-secrets.ts';
 import { Reviewer } from '../admission/reviewer.ts';
 import { webhookServer } from '../admission/server.ts';
+import { STATES, wayInThrough } from '../audit/ways-in.ts';
 import { USHER } from '../core/keys.ts';
 import type { Planner } from '../core/planner.ts';
 import { plannerFor } from '../features/index.ts';
@@ -13,6 +14,7 @@ import { Caches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
 import { Credentials } from '../kube/credentials.ts';
 import { loadKubeConfig, podNamespace, type ClusterFlags } from '../kube/kubeconfig.ts';
+import type { Census } from '../reconciler/census.ts';
 import { Election } from '../reconciler/election.ts';
 import type { Leadership } from '../reconciler/lease.ts';
 import { Reconciler, type ReconcilerOptions } from '../reconciler/reconciler.ts';
@@ -119,8 +121,19 @@ async function reconcile(parts: Parts, leadership: Leadership, stopping: AbortSi
   const { isLeading } = leadership;
   parts.metrics.onScrape(() => parts.metrics.leader.set({ name: USHER }, Number(isLeading())));
   const alongside: ReconcilerOptions['alongside'] = (writer, until) => new Fetcher({ ...parts, writer }).run(until);
-  const lead = (until: AbortSignal): Promise<void> => new Reconciler({ ...parts, isLeading, alongside }).run(until);
+  const census = parts.planner.config.features.has('allowlist') ? waysIn(parts) : undefined;
+  const lead = (until: AbortSignal): Promise<void> =>
+    new Reconciler({ ...parts, isLeading, census, alongside }).run(until);
   await leadership.run(lead, stopping);
+}
+
+/** Judges each object as the audit does, so that the two agree. */
+function waysIn({ metrics }: Parts): Census {
+  return {
+    gauge: metrics.waysIn,
+    states: STATES,
+    stateOf: (object, context) => wayInThrough(object, context)?.state,
+  };
 }
 
 /** Aborted by the first SIGTERM or SIGINT. A second of the same sort ends the process at once. */

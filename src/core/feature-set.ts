@@ -1,6 +1,6 @@
 import { withoutAdmission, type Context } from './context.ts';
 import type { Controller } from './controller.ts';
-import type { AdmissionRule, Feature, LiveReads, Observer, Resource, Verdict } from './feature.ts';
+import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict } from './feature.ts';
 import { kindIdOf, type Kind, type Scheme, type TypeMeta } from './kind.ts';
 import type { KubeObject } from './objects.ts';
 import { chain, type Plan, type Step } from './plan.ts';
@@ -12,6 +12,11 @@ export interface Watch {
   selector: Selector;
   deletionGraceMs?: number;
   carryOver?: Resource['carryOver'];
+}
+
+interface Write {
+  before?: KubeObject;
+  after?: KubeObject;
 }
 
 /** The enabled features as one. The webhook, the reconciler and the commands all decide through this. */
@@ -57,16 +62,28 @@ export class FeatureSet {
     return subject ? this.rulesFor(subject).flatMap((rule) => rule.preview?.({ before, after }, context) ?? []) : [];
   }
 
-  /** Whether changes to objects of this kind are recorded. */
-  recordsChangesTo(type: TypeMeta): boolean {
-    return this.rulesFor(type).some((rule) => rule.describeChange !== undefined);
+  /** Whether the write may be worth a record. */
+  records(write: Write): boolean {
+    return this.recordsFor(write.after ?? write.before).some((record) => record.concerns(write));
   }
 
   /** The record of a write. Returns undefined if there is nothing to record. */
-  describeChange(write: { before?: KubeObject; after?: KubeObject }, context: Context): string | undefined {
-    const subject = write.after ?? write.before;
-    const lines = subject ? this.rulesFor(subject).flatMap((rule) => rule.describeChange?.(write, context) ?? []) : [];
-    return lines.length > 0 ? lines.join('; ') : undefined;
+  describeChange(write: Write, context: Context): string | undefined {
+    const records = this.recordsFor(write.after ?? write.before).filter((record) => record.concerns(write));
+    return lineOf(records.flatMap((record) => record.describeChange(write, context)));
+  }
+
+  mayExpire(object: KubeObject): boolean {
+    return this.recordsFor(object).some((record) => record.mayExpire?.(object));
+  }
+
+  /** The record of what has expired after `since`. Returns undefined if that has changed nothing. */
+  describeExpiry(object: KubeObject, since: number, context: Context): string | undefined {
+    return lineOf(this.recordsFor(object).flatMap((record) => record.describeExpiry?.(object, since, context) ?? []));
+  }
+
+  private recordsFor(type: TypeMeta | undefined): ChangeRecord<KubeObject>[] {
+    return type ? this.rulesFor(type).flatMap((rule) => rule.record ?? []) : [];
   }
 
   private plan(object: KubeObject, context: Context): Plan<KubeObject> {
@@ -86,6 +103,10 @@ export class FeatureSet {
   private rulesFor(type: TypeMeta): readonly AdmissionRule[] {
     return this.rules.get(kindIdOf(type)) ?? [];
   }
+}
+
+function lineOf(phrases: readonly string[]): string | undefined {
+  return phrases.length > 0 ? phrases.join('; ') : undefined;
 }
 
 /** A kind that one feature watches whole needs no narrower watch for another. */

@@ -68,11 +68,21 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   seesDeletions?: boolean;
   /** Says what the write would do to other objects. */
   preview?(write: { before?: T; after?: T }, context: Context): Problem[];
-  /**
-   * One line on what the write changes, or undefined if that is not worth a record. Admission gives it to the API server's
-   * audit log, and the leader logs it once the write is stored.
-   */
-  describeChange?(write: { before?: T; after?: T }, context: Context): string | undefined;
+  record?: ChangeRecord<T>;
+}
+
+/**
+ * What the record of changes says about one kind, as phrases for one line. Admission gives a write's line to the API
+ * server's audit log, and the leader logs it once the write is stored.
+ */
+export interface ChangeRecord<T extends KubeObject> {
+  /** Must be cheap: it is asked about every write of the kind. */
+  concerns(write: { before?: T; after?: T }): boolean;
+  describeChange(write: { before?: T; after?: T }, context: Context): string[];
+  /** Whether time alone may change what the object means. Must be cheap, too. */
+  mayExpire?(object: T): boolean;
+  /** What has expired after `since`. It asks the clock about each later expiry, so that it is called again then. */
+  describeExpiry?(object: T, since: number, context: Context): string[];
 }
 
 /** Checks that a rule's functions take its kind. */

@@ -11,6 +11,8 @@ import { ClusterView } from '../kube/cluster-view.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
 import { Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
+import { keepCounting, type Census } from './census.ts';
+import { ChangeLog } from './change-log.ts';
 import { Recorder } from './events.ts';
 import { Overflow } from './fair-scheduler.ts';
 import { Loop } from './loop.ts';
@@ -28,6 +30,7 @@ export interface ReconcilerOptions extends Telemetry {
   caches: Caches;
   /** Called before every write. */
   isLeading: () => boolean;
+  census?: Census;
   /** Other work that only the leader does. It must end once the signal is aborted. */
   alongside?: (writer: Writer, until: AbortSignal) => Promise<void>;
 }
@@ -39,6 +42,7 @@ export class Reconciler {
   private readonly recorder: Recorder;
   private readonly writer: Writer;
   private readonly slicer = new TimeSlicer();
+  private readonly changeLog: ChangeLog;
   private readonly loops: Loop[];
 
   constructor(private readonly options: ReconcilerOptions) {
@@ -49,6 +53,7 @@ export class Reconciler {
     this.writeGuard = new WriteGuard(config.namespace, () => !signal.aborted && isLeading(), caches, client);
     this.recorder = new Recorder(client, this.writeGuard, options);
     this.writer = new Writer(client, caches, features.scheme, log, { guard: this.writeGuard });
+    this.changeLog = new ChangeLog(features, this.examine.bind(this), log, signal);
     const { writer, recorder, slicer } = this;
     const parts = { ...options, writer, recorder, slicer, overflow: new Overflow(MAX_SLOW_KEYS), signal };
     this.loops = features.controllers.map((controller) => new Loop(controller, parts));
@@ -56,12 +61,16 @@ export class Reconciler {
 
   /** Plans everything once, then whatever changes. Resolves after `until` is aborted and the last write has ended. */
   async run(until: AbortSignal): Promise<void> {
-    const { caches, metrics } = this.options;
+    const { caches, metrics, census } = this.options;
     const unsubscribe = caches.subscribe((announcement) => this.dispatch(announcement));
     const stopSampling = metrics.onScrape(() => this.sample());
     const isRead = (topic: string): boolean => this.loops.some((loop) => loop.dependencies.isRead(topic));
     const releasing = setInterval(() => caches.releaseUnless(isRead), RELEASE_MS);
-    for (const object of caches.objects()) for (const loop of this.loops) loop.notice(object, false);
+    for (const object of caches.objects()) {
+      for (const loop of this.loops) loop.notice(object, false);
+      this.changeLog.awaitExpiry(object);
+    }
+    const counting = census && keepCounting(census, { ...this.options, slicer: this.slicer }, this.abort.signal);
     const alongside = this.options.alongside?.(this.writer, this.abort.signal);
 
     if (!until.aborted) await new Promise((resolve) => until.addEventListener('abort', resolve, { once: true }));
@@ -69,7 +78,7 @@ export class Reconciler {
     unsubscribe();
     stopSampling();
     clearInterval(releasing);
-    await Promise.all([alongside, this.recorder.stop(), ...this.loops.map((loop) => loop.queue.stop())]);
+    await Promise.all([alongside, counting, this.recorder.stop(), ...this.loops.map((loop) => loop.queue.stop())]);
     caches.releaseUnless(() => false);
     metrics.queueDepth.reset();
     metrics.activeWorkers.reset();
@@ -83,8 +92,7 @@ export class Reconciler {
       if (after) loop.notice(after, true);
       for (const topic of topics) loop.wake(topic);
     }
-    const object = after ?? before;
-    if (object && this.options.planner.features.recordsChangesTo(object)) void this.logChange(object, announcement);
+    this.changeLog.observe(announcement);
     if (!before || !after) return;
     for (const observer of this.options.planner.features.observers)
       if (observer.appliesTo(before, after)) void this.observe(observer, before, after);
@@ -93,13 +101,6 @@ export class Reconciler {
   private async observe(observer: Observer, before: KubeObject, after: KubeObject): Promise<void> {
     const problems = await this.examine(after, (context) => observer.problemsOf(before, after, context));
     for (const problem of problems ?? []) this.recorder.notice(after, problem);
-  }
-
-  private async logChange(object: KubeObject, write: Announcement): Promise<void> {
-    const { planner, log } = this.options;
-    const change = await this.examine(object, (context) => planner.features.describeChange(write, context));
-    if (change === undefined) return;
-    log.info({ object: describe(object), resourceVersion: object.metadata.resourceVersion, change }, 'changed');
   }
 
   /** Asks a question about a change, outside any controller's plan. Returns undefined if it cannot be answered. */

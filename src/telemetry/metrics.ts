@@ -37,6 +37,7 @@ export class Metrics {
   readonly leader = this.gauge('leader_election_master_status', '1 on the replica that reconciles.', 'name');
   readonly admissions = this.counter('usher_admission_total', 'Reviews, by outcome.', 'kind', 'outcome');
   readonly problems = this.gauge('usher_problems', 'Problems that are open now.', 'reason');
+  readonly waysIn = this.gauge('usher_ways_in', 'The ways in that an audit would list, by their state.', 'state');
   readonly watchContact = this.gauge(
     'usher_watch_last_contact_timestamp_seconds',
     'When a watch last heard from the API server.',

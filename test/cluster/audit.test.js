@@ -1,15 +1,20 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { beforeAll, expect, test } from 'vitest';
 import { Api, applyAll, Connection, kubeconfigFor, packagePath, readManifests } from '../support/sandbox/index.js';
 import { tokenOf } from '../support/sandbox/index.js';
 import { ALLOW, asking, DMZ, gateway, httpRoute, ingressClasses, LEGACY } from '../support/allowlist.js';
 import { loadBalancer, NGINX } from '../support/allowlist.js';
-import { eventually, ingress, providers, ref, service, useCluster, usher } from '../support/index.js';
+import { eventually, ingress, providers, ref, samples, service, useCluster, usher } from '../support/index.js';
+import { STATES } from '../../src/audit/ways-in.ts';
 
 // The tests go on from each other's cluster. Istio's and AWS's CRDs are left out, as in most clusters.
 const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
 const namespace = 'shop';
 const [role] = readManifests(packagePath('examples/allowlist/audit-role.yaml'));
 let auditor;
+/** The sandbox's audit log has only the requests of ServiceAccounts. */
+let editor;
 
 async function identity(name) {
   const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
@@ -29,6 +34,7 @@ async function report(...args) {
 beforeAll(async () => {
   await cluster.namespace({ name: namespace });
   auditor = await identity('auditor');
+  editor = cluster.apiFor((await identity('editor')).credentials);
   await applyAll(cluster.api, [
     role,
     {
@@ -37,6 +43,12 @@ beforeAll(async () => {
       metadata: role.metadata,
       roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: role.kind, name: role.metadata.name },
       subjects: [{ kind: 'ServiceAccount', name: 'auditor', namespace }],
+    },
+    {
+      apiVersion: role.apiVersion,
+      ...ref('ClusterRoleBinding', 'editor'),
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: role.kind, name: 'cluster-admin' },
+      subjects: [{ kind: 'ServiceAccount', name: 'editor', namespace }],
     },
     providers({ office: '198.51.100.0/24', vpn: '203.0.113.0/24' }),
     ...ingressClasses(),
@@ -208,6 +220,56 @@ test("the leader's settings are used, flags and variables win, and a restart pub
     expect(await auditWith([], { USHER_TRAEFIK_SAFE_NAMING: 'false' })).toMatchObject({ code: 0 });
   });
   expect((await lease()).metadata.annotations).toEqual(published.metadata.annotations);
+});
+
+async function gaugeAgrees() {
+  const { objects } = await report();
+  await eventually(async () => {
+    const page = await cluster.usher.metrics();
+    for (const state of STATES)
+      expect(samples(page, 'usher_ways_in', { state }), state).toEqual([
+        objects.filter((row) => row.state === state).length,
+      ]);
+  });
+  return objects;
+}
+
+test('usher_ways_in follows the audit, and a removed request is in both records', async () => {
+  const { object } = await cluster.api.create(asking('vpn', { namespace, name: 'slip' }));
+  expect(await gaugeAgrees()).toContainEqual(expect.objectContaining({ name: 'slip', state: 'protected' }));
+  await editor.patch(object, { metadata: { annotations: { [ALLOW]: null } } });
+  expect(await gaugeAgrees()).toContainEqual(expect.objectContaining({ name: 'slip', state: 'public' }));
+  await expectRecorded(`${ALLOW}: removed, was "vpn"`, 'allowlist');
+  await cluster.api.delete(object);
+});
+
+/** `entry` is the webhook entry whose annotation has the change in the API server's audit log. */
+function expectRecorded(change, entry) {
+  return eventually(() => {
+    expect(cluster.usher.logs()).toContain(`"change":${JSON.stringify(change)},"msg":"changed"`);
+    if (entry)
+      expect(cluster.requests().map(({ annotations }) => annotations?.[`${entry}.kube-usher.io/change`])).toContain(
+        change,
+      );
+  });
+}
+
+test("a feed's edit and an expiry are recorded", async ({ onTestFinished }) => {
+  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  const soon = new Date(Date.now() + 4000).toISOString();
+  const { object } = await cluster.api.create(providers({ guest: `10.0.0.1, 10.0.0.9 until ${soon}` }, namespace));
+  const spec = { url: `https://127.0.0.1:${server.address().port}/list` };
+  const { object: feed } = await cluster.api.create({
+    apiVersion: 'kube-usher.io/v1alpha1',
+    ...ref('AddressFeed', 'cdn'),
+    spec,
+  });
+  await editor.patch(feed, { spec: { url: `${spec.url}?token=secret` } });
+  await expectRecorded('cdn: changed spec.url', 'providers');
+  await expectRecorded('on expiry, guest: removed 10.0.0.9/32');
+  await Promise.all([cluster.api.delete(object), cluster.api.delete(feed)]);
 });
 
 test('a role from 0.1.0 still gives a report, which names the kinds that were not checked', async () => {

@@ -173,6 +173,10 @@ features:
           apiVersions: [v1]
           resources: [configmaps]
           operations: [CREATE, UPDATE, DELETE]
+        - apiGroups: [kube-usher.io]
+          apiVersions: ['*']
+          resources: [addressfeeds]
+          operations: [CREATE, UPDATE, DELETE]
       allowlist:
         - apiGroups: [networking.k8s.io]
           apiVersions: [v1]

@@ -23,6 +23,7 @@ import { protect } from './decide/protect.ts';
 import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
+import { requestChanges } from './report/request-changes.ts';
 import { withoutNewNodePorts } from './request/node-ports.ts';
 import { sources } from './sources/index.ts';
 import { policyTypesOf, targetsFor } from './targets/index.ts';
@@ -83,7 +84,7 @@ export function allowlist(config: Config): Feature {
       ...parts.flatMap((part) => part.admission),
       { kind: ListenerSet, webhooks: ['allowlist-other'], step: refuseRequest },
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
-      { kind: Namespace, webhooks: ['advice'], preview: previewEdit },
+      { kind: Namespace, webhooks: ['advice'], preview: previewEdit, record: requestChanges },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
     ],
     admitOtherKinds: refuseRequest,
@@ -111,7 +112,7 @@ function partFor(target: Target): Feature {
     })),
   ];
   const webhooks = webhooksFor(target);
-  if (kind === Service) return { resources, controllers: [], admission: [{ kind, webhooks }] };
+  if (kind === Service) return { resources, controllers: [], admission: [{ kind, webhooks, record: requestChanges }] };
 
   const name = kind.resourceName === kind.plural ? kind.kind : kind.id;
   const steps: Step<KubeObject>[] = [checkKeys, (object, context) => protect(target, object, context)];
@@ -122,7 +123,7 @@ function partFor(target: Target): Feature {
   return {
     resources,
     controllers: [controllerFor({ name: name.toLowerCase(), kind, childKinds, step, isGarbage })],
-    admission: [{ kind, webhooks, step }],
+    admission: [{ kind, webhooks, step, record: requestChanges }],
   };
 }
 

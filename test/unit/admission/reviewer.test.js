@@ -74,7 +74,7 @@ test('a fault refuses where the entry fails closed, and allows elsewhere', async
 test('a deletion is previewed, and a write is recorded for the audit log', async () => {
   const review = await reviewerFor({
     preview: ({ after }) => (after ? [] : [warning('ListsChanged', 'gone')]),
-    describeChange: ({ after }) => (after ? 'added' : 'removed'),
+    record: { concerns: () => true, describeChange: ({ after }) => [after ? 'added' : 'removed'] },
   });
   expect(await review({ object: undefined, previous: web })).toMatchObject({
     warnings: ['ListsChanged: gone'],
@@ -87,7 +87,7 @@ test('another review gets a turn between the check of a recorded write and its p
   const review = await reviewerFor({
     step: (object) => (calls.push('check'), unchanged(object)),
     preview: () => (calls.push('preview'), []),
-    describeChange: () => undefined,
+    record: { concerns: () => true, describeChange: () => [] },
   });
   await Promise.all([review(), review()]);
   expect(calls).toEqual(['check', 'check', 'preview', 'preview']);

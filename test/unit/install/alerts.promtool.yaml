@@ -232,3 +232,78 @@ tests:
         eval_time: 50m
         exp_samples:
           - { labels: '{alertname="UsherFeedStale", feed="broken"}', value: 1 }
+
+  - name: a way in becomes public, beside three that always were
+    interval: 1m
+    input_series:
+      - series: up{job="kube-usher", instance="a"}
+        values: 1x180
+      - series: usher_ways_in{job="kube-usher", instance="a", state="public"}
+        values: 3x70 4x109
+      - series: usher_ways_in{job="kube-usher", instance="a", state="partial"}
+        values: 0x180
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 70m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 77m
+        exp_samples:
+          - { labels: '{alertname="UsherWayInOpened"}', value: 1 }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 135m
+        exp_samples: []
+
+  - name: a protected way in gains a public path
+    interval: 1m
+    input_series:
+      - series: up{job="kube-usher", instance="a"}
+        values: 1x180
+      - series: usher_ways_in{job="kube-usher", instance="a", state="public"}
+        values: 3x180
+      - series: usher_ways_in{job="kube-usher", instance="a", state="partial"}
+        values: 0x70 1x109
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 70m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 77m
+        exp_samples:
+          - { labels: '{alertname="UsherWayInOpened"}', value: 1 }
+
+  - name: a way in that was public in part loses its last list
+    interval: 1m
+    input_series:
+      - series: up{job="kube-usher", instance="a"}
+        values: 1x180
+      - series: usher_ways_in{job="kube-usher", instance="a", state="public"}
+        values: 3x70 4x109
+      - series: usher_ways_in{job="kube-usher", instance="a", state="partial"}
+        values: 1x70 0x109
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 77m
+        exp_samples:
+          - { labels: '{alertname="UsherWayInOpened"}', value: 1 }
+
+  - name: a public way in gains a list for one path, and the leader changes
+    interval: 1m
+    input_series:
+      - series: up{job="kube-usher", instance="a"}
+        values: 1x180
+      - series: usher_ways_in{job="kube-usher", instance="a", state="public"}
+        values: 3x70 stale
+      - series: usher_ways_in{job="kube-usher", instance="a", state="partial"}
+        values: 0x70 stale
+      - series: usher_ways_in{job="kube-usher", instance="b", state="public"}
+        values: _x70 2x110
+      - series: usher_ways_in{job="kube-usher", instance="b", state="partial"}
+        values: _x70 1x110
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 77m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 137m
+        exp_samples: []

@@ -71,6 +71,18 @@ groups:
         annotations:
           summary: Objects do not have the allowlist that their owners meant.
           description: Find them with `kubectl get events -A --field-selector reason={{ $labels.reason }}`.
+      - alert: UsherWayInOpened
+        # A way in is often public on purpose, so only a rise counts. The second line sees `partial` become `public`.
+        expr: >-
+          sum(max by (state) (usher_ways_in{job="kube-usher", state=~"public|partial"}))
+          > sum(max by (state) (usher_ways_in{job="kube-usher", state=~"public|partial"} offset 1h))
+          or max(usher_ways_in{job="kube-usher", state="public"})
+          > max(usher_ways_in{job="kube-usher", state="public"} offset 1h)
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: More ways in are public than an hour ago.
+          description: Run `usher audit`, and check that each one that is public or partial is meant to be.
       - alert: UsherFeedStale
         # Without the instance, so that a change of leader does not start the wait again.
         expr: >-

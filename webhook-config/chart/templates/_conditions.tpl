@@ -151,8 +151,9 @@ request.kind.kind != 'Service' && (
 
 {{/* By the object's name, because the request has none when a whole collection is deleted. */}}
 {{- define "usher.cel.providers" -}}
+(request.kind.kind == 'AddressFeed' ||
 (oldObject != null ? oldObject.metadata.name : object.metadata.?name.orValue('')) in [
-  '{{ .Values.providersConfigmap }}', 'kube-usher-revoked']
+  '{{ .Values.providersConfigmap }}', 'kube-usher-revoked'])
 {{- end }}
 
 {{/* A GameServer is written for every counter and list that its game changes. Only its state and its metadata concern Usher. */}}

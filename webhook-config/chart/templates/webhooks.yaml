@@ -74,7 +74,7 @@ webhooks:
   (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
     "comment" "Refuses a policy, listener or route that would clash with another object's list.")
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"
-    "comment" "Checks and previews edits to the providers.")
+    "comment" "Checks and previews edits to the providers, and records those to feeds.")
   (dict "name" "pods" "path" "assist" "when" "usher.cel.pods"
     "comment" "Gives pods their id, and takes the last match off a GameServer that is used again.")
   (dict "name" "advice" "path" "assist" "when" "usher.cel.advice"

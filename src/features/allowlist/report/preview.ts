@@ -6,11 +6,12 @@ import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
 import { compare, compareInFull, needsFullDecision, type Effect } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
-import { warningsFor } from './preview/warnings.ts';
+import { stillOpenAfter } from './preview/still-open.ts';
+import { stillOpenWarnings, warningsFor } from './preview/warnings.ts';
 
 /**
- * In list entries, for comparing requests and then for full decisions. The budget is checked between groups, so one
- * very long list can exceed it.
+ * In list entries, for comparing requests and then for each round of full decisions. The budget is checked between
+ * groups, so one very long list can exceed it.
  */
 const MAX_REQUEST_WORK = 100_000;
 const MAX_DECISION_WORK = 40_000;
@@ -43,5 +44,6 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
     if (!needsFullDecision(effect)) return effect;
     return second.isSpent ? { ...effect, lacksFullDecision: true } : compareInFull(effect.group, versions);
   });
-  return warningsFor(decided, unchecked, context.config);
+  const stillOpen = stillOpenAfter(edit, versions.next, new Budget(MAX_DECISION_WORK));
+  return [...stillOpenWarnings(stillOpen), ...warningsFor(decided, unchecked, context.config)];
 }

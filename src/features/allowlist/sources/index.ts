@@ -4,10 +4,11 @@ import type { Config } from '../../../core/config.ts';
 import { admissionRule, type AdmissionRule, type Feature } from '../../../core/feature.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { unchanged, type Step } from '../../../core/plan.ts';
+import { checkKeys } from '../../../core/unknown-keys.ts';
 import { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { checkFeed, inheritAddresses } from './feeds.ts';
 import { REVOCATIONS_CONFIG_MAP } from './lookup.ts';
-import { describeChanges, providerChanges } from './provider-changes.ts';
+import { describeChanges, describeFeedChange, expiredProviders, providerChanges } from './provider-changes.ts';
 import { checkProviders } from './provider-check.ts';
 
 /** The kinds that hold addresses. */
@@ -29,16 +30,25 @@ export function sources({ providersConfigMap }: Config, previewEdit: Required<Ad
       controllerFor({ name: 'feed', kind: AddressFeed, step: checkFeed }),
     ],
     admission: [
-      admissionRule({
+      admissionRule<ConfigMap>({
         kind: ConfigMap,
         webhooks: ['providers'],
         step,
         seesDeletions: true,
         preview: (edit, context) => (holdsProviders(edit.after ?? edit.before) ? previewEdit(edit, context) : []),
-        describeChange(edit, context) {
-          const changes = holdsProviders(edit.after ?? edit.before) ? providerChanges(edit, context) : [];
-          return changes.length > 0 ? describeChanges(changes) : undefined;
+        record: {
+          concerns: ({ before, after }) => holdsProviders(after ?? before),
+          describeChange: (edit, context) => describeChanges(providerChanges(edit, context)),
+          mayExpire: holdsProviders,
+          describeExpiry: (configMap, since, context) => describeChanges(expiredProviders(configMap, since, context)),
         },
+      }),
+      admissionRule<AddressFeed>({
+        kind: AddressFeed,
+        webhooks: ['providers'],
+        step: checkKeys,
+        seesDeletions: true,
+        record: { concerns: () => true, describeChange: describeFeedChange },
       }),
     ],
   };

@@ -1,12 +1,14 @@
 // The wording of a preview.
 import type { Config } from '../../../../core/config.ts';
 import { describe } from '../../../../core/metadata.ts';
+import type { KubeObject } from '../../../../core/objects.ts';
 import { format, warning, type Problem } from '../../../../core/problem.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { denyAllList } from '../../vendor/deny-all.ts';
 import { explainAddress } from '../../sources/explain.ts';
 import { sampleOf } from '../../sources/provider-changes.ts';
+import { denyAllList } from '../../vendor/deny-all.ts';
 import { familiesOpened, hasNewBrokenException, type Effect, type ListState } from './effect.ts';
+import type { StillOpen } from './still-open.ts';
 
 const MAX_OBJECTS = 5;
 const MAX_RANGES = 5;
@@ -37,6 +39,15 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
     ...about(({ next }) => next.tooLarge, tooLarge),
     ...about(({ now, next }) => hasNewBrokenException(now, next), brokenException),
   ];
+}
+
+export function stillOpenWarnings({ found, unchecked }: StillOpen): Problem[] {
+  const [first] = found;
+  const rest = `${objects(unchecked)} would take too long to check, so run usher audit afterwards`;
+  if (!first) return unchecked > 0 ? [warning('NotProtected', `something may stay open: ${rest}`)] : [];
+  const names = firstNames(found.map(({ object }) => object));
+  const why = found.length > 1 ? `for ${describe(first.object)}, ${first.why}` : first.why;
+  return [warning('NotProtected', [`${names} would stay open`, ...(unchecked > 0 ? [rest] : []), why].join('; '))];
 }
 
 type Effects = readonly [Effect, ...Effect[]];
@@ -142,16 +153,18 @@ function objects(count: number): string {
   return `${count} ${count === 1 ? 'object' : 'objects'}`;
 }
 
-/** The first few in alphabetical order, without sorting thousands. */
 function namesOf(effects: readonly Effect[]): string {
+  return firstNames(effects.flatMap(({ group }) => group.objects));
+}
+
+/** The first few in alphabetical order, without sorting thousands. */
+function firstNames(all: readonly KubeObject[]): string {
   let first: string[] = [];
-  for (const { group } of effects) {
-    for (const object of group.objects) {
-      const name = describe(object);
-      if (first.length < MAX_OBJECTS || name < (first.at(-1) ?? ''))
-        first = [...first, name].sort().slice(0, MAX_OBJECTS);
-    }
+  for (const object of all) {
+    const name = describe(object);
+    if (first.length < MAX_OBJECTS || name < (first.at(-1) ?? ''))
+      first = [...first, name].sort().slice(0, MAX_OBJECTS);
   }
-  const rest = countOf(effects) - first.length;
+  const rest = all.length - first.length;
   return first.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

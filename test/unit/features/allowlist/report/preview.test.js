@@ -8,7 +8,7 @@ import { describeChanges, providerChanges } from '../../../../../src/features/al
 import { ALLOW, asking, DMZ, EVERYONE, LEGACY, loadBalancer, MANAGED_KEYS } from '../../../../support/allowlist.js';
 import { manyAddresses, NGINX, PRIVATE, tenDot } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, providers, revocations } from '../../../../support/objects.js';
+import { ingress, providers, revocations, service } from '../../../../support/objects.js';
 
 const namespace = 'shop';
 const LIMIT = 'kube-usher.io/allow-at-most';
@@ -190,7 +190,7 @@ test('what an edit adds to and removes from each provider fits on one line', () 
     office: `${OFFICE} # desks`,
     _revoked: manyAddresses(50, 2),
   });
-  expect(describeChanges(providerChanges({ before, after }, new MemoryCluster().context), 2)).toBe(
+  expect(describeChanges(providerChanges({ before, after }, new MemoryCluster().context), 2).join('; ')).toBe(
     '_revoked: added 10.0.0.0/32, 10.0.0.2/32 and 48 more; old: removed 10.0.0.1/32; ' +
       'staff: removed 203.0.113.128/25; vpn: removed 203.0.113.128/25',
   );
@@ -207,7 +207,7 @@ describe('an edit of very long lists', () => {
     expect(cluster.write(after).reasons).toContain('ListTooLarge');
     // The comparison takes 128,000 entries, and to read either version again would take 70,000 more.
     const budget = new Budget(140_000);
-    expect(describeChanges(providerChanges({ before, after }, cluster.context), 1)).toBe(
+    expect(describeChanges(providerChanges({ before, after }, cluster.context), 1).join('; ')).toBe(
       'big: added 10.0.0.3/32 and 46665 more, removed 10.0.0.2/32 and 46665 more',
     );
     cluster.reconcile();
@@ -242,7 +242,7 @@ describe('an edit of very long lists', () => {
     const after = edited({ ...wide(3), staff: 'include zone', zone: '192.0.2.1' });
     const changes = providerChanges({ before, after }, context);
     expect(changes).toHaveLength(42);
-    expect(describeChanges(changes.slice(-1))).toBe('zone: added 192.0.2.1/32');
+    expect(describeChanges(changes.slice(-1))).toEqual(['zone: added 192.0.2.1/32']);
     expect(describeChanges(changes, 1, 42)).toContain('staff: may have changed, but would take too long to compare');
     expect(budget.isSpent).toBe(false);
   });
@@ -273,5 +273,41 @@ describe('an edit of very long lists', () => {
     const cluster = new MemoryCluster([before]);
     cluster.write(asking('office', { namespace }));
     expect(preview(cluster, edited({ ...before.data, office: EVERYONE })).join()).toContain('NowPublic');
+  });
+});
+
+describe('what a Namespace would leave open', () => {
+  const annotations = { [ALLOW]: 'office' };
+  const nodePort = {
+    ...service({ namespace: 'inner', name: 'np' }),
+    spec: { type: 'NodePort', ports: [{ port: 80 }] },
+  };
+  const openIn = (objects, after = inner(annotations)) =>
+    preview(settled(inner(annotations, {}), ...objects), after).filter((line) => line.startsWith('NotProtected'));
+
+  test('is named, with the first reason', () => {
+    const objects = [
+      nodePort,
+      ingress({ namespace: 'inner', name: 'other', className: 'unknown-class' }),
+      asking(EVERYONE, { namespace: 'inner', name: 'status' }),
+      ingress({ namespace: 'inner', name: 'closed' }),
+      service({ namespace: 'inner', name: 'internal' }),
+      ingress({ namespace, className: 'unknown-class' }),
+    ];
+    expect(openIn(objects)).toEqual([
+      expect.stringMatching(
+        /: Ingress inner\/other, Ingress inner\/status, Service inner\/np would stay open; for Service inner\/np, .*NodePort/,
+      ),
+    ]);
+  });
+
+  test('is not named if the Namespace asks to be public, or is not private', () => {
+    expect(openIn([nodePort], inner({ [ALLOW]: EVERYONE }))).toEqual([]);
+    expect(openIn([nodePort], inner({ [ALLOW]: 'vpn' }, {}))).toEqual([]);
+  });
+
+  test('is found among more objects than there is time for, and the rest are counted', () => {
+    const many = Array.from({ length: 400 }, (_, i) => ingress({ namespace: 'inner', name: `web-${i}` }));
+    expect(openIn([...many, nodePort]).join()).toMatch(/inner\/np would stay open; \d+ objects would take too long/);
   });
 });

@@ -1,0 +1,102 @@
+import type { Gauge } from 'prom-client';
+import type { Context } from '../core/context.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Kind } from '../core/kind.ts';
+import { describe } from '../core/metadata.ts';
+import type { KubeObject } from '../core/objects.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
+import { pause } from '../kube/backoff.ts';
+import type { Caches } from '../kube/caches.ts';
+import type { Client } from '../kube/client.ts';
+import { ClusterView } from '../kube/cluster-view.ts';
+import type { TimeSlicer } from '../kube/time-slicer.ts';
+import type { Logger } from '../telemetry/log.ts';
+
+const MIN_REST_MS = 1000;
+/** After a count, it rests this many times as long as it has worked. So it takes about 3 % of a core at most. */
+const REST_FACTOR = 30;
+
+/** A gauge of how many objects are in each state. */
+export interface Census {
+  gauge: Gauge<'state'>;
+  states: readonly string[];
+  /** Returns undefined for an object that does not count. */
+  stateOf(object: KubeObject, context: Context): string | undefined;
+}
+
+interface CensusParts {
+  planner: Planner;
+  client: Client;
+  caches: Caches;
+  slicer: TimeSlicer;
+  log: Logger;
+}
+
+interface Count {
+  byState: Map<string | undefined, number>;
+  workedMs: number;
+  /** When a state may change by itself, as when an entry expires. */
+  validUntil: number;
+}
+
+/**
+ * Counts again whenever something has changed, until the signal is aborted. It keeps nothing for each object. The gauge
+ * has no series before the first whole count, or afterwards, so that no alert sees a part of one.
+ */
+export async function keepCounting(census: Census, parts: CensusParts, signal: AbortSignal): Promise<void> {
+  let [changes, counted, validUntil] = [1, 0, Infinity];
+  const unsubscribe = parts.caches.subscribe(() => changes++);
+  while (!signal.aborted) {
+    let workedMs = 0;
+    if (counted !== changes || Date.now() >= validUntil) {
+      counted = changes;
+      const count = await countAll(census, parts, signal);
+      if (!count) break;
+      for (const state of census.states) census.gauge.set({ state }, count.byState.get(state) ?? 0);
+      ({ workedMs, validUntil } = count);
+    }
+    await pause(Math.max(MIN_REST_MS, REST_FACTOR * workedMs), signal);
+  }
+  unsubscribe();
+  census.gauge.reset();
+}
+
+/** Judges one object in each turn, so that reviews, the Lease and the controllers all go ahead of it. */
+async function countAll(census: Census, parts: CensusParts, signal: AbortSignal): Promise<Count | undefined> {
+  const { planner, client, caches, slicer, log } = parts;
+  const count: Count = { byState: new Map(), workedMs: 0, validUntil: Infinity };
+  const view = new CachesOnly(caches, client);
+  let failure: object | undefined;
+  const add = (object: KubeObject): void => {
+    const started = performance.now();
+    const context = contextFor(planner, view, Date.now());
+    try {
+      const state = census.stateOf(object, context);
+      count.byState.set(state, (count.byState.get(state) ?? 0) + 1);
+    } catch (error) {
+      failure ??= { object: describe(object), error: messageOf(error) };
+    }
+    count.validUntil = Math.min(count.validUntil, context.clock.nextRun ?? Infinity);
+    count.workedMs += performance.now() - started;
+  };
+  for (const object of [...caches.objects()]) {
+    await slicer.run(() => add(object));
+    if (signal.aborted) return undefined;
+  }
+  if (failure) log.warn(failure, 'could not count every way in');
+  return count;
+}
+
+/** Never asks the API server, as a command's snapshot does not. */
+class CachesOnly extends ClusterView {
+  constructor(
+    private readonly watched: Caches,
+    client: Client,
+  ) {
+    super(watched, client);
+  }
+
+  override getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
+    return this.watched.of(kind).length > 0 ? this.get(kind, namespace, name) : undefined;
+  }
+}
