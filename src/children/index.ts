@@ -18,7 +18,7 @@ import type { KubeObject } from '../core/objects.ts';
 import type { Change } from '../core/plan.ts';
 import { warning, type Problem } from '../core/problem.ts';
 import type { Index, View } from '../core/view.ts';
-import { AppConfig } from '../kinds/index.ts';
+import { AppConfig, HTTPRoute } from '../kinds/index.ts';
 
 /** What objects are generated for. A child is in its owner's namespace, unless it names another. */
 export interface Owner {
@@ -44,8 +44,15 @@ export function isManagedByFlagger(object: KubeObject): boolean {
   if (object.metadata.name?.startsWith(POLICY_NAME_PREFIX)) return false;
   return (
     annotation(object, 'flagger.kubernetes.io/original-configuration') !== undefined ||
-    (object.metadata.ownerReferences ?? []).some((owner) => owner.kind === 'Canary')
+    (object.metadata.ownerReferences ?? []).some((owner) => owner.kind === 'Canary') ||
+    (HTTPRoute.is(object) && hasFlaggersMetadata(object))
   );
+}
+
+/** An HTTPRoute that Flagger takes over keeps its owner and its annotations. It loses its labels, and is hidden from Flux. */
+function hasFlaggersMetadata(route: KubeObject): boolean {
+  const keys = ['kustomize.toolkit.fluxcd.io/reconcile', 'helm.toolkit.fluxcd.io/driftDetection'];
+  return label(route, MANAGED_BY) !== USHER && keys.every((key) => annotation(route, key) === 'disabled');
 }
 
 /**

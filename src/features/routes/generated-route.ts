@@ -1,14 +1,14 @@
 // Turns a wanted Ingress, HTTPRoute or VirtualService into the object to store, for Services and app configs alike.
-import { belongsTo, draft, nameConflict, type Owner } from '../../children/index.ts';
+import { belongsTo, draft, isManagedByFlagger, nameConflict, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
-import { annotation, MAX_ANNOTATION_BYTES, annotationBytes, refOf } from '../../core/metadata.ts';
+import { annotation, annotationBytes, describe, MAX_ANNOTATION_BYTES, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Change } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
+import { CLASS_ANNOTATION, defaultClassName } from '../../exposure/ingress-class.ts';
 import { Ingress } from '../../kinds/index.ts';
 import { protectGenerated } from '../allowlist/index.ts';
-import { CLASS_ANNOTATION, defaultClassName } from '../../exposure/ingress-class.ts';
 import { noRoom } from './invalid-route.ts';
 import { ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 import type { RouteObject } from './route.ts';
@@ -34,13 +34,18 @@ export function generateRoute(
   }
   const existing = view.get(kind, owner.namespace, refOf(wanted).name);
   if (existing && !belongsTo(existing, owner) && !adopts?.(existing))
-    return { changes: [], problems: [nameConflict(existing)] };
+    return { changes: [], problems: [isManagedByFlagger(existing) ? takenOver(existing) : nameConflict(existing)] };
   const drafted = draft(owner, wanted, existing, context.config);
   const generated = protectGenerated(Ingress.is(drafted) ? withClass(drafted, view) : drafted, existing, context);
   const { route } = generated;
   return route && annotationBytes(route) > MAX_ANNOTATION_BYTES
     ? { changes: [], problems: [noRoom(route.kind)] }
     : generated;
+}
+
+function takenOver(route: KubeObject): Problem {
+  const message = `Flagger manages ${describe(route)}, so Usher keeps only its list current; set its hosts and paths in the Canary`;
+  return warning('NameConflict', message);
 }
 
 /** Names the default class, as the API server would on create, so that the stored Ingress compares equal. */

@@ -12,6 +12,7 @@ import type { AllowlistContext, Governing, Target } from '../vendor/output.ts';
 import { hasDmzList } from './dmz-controller.ts';
 import { OutputOwnership, usersListOn } from './ownership.ts';
 import { isSolver } from './solver.ts';
+import { requestOfSource } from './taken-over.ts';
 
 const UNGOVERNED: Governing = { handWritten: () => undefined };
 
@@ -22,7 +23,8 @@ export function governing<T extends KubeObject>(
   ownership?: OutputOwnership<T>,
 ): Governing {
   if (!takesList(target, object)) return UNGOVERNED;
-  const own = ownRequest(object);
+  const ofSource = requestOfSource(object, context.view);
+  const own = ofSource && !target.ownRequestOnly?.(object, context) ? ofSource : ownRequest(object);
   if (own) return { ...UNGOVERNED, request: own };
 
   const { namespace } = refOf(object);

@@ -8,6 +8,7 @@ import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
 import type { Output, Target } from '../vendor/output.ts';
 import { generatedPolicies } from '../vendor/policy-object.ts';
+import { requestOfSource } from './taken-over.ts';
 
 export function attachesItself<T extends KubeObject>({ policy }: Output<T>): boolean {
   return policy?.type.attachesItself === true;
@@ -38,7 +39,8 @@ export function attachedKeys<T extends KubeObject>(
   const isInUse = (policy: KubeObject): boolean =>
     annotation(policy, RECORD.pendingWrite) === undefined ||
     annotation(stored, RECORD.adopted) !== undefined ||
-    (ownRequest(stored) ?? namespaceRequest(view, refOf(stored).namespace)) !== undefined;
+    (ownRequest(stored) ?? requestOfSource(stored, view) ?? namespaceRequest(view, refOf(stored).namespace)) !==
+      undefined;
   return target.outputs
     .filter(
       ({ policy }) => policy?.type.attachesItself && generatedPolicies(policy.type.kind, stored, view).some(isInUse),
