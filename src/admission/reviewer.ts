@@ -138,10 +138,10 @@ export class Reviewer {
     return recheck.length > 0 ? this.answer(review, [...live, ...recheck]).catch(() => answer) : answer;
   }
 
-  private async answer({ uid: nonce, object, previous }: Review, live: readonly Kind[]): Promise<Answer> {
+  private async answer({ uid: nonce, object, previous, dryRun }: Review, live: readonly Kind[]): Promise<Answer> {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
-    const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce } };
+    const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce, dryRun } };
     const admit = (): Answer => (object ? features.admit(object, context) : NO_OBJECTION);
     const withPreview = (answer: Answer): Answer =>
       answer.refusals.length > 0

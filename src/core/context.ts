@@ -17,6 +17,8 @@ export interface Admission {
   previous?: KubeObject;
   /** Text that is unique to the request. It stands in for randomness. */
   nonce: string;
+  /** The write will not be stored. */
+  dryRun?: boolean;
 }
 
 /** The context for planning another object than the one that is being admitted. */

@@ -8,6 +8,7 @@ export const REASONS = [
   'EntriesReplaced',
   'EntryExpired',
   'FeedFailed',
+  'FieldContested',
   'HostBitsSet',
   'HostNotAllowed',
   'HostShared',

@@ -9,8 +9,8 @@ import {
   ListenerSet,
   Namespace,
   type FromNamespaces,
-  type LabelSelector,
   type GatewayRoute,
+  type LabelSelector,
   type Listener,
   type ParentRef,
 } from '../kinds/index.ts';
@@ -33,6 +33,8 @@ export interface UnknownParent {
   ref: ParentRef;
   /** Names the parent and the remedy. */
   message: string;
+  /** The parent, its Gateway or its class does not exist. */
+  lacksParent?: boolean;
 }
 
 export function parentsOf(route: GatewayRoute, view: View): (Parent | UnknownParent)[] {
@@ -54,15 +56,16 @@ function parentFor(ref: ParentRef, routeNamespace: string, view: View): Parent |
     ref,
     message: `spec.parentRefs: ${kind} ${namespace}/${name} ${reason}`,
   });
+  const missing = (reason: string): UnknownParent => ({ ...unknown(`${reason}; create it first`), lacksParent: true });
   if (group !== Gateway.group || (kind !== Gateway.kind && kind !== ListenerSet.kind))
     return unknown('cannot enforce a list; attach the route to a Gateway or a ListenerSet');
   const object = kind === Gateway.kind ? view.get(Gateway, namespace, name) : view.get(ListenerSet, namespace, name);
-  if (!object) return unknown('does not exist; create it first');
+  if (!object) return missing('does not exist');
   const gateway = gatewayOf(object, view);
-  if (!gateway) return unknown('names a Gateway that does not exist; create it first');
+  if (!gateway) return missing('names a Gateway that does not exist');
   const controllerName = controllerNameOf(gateway, view);
   if (controllerName === undefined)
-    return unknown(`has the missing GatewayClass ${quote(gateway.spec?.gatewayClassName ?? '')}; create it first`);
+    return missing(`has the missing GatewayClass ${quote(gateway.spec?.gatewayClassName ?? '')}`);
   return { ref, object, gateway, controllerName };
 }
 

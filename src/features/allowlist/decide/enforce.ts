@@ -3,6 +3,7 @@ import { previousOf } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import { warning } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { guardAdoptedList } from '../ownership/adopted-edits.ts';
 import { takesOverList } from '../ownership/adoption.ts';
@@ -10,6 +11,7 @@ import { attachesItself } from '../ownership/managed-keys.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import type { Enforcement, Output } from '../vendor/output.ts';
+import { contestedFields } from './contested.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { fillToFit } from './fill.ts';
 import { enforcementProblems, listTooLarge, nobodyAllowed } from './problems.ts';
@@ -48,8 +50,16 @@ export function enforce<T extends KubeObject>(
   const guarded = guardAdoptedList({ object, filled: filled.object, outputs, request }, ownership, context);
 
   const problems = [...resolution.problems, ...guarded.problems];
-  if (!resolution.isPublic)
-    problems.push(...enforcementProblems(enforcement, resolution.limit, ownership.keepsManualEntries));
+  if (!resolution.isPublic) {
+    // Flux stores nothing until a dry run of all its objects has passed, so the parent may be among them.
+    const excused = enforcement.obstacles.filter(({ lacksParent }) => lacksParent && context.admission?.dryRun);
+    const obstacles = enforcement.obstacles.filter((obstacle) => !excused.includes(obstacle));
+    problems.push(
+      ...enforcementProblems({ ...enforcement, obstacles }, resolution.limit, ownership.keepsManualEntries),
+      ...excused.map(({ message }) => warning('CannotProtect', `${message}, since only a dry run passes without it`)),
+    );
+  }
+  problems.push(...contestedFields(target, object, outputs));
   if (filled.tooLarge) problems.push(listTooLarge(request));
   if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
   problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));

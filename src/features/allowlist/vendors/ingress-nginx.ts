@@ -1,6 +1,7 @@
 // ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
 import type { Context } from '../../../core/context.ts';
-import { annotation, commaList, describe, refOf } from '../../../core/metadata.ts';
+import { annotation, commaList, controllerOf, describe, refOf } from '../../../core/metadata.ts';
+import { warning } from '../../../core/problem.ts';
 import type { Index } from '../../../core/view.ts';
 import { orOne } from '../../../exposure/exposure.ts';
 import { INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
@@ -11,8 +12,8 @@ import { resolveWithinLimit } from '../request/limit.ts';
 import { ownRequest } from '../request/request.ts';
 import { annotationObstacle, isOn } from '../vendor/annotation.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
-import { admittedAt, anyOf } from '../vendor/list-in-force.ts';
-import { bypassReason, type AllowlistContext, type Dialect, type Vendor } from '../vendor/output.ts';
+import { admittedAt, anyOf, wholeFamilies } from '../vendor/list-in-force.ts';
+import { bypassReason, type AllowlistContext, type Dialect, type Enforcement, type Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
 
@@ -51,9 +52,13 @@ const dialect: Dialect = {
   ...plain,
   enforcementOf(ingress, context) {
     const enforcement = plain.enforcementOf(ingress, context);
-    const remedy = isCanary(ingress) ? canaryRemedy(ingress, context) : undefined;
-    const obstacles = remedy ? [{ message: `${PREFIX}/canary: a canary has its main Ingress's list; ${remedy}` }] : [];
-    return { ...enforcement, obstacles: [...enforcement.obstacles, ...obstacles] };
+    if (!isCanary(ingress)) return enforcement;
+    const { obstacles, warnings = [] } = canaryProblems(ingress, context);
+    return {
+      ...enforcement,
+      obstacles: [...enforcement.obstacles, ...obstacles],
+      warnings: [...(enforcement.warnings ?? []), ...warnings],
+    };
   },
   // The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path.
   accessOf(ingress, context) {
@@ -87,18 +92,36 @@ function mainsOf(canary: Ingress, { view }: Context): Ingress[] {
   return byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
 }
 
-/** Returns undefined if the main Ingresses keep out everyone whom the canary asks to keep out. */
-function canaryRemedy(canary: Ingress, context: AllowlistContext): string | undefined {
+/** There are none if the main Ingresses keep out everyone whom the canary asks to keep out. */
+function canaryProblems(canary: Ingress, context: AllowlistContext): Omit<Enforcement<Ingress>, 'outputs'> {
+  const cause = `${PREFIX}/canary: a canary has its main Ingress's list`;
   const mains = mainsOf(canary, context);
-  if (mains.length === 0) return 'first create that one, with the same addresses';
+  if (mains.length === 0)
+    return { obstacles: [{ message: `${cause}; first create that one, with the same addresses`, lacksParent: true }] };
   // A canary that asks for nothing itself goes by its main Ingresses, which have the same Namespace.
   const request = ownRequest(canary);
   const wanted = request && resolveWithinLimit(request, refOf(canary).namespace, context).list;
-  const wider = mains.find((main) => {
+  const wider = mains.filter((main) => {
     const admitted = requestedList(main, context);
     return wanted && !(admitted instanceof AddressList && wanted.covers(admitted));
   });
-  return wider && `${describe(wider)} admits more, so restrict that one first`;
+  const [first] = wider;
+  if (!first) return { obstacles: [] };
+  if (!wider.every((main) => isCopyOf(main, canary, context)))
+    return { obstacles: [{ message: `${cause}; ${describe(first)} admits more, so restrict that one first` }] };
+  const message = `${cause}; ${describe(first)} admits more than the request that was copied here, so edit the list there`;
+  return { obstacles: [], warnings: [warning('NotEnforced', message)] };
+}
+
+/**
+ * Whether a controller made the canary. It copies the main Ingress's request once, and nobody means that copy to hold later.
+ * Where Flagger sets no owner, only the name tells, which is too little to let a canary be public.
+ */
+function isCopyOf(main: Ingress, canary: Ingress, context: AllowlistContext): boolean {
+  if (controllerOf(canary)) return true;
+  const admitted = requestedList(main, context);
+  const isClosed = admitted !== undefined && wholeFamilies(admitted).length === 0;
+  return isClosed && refOf(canary).name === `${refOf(main).name}-canary`;
 }
 
 /** What a main Ingress admits once Usher has planned it. */

@@ -35,9 +35,10 @@ function isDelegate({ spec }: VirtualService): boolean {
 
 function rootEnforcement(route: VirtualService, context: AllowlistContext): Enforcement<VirtualService> {
   const refs = gatewayRefsOf(route);
-  const obstacles = refs
+  const missing = refs
     .filter(({ namespace, name }) => !context.view.get(IstioGateway, namespace, name))
     .map((ref) => `spec.gateways: Istio's Gateway ${keyOf(ref)} does not exist; create it first`);
+  const obstacles = [...missing];
   if (refs.length === 0)
     obstacles.push(
       'spec.gateways: a list holds only at a gateway, and this VirtualService serves only the mesh; name a gateway, or remove the request',
@@ -46,7 +47,11 @@ function rootEnforcement(route: VirtualService, context: AllowlistContext): Enfo
     obstacles.push(
       'spec.tcp, spec.tls: Istio cannot close these routes by host; expose their backends through a LoadBalancer Service with a list of its own',
     );
-  return enforcementOf(route, context, obstacles);
+  const enforcement = enforcementOf(route, context, obstacles);
+  return {
+    ...enforcement,
+    obstacles: enforcement.obstacles.map((each) => ({ ...each, lacksParent: missing.includes(each.message) })),
+  };
 }
 
 const ROOTS_ON_GATEWAYS: Index<VirtualService> = {

@@ -48,3 +48,27 @@ test("in a private Namespace, a canary without a request goes by its main Ingres
   cluster.edit(main, { [ALLOW]: '0.0.0.0/0, ::/0' });
   expect(cluster.inspect(canary).state).toBe('public');
 });
+
+test.each([
+  [
+    'a controller',
+    'office, vpn',
+    { ownerReferences: [{ kind: 'Canary', name: 'web', controller: true }] },
+    'protected',
+  ],
+  [
+    'a controller',
+    '0.0.0.0/0, ::/0',
+    { ownerReferences: [{ kind: 'Rollout', name: 'web', controller: true }] },
+    'public',
+  ],
+  ["Flagger's name", 'office, vpn', { name: 'main-canary' }, 'protected'],
+  ["Flagger's name", '0.0.0.0/0, ::/0', { name: 'main-canary' }, 'unprotectable'],
+])('a canary with %s, whose main Ingress is widened to %s', (_, request, metadata, state) => {
+  const cluster = new MemoryCluster();
+  const main = cluster.write(asking('office', { ...place, name: 'main' })).object;
+  const canary = cluster.write(asking('office', { ...place, ...metadata, ...setting('canary', 'true') })).object;
+  cluster.edit(main, { [ALLOW]: request });
+  expect(cluster.inspect(canary).state).toBe(state);
+  expect(cluster.write(canary).reasons).toEqual([state === 'unprotectable' ? 'CannotProtect' : 'NotEnforced']);
+});
