@@ -721,6 +721,14 @@ spec:
         "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes " +
         (request.kind.kind == 'Service' ? 'a NodePort or externalIPs' : 'the kind ' + request.kind.kind)
     - expression: |-
+        !variables.limit || request.kind.kind != 'Service' || object.spec.type != 'LoadBalancer' ||
+        oldObject != null && oldObject.spec.type == 'LoadBalancer' ||
+        !object.spec.?allocateLoadBalancerNodePorts.orValue(true) ||
+        'kube-usher.io/node-ports' in namespaceObject.metadata.annotations &&
+          namespaceObject.metadata.annotations['kube-usher.io/node-ports'] == 'allowed'
+      reason: Forbidden
+      message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes node ports; set spec.allocateLoadBalancerNodePorts to false"
+    - expression: |-
         !variables.limit || request.kind.kind != 'Service' ||
         ['getambassador.io/config', 'haproxy-ingress.github.io/allowlist-source-range', 'ingress.kubernetes.io/allowlist-source-range'].all(key,
           !object.metadata.?annotations[?key].hasValue() ||
@@ -783,7 +791,11 @@ spec:
     - name: isPublic
       expression: |-
         size(variables.requests) == 1 && ['0.0.0.0/0', '::/0'].all(range,
-          range in variables.requests[0].split(',').map(entry, entry.trim()))
+          range in variables.requests[0].split(',').map(entry, entry.trim())) &&
+        !variables.requests[0].matches('(?i)except|!') && !(
+          namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
+          namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true' &&
+          has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations)
     # Usher records where it has put the list, also after a change of class. A replaced object has no record.
     - name: isRecorded
       expression: |-

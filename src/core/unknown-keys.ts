@@ -33,9 +33,10 @@ const RESTRICTING: ReadonlySet<string | undefined> = new Set([
  */
 export const LIKE_PREFIX = `^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|${typosOf('kube')}-usher[.]io|kube-${typosOf('usher')}[.]io)/`;
 const LOOKS_LIKE_PREFIX = new RegExp(LIKE_PREFIX, 'i');
+const CERTAIN_PREFIX = /^(kube[-_.]?usher[.a-z]*|usher([.]io)?)[/]/i;
 /** Whoever writes one of these means to keep addresses out, and must never be led to a key that lets them in. */
 const MEANS_DENY = /block|black|deny|denied|ban(?!d|ner)|drop|reject|revoke|except|exclude|(dis|un|not?)[-_]?allow/i;
-const MEANS_ALLOW = /allow|white-?list|source-?range|cidr/i;
+const MEANS_ALLOW = /allow|^al+o?w|white-?list|source-?range|cidr|^ips?$/i;
 const MAX_REPORTED = 10;
 
 /** Reports the keys that look like Usher's and mean nothing to it, or that are a label where an annotation is meant. */
@@ -79,8 +80,11 @@ function unknownKeysOf({ metadata }: KubeObject): UnknownKey[] {
   return [...among(metadata.annotations, 'annotation'), ...among(metadata.labels, 'label')];
 }
 
-function restricts({ name }: UnknownKey): boolean {
-  return MEANS_DENY.test(name) || RESTRICTING.has(likelyMeant(name));
+function restricts({ key, name }: UnknownKey): boolean {
+  if (CERTAIN_PREFIX.test(key)) return MEANS_DENY.test(name) || RESTRICTING.has(likelyMeant(name));
+  // A prefix such as `usher.dev/` may be someone else's, so the name has to be close to one of Usher's own.
+  const meant = closestKey(name);
+  return /^kube/i.test(key) ? RESTRICTING.has(meant) : meant === ANNOTATION.allow || meant === LABEL.private;
 }
 
 function messageFor({ place, key, name }: UnknownKey): string {
@@ -100,8 +104,12 @@ function typosOf(word: string): string {
   return `([${word}]{${word.length - 1},${word.length + 1}}|${replaced.join('|')})`;
 }
 
-/** The key whose name this is a likely typo of, or another form of, as `allowed` and `allowlist` are of `allow`. */
 function likelyMeant(name: string): string | undefined {
+  return closestKey(name) ?? (MEANS_ALLOW.test(name) ? ANNOTATION.allow : undefined);
+}
+
+/** The key whose name this is a likely typo of, or another form of, as `allowed` and `allowlist` are of `allow`. */
+function closestKey(name: string): string | undefined {
   const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
   const typed = letters(name);
   const candidates = SUGGESTIONS.map((key) => {
@@ -110,7 +118,7 @@ function likelyMeant(name: string): string | undefined {
     return { key, distance, isLikely: distance <= (known.length > 6 ? 2 : 1) };
   });
   const [closest] = candidates.filter(({ isLikely }) => isLikely).sort((a, b) => a.distance - b.distance);
-  return closest?.key ?? (MEANS_ALLOW.test(name) ? ANNOTATION.allow : undefined);
+  return closest?.key;
 }
 
 /** The fewest insertions, deletions, replacements and swaps of two neighbours that turn one text into the other. */

@@ -4,7 +4,8 @@ import type { Config } from '../core/config.ts';
 import { POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
 import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import type { Reason } from '../core/problem.ts';
+import { quote, warning, type Reason } from '../core/problem.ts';
+import { ownRequest } from '../features/allowlist/index.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
 import type { Manifest } from '../render/schema.ts';
 import { simulate, type Finding } from '../render/simulate.ts';
@@ -70,9 +71,28 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
     refused || INCOMPLETE.includes(problem.reason) || (problem.reason === 'CannotProtect' && !listed.has(subject));
   return {
     manifests,
-    errors: findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
+    errors: [
+      ...findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
+      ...requestsOnlyIn(stored, inputs.map(withMetadata)),
+    ],
     warnings: relevant.filter((each) => !isError(each)),
   };
+}
+
+/** A request that was added in the cluster, as by `usher adopt`. The manifest's own list knows of no later revocation. */
+function requestsOnlyIn(stored: readonly KubeObject[], manifests: readonly KubeObject[]): Finding[] {
+  const unasked = new Set(manifests.filter((manifest) => !ownRequest(manifest)).map(describe));
+  return stored.flatMap((object) => {
+    const request = unasked.has(describe(object)) && !Namespace.is(object) ? ownRequest(object) : undefined;
+    if (!request) return [];
+    const message = `${request.key}: ${quote(request.text)} is in the cluster and not in the manifest; add it there first`;
+    return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };
+  });
+}
+
+/** On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change. */
+function hasList(manifest: Manifest | undefined): boolean {
+  return manifest !== undefined && annotation(withMetadata(manifest), RECORD.managedKeys) !== undefined;
 }
 
 function holdsAddresses(object: KubeObject): boolean {

@@ -155,9 +155,15 @@ describe.skipIf(!hasTraefik)('without Usher', () => {
       },
     ];
     const [{ namespace: open }, { namespace: home }] = [await createSite(cluster), await createSite(cluster, closed)];
+    const limited = await cluster.namespace({
+      ...closed,
+      annotations: { ...annotations, 'kube-usher.io/allow-at-most': 'office' },
+    });
     const manifests = [
       ...[...routesIn(open), ...policies].map((each, i) => place(each, `o${i}`, open, annotations)),
       ...routesIn(home).map((each, i) => place(each, `o${i}`, home)),
+      place(ingressRoute(), 'block-list', open, { [ALLOW]: `${EVERYONE}, except ${STRANGER}` }),
+      place(ingressRoute(), 'cut-down', limited, { [ALLOW]: EVERYONE }),
     ];
     await applyAll(cluster.api, [compress(open), compress(home)]);
     const first = await sync(manifests);
@@ -173,6 +179,9 @@ describe.skipIf(!hasTraefik)('without Usher', () => {
       await cluster.kubectl(bypass);
       const edit = (object) => cluster.api.patch(object, { metadata: { labels: { edited: 'yes' } } });
       await eventually(() => edit(manifests[0]));
+      await expect(cluster.api.create(loadBalancer({ namespace: limited }))).rejects.toThrow(
+        'no list closes node ports',
+      );
       for (const manifest of manifests) {
         const { object: stored } = await edit(manifest);
         const bare = {

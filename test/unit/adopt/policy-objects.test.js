@@ -55,9 +55,12 @@ test.each([
   expect(outcomeFor(object)).toEqual([`${object.kind}: office, vpn`]);
 });
 
+test("a NetworkPolicy's pod-only rule does not stand in the way", () => {
+  expect(outcomeFor(networkPolicy(from(OFFICE), { from: [{ podSelector: {} }] }))).toEqual(['NetworkPolicy: office']);
+});
+
 test.each([
   networkPolicy(from(OFFICE), from(VPN)),
-  networkPolicy(from(OFFICE), { from: [{ podSelector: {} }] }),
   httpProxy({ cidr: VPN, source: 'Peer' }, { cidr: OFFICE, source: 'Remote' }),
   authorizationPolicy('ALLOW', 'remoteIpBlocks', [OFFICE], [VPN]),
   authorizationPolicy('DENY', 'notRemoteIpBlocks', [OFFICE], [OFFICE, VPN]),

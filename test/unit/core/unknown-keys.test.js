@@ -6,7 +6,7 @@ const ALLOW = 'did you mean the annotation kube-usher.io/allow?';
 
 test.each([
   ['annotations', 'kube-usher.io/alow', ALLOW],
-  ['annotations', 'kube-usher.io/alolw', ALLOW],
+  ...['alolw', 'aloww', 'alw', 'ips'].map((name) => ['annotations', `kube-usher.io/${name}`, ALLOW]),
   ['annotations', 'kube-usher.io/allow-list', ALLOW],
   ['annotations', 'kube-usher.io/targetPort', 'the annotation kube-usher.io/target-port?'],
   ['annotations', 'kube-usher.io/private', 'the label kube-usher.io/private?'],
@@ -37,4 +37,9 @@ test("known keys and other people's are not reported", () => {
     ['kube-usher.io/allow', 'kube-usher.io/managed-keys', ...others].map((key) => [key, '']),
   );
   expect(checkKeys(service({ annotations, labels: { 'kube-usher.io/expose': 'true' } })).problems).toEqual([]);
+});
+
+test.each(['app.usher.com/path', 'usher.dev/backdrop', 'kube-user.io/allowed-groups'])('%s is not refused', (key) => {
+  const { problems } = checkKeys(service({ annotations: { [key]: 'x' } }));
+  expect(problems.filter((problem) => 'blocks' in problem)).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { ALLOW, asking, ingressClasses, NGINX, PRIVATE } from '../../support/all
 import { configWith } from '../../support/config.js';
 import { addressFeed } from '../../support/feeds.js';
 import { ingress, providers, service } from '../../support/objects.js';
+import { appConfig, entry } from '../../support/app-configs.js';
 
 const config = configWith();
 const office = providers({ office: '192.0.2.1, 192.0.2.2' });
@@ -57,4 +58,19 @@ test('Usher leaves an ejected list as it is', () => {
   expect(listIn({ manifests: simulate([...ingressClasses(), ...manifests], config).objects })).toBe(
     listIn({ manifests }),
   );
+});
+
+test('a request that only the cluster has is an error', () => {
+  const inGit = ingress({ annotations: { [NGINX]: '192.0.2.1, 192.0.2.9' } });
+  const { errors } = ejecting([inGit], [office, asking('office', { namespace: 'default' })]);
+  expect(errors).toMatchObject([
+    { subject: 'Ingress default/web', problem: { message: expect.stringMatching(/"office" is in the cluster/) } },
+  ]);
+});
+
+test('an app config keeps its request, so that no Usher opens its Ingress', () => {
+  const annotations = { [ALLOW]: 'office', 'kube-usher.io/ingress-class': 'nginx' };
+  const ejected = ejecting([office, appConfig([entry('web', { ingress: {} })], { annotations })]);
+  expect(listIn(ejected)).toBe('192.0.2.1/32,192.0.2.2/32');
+  expect(ejected.manifests.at(-1).metadata.annotations).toEqual(annotations);
 });

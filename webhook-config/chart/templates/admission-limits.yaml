@@ -36,6 +36,14 @@ spec:
         "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes " +
         (request.kind.kind == 'Service' ? 'a NodePort or externalIPs' : 'the kind ' + request.kind.kind)
     - expression: |-
+        !variables.limit || request.kind.kind != 'Service' || object.spec.type != 'LoadBalancer' ||
+        oldObject != null && oldObject.spec.type == 'LoadBalancer' ||
+        !object.spec.?allocateLoadBalancerNodePorts.orValue(true) ||
+        'kube-usher.io/node-ports' in namespaceObject.metadata.annotations &&
+          namespaceObject.metadata.annotations['kube-usher.io/node-ports'] == 'allowed'
+      reason: Forbidden
+      message: "CannotProtect: the Namespace's kube-usher.io/allow-at-most would not hold: no list closes node ports; set spec.allocateLoadBalancerNodePorts to false"
+    - expression: |-
         !variables.limit || request.kind.kind != 'Service' ||
         ['getambassador.io/config', 'haproxy-ingress.github.io/allowlist-source-range', 'ingress.kubernetes.io/allowlist-source-range'].all(key,
           !object.metadata.?annotations[?key].hasValue() ||

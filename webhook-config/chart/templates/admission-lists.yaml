@@ -38,7 +38,10 @@ spec:
     - name: isPublic
       expression: |-
         size(variables.requests) == 1 && ['0.0.0.0/0', '::/0'].all(range,
-          range in variables.requests[0].split(',').map(entry, entry.trim()))
+          range in variables.requests[0].split(',').map(entry, entry.trim())) &&
+        !variables.requests[0].matches('(?i)except|!') && !(
+        {{- include "usher.cel.inPrivateNamespace" . | nindent 10 }} &&
+          has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations)
     # Usher records where it has put the list, also after a change of class. A replaced object has no record.
     - name: isRecorded
       expression: |-

@@ -49,8 +49,14 @@ export function guardAdoptedList<T extends KubeObject>(
     (output) =>
       `${output.key}: ${quote(output.read(object, context) ?? '')} would be overwritten, since Usher has adopted this list; edit ${request.key}: ${quote(request.text)} instead, and take the list out of the manifest`,
   );
-  if (known.length > 0) return unchanged(recording(known), ...messages.map((each) => blocker('EntriesReplaced', each)));
-  // An earlier release recorded no hash, so the first list that is sent is taken for the adopted one.
+  // An earlier release recorded no hash. Then a list that only takes addresses out of the stored one counts as an edit.
+  const takesOut = (output: Output<T>): boolean => {
+    const [sent, stored] = [object, previous].map((version) => strictList(output.read(version, context) ?? ''));
+    return sent !== undefined && stored?.covers(sent) === true;
+  };
+  if (known.length > 0 || edited.some(takesOut))
+    return unchanged(recording(known), ...messages.map((each) => blocker('EntriesReplaced', each)));
+  // Otherwise the first list that is sent is taken for the adopted one.
   const learnt = recording(edited.map((output) => hashIn(object, output)));
   return unchanged(learnt, ...messages.map((each) => warning('EntriesReplaced', each)));
 }

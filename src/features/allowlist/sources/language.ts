@@ -58,6 +58,8 @@ const SYNONYM_OF_EXCEPT = /^(exclude|excluding|without|minus)[\s:(=]/i;
 /** An `until` that is separated from its entry by a comma or a line end. The entry would then never expire. */
 const STRAY_UNTIL = /^until\s+\d/i;
 const WORD = /(?:^|\s)\p{L}[-_\p{L}]*(?:[\s=(]|:(?![:\da-f])|$)/iu;
+/** Such as `other than guests`, or an entry after a typographic dash. */
+const PHRASE = /^(\p{L}+\s+[-.\w]|[\p{Pd}\u2212]|except[-_])/iu;
 const ENDS_IN_COMMA = /,["'\]]?$/;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
@@ -79,7 +81,8 @@ export function wordsOf(text: string): string[] {
 /** Whether a name in a request reads as a negation, as in `deny, 192.0.2.1`. A provider may have that name all the same. */
 export function mayNegate({ name, isException, written }: Omit<Term, 'list'>): boolean {
   if (name === undefined || isException || written[0] !== name) return false;
-  return negatesOrCommentsOut(`${name} `) || MISSPELLED_EXCEPT.test(`${name} `);
+  // Also `-guests`, `not-guests` and `except_guests`.
+  return /^((except|not)[-_.]|-)/i.test(name) || negatesOrCommentsOut(`${name} `) || MISSPELLED_EXCEPT.test(`${name} `);
 }
 
 type Run = Omit<Term, 'list' | 'written'> & { spans: Span[]; written: string[] };
@@ -166,10 +169,11 @@ class Parser implements EntrySink {
   /** Whether an invalid entry may be meant to narrow the list. */
   private mayKeepOut(entry: string): boolean {
     if (hasNegation(entry) || MISSPELLED_EXCEPT.test(`${entry} `) || STRAY_UNTIL.test(entry)) return true;
-    // No list of words is complete, so in a request any heading counts, and any word before an address. A provider
+    // No list of words is complete, so in a request any heading counts, and any word or dash before an entry. A provider
     // needs no such rule, because an edit that gives it an invalid entry is refused.
     const text = beforeComment(entry).trim();
-    return this.syntax === 'request' && WORD.test(text) && (/[^:]:$/.test(text) || governsRestOfLine(text));
+    if (this.syntax !== 'request') return false;
+    return PHRASE.test(text) || (WORD.test(text) && (/[^:]:$/.test(text) || governsRestOfLine(text)));
   }
 
   private parseLine(line: Line): void {

@@ -140,13 +140,24 @@ describe('a large list', () => {
   });
 });
 
-test.each([
-  ['office vpn', 'put commas between'],
-  ['198.51.100.7', 'all that it names is in _revoked'],
-])('the warning about the request %j names the cause', (request, cause) => {
-  const cluster = new MemoryCluster([providers({ office: OFFICE, vpn: VPN, _revoked: '198.51.100.7' })]);
-  expect(cluster.write(web(request))).toMatchObject({
-    annotations: { [NGINX]: NOBODY },
-    said: expect.stringContaining(cause),
-  });
+test.each([['198.51.100.7', 'all that it names is in _revoked']])(
+  'the warning about the request %j names the cause',
+  (request, cause) => {
+    const cluster = new MemoryCluster([providers({ office: OFFICE, vpn: VPN, _revoked: '198.51.100.7' })]);
+    expect(cluster.write(web(request))).toMatchObject({
+      annotations: { [NGINX]: NOBODY },
+      said: expect.stringContaining(cause),
+    });
+  },
+);
+
+test.each(['other than vpn, 10.0.0.1', '-vpn', 'not-vpn', 'except_vpn', 'except-198.51.100.7', '\u2013198.51.100.7'])(
+  'the exception in "office, %s" is refused, and not ignored',
+  (exception) => {
+    expect(new MemoryCluster().write(asking(`office, ${exception}`)).refused).toMatch(/gains an address/);
+  },
+);
+
+test('names without a comma between them are refused, since the first could be a negation', () => {
+  expect(new MemoryCluster().write(web('office vpn')).refused).toContain('put commas between');
 });

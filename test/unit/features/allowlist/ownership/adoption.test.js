@@ -110,6 +110,7 @@ describe('the adopted list in a manifest', () => {
   test('is learnt from the first sync where an earlier release adopted it', () => {
     const cluster = adoptedAndChanged();
     delete cluster.get(handWritten).metadata.annotations['kube-usher.io/adopted-lists'];
-    expect([VPN, VPN, '10.0.0.1'].map((list) => Boolean(sync(cluster, list).refused))).toEqual([false, false, true]);
+    const lists = ['198.51.100.0/25', VPN, VPN, '10.0.0.1'];
+    expect(lists.map((list) => Boolean(sync(cluster, list).refused))).toEqual([true, false, false, true]);
   });
 });
