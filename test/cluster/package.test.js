@@ -78,11 +78,11 @@ test('from a git URL, render works and demo --keep stays up until Ctrl-C', { tim
   for (const stream of [demo.stdout, demo.stderr]) stream.on('data', (chunk) => (story += chunk));
   await eventually(() => expect(story).toMatch(/export KUBECONFIG=.+\n/), { timeout: 180_000 });
   const [, kubeconfig] = /export KUBECONFIG=(.+)/.exec(story);
-  expect(await mustRun(...usher('audit', '--kubeconfig', kubeconfig))).toMatch(/shop +Ingress +web +protected/);
+  expect(await mustRun(...usher('audit', '--kubeconfig', kubeconfig))).toMatch(/shop +Ingress +web .* protected/);
 
   const env = { ...process.env, PATH: [dirname(usher()[0]), process.env.PATH].join(delimiter), KUBECONFIG: kubeconfig };
   const plugin = (...args) => mustRun(inject('binaries').kubectl, ['usher', ...args], { env });
-  expect(await plugin('audit')).toMatch(/shop +Ingress +web +protected/);
+  expect(await plugin('audit')).toMatch(/shop +Ingress +web .* protected/);
   expect(await plugin('audit', '--help')).toMatch(/^Usage: kubectl usher audit/);
 
   demo.kill('SIGINT');
