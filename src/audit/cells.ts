@@ -14,8 +14,11 @@ export function pathCell({ path, pathType, needs }: PathRow): string {
   return sign + path + (needs === undefined ? '' : ` (with ${needs})`);
 }
 
-export function undercutNote({ undercutBy }: PathRow): string[] {
-  return undercutBy ? [`undercut by ${sample(undercutBy, 3)}`] : [];
+export function pathNotes({ behind, undercutBy }: PathRow): string[] {
+  return [
+    ...(behind ? [`behind ${sample(behind, 3)}`] : []),
+    ...(undercutBy ? [`undercut by ${sample(undercutBy, 3)}`] : []),
+  ];
 }
 
 /** The requests that decided the row's `probe`, each with its answer. */

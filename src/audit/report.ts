@@ -40,6 +40,8 @@ export interface Finding extends Partial<AddressVerdict> {
 export interface PathRow extends Finding, PathMatch {
   /** What else a request needs, such as `a header`. */
   needs?: string;
+  /** The user's own policy objects before it, whose lists Usher fills in. */
+  behind?: string[];
   /** The other routes through which more clients get here. */
   undercutBy?: string[];
 }
@@ -146,12 +148,14 @@ function providersOf(standing: Standing): string[] {
 
 function pathRowOf(inspection: PathInspection): PathRow {
   const { path, pathType, needs } = inspection.rule;
+  const behind = inspection.policies?.map(({ subject }) => subject) ?? [];
   const undercutBy = [...new Set(inspection.undercutBy?.map(({ subject }) => subject))];
   return {
     path,
     pathType,
     ...(needs !== undefined && { needs }),
     ...findingOf(inspection, inspection.hosts),
+    ...(behind.length > 0 && { behind }),
     ...(undercutBy.length > 0 && { undercutBy }),
   };
 }

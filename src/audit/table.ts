@@ -1,6 +1,6 @@
 import { sample } from '../core/problem.ts';
 import type { State } from '../features/allowlist/index.ts';
-import { admitsCell, pathCell, printable, probeDetails, undercutNote } from './cells.ts';
+import { admitsCell, pathCell, pathNotes, printable, probeDetails } from './cells.ts';
 import type { Finding, PathRow, Row } from './report.ts';
 
 const COLOURS: Readonly<Record<State, number>> = {
@@ -35,7 +35,7 @@ const PROVIDERS = shared('PROVIDERS', ({ providers }) => sample(providers, 4) ||
 const NOTES: Column = {
   title: 'NOTES',
   cell: (row) => [...probeNote(row), ...row.notes].join('; '),
-  pathCell: (path) => undercutNote(path).join(),
+  pathCell: (path) => pathNotes(path).join('; '),
 };
 const ADMITS = shared('ADMITS', admitsCell);
 const WHY: Column = {

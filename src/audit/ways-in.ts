@@ -47,9 +47,13 @@ export function wayInThrough(object: KubeObject, context: Context, only?: readon
   const nodePorts = Service.is(object) ? (object.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []) : [];
   const unused = found.state === 'protected' ? whyUnused(object, context) : undefined;
   const solves = found.state === 'public' && isSolver(object, context);
-  const resolutions = [found, ...(found.policies ?? [])].flatMap(({ resolution }) => resolution ?? []);
+  const { policies = [] } = found;
+  const resolutions = [found, ...policies].flatMap(({ resolution }) => resolution ?? []);
   const notes = [
     ...(solves ? ["cert-manager's solver, which must be public"] : found.notes),
+    ...(policies.length > 0 && found.state !== 'partial'
+      ? [`behind ${sample(policies.map(({ subject }) => subject))}`]
+      : []),
     ...(unused === undefined ? [] : [`it applies to nothing: ${unused}`]),
     ...nodePortNotes(nodePorts, found.state, object, context),
     ...new Set(resolutions.flatMap((resolution) => sourceNotes(resolution, context))),

@@ -2,7 +2,7 @@
 import type { Context } from '../../core/context.ts';
 import { sample } from '../../core/problem.ts';
 import { FAMILIES, readEntry, type AddressList, type Standing } from '../../features/allowlist/index.ts';
-import { admitsCell, pathCell, printable, probeDetails, undercutNote } from '../cells.ts';
+import { admitsCell, pathCell, pathNotes, printable, probeDetails } from '../cells.ts';
 import { needsAttention, type AuditedObject, type Finding, type Heading, type Row } from '../report.ts';
 
 const MAX_ADDRESSES = 50;
@@ -47,7 +47,7 @@ export function pageData(heading: Heading, audited: Iterable<AuditedObject>, con
     const paths = row.paths.map((path, i) => ({
       ...pagePath(path, inspection.paths[i] ?? inspection),
       path: printable(pathCell(path)),
-      ...(path.undercutBy && { notes: undercutNote(path).map(printable) }),
+      notes: pathNotes(path).map(printable),
     }));
     const whole = paths.length > 0 ? paths : [pagePath(row, inspection)];
     return { kind, namespace, name, state, group: groupOf(row), notes, paths: whole };

@@ -42,7 +42,7 @@ const BODY = /* HTML */ `
       </table>
     </section>
     <section>
-      <h2>Which providers reach which hosts</h2>
+      <h2>What each provider reaches</h2>
       <div id="reach"></div>
     </section>
   </main>

@@ -90,7 +90,7 @@ describe('a route with lists on two of its three paths', () => {
       { path: '/ops', state: 'protected', providers: ['vpn'], addresses: [VPN] },
     ]);
     expect(failsOnPublic([site])).toBe(true);
-    expect(table([site], false)).toMatch(/\n +shop.test +\/admin +protected +office\n/);
+    expect(table([site], false)).toMatch(/\n +shop.test +\/admin +protected +office +behind Middleware shop\/staff\n/);
   });
 
   test.each([

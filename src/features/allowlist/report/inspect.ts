@@ -104,7 +104,6 @@ function inspectList(
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten && policies.length === 0, enforced && manual),
-    ...(policies.length > 0 ? [`behind ${sample(policies.map(({ subject }) => subject))}`] : []),
     ...waysAround(subject, decision, stored),
     ...ineffectiveLists(subject, decision, enforcement, inForce),
   ];
