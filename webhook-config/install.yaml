@@ -1556,7 +1556,7 @@ webhooks:
         apiVersions: ["*"]
         resources: ["transportservers"]
         operations: ["CREATE","UPDATE"]
-  # Refuses a policy, listener or route that would clash with another object's list.
+  # Refuses a policy, listener or route that would clash with another object's list, or undercut it.
   - name: conflicts.kube-usher.io
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -1587,10 +1587,52 @@ webhooks:
             object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
           (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
             object.?spec.?parentRefs.orValue([]).exists(parent, parent.?kind.orValue('Gateway') in ['Gateway', 'ListenerSet'])) &&
-          (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels) &&
+          (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels ||
+            object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          !(request.kind.kind == 'Ingress' && (has(object.metadata.labels) && object.metadata.labels != null &&
+            object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+            !(has(object.metadata.annotations) && object.metadata.annotations != null && object.metadata.annotations.exists(k,
+              k.matches('(?i)rewrite|snippet|middleware|plugin|ingress|nginx|haproxy|konghq|apisix|contour') && !k.matches('/(ingress[.](class|allow-http)|(white|allow)list-source-range|mergeable-ingress-type|(force-)?ssl-redirect|enable-global-auth|router[.](entrypoints|priority|tls))$'))) &&
+            has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
+            object.spec.rules.all(rule, request.kind.kind == 'Ingress'
+              ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$') &&
+                  each.?backend.?service.?name.orValue('').startsWith('cm-acme-http-solver-'))
+              : size(rule.?matches.orValue([])) > 0 && !has(rule.filters) &&
+                rule.?backendRefs.orValue([]).all(each,
+                  !has(each.filters) && each.?name.orValue('').startsWith('cm-acme-http-solver-')) &&
+                rule.matches.all(each,
+                  each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))))) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingresses"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["httproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
       - apiGroups: ["gateway.envoyproxy.io"]
         apiVersions: ["*"]
         resources: ["securitypolicies"]

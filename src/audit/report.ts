@@ -7,6 +7,7 @@ import { isHttp, type PathMatch } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
 import {
   namesAskedFor,
+  RouteComparison,
   type Cidr,
   type PathInspection,
   type Standing,
@@ -90,9 +91,12 @@ export function* auditObjects(
   { ip, url, unread = new Map() }: Question = {},
 ): Generator<AuditedObject> {
   const judge = ip && judgeRange(ip, context);
+  const comparison = new RouteComparison(context);
   const answering = url && pathsAnswering(url, context);
   for (const object of sorted(answering ? objects.filter((each) => answering.has(each)) : objects)) {
-    const found = unlessUnread(unread, context, (each) => wayInThrough(object, each, answering?.get(object)));
+    const found = unlessUnread(unread, context, (each) =>
+      wayInThrough(object, each, answering?.get(object), comparison),
+    );
     if (!found) continue;
     const inspection = { ...found, paths: distinctPaths(found.paths) };
     const { kind, namespace, name, notes, isSolver } = inspection;

@@ -16,6 +16,7 @@ import {
   type ContestedPath,
   type Inspection,
   type PathsInspection,
+  type RouteComparison,
   type State,
 } from '../features/allowlist/index.ts';
 import { bypassedByHostPort } from '../features/pods/index.ts';
@@ -40,10 +41,15 @@ export interface WayIn extends PathsInspection {
 }
 
 /** Returns undefined for an object that lets nobody in. With `only`, it is judged by those of its paths alone. */
-export function wayInThrough(object: KubeObject, context: Context, only?: readonly ContestedPath[]): WayIn | undefined {
-  const whole = inspect(object, context) ?? openRoute(object);
+export function wayInThrough(
+  object: KubeObject,
+  context: Context,
+  only?: readonly ContestedPath[],
+  comparison?: RouteComparison,
+): WayIn | undefined {
+  const whole = inspect(object, context, comparison) ?? openRoute(object);
   if (!whole) return undefined;
-  const found = withPaths(whole, only ?? contestedPathsOf(object, context), context);
+  const found = withPaths(whole, only ?? contestedPathsOf(object, whole, context), context);
   const nodePorts = Service.is(object) ? (object.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []) : [];
   const unused = found.state === 'protected' ? whyUnused(object, context) : undefined;
   const solves = found.state === 'public' && isSolver(object, context);

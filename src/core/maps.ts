@@ -9,6 +9,12 @@ export function grouped<K, V>(pairs: Iterable<readonly [K, V]>): Map<K, V[]> {
   return groups;
 }
 
+/** Returns a function that computes on its first call, if there is one. */
+export function once<V>(compute: () => V): () => V {
+  const resultFor = memoized<undefined, V>(compute);
+  return () => resultFor(undefined);
+}
+
 /** Returns a function that computes once for each argument. Unlike `cached`, it is for one plan, and may read the view. */
 export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
   const results = new Map<K, V>();

@@ -49,3 +49,13 @@ export function matches({ metadata }: KubeObject, { namespace, name, labels = {}
  * delete copies.
  */
 export class Unknown extends Error {}
+
+/** Finds nothing where a read is `Unknown`. It is only for a search that no list and no deletion depends on. */
+export function unlessUnknown<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unknown) return [];
+    throw error;
+  }
+}

@@ -9,7 +9,7 @@ import type { Exposure, ReadContext, Reader } from './exposure.ts';
 import { grpcRoute, httpRoute } from './gateway-api.ts';
 import { ingress } from './ingress.ts';
 import { virtualService } from './istio.ts';
-import { isWildcard, patternsFor } from './match.ts';
+import { isWildcard, patternsFor, wholeLabels } from './match.ts';
 import { openShiftRoute } from './openshift.ts';
 import { service } from './service.ts';
 import { ingressRoute, ingressRouteTcp } from './traefik.ts';
@@ -42,11 +42,6 @@ export function exposuresOf(object: KubeObject, context: ReadContext): Exposure[
 /** The hosts that the object asks for, whether or not a listener accepts them. */
 export function hostsOf(object: KubeObject, config: Config): string[] {
   return [...new Set(readerOf(object)?.hostsOf?.(object, config))];
-}
-
-/** Widens Istio's wildcard for part of a label, such as `*-api.example.com`, to the whole label. */
-function wholeLabels(host: string): string {
-  return host.replace(/^\*[^.]*/, '*');
 }
 
 /**

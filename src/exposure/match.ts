@@ -84,3 +84,8 @@ export function widened(match: PathMatch): PathMatch {
   const start = hasAlternatives ? undefined : /^\^?(\/(?:[-\w/~](?![?*{]))*)/.exec(match.path)?.[1];
   return { path: start ?? '/', pathType: 'StringPrefix' };
 }
+
+/** Widens Istio's wildcard for part of a label, such as `*-api.example.com`, to the whole label. */
+export function wholeLabels(host: string): string {
+  return host.replace(/^\*[^.]*/, '*');
+}

@@ -1,7 +1,7 @@
 // Traefik's own kinds.
 import { addresses, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
-import { backendRefFields } from './common.ts';
+import { backendRefFields, serviceRef } from './common.ts';
 
 const API = { apiVersion: 'traefik.io/v1alpha1', optional: true };
 
@@ -37,7 +37,7 @@ const routes = list(
 );
 const ingressRoute = {
   ...API,
-  fields: { spec: object({ entryPoints: list(text), routes, tls: object({}) }) },
+  fields: { spec: object({ entryPoints: list(text), parentRefs: list(serviceRef), routes, tls: object({}) }) },
   filledFields: ['spec.routes'],
 };
 

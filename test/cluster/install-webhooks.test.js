@@ -101,10 +101,11 @@ describe('a create', () => {
   const challenge = { matches: [{ path: { type: 'Exact', value: '/.well-known/acme-challenge/token' } }] };
 
   test.for([
-    ['a plain Ingress', null, ingress()],
+    ['a plain Ingress', 'conflicts', ingress()],
+    ['a solver', null, solverIngress()],
     [
       'an Ingress with other keys',
-      null,
+      'conflicts',
       ingress({ labels: { a: 'b' }, annotations: { 'pusher.com/allow': '', 'kube-vip.io/allow': '' } }),
     ],
     ['a plain LoadBalancer', null, balancer()],
@@ -129,7 +130,7 @@ describe('a create', () => {
     ['a private LoadBalancer', 'private', balancer(closed)],
     ['a private LoadBalancer with a generated name', 'private', unnamed(balancer(closed))],
     ['an Ingress under the label tRuE', 'private', ingress({ namespace: 'mixed-case' })],
-    ['an Ingress under the label false', null, ingress({ namespace: 'open' })],
+    ['an Ingress under the label false', 'conflicts', ingress({ namespace: 'open' })],
     ['a private ClusterIP Service', null, service(closed)],
     ['a private solver', null, solverIngress(closed)],
     ['a private route of a solver', null, { ...route({ ...closed, labels: solver }), spec: { rules: [challenge] } }],
@@ -177,8 +178,8 @@ describe('a create', () => {
     ['a mistyped request', 'allowlist', ingress({ annotations: { 'kube-usher.io/alow': 'office' } })],
     ['a request in a label', 'allowlist', route({ labels: ALLOW })],
     ['a mistyped key on a Service', 'advice', service({ annotations: { 'kube-usher.io/rout': 'istio' } })],
-    ['a dialect alone', null, ingress({ annotations: { 'kube-usher.io/dialect': 'alb' } })],
-    ['a generated route without a list', null, ingress({ annotations: GENERATED })],
+    ['a dialect alone', 'conflicts', ingress({ annotations: { 'kube-usher.io/dialect': 'alb' } })],
+    ['a generated route without a list', 'conflicts', ingress({ annotations: GENERATED })],
     ['a Namespace with a request', 'advice', namespace({ annotations: ALLOW })],
     ['a plain Namespace', null, namespace()],
     ['an app config', 'advice', app()],
@@ -204,7 +205,8 @@ describe('an update', () => {
   let count = 0;
 
   test.for([
-    ['of a plain Ingress', null, ingress(), ingress({ labels: { a: 'b' } })],
+    ['of a plain Ingress', 'conflicts', ingress(), ingress({ labels: { a: 'b' } })],
+    ['of a plain Ingress that changes nothing', null, ingress(), ingress()],
     ['of a plain pod', null, pod(), pod({ labels: { a: 'b' } })],
     ['that adds a request', 'allowlist', ingress(), ingress({ annotations: ALLOW })],
     ['that removes a request', 'allowlist', ingress({ annotations: ALLOW }), ingress()],

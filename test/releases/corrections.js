@@ -70,8 +70,8 @@ const CORRECTIONS = {
 export const CORRECTED_STATES = {
   // Each names a Middleware that does not exist, so Traefik drops it, and the HTTPRoute has no host of its own.
   '0.1.0': {
-    'Ingress lists/chain': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
-    'HTTPRoute lists/wiki': { state: 'public', notes: [/^NotProtected: there is no Middleware/] },
+    'Ingress lists/chain': { state: 'public', notes: [/^NotProtected: .* there is no Middleware/] },
+    'HTTPRoute lists/wiki': { state: 'public', notes: [/^NotProtected: .* there is no Middleware/] },
   },
   // Nothing refers to these policy objects, and they name no target that exists.
   '0.2.0': Object.fromEntries(

@@ -5,6 +5,7 @@ import { GENERATE, type AdmissionRule, type Feature, type Resource, type Webhook
 import type { KubeObject } from '../../core/objects.ts';
 import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
+import { HTTP_ROUTE_KINDS } from '../../exposure/index.ts';
 import {
   ConfigMap,
   Gateway,
@@ -20,6 +21,7 @@ import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
+import { undercutProblems } from './decide/undercuts.ts';
 import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
@@ -66,6 +68,7 @@ export { unreadableRevocations } from './sources/revocation-check.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 export { routesAnswering, type Answer, type Url } from './urls/answering.ts';
 export { pathsOf, type ServedPath } from './urls/paths.ts';
+export { RouteComparison } from './urls/undercut.ts';
 export { denyAllList } from './vendor/deny-all.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */
@@ -99,6 +102,11 @@ export function protectService(service: Service, context: Context): Plan<Service
   return chain(service, context, mustStayReachable(service, context) ? steps : [...steps, withoutNewNodePorts]);
 }
 
+function protectRoute(target: Target, object: KubeObject, context: Context): Plan<KubeObject> {
+  const decision = protect(target, object, context);
+  return { ...decision, problems: [...decision.problems, ...undercutProblems(target, decision, context)] };
+}
+
 function partFor(target: Target): Feature {
   const { kind } = target;
   const policyTypes = policyTypesOf(target);
@@ -111,11 +119,11 @@ function partFor(target: Target): Feature {
       locked: { annotations: type.lockedAnnotations ?? [] },
     })),
   ];
-  const webhooks = webhooksFor(target);
+  const webhooks = [...webhooksFor(target), ...(HTTP_ROUTE_KINDS.includes(kind) ? ['conflicts' as const] : [])];
   if (kind === Service) return { resources, controllers: [], admission: [{ kind, webhooks, record: requestChanges }] };
 
   const name = kind.resourceName === kind.plural ? kind.kind : kind.id;
-  const steps: Step<KubeObject>[] = [checkKeys, (object, context) => protect(target, object, context)];
+  const steps: Step<KubeObject>[] = [checkKeys, (object, context) => protectRoute(target, object, context)];
   const step: Step<KubeObject> = (object, context) => chain(object, context, steps);
   // Nobody else may delete a policy object, so Usher deletes it with its route, unless that is about to be created.
   const isGarbage = (policy: KubeObject, context: Context): boolean =>

@@ -219,12 +219,12 @@ test('each render makes one new secret, which is nowhere but in the paths', () =
   expect(JSON.stringify(first).split(secretsOf(first)[0])).toHaveLength(entriesOf(first).length + 1);
 });
 
-test('only two entries look at the write of an Ingress', () => {
+test('only three entries look at the write of an Ingress', () => {
   const sendsIngresses = ({ rules }) => rules.some(({ resources }) => resources.includes('ingresses'));
   const names = entriesOf(render())
     .filter(sendsIngresses)
     .map(({ name }) => name);
-  expect(names).toEqual(['allowlist.kube-usher.io', 'private.kube-usher.io']);
+  expect(names).toEqual(['allowlist.kube-usher.io', 'private.kube-usher.io', 'conflicts.kube-usher.io']);
 });
 
 test('a private Namespace is recognised in all 16 letter cases', () => {

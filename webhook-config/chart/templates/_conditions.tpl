@@ -128,13 +128,18 @@ request.kind.kind != 'Service' && (
 !{{ include "usher.cel.servesOnlyMesh" . }}
 {{- end }}
 
-{{/* What asks for a list gets the same checks from an entry that fails closed. Labels count because policies select by them. */}}
+{{/*
+What asks for a list gets the same checks from an entry that fails closed. Labels count because policies select by them,
+and annotations because they choose a class or an entry point. A solver's Ingress clashes with nothing.
+*/}}
 {{- define "usher.cel.conflicts" -}}
 !{{ include "usher.cel.asks" . }} &&
 !{{ include "usher.cel.servesOnlyMesh" . }} &&
 (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
   object.?spec.?parentRefs.orValue([]).exists(parent, parent.?kind.orValue('Gateway') in ['Gateway', 'ListenerSet'])) &&
-(oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels)
+(oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels ||
+  object.metadata.?annotations != oldObject.metadata.?annotations) &&
+!(request.kind.kind == 'Ingress' && {{ include "usher.cel.isSolver" . }})
 {{- end }}
 
 {{/* A LoadBalancer goes to the entry `private`. */}}

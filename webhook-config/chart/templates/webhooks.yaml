@@ -72,7 +72,7 @@ webhooks:
   (dict "name" "private-open" "path" "guard" "when" "usher.cel.privateOpen" "private" true
     "comment" "Refuses the ways into a private Namespace that no list closes.")
   (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
-    "comment" "Refuses a policy, listener or route that would clash with another object's list.")
+    "comment" "Refuses a policy, listener or route that would clash with another object's list, or undercut it.")
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"
     "comment" "Checks and previews edits to the providers, and records those to feeds.")
   (dict "name" "pods" "path" "assist" "when" "usher.cel.pods"

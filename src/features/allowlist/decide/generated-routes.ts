@@ -4,8 +4,10 @@ import { same } from '../../../core/diff.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../../core/objects.ts';
+import { withWrite } from '../../../core/overlay-view.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { unlessUnknown } from '../../../core/view.ts';
 import { forAllowlist } from '../ownership/governing.ts';
 import { listNotAppliedYet } from '../policies/gap.ts';
 import { prepareGenerated } from '../policies/prepare.ts';
@@ -15,6 +17,7 @@ import { namespaceRequest, ownRequest, type Request } from '../request/request.t
 import { resolve } from '../sources/providers.ts';
 import { targetFor } from '../targets/index.ts';
 import { protect } from './protect.ts';
+import { wouldUndercut } from './undercuts.ts';
 
 /** The request that a pod, Service or app passes on to its route. */
 export function requestForRoute(source: KubeObject, { view, config }: Context, meshOnly = false): Request | undefined {
@@ -56,6 +59,12 @@ export function protectGenerated<T extends KubeObject>(
   const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');
   // Once the route is stored, its own controller keeps its policy objects current.
   if (same(stored, object)) return { route: object, changes: [], problems: reported };
+  const after = { ...withoutAdmission(context), view: withWrite(context.view, object, object) };
+  const [opens] = requested ? [] : unlessUnknown(() => wouldUndercut(object, stored, after, withoutAdmission(context)));
+  if (opens) {
+    const message = `${stored ? `the ${route.kind} stays as it is` : `no ${route.kind} is made`}: ${opens.message}`;
+    return { route: stored, changes: [], problems: [warning(opens.reason, message)] };
+  }
   const wanted = wantedPolicies(object, placements, context);
   const write = {
     target,

@@ -1,6 +1,6 @@
 // Checks whether an object's controller enforces the list that was asked for.
 import type { Context } from '../../../core/context.ts';
-import { refOf } from '../../../core/metadata.ts';
+import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { changesFor } from '../../../core/plan.ts';
 import { distinct, format, sample, type Reason } from '../../../core/problem.ts';
@@ -10,10 +10,12 @@ import { FAMILIES, type Family, type Span } from '../addresses/cidr.ts';
 import { expectStored, type StoredAddresses } from '../addresses/stored-list.ts';
 import type { Decision, Subject } from '../decide/decision.ts';
 import { protect } from '../decide/protect.ts';
+import { notProtected, storedUndercuts } from '../decide/undercuts.ts';
 import { forAllowlist } from '../ownership/governing.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
-import { addressesStoredIn, admittedAt, outputsAt } from '../vendor/list-in-force.ts';
+import type { RouteComparison, Undercut } from '../urls/undercut.ts';
+import { addressesStoredIn, admittedAt, anyOf, outputsAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
 import { filledPoliciesAt, type FilledPolicy } from './filled-policies.ts';
 
@@ -47,11 +49,16 @@ export interface Inspection extends Standing {
   isHandWritten?: boolean;
   /** Some setting may let clients around its list, at any path. */
   mayBeBypassed?: boolean;
+  /** Where other routes let more clients reach its URLs. */
+  undercuts?: readonly Undercut[];
   notes: string[];
 }
 
-/** Returns undefined for an object that is no way in, and asks for no list. */
-export function inspect(object: KubeObject, given: Context): Inspection | undefined {
+/**
+ * Returns undefined for an object that is no way in, and asks for no list. An audit passes one `comparison` for all of
+ * its objects. Without one, as in a plan, another route that is only a moment behind its request does not count.
+ */
+export function inspect(object: KubeObject, given: Context, comparison?: RouteComparison): Inspection | undefined {
   const context = forAllowlist(given);
   const target = targetFor(object, context.config);
   if (!target) return undefined;
@@ -70,15 +77,36 @@ export function inspect(object: KubeObject, given: Context): Inspection | undefi
     const notes = [...problems.map(format), ...(isReported || way === undefined ? [] : [way])];
     return { ...identity, state: isUnprotectable ? 'unprotectable' : 'public', notes };
   }
-  const found = inspectList({ target, object, ownership: decision.ownership, context }, { ...decision, problems });
+  const own = inspectList({ target, object, ownership: decision.ownership, context }, { ...decision, problems });
+  const undercuts = storedUndercuts(target, { ...decision, object }, given, comparison);
+  const found = undercuts.length > 0 ? withUndercuts(own, undercuts) : own;
   return { ...identity, ...found, state: isUnprotectable ? 'unprotectable' : found.state };
 }
 
+type Finding = Omit<Inspection, 'kind' | 'namespace' | 'name'>;
+
+/** Judges an object by who really gets in. */
+function withUndercuts(own: Finding, undercuts: readonly Undercut[]): Finding {
+  const admitted = anyOf([
+    own.hasUnreadableList ? 'unknown' : own.enforced,
+    ...new Set(undercuts.map(({ by }) => by.admits)),
+  ]);
+  return {
+    ...own,
+    state: stateOf(own.state === 'out-of-step', true),
+    enforced: admitted === 'unknown' ? undefined : admitted,
+    hasUnreadableList: admitted === 'unknown',
+    undercuts,
+    undercutBy: [...new Set(undercuts.map(({ by }) => by))].map(({ route, admits }) => ({
+      subject: describe(route),
+      admits,
+    })),
+    notes: [...own.notes, ...notProtected(undercuts).map(format)],
+  };
+}
+
 /** Compares the list in force on an object with the one that was decided on. */
-function inspectList(
-  subject: Subject<KubeObject>,
-  decision: Decision<KubeObject>,
-): Omit<Inspection, 'kind' | 'namespace' | 'name'> {
+function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject>): Finding {
   const { target, object, ownership, context } = subject;
   const { requested, problems } = decision;
   const resolution = requested?.resolution;

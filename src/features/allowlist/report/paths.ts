@@ -1,6 +1,6 @@
 // Judges each path of an object by who really gets in there.
 import type { Context } from '../../../core/context.ts';
-import { memoized } from '../../../core/maps.ts';
+import { grouped, memoized } from '../../../core/maps.ts';
 import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { isHttp } from '../../../exposure/exposure.ts';
@@ -22,10 +22,37 @@ export interface ContestedPath {
   undercutBy: readonly ServedPath[];
 }
 
-export function contestedPathsOf(object: KubeObject, context: Context): ContestedPath[] {
+/** Where only a part of a path is undercut, that part follows it as a path of its own. */
+export function contestedPathsOf(
+  object: KubeObject,
+  { undercuts = [] }: Inspection,
+  context: Context,
+): ContestedPath[] {
+  const byPath = grouped(undercuts.map((each) => [identityOf(each.path), each] as const));
   return pathsOf(object, context)
     .filter(({ entryPoints }) => entryPoints.some(isHttp))
-    .map((served) => ({ served, undercutBy: [] }));
+    .flatMap((served) => {
+      const all = undercuts.length > 0 ? (byPath.get(identityOf(served)) ?? []) : [];
+      const hosts = new Set(all.filter(({ isWholePath }) => isWholePath).map(({ urls }) => urls.host));
+      const isWhole = served.hosts.every((host) => hosts.has(host));
+      const whole = isWhole ? all.filter(({ isWholePath }) => isWholePath) : [];
+      const rest = isWhole ? all.filter(({ isWholePath }) => !isWholePath) : all;
+      return [
+        { served, undercutBy: [...new Set(whole.map(({ by }) => by))] },
+        ...rest.map(({ urls, by }) => ({
+          served: {
+            ...served,
+            hosts: [urls.host],
+            rule: { ...served.rule, path: urls.path.path, pathType: urls.path.pathType },
+          },
+          undercutBy: [by],
+        })),
+      ];
+    });
+}
+
+function identityOf({ hosts, rule, entryPoints }: ServedPath): string {
+  return JSON.stringify([hosts[0], rule, entryPoints.map(({ scheme, port }) => [scheme, port])]);
 }
 
 /** Returns the inspection of the object as far as these paths go. */

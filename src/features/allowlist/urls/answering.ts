@@ -38,11 +38,14 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
   const answering = matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
   return [...new Set(answering.map(({ served }) => served))].map((served) => ({
     ...served,
-    dropped: whyDropped(served),
+    dropped: whyDropped(served)?.message,
   }));
 }
 
 /** An HTTPProxy that is not a root names no host, and so is found through its root. */
 export function withIncluded(routes: readonly KubeObject[], { view }: Context): KubeObject[] {
-  return [...new Set(routes.flatMap((route) => [route, ...(HTTPProxy.is(route) ? includedBy(route, view) : [])]))];
+  const roots = routes.filter((route) => HTTPProxy.is(route));
+  return roots.length === 0
+    ? [...routes]
+    : [...new Set([...routes, ...roots.flatMap((root) => includedBy(root, view))])];
 }

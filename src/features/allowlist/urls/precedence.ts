@@ -1,9 +1,9 @@
 // Whether one rule is sure to get a request that another matches too. Wherever that cannot be told, both can answer.
 import { describe } from '../../../core/metadata.ts';
-import { isHttp, type EntryPoint, type PathMatch } from '../../../exposure/exposure.ts';
+import type { EntryPoint, PathMatch } from '../../../exposure/exposure.ts';
 import { covers, coversPath, widened } from '../../../exposure/match.ts';
 import { Gateway, Ingress, VirtualService } from '../../../kinds/index.ts';
-import type { Listener } from '../vendor/output.ts';
+import type { Dropped, Listener } from '../vendor/output.ts';
 import type { ServedPath } from './paths.ts';
 
 /** A path at one of its hosts. */
@@ -36,19 +36,29 @@ export function canAnswer(match: Match, urls: Urls, others: Iterable<Match>): bo
   );
   for (const other of others) {
     if (open.size === 0) break;
-    if (!takesAll(other, urls) || !goesBefore(other, match) || whyDropped(other.served)) continue;
+    if (!takesAll(other, urls) || !goesBefore(other, match) || isLeftOutFor(other.served, match.served)) continue;
     const certain = other.served.entryPoints.filter(({ doubt }) => !doubt);
     for (const { name } of listenersOf(other.served, certain)) open.delete(name);
   }
   return open.size > 0;
 }
 
-export function whyDropped({ routing, rule }: ServedPath): string | undefined {
+export function whyDropped({ routing, rule }: ServedPath): Dropped | undefined {
   return routing.whyDropped?.(rule);
 }
 
-function takesAll({ served: { rule }, host }: Match, urls: Urls): boolean {
-  return rule.needs === undefined && covers(host, urls.host) && coversPath(rule, urls.path);
+/** Two rules that lack the same thing come back together, as when their Service is applied after them. */
+function isLeftOutFor(first: ServedPath, second: ServedPath): boolean {
+  const cause = whyDropped(first);
+  return cause !== undefined && cause.message !== whyDropped(second)?.message;
+}
+
+function takesAll({ served, host }: Match, { path, ...urls }: Urls): boolean {
+  const { rule } = served;
+  const isTaken = [rule, pathsTakenBy(served)].every(
+    (match) => coversPath(match, path) || coversPath(match, widened(path)),
+  );
+  return isTaken && rule.needs === undefined && covers(host, urls.host);
 }
 
 /** Two kinds do not order their paths. Nor does Istio those of two VirtualServices. */
@@ -75,7 +85,7 @@ function closeness({ path, pathType }: PathMatch): number {
 
 /** Their names include the proxy's. */
 function listenersOf({ route, routing }: ServedPath, entryPoints: readonly EntryPoint[]): Listener[] {
-  return entryPoints.filter(isHttp).flatMap((entryPoint) => {
+  return entryPoints.flatMap((entryPoint) => {
     const { gateway, ingressClass = '' } = entryPoint;
     const listeners = routing.listenersAt?.(entryPoint) ?? usualListeners(entryPoint, Ingress.is(route));
     return listeners.map((each) => ({ ...each, name: `${gateway ? describe(gateway) : ingressClass} ${each.name}` }));

@@ -5,8 +5,7 @@ import { GRPCRoute, Middleware, type GatewayRoute, type RouteFilter, type RouteR
 import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
-import { accessByRule, ownMiddleware, ownNameTest } from './middleware.ts';
+import { accessByRule, namesakes, ownMiddleware, ownNameTest } from './middleware.ts';
 import { gatewayRouting } from './routing.ts';
 
 /** The Gateway API's limit for one rule. */
@@ -73,22 +72,9 @@ export const gateway: GatewayImplementation = {
   outputs: [filterOutput],
   enforcementOf(route, context) {
     const noRoom = tooManyFilters(route);
-    const names = rulesOf(route).flatMap((rule) =>
-      usersFilters(route, rule).flatMap((filter) => middlewareIn(filter) ?? []),
-    );
     return {
       outputs: noRoom.length > 0 ? [] : [filterOutput],
       obstacles: [...noRoom, ...unreachableNamespace(route, context.config), ...namesakes(Middleware, route, context)],
-      warnings: ifAnotherMayAnswer(
-        route,
-        context,
-        missingMiddlewares(
-          Middleware,
-          names.map((name) => ({ name })),
-          route,
-          context,
-        ),
-      ),
     };
   },
   routingOf: (route, context) =>

@@ -4,9 +4,9 @@ import { Middleware, type IngressRoute, type IngressRouteTCP } from '../../../..
 import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Output, Target } from '../../vendor/output.ts';
 import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import { ifAnotherMayAnswer, missingMiddlewares, namesakes } from './dropped-routes.ts';
 import {
   accessByRule,
+  namesakes,
   ownMiddleware,
   ownMiddlewareOf,
   ownNameTest,
@@ -43,11 +43,6 @@ export function ingressRoute(
     enforcementOf: (route, context) => ({
       outputs: [output],
       obstacles: namesakes(middlewareKind, route, context),
-      warnings: ifAnotherMayAnswer(
-        route,
-        context,
-        missingMiddlewares(middlewareKind, referencesOf(withFirstReferences(route, [])).flat(), route, context),
-      ),
     }),
     routingOf: ingressRouteRouting,
     accessOf: (route, context) =>

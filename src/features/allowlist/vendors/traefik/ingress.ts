@@ -5,8 +5,7 @@ import { Middleware, type Ingress } from '../../../../kinds/index.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Dialect, Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import { ifAnotherMayAnswer, missingMiddlewares, namesakes, unreadableSettings } from './dropped-routes.ts';
-import { byReference, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
+import { byReference, namesakes, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
 import { ingressRouting } from './routing.ts';
 
@@ -52,20 +51,7 @@ export const dialect: Dialect = {
   outputs: [ingressOutput],
   enforcementOf: (ingress, context) => ({
     outputs: [ingressOutput],
-    obstacles: [
-      ...namesakes(Middleware, ingress, context),
-      ...ifAnotherMayAnswer(ingress, context, unreadableSettings(ingress)),
-    ],
-    warnings: ifAnotherMayAnswer(
-      ingress,
-      context,
-      missingMiddlewares(
-        Middleware,
-        usersReferences(ingress, context).map((name) => ({ name })),
-        ingress,
-        context,
-      ),
-    ),
+    obstacles: namesakes(Middleware, ingress, context),
   }),
   routingOf: ingressRouting,
   accessOf(ingress, context) {

@@ -4,13 +4,13 @@ import type { Context } from '../../../../core/context.ts';
 import type { ValueOf } from '../../../../core/fields.ts';
 import { RECORD } from '../../../../core/keys.ts';
 import type { Kind } from '../../../../core/kind.ts';
-import { annotation, commaList, refOf, type Ref } from '../../../../core/metadata.ts';
+import { annotation, commaList, describe, keyOf, refOf, type Ref } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
 import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
-import type { Access, PolicyOutput, Target } from '../../vendor/output.ts';
+import type { Access, Obstacle, PolicyOutput, Target } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
 import { isReferredTo, mayBeReferredTo } from './references.ts';
 
@@ -140,4 +140,15 @@ export function ownNameTest(route: KubeObject, key: string): (name: string | und
   const own = policyNameFor(route);
   const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(key);
   return (name = '', position) => name === own || (position === 0 && firstIsManaged && endsInPolicyName(name));
+}
+
+/** Traefik keeps one of the Middlewares whose names fold into the same reference, and which one is left to chance. */
+export function namesakes(kind: Kind<AnyMiddleware>, route: KubeObject, context: Context): Obstacle[] {
+  if (!context.view.serves(kind)) return [];
+  const own = { namespace: refOf(route).namespace, name: policyNameFor(route) };
+  return byReference(kind, providerReference(own, context.config.traefikSafeNaming), context)
+    .filter((other) => keyOf(refOf(other)) !== keyOf(own))
+    .map((other) => ({
+      message: `Traefik cannot tell ${describe(other)} from the one that holds the list; delete it`,
+    }));
 }

@@ -1,13 +1,20 @@
 // Which of Traefik's routers answers a request. The longest rule wins, and a router that it cannot build is dropped.
 import type { Context } from '../../../../core/context.ts';
-import { memoized } from '../../../../core/maps.ts';
+import { memoized, once } from '../../../../core/maps.ts';
 import { annotation, commaList, keyOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { quote } from '../../../../core/problem.ts';
-import type { PathMatch, Rule } from '../../../../exposure/exposure.ts';
+import { backendOf, type PathMatch, type Rule } from '../../../../exposure/exposure.ts';
 import { ANY_HOST, isWildcard, widened } from '../../../../exposure/match.ts';
-import { Middleware, Service, type Ingress, type IngressRoute } from '../../../../kinds/index.ts';
-import type { Listener, Routing } from '../../vendor/output.ts';
+import {
+  IngressRouteTCP,
+  Middleware,
+  MiddlewareTCP,
+  Service,
+  type Ingress,
+  type IngressRoute,
+} from '../../../../kinds/index.ts';
+import type { Dropped, Listener, Routing } from '../../vendor/output.ts';
 import { PROVIDER, referredTo, type MiddlewareRef } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
 
@@ -21,9 +28,9 @@ export function ingressRouting(ingress: Ingress, context: Context): Routing {
     ([name, value]) => name.startsWith('tls.') || (name === 'tls' && /^(1|t|true)$/i.test(value)),
   );
   const hasOwnMatcher = settings.has('pathmatcher');
-  const whyAllDropped = memoized((route: Ingress) => {
-    const references = commaList(annotation(route, INGRESS_KEY)).map((name) => ({ name }));
-    return unreadableSetting(route) ?? missingMiddleware(references, route, context);
+  const whyAllDropped = once(() => {
+    const references = commaList(annotation(ingress, INGRESS_KEY)).map((name) => ({ name }));
+    return unreadableSetting(ingress) ?? missingMiddleware(references, ingress, context);
   });
   return {
     listenersAt: () => listenersFor(commaList(settings.get('entrypoints')), hasTls),
@@ -35,18 +42,23 @@ export function ingressRouting(ingress: Ingress, context: Context): Routing {
           ? EVERY_PATH
           : widened(rule),
     priorityOf: (rule, host) => Number(settings.get('priority')) || (hasOwnMatcher ? NaN : ruleLength(rule, host)),
-    whyDropped: (rule) => whyAllDropped(ingress) ?? missingBackend(rule, context),
+    whyDropped: memoized((rule) => whyAllDropped() ?? missingBackend(rule, context)),
   };
 }
 
 export function ingressRouteRouting(route: IngressRoute, context: Context): Routing {
-  const { entryPoints = [], routes = [], tls } = route.spec ?? {};
+  const { entryPoints = [], parentRefs = [], routes = [], tls } = route.spec ?? {};
   return {
-    listenersAt: () => listenersFor(entryPoints, tls != null),
+    // One with parents gets only what those pass on to it.
+    listenersAt: () =>
+      parentRefs.length > 0
+        ? listenersFor([`below ${parentRefs.map((each) => keyOf(backendOf(each, route))).join()}`], false)
+        : listenersFor(entryPoints, tls != null),
     pathsTakenBy: unanchored,
     priorityOf({ position = 0 }) {
       const { priority = 0, match = '' } = routes[position] ?? {};
-      return priority === 0 ? match.length : priority;
+      if (priority !== 0) return priority;
+      return match === 'HostSNI(`*`)' ? -1 : match.length;
     },
     whyDropped: (rule) =>
       missingMiddleware(routes[rule.position ?? 0]?.middlewares ?? [], route, context) ?? missingBackend(rule, context),
@@ -93,13 +105,22 @@ function settingsOf({ metadata }: Ingress): [name: string, value: string][] {
     .map(([key, value]) => [key.slice(ROUTER.length), value]);
 }
 
-function unreadableSetting(ingress: Ingress): string | undefined {
+function unreadableSetting(ingress: Ingress): Dropped | undefined {
   for (const [name, value] of settingsOf(ingress)) {
-    if (!ROUTER_SETTING.test(name)) return `${quote(ROUTER + name)} is not a setting of a router; correct or remove it`;
+    if (!ROUTER_SETTING.test(name))
+      return dropped(`${quote(ROUTER + name)} is not a setting of a router; correct or remove it`, {
+        isOwnMistake: true,
+      });
     if (name.toLowerCase() === 'priority' && !/^[-+]?\d+$/.test(value))
-      return `${ROUTER}${name}: ${quote(value)} is not a whole number; correct or remove it`;
+      return dropped(`${ROUTER}${name}: ${quote(value)} is not a whole number; correct or remove it`, {
+        isOwnMistake: true,
+      });
   }
   return undefined;
+}
+
+function dropped(cause: string, traits?: Omit<Dropped, 'message'>): Dropped {
+  return { message: `Traefik drops the rule: ${cause}`, ...traits };
 }
 
 /** A reference to another provider, such as `auth@file`, cannot be checked. */
@@ -107,23 +128,27 @@ function missingMiddleware(
   references: readonly MiddlewareRef[],
   route: KubeObject,
   context: Context,
-): string | undefined {
+): Dropped | undefined {
+  const kind = IngressRouteTCP.is(route) ? MiddlewareTCP : Middleware;
   const missing = references
     .filter(({ name }) => !name.includes('@') || name.endsWith(PROVIDER))
-    .find((each) => referredTo(Middleware, [each], route, context).length === 0);
-  return missing && `there is no Middleware ${quote(missing.name)}; create it, or correct the name`;
+    .find((each) => referredTo(kind, [each], route, context).length === 0);
+  return missing && dropped(`there is no ${kind.kind} ${quote(missing.name)}; create it, or correct the name`);
 }
 
-function missingBackend({ backends }: Rule, { view }: Context): string | undefined {
+function missingBackend({ backends }: Rule, { view }: Context): Dropped | undefined {
   for (const { kind = Service.kind, port, ...ref } of backends) {
     if (kind !== Service.kind) continue;
     const service = view.get(Service, ref.namespace, ref.name);
-    if (!service) return `there is no Service ${quote(keyOf(ref))}; create it, or correct the name`;
+    if (!service)
+      return dropped(`there is no Service ${quote(keyOf(ref))}; create it, or correct the name`, {
+        lacksService: true,
+      });
     const { type, ports = [] } = service.spec ?? {};
     const isThere = ports.some((each) => each.port === port || each.name === port);
     // An ExternalName Service need not list its ports.
     if (port !== undefined && !isThere && (type !== 'ExternalName' || typeof port === 'string' || ports.length > 0))
-      return `the Service ${keyOf(ref)} has no port ${quote(String(port))}; name one that it has`;
+      return dropped(`the Service ${keyOf(ref)} has no port ${quote(String(port))}; name one that it has`);
   }
   return undefined;
 }

@@ -68,9 +68,18 @@ test.each(ROUTES)('%s that is dropped is not warned of if no other route has its
   expect(cluster.write(route).reasons).toEqual([]);
 });
 
-const other = (spec) => ({ ...ingress({ namespace: 'other', className: 'traefik' }), spec });
+const { http } = broader.spec.rules[0];
+const other = ({ rules, ...spec }) => ({
+  ...broader,
+  spec: { ...spec, rules: rules.map((rule) => ({ ...rule, http })) },
+});
+const services = [{ name: 'other' }];
 const otherRoute = (...matches) =>
-  traefikObject('IngressRoute', { name: 'other', namespace }, { routes: matches.map((match) => ({ match })) });
+  traefikObject(
+    'IngressRoute',
+    { name: 'other', namespace },
+    { routes: matches.map((match) => ({ match, services })) },
+  );
 
 test.each([
   ['a.test', other({ rules: [{ host: '*.test' }] }), true],
@@ -86,14 +95,21 @@ test.each([
   ['a.test', otherRoute('Host(`b.test`, `a.test`)'), true],
   ['a.test', otherRoute('Host(`b.test`) && (Path(`/x`) || !Path(`/||)`))'), false],
   ['a.test', otherRoute('!Path(`/x`) && (Host("b.test") || Host(`c.test`))'), false],
-  ['a.test', { ...httpRoute({ namespace, spec: { hostnames: ['a.test'] } }), kind: 'GRPCRoute' }, true],
+  [
+    'a.test',
+    {
+      ...httpRoute({ namespace, spec: { hostnames: ['a.test'], rules: [{ backendRefs: services }] } }),
+      kind: 'GRPCRoute',
+    },
+    true,
+  ],
   ['*.test', other({ rules: [{ host: 'a.test' }] }), true],
   ['*.test', other({ rules: [{ host: 'a.example' }] }), false],
   ['', other({ rules: [{ host: 'a.test' }] }), true],
 ])('a dropped route for the host %j, beside another route (case %#)', (host, neighbour, isRefused) => {
   const route = web({ [ROUTER + 'priority']: 'high' });
   route.spec.rules[0].host = host;
-  expect(new MemoryCluster([neighbour]).write(route).refused?.split(':')[0]).toBe(
+  expect(new MemoryCluster([neighbour, ...gateway({ namespace })]).write(route).refused?.split(':')[0]).toBe(
     isRefused ? 'NotProtected' : undefined,
   );
 });
