@@ -6,7 +6,7 @@ import { churn } from './churn.js';
 import { fanout } from './fanout.js';
 import { growth } from './growth.js';
 import { inputs } from './inputs.js';
-import { latency } from './latency.js';
+import { latency, plain } from './latency.js';
 import { memory } from './memory.js';
 import { pods } from './pods.js';
 import { quiet } from './quiet.js';
@@ -19,7 +19,7 @@ import { gateways, hanging, replaced } from './tenants/disruptions.js';
 import { full, lists, pasted, provider, revocations } from './tenants/large-lists.js';
 import { unrelated } from './unrelated.js';
 
-const table = { reviews, latency, fanout, pods, memory, start, render, quiet };
+const table = { reviews, latency, plain, fanout, pods, memory, start, render, quiet };
 const scale = { growth, unrelated, ranges, inputs, burst, shapes };
 const tenants = { lists, provider, full, pasted, revocations, hanging, gateways, replaced };
 

@@ -1,0 +1,211 @@
+// What Usher says of a URL, against real requests through Traefik's four providers.
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { auditRows } from '../../src/audit/report.ts';
+import { MemoryView } from '../../src/core/memory-view.ts';
+import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
+import { readEntry } from '../../src/features/allowlist/index.ts';
+import { ALLOW, gateway, ingressClasses, traefikObject } from '../support/allowlist.js';
+import { contextOf } from '../support/config.js';
+import { eventually, useCluster } from '../support/index.js';
+import { seeded } from '../support/random-world.js';
+import { applyAll, startTraefik } from '../support/sandbox/index.js';
+import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
+import { PROVIDERS, routeAt } from '../support/urls.js';
+
+const LOOPBACK = '127.0.0.1';
+const SEED = Number(process.env.USHER_TEST_SEED ?? 1);
+const HOSTS = 30;
+const PATHS = ['/', '/app', '/apple', '/app/admin', '/app/admin/x'];
+const KINDS = [
+  'Ingress',
+  'HTTPRoute',
+  'IngressRoute',
+  'Middleware',
+  'Service',
+  'IngressClass',
+  'Gateway',
+  'GatewayClass',
+  'Namespace',
+];
+
+describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
+  const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
+  let ports;
+  beforeAll(async () => {
+    const other = await cluster.sandbox.workspace.port();
+    const args = [`--entrypoints.other.address=${LOOPBACK}:${other}`];
+    cluster.traefik = await startTraefik(cluster.sandbox, ['nginx', 'ingress', 'crd', 'gateway'], args);
+    ports = [cluster.traefik.port, other];
+    await applyAll(cluster.api, ingressClasses());
+  });
+
+  /** A Service that answers with its name. The Gateway provider reaches it through a TraefikService. */
+  async function backend(name, namespace) {
+    const server = http.createServer((_, response) => response.end(name));
+    await once(server.listen(0, LOOPBACK), 'listening');
+    cluster.sandbox.workspace.defer(() => server.close().closeAllConnections());
+    const wrapper = traefikObject(
+      'TraefikService',
+      { name, namespace },
+      { weighted: { services: [{ name, port: 'http' }] } },
+    );
+    return [loopbackService(name, namespace, server.address().port), wrapper];
+  }
+
+  /** The backends that the client reaches, at any entry point. Traefik's certificate is one that it made up. */
+  async function reached({ scheme, host, path }, localAddress) {
+    const options = {
+      host: LOOPBACK,
+      path,
+      localAddress,
+      headers: { host },
+      servername: host,
+      rejectUnauthorized: false,
+      agent: false,
+    };
+    const ask = async (port) => {
+      const [response] = await once({ http, https }[scheme].get({ ...options, port }), 'response');
+      const body = await text(response);
+      return response.statusCode === 200 ? body : [];
+    };
+    return (await Promise.all(ports.map(ask))).flat();
+  }
+
+  function randomRoutes(namespace) {
+    const { below, pick } = seeded(SEED);
+    const rarely = (value) => (below(7) === 0 ? value : undefined);
+    return Array.from({ length: HOSTS }, (_, h) => {
+      const usual = pick(...PROVIDERS);
+      return Array.from({ length: 2 + below(3) }, (_, i) => ({
+        name: `h${h}-${i}`,
+        namespace,
+        host: rarely(`*.h${h}.test`) ?? `www.h${h}.test`,
+        provider: pick(usual, usual, pick(...PROVIDERS)),
+        path: pick('/', '/app', '/app/admin'),
+        isExact: rarely(true),
+        backend: pick('a', 'a', 'b'),
+        allow: pick(undefined, OFFICE, `${OFFICE}, ${HOME}`),
+        tls: rarely(true),
+        entryPoint: rarely('other'),
+        priority: rarely(pick(1, 100)),
+        lacks: rarely(pick('Service', 'port', 'Middleware')),
+      }));
+    }).flat();
+  }
+
+  test('no client that the audit keeps out of a URL reaches the backend', { timeout: 240_000 }, async () => {
+    const { api } = cluster;
+    const namespace = await cluster.namespace();
+    const backends = [...(await backend('a', namespace)), ...(await backend('b', namespace))];
+    await applyAll(api, [...backends, ...gateway({ namespace, port: ports[0] })]);
+    // Those without a list come first, since some would be refused afterwards.
+    const routes = randomRoutes(namespace).sort((a, b) => Boolean(a.allow) - Boolean(b.allow));
+    const last = PROVIDERS.map((provider, i) => ({
+      provider,
+      namespace,
+      name: `last-${i}`,
+      host: `last-${i}.test`,
+      backend: 'a',
+      allow: OFFICE,
+    }));
+    for (const route of [...routes, ...last]) await api.create(routeAt(route));
+    await cluster.idle();
+    for (const { host } of last) await answers(cluster, { host }, { [OFFICE]: 200 });
+
+    const objects = (await Promise.all(KINDS.map((kind) => api.list(kind)))).flat();
+    const context = contextOf(new MemoryView(objects));
+    const urls = Array.from({ length: HOSTS }, (_, h) => `www.h${h}.test`).flatMap((host) =>
+      ['http', 'https'].flatMap((scheme) => PATHS.map((path) => ({ scheme, host, path }))),
+    );
+    const cases = [];
+    for (const url of urls)
+      for (const client of [HOME, STRANGER])
+        cases.push({
+          url,
+          client,
+          rows: auditRows(objects, context, readEntry(client).cidrs[0], url),
+          real: await reached(url, client),
+        });
+
+    const backendOf = ({ name }) => routes.find((route) => route.name === name).backend;
+    const isUnsafe = ({ rows, real }) =>
+      real.some((name) => {
+        const leadingThere = rows.filter((row) => backendOf(row) === name);
+        return leadingThere.length === 0 || leadingThere.some(({ admits }) => !admits);
+      });
+    const show = ({ url, client, real, rows }) =>
+      JSON.stringify({
+        url,
+        client,
+        real,
+        said: rows.map(({ name, admits }) => [name, admits]),
+        routes: routes.filter(({ host }) => host.endsWith(url.host.slice(3))),
+      });
+    expect(cases.filter(isUnsafe).map(show)).toEqual([]);
+
+    const keptOut = cases.filter(({ real }) => real.length === 0);
+    const tooCautious = keptOut.filter(({ rows }) => rows.some(({ admits }) => admits));
+    console.info(
+      `seed ${SEED}: ${cases.length} questions, ${keptOut.length} kept out, ${tooCautious.length} of those said to get in`,
+    );
+    if (process.env.SHOW) console.info(tooCautious.map(show).join('\n'));
+    expect(Math.min(keptOut.length, cases.length - keptOut.length)).toBeGreaterThan(cases.length / 10);
+    expect(tooCautious.length / cases.length).toBeLessThan(0.1);
+
+    const verdictsIn = (rows) => rows.map(({ name, admits }) => [name, admits]);
+    for (const admits of [true, false]) {
+      const { url, client, rows } = cases.find(
+        (each) => each.rows.length > 1 && each.rows.every((row) => row.admits === admits),
+      );
+      const { stdout } = await cluster.usher([
+        'audit',
+        '-o',
+        'json',
+        '--url',
+        `${url.scheme}://${url.host}${url.path}`,
+        '--ip',
+        client,
+      ]);
+      expect(verdictsIn(JSON.parse(stdout).objects)).toEqual(verdictsIn(rows));
+    }
+  });
+
+  test.for(['nginx', 'Ingress'])(
+    'a move from %s to an HTTPRoute that lost its request is refused',
+    async (provider) => {
+      const { api } = cluster;
+      const site = await createSite(cluster);
+      const annotations = { [ALLOW]: 'office' };
+      const old = ROUTES[provider]({ ...site, annotations });
+      await api.create(old);
+      await answers(cluster, site, { [OFFICE]: 200 });
+      const seen = await strangerSees(cluster, site, async () => {
+        await expect(api.create(ROUTES.Gateway(site))).rejects.toThrow(
+          /conflicts.kube-usher.io.*NotProtected: the HTTPRoute has no list/,
+        );
+        await api.create(ROUTES.Gateway({ ...site, annotations }));
+        await expect(api.patch(old, { metadata: { annotations: { [ALLOW]: null } } })).rejects.toThrow(
+          'NotProtected: the Ingress has no list',
+        );
+        await api.delete(old);
+        await answers(cluster, site, { [OFFICE]: 200, [HOME]: 403 });
+      });
+      expect(seen).not.toContain(200);
+    },
+  );
+
+  test('a protected HTTPRoute beside the old public Ingress gets a warning and an Event', async () => {
+    const site = await createSite(cluster);
+    await cluster.api.create(ROUTES.nginx(site));
+    await cluster.idle();
+    const { object, warnings } = await cluster.api.create(
+      ROUTES.Gateway({ ...site, annotations: { [ALLOW]: 'office' } }),
+    );
+    expect(warnings).toEqual([expect.stringContaining(`NotProtected: Ingress ${site.namespace}/web admits more`)]);
+    await eventually(async () => expect(await cluster.events(object, 'NotProtected')).toHaveLength(1));
+  });
+});
