@@ -40,7 +40,7 @@ export const ADDED = [
 
 /** The problems that a release reported, and that those corrections end. */
 export const SOLVED_PROBLEMS =
-  /^(NodePortBypass AppEnvConfigTemplateV2\/\w+|NotEnforced AppEnvConfigTemplateV2\/mesh)\/shop$/;
+  /^(NodePortBypass AppEnvConfigTemplateV2\/\w+\/shop|NotEnforced AppEnvConfigTemplateV2\/mesh\/shop|NotProtected Ingress\/lists\/chain)$/;
 
 /** `applies` picks stored objects. `undo` takes the correction out of one, and all that is left must be unchanged. */
 const CORRECTIONS = {
@@ -66,20 +66,29 @@ const CORRECTIONS = {
   '0.2.0': [INHERITED_REQUEST, ...APP_CORRECTIONS],
 };
 
+/** It names a Middleware that does not exist, so Traefik drops it, and it has the hosts of all the public routes. */
+const DROPPED_ROUTE = {
+  'HTTPRoute lists/wiki': {
+    state: 'partial',
+    entries: 0,
+    addresses: [],
+    notes: Array(3).fill(/^NotProtected: .* there is no Middleware/),
+  },
+};
+
 /** The rows of a release's audit whose state was wrong, by kind and name, with the note that must now say why. */
 export const CORRECTED_STATES = {
-  // Each names a Middleware that does not exist, so Traefik drops it, and the HTTPRoute has no host of its own.
-  '0.1.0': {
-    'Ingress lists/chain': { state: 'public', notes: [/^NotProtected: .* there is no Middleware/] },
-    'HTTPRoute lists/wiki': { state: 'public', notes: [/^NotProtected: .* there is no Middleware/] },
+  '0.1.0': DROPPED_ROUTE,
+  '0.2.0': {
+    ...DROPPED_ROUTE,
+    // Traefik drops it too, but no route that admits more can answer in its place.
+    'Ingress lists/chain': { state: 'protected', notes: [] },
+    // No route refers to these.
+    'Middleware in-place/web': { state: 'unused', notes: [/^it applies to nothing/] },
+    'MiddlewareTCP in-place/web': { state: 'unused', notes: [/^it applies to nothing/] },
+    // It shows the providers of the user's own policy object.
+    'HTTPRoute in-place/login': { providers: ['office'], notes: [/^behind SecurityPolicy/] },
   },
-  // Nothing refers to these policy objects, and they name no target that exists.
-  '0.2.0': Object.fromEntries(
-    ['Middleware in-place/web', 'MiddlewareTCP in-place/web', 'SecurityPolicy in-place/mine'].map((subject) => [
-      subject,
-      { state: 'unused', notes: [/^it applies to nothing/] },
-    ]),
-  ),
 };
 
 /** The settings whose default is a list that may grow, as flags and as chart values. */
