@@ -1,15 +1,15 @@
 // Between a route's write and the reconciler's, the new route has its policy objects as admission left them. Nobody may get
 // in during that gap who could neither before nor after, so a write that would let them is refused.
 import { childrenOf, ownerOf, sourceOf } from '../../../children/index.ts';
-import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { describe } from '../../../core/metadata.ts';
+import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { targetOf, type Change } from '../../../core/plan.ts';
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
 import { ownRequest } from '../request/request.ts';
 import { enforcementOf, listInForce } from '../targets/index.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
@@ -69,12 +69,14 @@ export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, con
 }
 
 /** Whether the stored route asks for the same list already, and the reconciler has yet to put that into its policy objects. */
-export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, context: Context): boolean {
+export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, context: AllowlistContext): boolean {
   const { route, before, wanted, current } = write;
-  return (
-    same(ownRequest(before), ownRequest(route)) &&
-    wanted.some((each) => current.has(describe(each.template)) && !isWithinList(each, context))
-  );
+  if (!same(ownRequest(before), ownRequest(route))) return false;
+  const behind = wanted.filter((each) => current.has(describe(each.template)) && !isWithinList(each, context));
+  const request = behind.length > 0 ? context.governing(route).request : undefined;
+  // A new parent may cut the list down further than the request does. No wait would bring that about.
+  const asked = request && resolveWithinLimit(request, refOf(route).namespace, context).list;
+  return behind.some((each) => !asked || !isWithinList({ ...each, list: asked }, context));
 }
 
 function coversAllHosts({ type, template, stored }: WantedPolicy): boolean {
