@@ -9,7 +9,6 @@ import {
   ListenerSet,
   Namespace,
   type FromNamespaces,
-  type GatewayRoute,
   type LabelSelector,
   type Listener,
   type ParentRef,
@@ -19,6 +18,9 @@ export const ISTIO_CONTROLLER_NAME = 'istio.io/gateway-controller';
 
 /** The Gateway API's maximum. Admission sees a route before the API server checks it. */
 const MAX_PARENTS = 32;
+
+/** A route of the Gateway API, of any protocol. */
+export type AnyRoute = KubeObject & { spec?: { parentRefs?: readonly ParentRef[] } };
 
 export interface Parent {
   ref: ParentRef;
@@ -37,14 +39,14 @@ export interface UnknownParent {
   lacksParent?: boolean;
 }
 
-export function parentsOf(route: GatewayRoute, view: View): (Parent | UnknownParent)[] {
+export function parentsOf(route: AnyRoute, view: View): (Parent | UnknownParent)[] {
   const refs = route.spec?.parentRefs ?? [];
   const excess = refs[MAX_PARENTS];
   if (excess) return [{ ref: excess, message: `spec.parentRefs: name at most ${MAX_PARENTS} parents` }];
   return refs.map((ref) => parentFor(ref, refOf(route).namespace, view));
 }
 
-export function parentsServedBy(controllerName: string, route: GatewayRoute, view: View): Parent[] {
+export function parentsServedBy(controllerName: string, route: AnyRoute, view: View): Parent[] {
   return parentsOf(route, view)
     .filter((parent) => 'gateway' in parent)
     .filter((parent) => parent.controllerName === controllerName);
@@ -92,11 +94,11 @@ export function controllerNameOf(gateway: Gateway, view: View): string | undefin
   return controllerName ?? (className === 'istio' ? ISTIO_CONTROLLER_NAME : undefined);
 }
 
-/** The HTTP and HTTPS listeners that the route's reference selects. They may yet turn its kind, namespace or hosts away. */
-export function listenersOf({ ref, object }: Pick<Parent, 'ref' | 'object'>): Listener[] {
+/** The listeners that the route's reference selects, by default those for HTTP and HTTPS. They may yet turn its kind, namespace or hosts away. */
+export function listenersOf({ ref, object }: Pick<Parent, 'ref' | 'object'>, serves = servesHttp): Listener[] {
   return (object.spec?.listeners ?? []).filter(
     (listener) =>
-      servesHttp(listener) &&
+      serves(listener) &&
       (ref.sectionName ?? listener.name) === listener.name &&
       (ref.port ?? listener.port) === listener.port,
   );
@@ -108,7 +110,7 @@ export function idOf(object: KubeObject): string {
 }
 
 /** The `idOf` of each parent that the route names. */
-export function parentIdsOf(route: GatewayRoute): string[] {
+export function parentIdsOf(route: AnyRoute): string[] {
   const own = refOf(route).namespace;
   return (route.spec?.parentRefs ?? []).map(
     ({ kind = Gateway.kind, namespace = own, name }) => `${kind}/${namespace}/${name}`,

@@ -122,7 +122,7 @@ export type HTTPRoute = ObjectOf<typeof HTTPRoute>;
 export const GRPCRoute = defineKind({ ...httpRoute, kind: 'GRPCRoute', plural: 'grpcroutes' });
 export type GRPCRoute = ObjectOf<typeof GRPCRoute>;
 
-/** The routes of the Gateway API that can take a list. Both have the same fields, as far as Usher reads them. */
+/** The routes of the Gateway API for HTTP. Both have the same fields, as far as Usher reads them. */
 export type GatewayRoute = HTTPRoute | GRPCRoute;
 
 const connectionRoute = {
@@ -130,7 +130,18 @@ const connectionRoute = {
   otherVersions: ['v1alpha2'],
   fields: { spec: object({ parentRefs: list(parentRef) }) },
 };
-export const TCPRoute = defineKind({ ...connectionRoute, kind: 'TCPRoute', plural: 'tcproutes' });
+export const TCPRoute = defineKind({
+  ...connectionRoute,
+  kind: 'TCPRoute',
+  plural: 'tcproutes',
+  fields: {
+    spec: object({
+      parentRefs: list(parentRef),
+      rules: readOnlyList(object({ name: text, backendRefs: readOnlyList(object({})) })),
+    }),
+  },
+});
+export type TCPRoute = ObjectOf<typeof TCPRoute>;
 export const UDPRoute = defineKind({ ...connectionRoute, kind: 'UDPRoute', plural: 'udproutes' });
 export const TLSRoute = defineKind({
   ...connectionRoute,

@@ -7,6 +7,7 @@ import {
   text,
   wholeIfGenerated,
   wholeObject,
+  type Field,
 } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 import { condition, fromNamespaces, labelSelectorFields } from './common.ts';
@@ -15,7 +16,17 @@ const targetRef = wholeObject({ group: text, kind: required(text), name: require
 const targetSelector = object({ kind: required(text), namespaces: fromNamespaces, ...labelSelectorFields });
 
 // Each rule is kept whole, so the list can be written back.
-const rules = readOnlyList(wholeObject({ action: text, principal: wholeObject({ clientCIDRs: addresses }) }));
+const rules = readOnlyList(
+  wholeObject({
+    action: text,
+    operation: wholeObject({ path: wholeObject({ type: text, value: text }) }),
+    principal: wholeObject({ clientCIDRs: addresses }),
+  }),
+);
+
+/** The settings that work only on HTTP. Usher needs to know only which of them a policy has. */
+export const HTTP_SETTINGS = ['apiKeyAuth', 'basicAuth', 'cors', 'csrf', 'extAuth', 'jwt', 'oidc'] as const;
+const httpSettings = Object.fromEntries(HTTP_SETTINGS.map((name) => [name, object({})]));
 
 /** Envoy Gateway's. */
 export const SecurityPolicy = defineKind({
@@ -25,6 +36,7 @@ export const SecurityPolicy = defineKind({
   optional: true,
   fields: {
     spec: wholeIfGenerated({
+      ...(httpSettings as Record<(typeof HTTP_SETTINGS)[number], Field<object>>),
       targetRef,
       targetRefs: list(targetRef),
       targetSelectors: list(targetSelector),

@@ -80,7 +80,8 @@ describe('Envoy Gateway', () => {
     await cluster.idle();
     const login = securityPolicy({ ...targeting(route), ...LOGIN }, { namespace });
     await expect(cluster.api.create(login)).rejects.toThrow('takes only one');
-    const forGateway = securityPolicy({ ...targeting(envoy), ...allowing(VPN) }, { namespace: 'edge' });
+    const authorization = { defaultAction: 'Allow', rules: [{ action: 'Deny', principal: { clientCIDRs: [VPN] } }] };
+    const forGateway = securityPolicy({ ...targeting(envoy), authorization }, { namespace: 'edge' });
     await expect(cluster.api.create(forGateway)).rejects.toThrow('would not hold');
 
     const condition = {

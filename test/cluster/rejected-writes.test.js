@@ -231,9 +231,7 @@ describe('on the stored objects', () => {
     await cluster.api.create(routeOn(listed, { namespace, spec: { rules } }));
     const moved = routeOn(envoy, { namespace, allow: OFFICE, spec: { rules } });
     const writes = await cluster.writesDuring(() =>
-      expect(cluster.api.patch(moved, moved)).rejects.toThrow(
-        /two steps: first apply the HTTPRoute without its backends/,
-      ),
+      expect(cluster.api.patch(moved, moved)).rejects.toThrow(/two steps: first change only kube-usher.io.allow/),
     );
     expect(writes).toEqual([]);
   });

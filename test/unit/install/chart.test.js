@@ -89,9 +89,9 @@ describe('features', () => {
       'customresourcedefinitions:securitypolicies.gateway.envoyproxy.io': READ,
       middlewares: MANAGE,
       grpcroutes: `${READ} patch`,
+      tcproutes: `${READ} patch`,
       ...Object.fromEntries(
         [
-          'tcproutes',
           'tlsroutes',
           'udproutes',
           'ingressrouteudps',

@@ -57,6 +57,8 @@ export function forAllowlist(context: Context): AllowlistContext {
 export function hasNoUsersList<T extends KubeObject>(target: Target<T>, object: T, context: AllowlistContext): boolean {
   if (!takesList(target, object) || target.ownRequestOnly?.(object, context)) return false;
   if (usersListOn(target, object, context)) return false;
+  const parts = target.accessOf(object, context);
+  if (parts.length > 0 && parts.every(({ hasListAbove }) => hasListAbove)) return false;
   return !hasDmzList(object) || !target.enforcementOf(object, context).obstacles.some(({ noDialect }) => noDialect);
 }
 

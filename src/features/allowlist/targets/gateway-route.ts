@@ -2,10 +2,10 @@
 import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { parentIdsOf, parentsOf, type Parent, type UnknownParent } from '../../../exposure/gateway-parents.ts';
-import { GRPCRoute, HTTPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
+import { parentsOf, type Parent, type UnknownParent } from '../../../exposure/gateway-parents.ts';
+import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
 import type { Enforcement, GatewayImplementation, Obstacle, Target } from '../vendor/output.ts';
-import { servesOnlyMesh } from '../vendors/gateway-api.ts';
+import { hasBackends, onNewParents, servesOnlyMesh } from '../vendors/gateway-api.ts';
 import { VENDORS } from '../vendors/index.ts';
 
 const IMPLEMENTATIONS = VENDORS.flatMap((vendor) => vendor.gateway ?? []);
@@ -15,17 +15,8 @@ export const httpRouteTarget: Target<GatewayRoute> = {
   kind: HTTPRoute,
   outputs: IMPLEMENTATIONS.flatMap((implementation) => implementation.outputs),
   ownRequestOnly: servesOnlyMesh,
-  hasBackends: ({ spec }) => spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true,
-  onNewParents(route, before) {
-    const known = parentIdsOf(before);
-    const isKnown = ({ sectionName, port }: ParentRef, id: string | undefined): boolean =>
-      (before.spec?.parentRefs ?? []).some(
-        (old, i) => known[i] === id && (old.sectionName ?? sectionName) === sectionName && (old.port ?? port) === port,
-      );
-    const ids = parentIdsOf(route);
-    const parentRefs = route.spec?.parentRefs?.filter((ref, i) => !isKnown(ref, ids[i]));
-    return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
-  },
+  hasBackends,
+  onNewParents,
   enforcementOf(route, context) {
     const { obstacles, serving } = implementationsOf(route, context);
     const all = serving.map(([implementation, parents]) => implementation.enforcementOf(route, context, parents));

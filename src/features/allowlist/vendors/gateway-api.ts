@@ -1,6 +1,6 @@
-// The kinds of the Gateway API that no implementation takes a list for. Those that some do are in `targets/`.
-import { isMeshParent } from '../../../exposure/gateway-parents.ts';
-import { Gateway, TCPRoute, TLSRoute, UDPRoute, type ParentRef } from '../../../kinds/index.ts';
+// What the routes of the Gateway API have in common, and the kinds that no implementation takes a list for.
+import { isMeshParent, parentIdsOf, type AnyRoute } from '../../../exposure/gateway-parents.ts';
+import { Gateway, TLSRoute, UDPRoute, type ParentRef } from '../../../kinds/index.ts';
 import type { Vendor } from '../vendor/output.ts';
 import { unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 
@@ -10,11 +10,24 @@ export function servesOnlyMesh({ spec }: { spec?: { parentRefs?: readonly Parent
   return parents.length > 0 && parents.every(isMeshParent);
 }
 
+export function hasBackends({ spec }: { spec?: { rules?: readonly { backendRefs?: readonly object[] }[] } }): boolean {
+  return spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
+}
+
+export function onNewParents<T extends AnyRoute>(route: T, before: T): T | undefined {
+  const known = parentIdsOf(before);
+  const isKnown = ({ sectionName, port }: ParentRef, id: string | undefined): boolean =>
+    (before.spec?.parentRefs ?? []).some(
+      (old, i) => known[i] === id && (old.sectionName ?? sectionName) === sectionName && (old.port ?? port) === port,
+    );
+  const ids = parentIdsOf(route);
+  const parentRefs = route.spec?.parentRefs?.filter((ref, i) => !isKnown(ref, ids[i]));
+  return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
+}
+
 export const gatewayApi: Vendor = {
   targets: [
     unprotectable(Gateway, 'put the request on its routes, or on its LoadBalancer Service'),
-
-    unprotectable(TCPRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
     unprotectable(TLSRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
     unprotectable(UDPRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
   ],

@@ -1,26 +1,35 @@
 // Which SecurityPolicies apply to a route, and which of them wins. This follows Envoy Gateway's
 // internal/gatewayapi/securitypolicy.go.
 import { cached } from '../../../../core/cached.ts';
+import type { Kind } from '../../../../core/kind.ts';
 import { grouped, memoized } from '../../../../core/maps.ts';
 import { byAge, describe, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
+import { hostnamesOf } from '../../../../exposure/gateway-api.ts';
+import { idOf, listenersOf, selects, servesHttp, takesIn, type Parent } from '../../../../exposure/gateway-parents.ts';
+import { ANY_HOST, overlapsAny } from '../../../../exposure/match.ts';
 import {
   CustomResourceDefinition,
   Gateway,
   GATEWAY_API_GROUP,
+  GRPCRoute,
+  HTTPRoute,
   ListenerSet,
   ReferenceGrant,
   SecurityPolicy,
+  TCPRoute,
   type GatewayRoute,
+  type Listener,
 } from '../../../../kinds/index.ts';
-import { hostnamesOf } from '../../../../exposure/gateway-api.ts';
-import { idOf, listenersOf, selects, takesIn, type Parent } from '../../../../exposure/gateway-parents.ts';
-import { ANY_HOST, overlapsAny } from '../../../../exposure/match.ts';
 import type { Obstacle } from '../../vendor/output.ts';
 
 export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
 export const CRD_NAME = `${SecurityPolicy.plural}.${SecurityPolicy.group}`;
+
+/** The routes that a policy can target. */
+export type EnvoyRoute = GatewayRoute | TCPRoute;
+export const ROUTE_KINDS: readonly Kind<EnvoyRoute>[] = [HTTPRoute, GRPCRoute, TCPRoute];
 
 type TargetRef = NonNullable<NonNullable<SecurityPolicy['spec']>['targetRef']>;
 
@@ -39,17 +48,21 @@ function versionIn(crd: CustomResourceDefinition | undefined): CrdVersion | unde
   return crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
 }
 
+/** Whether the CRD lets a policy target this kind. Without the CRD at hand, it counts as new. */
+export function canTarget({ kind }: Kind, view: View): boolean {
+  const version = versionIn(view.fetch(CustomResourceDefinition, '', CRD_NAME));
+  const rules = version?.schema?.openAPIV3Schema?.properties?.spec?.['x-kubernetes-validations'] ?? [];
+  const mentions = (name: string): boolean => rules.some(({ rule }) => rule?.includes(`'${name}'`));
+  return !mentions(Gateway.kind) || mentions(kind);
+}
+
 /**
  * Before 1.9 a route's policy is ignored on a ListenerSet, and gets no status that would say so. The CRD tells the versions
  * apart, since the same change let a policy target a ListenerSet.
  */
 export function listenerSetObstacles(parents: readonly Parent[], view: View): Obstacle[] {
   const sets = parents.filter(({ object }) => ListenerSet.is(object));
-  if (sets.length === 0) return [];
-  const version = versionIn(view.fetch(CustomResourceDefinition, '', CRD_NAME));
-  const rules = version?.schema?.openAPIV3Schema?.properties?.spec?.['x-kubernetes-validations'] ?? [];
-  const mentions = (kind: string): boolean => rules.some(({ rule }) => rule?.includes(`'${kind}'`));
-  if (!mentions(Gateway.kind) || mentions(ListenerSet.kind)) return [];
+  if (sets.length === 0 || canTarget(ListenerSet, view)) return [];
   return sets.map(({ object }) => ({
     message: `Envoy Gateway before 1.9 ignores the SecurityPolicy of a route on ${describe(object)}; upgrade it, or attach the route to the Gateway`,
   }));
@@ -94,7 +107,7 @@ export function policiesOn(target: KubeObject, view: View): ReadonlyMap<Section,
 }
 
 /** Whether the policy applies to the whole route, or to one of its rules. */
-export function appliesTo(policy: SecurityPolicy, route: GatewayRoute, view: View): boolean {
+export function appliesTo(policy: SecurityPolicy, route: EnvoyRoute, view: View): boolean {
   const sections = sectionsOf(policy, route, view);
   return [undefined, ...ruleNamesOf(route)].some((section) => sections.has(section));
 }
@@ -133,17 +146,18 @@ function isGranted(policy: SecurityPolicy, target: KubeObject, view: View): bool
     );
 }
 
-export function ruleNamesOf({ spec }: GatewayRoute): string[] {
+export function ruleNamesOf({ spec }: EnvoyRoute): string[] {
   return (spec?.rules ?? []).flatMap(({ name }) => name ?? []);
 }
 
 /** For each listener that may serve the route, the closest policy above the route, or undefined where there is none. */
 export function inheritedPolicies(
-  route: GatewayRoute,
+  route: EnvoyRoute,
   parents: readonly Parent[],
   view: View,
 ): (SecurityPolicy | undefined)[] {
-  const isServed = overlapsAny(hostnamesOf(route));
+  const isServed = overlapsAny(TCPRoute.is(route) ? [ANY_HOST] : hostnamesOf(route));
+  const serves = TCPRoute.is(route) ? servesTcp : servesHttp;
   const policies = memoized((target: KubeObject) => policiesOn(target, view));
   const winnerOn = (target: KubeObject, section?: string): SecurityPolicy | undefined =>
     policies(target).get(section)?.[0];
@@ -151,16 +165,13 @@ export function inheritedPolicies(
     const { object, gateway } = parent;
     const forAll = winnerOn(object) ?? winnerOn(gateway);
     // A listener that turns the namespace away counts too, since no check runs when a Namespace's labels change that.
-    const listeners = listenersOf(parent).filter(({ hostname = ANY_HOST }) => isServed(hostname));
+    const listeners = listenersOf(parent, serves).filter(({ hostname = ANY_HOST }) => isServed(hostname));
     return listeners.length === 0 ? [forAll] : listeners.map(({ name }) => winnerOn(object, name) ?? forAll);
   });
   return [...new Set(inherited)];
 }
 
-/** What a policy of Usher's would switch off in an inherited one. Merging keeps all but `authorization`. */
-export function switchedOffIn({ spec }: SecurityPolicy, view: View): string | undefined {
-  const { authorization } = spec ?? {};
-  if (authorization && (authorization.defaultAction !== 'Allow' || authorization.rules?.length))
-    return 'its authorization rules';
-  return canMerge(view) ? undefined : 'all its settings, since Envoy Gateway before 1.8 cannot merge policies';
+/** A TLS listener can pass on to a TCPRoute what it has decrypted. */
+export function servesTcp({ protocol }: Listener): boolean {
+  return protocol === 'TCP' || protocol === 'TLS';
 }

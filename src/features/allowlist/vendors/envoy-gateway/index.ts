@@ -4,10 +4,11 @@ import { CRD_NAME } from './attachment.ts';
 import { checks } from './later-writes.ts';
 import { gateway } from './route.ts';
 import { usersSecurityPolicy } from './security-policy.ts';
+import { tcpRouteTarget } from './tcp-route.ts';
 
 export const envoyGateway: Vendor = {
   gateway,
-  targets: [usersSecurityPolicy],
+  targets: [usersSecurityPolicy, tcpRouteTarget],
   reads: [ReferenceGrant],
   readsByName: [{ kind: CustomResourceDefinition, name: CRD_NAME }],
   checks,

@@ -6,17 +6,16 @@ import { ANNOTATION } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
-import { blocker, type Problem } from '../../../../core/problem.ts';
+import { blocker, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index, View } from '../../../../core/view.ts';
-import { idOf, listenerSetsOf, parentIdsOf, parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import {
-  Gateway,
-  GRPCRoute,
-  HTTPRoute,
-  ListenerSet,
-  SecurityPolicy,
-  type GatewayRoute,
-} from '../../../../kinds/index.ts';
+  idOf,
+  listenerSetsOf,
+  parentIdsOf,
+  parentsServedBy,
+  type AnyRoute,
+} from '../../../../exposure/gateway-parents.ts';
+import { Gateway, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
 import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
@@ -24,32 +23,39 @@ import { isPolicyOf } from '../../vendor/policy-object.ts';
 import {
   appliesTo,
   CONTROLLER_NAME,
-  inheritedPolicies,
   policiesOn,
+  ROUTE_KINDS,
   scopesAround,
   scopesOf,
-  switchedOffIn,
   TARGETS_BY_SCOPE,
+  type EnvoyRoute,
 } from './attachment.ts';
+import { askedFor, policiesAbove, switchedOffIn, unevenLists } from './inherited.ts';
 import { isOwnPolicy, storedPolicyOf } from './route.ts';
+import { plainListIn } from './security-policy.ts';
+import { CONNECTION_KINDS, sharingListeners } from './shared-listeners.ts';
 
 /** Routes by the scopes that they lie in, and by their parents. */
-const BY_PLACE: Index<GatewayRoute> = {
+const BY_PLACE: Index<EnvoyRoute> = {
   name: 'envoy-gateway',
   keysOf: (route) => [...new Set([...scopesAround(route), ...parentIdsOf(route)])],
 };
 
-/** The routes there that have a policy of Usher's. A public route has none. */
-function protectedRoutes(key: string, view: View): GatewayRoute[] {
-  const routes = [...view.list(HTTPRoute, BY_PLACE, key), ...view.list(GRPCRoute, BY_PLACE, key)];
-  return routes.filter((route) => storedPolicyOf(route, view));
+function routesAt(key: string, view: View): EnvoyRoute[] {
+  return ROUTE_KINDS.flatMap((kind) => view.list(kind, BY_PLACE, key));
+}
+
+/** A route that needs a list may lack a policy of Usher's, where it relies on the user's own or on its Gateway's. */
+function needsList(route: EnvoyRoute, context: AllowlistContext): boolean {
+  if (storedPolicyOf(route, context.view)) return true;
+  return askedFor(route, context) !== undefined && parentsServedBy(CONTROLLER_NAME, route, context.view).length > 0;
 }
 
 /**
  * Whether the policy is a copy of Usher's for a route of this name in another namespace, as a restore brings. The route's
  * own policy is older, so it holds until the reconciler has deleted the copy. Only within one second could the copy win.
  */
-function isStaleCopy(policy: SecurityPolicy, route: GatewayRoute, context: Context): boolean {
+function isStaleCopy(policy: SecurityPolicy, route: EnvoyRoute, context: Context): boolean {
   if (sourceOf(policy) === undefined || !isPolicyOf(policy, route)) return false;
   const own = storedPolicyOf(route, context.view);
   // Anyone can write Usher's label, so under a limit the copy must have the same list too.
@@ -60,9 +66,9 @@ function isStaleCopy(policy: SecurityPolicy, route: GatewayRoute, context: Conte
 /** The routes for which the policy would override Usher's, or lose to it. */
 function rivalProblems(policy: SecurityPolicy, context: AllowlistContext): Problem[] {
   const { view } = context;
-  const routes = new Set(scopesOf(policy).flatMap((scope) => protectedRoutes(scope, view)));
+  const routes = new Set(scopesOf(policy).flatMap((scope) => routesAt(scope, view)));
   return [...routes]
-    .filter((route) => appliesTo(policy, route, view))
+    .filter((route) => appliesTo(policy, route, view) && needsList(route, context))
     .filter((route) => !isOwnPolicy(policy, route) && !isStaleCopy(policy, route, context))
     .filter((route) => !takesHandWrittenList(route, context))
     .map((route) => {
@@ -71,36 +77,41 @@ function rivalProblems(policy: SecurityPolicy, context: AllowlistContext): Probl
         : limitOn(refOf(route).namespace, context)
           ? `under the Namespace's ${ANNOTATION.allowAtMost}, put these settings on the Gateway`
           : `let this policy target the whole route, and put ${ANNOTATION.allow} on it`;
-      const message = `${describe(route)} has its list in a SecurityPolicy of Usher's, and Envoy Gateway takes only one; ${remedy}`;
+      const message = `${describe(route)} needs a SecurityPolicy for its list, and Envoy Gateway takes only one; ${remedy}`;
       return blocker('CannotProtect', message);
     });
 }
 
 /** In a private Namespace without a limit, a list of the user's own comes first, and Usher then removes its policy. */
-function takesHandWrittenList(route: GatewayRoute, context: AllowlistContext): boolean {
+function takesHandWrittenList(route: EnvoyRoute, context: AllowlistContext): boolean {
   return !limitOn(refOf(route).namespace, context) && context.governing(route).handWritten() !== undefined;
 }
 
-/** Names, for each of the policies, one route below the parent whose list would switch it off. */
-function switchedOffProblems(
+/** Names, for each of the policies, one route below the parent whose list does not go with it. */
+function problemsBelow(
   policies: readonly SecurityPolicy[],
   parent: Gateway | ListenerSet,
-  view: View,
+  context: AllowlistContext,
 ): Problem[] {
-  const routesBelow = memoized((above: Gateway | ListenerSet) =>
-    [above, ...(Gateway.is(above) ? listenerSetsOf(above, view) : [])].flatMap((each) =>
-      protectedRoutes(idOf(each), view),
-    ),
-  );
-  const inheritedBy = memoized((route: GatewayRoute) =>
-    inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view),
-  );
+  const { view } = context;
+  if (policies.length === 0) return [];
+  const routes = [parent, ...(Gateway.is(parent) ? listenerSetsOf(parent, view) : [])]
+    .flatMap((each) => routesAt(idOf(each), view))
+    .filter((route) => storedPolicyOf(route, view));
+  const inheritedBy = memoized((route: EnvoyRoute) => policiesAbove(route, view));
   return [...new Set(policies)].flatMap((policy) => {
-    const lost = switchedOffIn(policy, view);
-    const route = lost && routesBelow(parent).find((each) => inheritedBy(each).includes(policy));
-    if (!route) return [];
-    const message = `${describe(policy)} would not hold for ${describe(route)}, whose list switches off ${lost}; give that route a SecurityPolicy of your own that repeats them, and move ${ANNOTATION.allow} there`;
-    return [blocker('CannotProtect', message, `${idOf(policy)} on ${idOf(parent)}`)];
+    const identity = `${idOf(policy)} on ${idOf(parent)}`;
+    const route = routes.find((each) => switchedOffIn(policy, each, view) && inheritedBy(each).includes(policy));
+    if (route) {
+      const message = `${describe(policy)} would not hold for ${describe(route)}, whose list switches off ${switchedOffIn(policy, route, view)}; give that route a SecurityPolicy of your own that repeats them, and move ${ANNOTATION.allow} there`;
+      return [blocker('CannotProtect', message, identity)];
+    }
+    const cut = plainListIn(policy) ? routes.filter((each) => inheritedBy(each).includes(policy)) : [];
+    const [uneven] = cut.flatMap((each) => unevenLists(each, context));
+    if (!uneven) return [];
+    // Such a route admits too few, never too many. That must not keep anyone from narrowing a list that is stored.
+    const report = context.admission?.previous ? warning : blocker;
+    return [report('CannotProtect', uneven.message)];
   });
 }
 
@@ -112,24 +123,36 @@ function policyProblems(policy: SecurityPolicy, context: AllowlistContext): Prob
   ]);
   return [
     ...rivalProblems(policy, { ...context, view }),
-    ...parents.flatMap((parent) => switchedOffProblems([policy], parent, view)),
+    ...parents.flatMap((parent) => problemsBelow([policy], parent, { ...context, view })),
   ];
 }
 
 /** A new label or listener can bring a Gateway's routes under a policy. */
-function parentProblems(parent: Gateway | ListenerSet, context: Context): Problem[] {
+function parentProblems(parent: Gateway | ListenerSet, context: AllowlistContext): Problem[] {
   const view = withWrite(context.view, parent, parent);
   const policies = policiesOn(parent, view);
   const sections = [undefined, ...(parent.spec?.listeners ?? []).map(({ name }) => name)];
-  return switchedOffProblems(
+  return problemsBelow(
     sections.flatMap((section) => policies.get(section)?.[0] ?? []),
     parent,
-    view,
+    { ...context, view },
   );
+}
+
+function listenerProblems(route: AnyRoute, { view }: Context): Problem[] {
+  return sharingListeners(route, view)
+    .filter((other) => TCPRoute.is(other) && storedPolicyOf(other, view))
+    .map((other) =>
+      blocker(
+        'CannotProtect',
+        `spec.parentRefs: ${describe(other)} has a list on the same listener, and Envoy Gateway would apply one policy to both; use another listener`,
+      ),
+    );
 }
 
 export const checks: readonly WriteCheck[] = [
   writeCheck({ kind: SecurityPolicy, guardsPrivateNamespaces: true, problemsOf: policyProblems }),
   writeCheck({ kind: Gateway, problemsOf: parentProblems }),
   writeCheck({ kind: ListenerSet, problemsOf: parentProblems }),
+  ...CONNECTION_KINDS.map((kind) => writeCheck({ kind, problemsOf: listenerProblems })),
 ];

@@ -1,18 +1,11 @@
 // Reads and writes the list in a SecurityPolicy.
+import { cached } from '../../../../core/cached.ts';
 import type { Kind } from '../../../../core/kind.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { parentsServedBy } from '../../../../exposure/gateway-parents.ts';
-import {
-  Gateway,
-  GRPCRoute,
-  HTTPRoute,
-  ListenerSet,
-  SecurityPolicy,
-  TCPRoute,
-  type GatewayRoute,
-} from '../../../../kinds/index.ts';
+import { Gateway, HTTP_SETTINGS, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
@@ -22,15 +15,44 @@ import {
   CONTROLLER_NAME,
   inheritedPolicies,
   listenerSetObstacles,
+  ROUTE_KINDS,
   scopesOf,
   targetRefsOf,
   TARGETS_BY_SCOPE,
+  type EnvoyRoute,
 } from './attachment.ts';
 
 type Authorization = NonNullable<NonNullable<SecurityPolicy['spec']>['authorization']>;
 
 function allowRulesOf(authorization: Authorization | undefined): NonNullable<Authorization['rules']> {
   return (authorization?.rules ?? []).filter(({ action }) => action === 'Allow');
+}
+
+type Rule = NonNullable<Authorization['rules']>[number];
+
+/** By whole address family: the same addresses in two ranges. */
+const HALVES = new Map([
+  ['0.0.0.0/0', ['0.0.0.0/1', '128.0.0.0/1']],
+  ['::/0', ['::/1', '8000::/1']],
+]);
+
+/** Whether the user wrote the rule to admit everyone, at some paths only. A pattern may match them all. */
+function isPublicPath({ action, operation, principal }: Rule): boolean {
+  const { type = 'PathPrefix', value = '/' } = operation?.path ?? {};
+  const isSomePaths = type === 'Exact' || (type === 'PathPrefix' && /[^/]/.test(value));
+  const ranges = principal?.clientCIDRs ?? [];
+  return action === 'Allow' && isSomePaths && ranges.length > 0 && ranges.every((range) => HALVES.has(range));
+}
+
+const takesList = (rule: Rule): boolean => rule.action === 'Allow' && !isPublicPath(rule);
+
+/** A list for everyone must not pass for the user's own later on, or the rule would never be closed again. */
+function filled(rule: Rule, list: readonly string[]): Rule {
+  const withRanges = (clientCIDRs: readonly string[]): Rule => ({
+    ...rule,
+    principal: { ...rule.principal, clientCIDRs },
+  });
+  return withRanges(isPublicPath(withRanges(list)) ? list.flatMap((range) => HALVES.get(range) ?? range) : list);
 }
 
 export const securityPolicy: PolicyType<SecurityPolicy> = {
@@ -41,15 +63,17 @@ export const securityPolicy: PolicyType<SecurityPolicy> = {
     return isServed ? undefined : policy;
   },
   listOf({ spec }) {
-    const lists = allowRulesOf(spec?.authorization).map(({ principal }) => principal?.clientCIDRs);
+    const lists = allowRulesOf(spec?.authorization)
+      .filter(takesList)
+      .map(({ principal }) => principal?.clientCIDRs);
     if (!lists.every((list) => list !== undefined)) return undefined;
     return lists.length < 2 ? lists[0] : [...new Set(lists.flat())];
   },
   withList(policy, clientCIDRs) {
     const { authorization = { defaultAction: 'Deny' } } = policy.spec ?? {};
     const written = authorization.rules ?? [];
-    const rules = (allowRulesOf(authorization).length > 0 ? written : [...written, { action: 'Allow' }]).map((rule) =>
-      rule.action === 'Allow' ? { ...rule, principal: { ...rule.principal, clientCIDRs } } : rule,
+    const rules = (written.some(takesList) ? written : [...written, { action: 'Allow' }]).map((rule) =>
+      takesList(rule) ? filled(rule, clientCIDRs) : rule,
     );
     return { ...policy, spec: { ...policy.spec, authorization: { ...authorization, rules } } };
   },
@@ -71,6 +95,35 @@ export function admittedBy(
   return anyOf(rules.map(({ principal }) => strictList(principal?.clientCIDRs?.join(',') ?? '')));
 }
 
+/** The same for a TCPRoute, whose policy is ignored if it has, or is merged with, anything that needs HTTP. */
+export function admittedOverTcp(
+  policy: SecurityPolicy | undefined,
+  inherited: SecurityPolicy | undefined,
+): AddressList | undefined {
+  if (!policy) return inherited && hasHttpRules(inherited) ? undefined : admittedBy(undefined, inherited);
+  return needsHttp(policy) || (policy.spec?.mergeType && inherited && needsHttp(inherited))
+    ? undefined
+    : admittedBy(policy, inherited);
+}
+
+function needsHttp(policy: SecurityPolicy): boolean {
+  return HTTP_SETTINGS.some((name) => policy.spec?.[name]) || hasHttpRules(policy);
+}
+
+/** Whether a rule looks at more than addresses, such as a token's claims or a path. */
+function hasHttpRules({ spec }: SecurityPolicy): boolean {
+  return (spec?.authorization?.rules ?? []).some(
+    (rule) =>
+      otherFields(rule, 'name', 'action', 'principal').length > 0 ||
+      otherFields(rule.principal, 'clientCIDRs').length > 0,
+  );
+}
+
+/** Whom the policy admits, if its rules are nothing but a list. Returns undefined for any others. */
+export const plainListIn = cached((policy: SecurityPolicy): AddressList | undefined =>
+  checksMoreThanAddresses(policy) ? undefined : admittedBy({ ...policy, status: undefined }, undefined),
+);
+
 /** What Envoy Gateway reports against the policy. `Overridden` is usual for a Gateway's, so it counts only on request. */
 export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boolean): Obstacle[] {
   const found = (policy.status?.ancestors ?? [])
@@ -85,23 +138,27 @@ export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boo
 }
 
 /** The routes that the policy targets, as a whole or by one of their rules. */
-function routesOf(policy: SecurityPolicy, view: View): GatewayRoute[] {
+function routesOf(policy: SecurityPolicy, view: View): EnvoyRoute[] {
   return scopesOf(policy)
-    .flatMap((scope) => [
-      ...view.list(HTTPRoute, TARGETS_BY_SCOPE, scope),
-      ...view.list(GRPCRoute, TARGETS_BY_SCOPE, scope),
-    ])
+    .flatMap((scope) => ROUTE_KINDS.flatMap((kind) => view.list(kind, TARGETS_BY_SCOPE, scope)))
     .filter((route) => appliesTo(policy, route, view));
 }
 
-/** Whether the policy's rules do more than admit addresses, such as asking for a token's claims. */
-function checksMoreThanAddresses({ spec }: SecurityPolicy): boolean {
-  return (spec?.authorization?.rules ?? []).some(
-    (rule) =>
-      rule.action !== 'Allow' ||
-      otherFields(rule, 'name', 'action', 'principal').length > 0 ||
-      otherFields(rule.principal, 'clientCIDRs').length > 0,
-  );
+function checksMoreThanAddresses(policy: SecurityPolicy): boolean {
+  return hasHttpRules(policy) || (policy.spec?.authorization?.rules ?? []).some(({ action }) => action !== 'Allow');
+}
+
+function tcpObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
+  const isIgnoredOn = (route: EnvoyRoute): boolean =>
+    needsHttp(policy) ||
+    (policy.spec?.mergeType !== undefined &&
+      inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view).some(
+        (above) => above && needsHttp(above),
+      ));
+  const route = routesOf(policy, view).find((each) => TCPRoute.is(each) && isIgnoredOn(each));
+  if (!route) return [];
+  const message = `the list would not hold for ${describe(route)}, since this policy has, or is merged with, settings for HTTP; put the request on that route instead`;
+  return [{ message }];
 }
 
 /** A merged policy without rules inherits the Gateway's, and the rule that Usher adds would replace them. */
@@ -119,7 +176,7 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
   ...securityPolicy,
   key: 'spec.authorization.rules.principal.clientCIDRs',
   whyUnused(policy, { view }) {
-    const kinds: Kind[] = [Gateway, ListenerSet, TCPRoute];
+    const kinds: Kind[] = [Gateway, ListenerSet];
     const mayApply = (scope: string): boolean =>
       kinds.some((kind) => view.list(kind, TARGETS_BY_SCOPE, scope).length > 0);
     return routesOf(policy, view).length > 0 || scopesOf(policy).some(mayApply)
@@ -132,11 +189,12 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
         { message: 'spec.authorization.defaultAction: Allow admits everyone outside the list too; set it to Deny' },
       ];
     const targets = [...targetRefsOf(policy), ...(policy.spec?.targetSelectors ?? [])];
-    const isForRoutes = targets.every(({ kind }) => kind === HTTPRoute.kind || kind === GRPCRoute.kind);
+    const isForRoutes = targets.every(({ kind }) => ROUTE_KINDS.some((each) => each.kind === kind));
     const parents = routesOf(policy, view).flatMap((route) => parentsServedBy(CONTROLLER_NAME, route, view));
     return [
       ...listenerSetObstacles(parents, view).slice(0, 1),
       ...inheritedRuleObstacles(policy, view),
+      ...tcpObstacles(policy, view),
       ...statusObstacles(policy, isForRoutes),
     ];
   },

@@ -200,15 +200,25 @@ describe('on Envoy Gateway', () => {
     expect(cluster.write(route(outer, 'office')).refused).toBeUndefined();
   });
 
-  test('a route leaves a Gateway that has a list in two steps', () => {
+  test('a route that leaves a Gateway with a list gets its request first', () => {
     const { cluster, object } = stored(route(inner), [...gateways, innerList]);
-    expect(prepare(cluster, route(outer, 'office')).refused).toMatch(/first apply the HTTPRoute without its backends/);
+    expect(prepare(cluster, route(outer, 'office')).refused).toMatch(/first change only kube-usher.io.allow/);
     expect(generated(cluster)).toEqual([]);
-    expect(cluster.write(route(outer, 'office', {})).refused).toBeUndefined();
+    expect(cluster.write(route(inner, 'office')).refused).toBeUndefined();
     expect(cluster.write(route(outer, 'office')).refused).toMatch(/^TryAgain/);
     cluster.reconcile();
     expect(cluster.write(route(outer, 'office')).refused).toBeUndefined();
+    cluster.reconcile();
     expect(cluster.inspect(object).addresses).toBe(OFFICE);
+  });
+
+  test('a route with a list joins such a Gateway in one step, and is cut down once that is stored', () => {
+    const { cluster, object } = stored(route(outer, 'office, vpn'), [...gateways, innerList]);
+    expect(prepare(cluster, route(inner, 'office, vpn')).refused).toBe('');
+    expect(cluster.inspect(object).addresses).toBe(`${OFFICE},${VPN}`);
+    cluster.write(route(inner, 'office, vpn'));
+    cluster.reconcile();
+    expect(cluster.inspect(object).addresses).toBe(VPN);
   });
 
   test("a generated route that leaves such a Gateway is made anew, and never replaces that Gateway's list", () => {

@@ -34,6 +34,19 @@ const generated = (cluster) =>
 const privately = (annotations) =>
   namespaceNamed('shop', { labels: PRIVATE, annotations: { [ALLOW]: 'office', ...annotations } });
 
+const DESK = '198.51.100.7/32';
+/** Rules that do more than admit addresses. */
+const BLOCKING = {
+  authorization: {
+    rules: [{ action: 'Deny', principal: { clientCIDRs: [DESK] } }, ...allowing(VPN).authorization.rules],
+  },
+};
+const CORS = { cors: { allowOrigins: ['https://www.example.com'] } };
+const bothOrders = (a, b) => [
+  [a, b],
+  [b, a],
+];
+
 const OLD_CRD = {
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
@@ -127,19 +140,20 @@ describe.each([
   ['a selector', selecting({ matchLabels: { app: 'shop' } })],
   ['an expression', selecting({ matchExpressions: [{ key: 'public', operator: 'DoesNotExist' }] })],
   ['a selector in another namespace, with a grant', fromAfar, [grant]],
-  ["the Gateway's own list", onGateway(allowing(VPN))],
-  ["a listener's own list", onGateway(allowing(VPN), 'web')],
+  ["the Gateway's own rules", onGateway(BLOCKING)],
+  ["a listener's own rules", onGateway(BLOCKING, 'web')],
   ["the Gateway's Deny rules", onGateway({ authorization: { defaultAction: 'Allow', rules: [{ action: 'Deny' }] } })],
   [
-    'a list that selects the Gateway',
+    'rules that select the Gateway',
     securityPolicy(
-      { targetSelectors: [{ kind: 'Gateway', matchLabels: { tier: 'edge' } }], ...allowing(VPN) },
+      { targetSelectors: [{ kind: 'Gateway', matchLabels: { tier: 'edge' } }], ...BLOCKING },
       { namespace: 'edge' },
     ),
   ],
+  ["the Gateway's list before 1.8", onGateway(allowing(VPN)), [OLD_CRD]],
   ["the Gateway's login before 1.8", onGateway(LOGIN), [OLD_CRD]],
-  ["a ListenerSet's list", securityPolicy({ ...targeting(more), ...allowing(VPN) }), [], more],
-  ["the Gateway's list above a ListenerSet", onGateway(allowing(VPN)), [], more],
+  ["a ListenerSet's rules", securityPolicy({ ...targeting(more), ...BLOCKING }), [], more],
+  ["the Gateway's rules above a ListenerSet", onGateway(BLOCKING), [], more],
 ])('%s', (_, policy, others = [], parent = envoy) => {
   const asked = route({ allow: 'office' }, parent);
 
@@ -192,7 +206,7 @@ test.each([
 test('a label that brings a Gateway or a route under a policy is refused', () => {
   const matchLabels = { locked: 'yes' };
   const cluster = clusterWith([
-    securityPolicy({ targetSelectors: [{ kind: 'Gateway', matchLabels }], ...allowing(VPN) }, { namespace: 'edge' }),
+    securityPolicy({ targetSelectors: [{ kind: 'Gateway', matchLabels }], ...BLOCKING }, { namespace: 'edge' }),
     selecting({ matchLabels }),
   ]);
   const labelled = (object) => ({ ...object, metadata: { ...object.metadata, labels: matchLabels } });
@@ -209,9 +223,9 @@ test("a public route gets no policy, so the Gateway's list goes on holding", () 
   expect([generated(cluster), cluster.inspect(copy).addresses]).toEqual([[], VPN]);
 });
 
-test("a route that only claims to have a policy gets none that switches off the Gateway's list", () => {
+test("a route that only claims to have a policy gets none that switches off the Gateway's rules", () => {
   const copy = route({ allow: 'office', annotations: { [MANAGED_KEYS]: 'gateway.envoyproxy.io/SecurityPolicy' } });
-  const cluster = clusterWith([onGateway(allowing(VPN)), copy]);
+  const cluster = clusterWith([onGateway(BLOCKING), copy]);
   expect([cluster.reconcile().reasons, generated(cluster)]).toEqual([['CannotProtect'], []]);
 });
 
@@ -280,12 +294,42 @@ describe('in a private Namespace', () => {
     expect([generated(cluster), cluster.inspect(web).addresses]).toEqual([[], VPN]);
   });
 
-  test("a Gateway's later list does not widen a route", () => {
+  test("a Gateway's later rules do not widen a route", () => {
     const cluster = clusterWith([privately()]);
     cluster.write(route());
-    cluster.view.set(onGateway(allowing(VPN)));
+    cluster.view.set(onGateway(BLOCKING));
     cluster.reconcile();
     expect(cluster.inspect(web)).toMatchObject({ state: 'unprotectable', addresses: OFFICE });
+  });
+
+  test("a Gateway's list does not take the place of the Namespace's, in either order", () => {
+    for (const order of bothOrders(route(), onGateway(allowing(DESK, VPN)))) {
+      const cluster = clusterWith([privately()]);
+      expect(order.map((each) => cluster.write(each).refused)).toEqual([undefined, undefined]);
+      cluster.reconcile();
+      expect(cluster.inspect(web)).toMatchObject({ state: 'protected', addresses: DESK });
+    }
+  });
+
+  test.each([undefined, 'StrategicMerge'])(
+    "a CORS policy with mergeType %s never opens a route under a Gateway's list",
+    (mergeType) => {
+      const cors = securityPolicy({ ...targeting(web), ...CORS, mergeType });
+      const above = [privately(), onGateway(allowing(OFFICE))];
+      for (const [first, second] of bothOrders(route(), cors)) {
+        const cluster = clusterWith(above);
+        expect(cluster.write(first).refused).toBeUndefined();
+        expect(cluster.write(second).refused).toContain('takes only one');
+      }
+      // This route has no policy of Usher's.
+      expect(clusterWith([...above, route()]).write(cors).refused).toContain('takes only one');
+    },
+  );
+
+  test("the user's policy cannot drop the list that its route relies on", () => {
+    const cluster = clusterWith([privately(), route()]);
+    cluster.write(mine);
+    expect(cluster.write(securityPolicy(mine.spec)).refused).toContain('takes only one');
   });
 
   test("under a limit no policy takes the place of Usher's, in either order", () => {
@@ -359,4 +403,172 @@ test('a ListenerSet takes no request, and needs its Gateway', () => {
   expect(cluster.write(listenerSet(envoy, { allow: 'office' })).refused).toContain('"ListenerSet"');
   cluster.view.delete(envoy);
   expect(cluster.write(route({ allow: 'office' }, more)).refused).toContain('names a Gateway that does not exist');
+});
+
+describe.each([
+  ['a Gateway', (spec) => onGateway(spec), envoy],
+  ['a listener', (spec) => onGateway(spec, 'web'), envoy],
+  ['a ListenerSet', (spec) => securityPolicy({ ...targeting(more), ...spec }), more],
+])('under the plain list of %s', (_, above, parent) => {
+  const asked = route({ allow: 'office' }, parent);
+
+  test.each([
+    [[OFFICE, VPN], OFFICE, []],
+    [[DESK, VPN], DESK, []],
+    [[VPN], NOBODY, ['NobodyAllowed']],
+  ])('%j, a route for the office admits %s, in both orders', (list, addresses, reasons) => {
+    for (const order of bothOrders(asked, above({ ...LOGIN, ...allowing(...list) }))) {
+      const cluster = clusterWith();
+      expect(order.map((each) => cluster.write(each).refused)).toEqual([undefined, undefined]);
+      expect(cluster.reconcile().reasons).toEqual(reasons);
+      expect(generated(cluster)[0].spec).toMatchObject({ mergeType: 'StrategicMerge', ...allowing(addresses) });
+      expect(cluster.inspect(asked)).toMatchObject({ state: 'protected', addresses });
+    }
+  });
+
+  test('a route follows that list, and falls back to it without its request', () => {
+    const cluster = clusterWith([above(allowing(DESK)), route({}, parent)]);
+    cluster.write(asked);
+    cluster.reconcile();
+    cluster.write(above(allowing(OFFICE, VPN)));
+    cluster.reconcile();
+    expect(cluster.inspect(asked).addresses).toBe(OFFICE);
+    expect(cluster.edit(asked, { [ALLOW]: undefined }).reasons).toEqual([]);
+    cluster.reconcile();
+    expect([generated(cluster), cluster.inspect(asked).addresses]).toEqual([[], `${OFFICE},${VPN}`]);
+  });
+});
+
+describe('a route on listeners with different lists', () => {
+  const onBoth = (allow) => route({ allow, spec: { hostnames: undefined } });
+  const forAdmin = (...list) => onGateway(allowing(...list), 'admin');
+
+  test('is refused in both orders, unless all of them admit its clients', () => {
+    for (const [allow, refused] of [
+      ['office', expect.stringContaining('different lists')],
+      [DESK, undefined],
+    ])
+      for (const order of bothOrders(onBoth(allow), forAdmin(DESK))) {
+        const cluster = clusterWith();
+        expect(order.map((each) => cluster.write(each).refused)).toEqual([undefined, refused]);
+      }
+  });
+
+  test('does not keep a list from being narrowed, and follows it', () => {
+    const cluster = clusterWith([forAdmin(OFFICE)]);
+    cluster.write(onBoth('office'));
+    expect(cluster.write(forAdmin(DESK))).toMatchObject({ refused: undefined, reasons: ['CannotProtect'] });
+    cluster.reconcile();
+    expect(cluster.inspect(web)).toMatchObject({ state: 'unprotectable', addresses: DESK });
+  });
+});
+
+describe("a rule of the user's for some paths", () => {
+  const rule = (path, ...clientCIDRs) => ({ action: 'Allow', operation: { path }, principal: { clientCIDRs } });
+  const mine = (written, allow = 'office') =>
+    securityPolicy({ ...targeting(web), authorization: { rules: written } }, { allow });
+  const rulesIn = ({ spec }) => spec.authorization.rules;
+  const hook = { value: '/webhook' };
+
+  test('that admits everyone is left alone, and its route is not called protected', () => {
+    const open = rule(hook, '0.0.0.0/0');
+    for (const written of [[open], [open, { action: 'Allow' }]]) {
+      const cluster = clusterWith([route()]);
+      const { object, reasons } = cluster.write(mine(written));
+      expect([rulesIn(object), reasons]).toEqual([[open, ...allowing(OFFICE).authorization.rules], []]);
+      expect(cluster.inspect(web).state).toBe('public');
+    }
+  });
+
+  test.each([
+    [{ value: '/' }, '0.0.0.0/0'],
+    [{ type: 'RegularExpression', value: '/.*' }, '0.0.0.0/0'],
+    [hook, VPN],
+  ])('is filled if it has %j and %s', (path, range) => {
+    expect(rulesIn(clusterWith().write(mine([rule(path, range)])).object)).toEqual([rule(path, OFFICE)]);
+  });
+
+  test('that a public request filled is closed with that request', () => {
+    const cluster = clusterWith();
+    const { object } = cluster.write(mine([rule(hook, VPN)], EVERYONE));
+    expect(cluster.reconcile().reasons).toEqual([]);
+    expect(rulesIn(cluster.edit(object, { [ALLOW]: 'office' }).object)).toEqual([rule(hook, OFFICE)]);
+  });
+});
+
+describe('a TCPRoute', () => {
+  const listeners = [listener('db', { protocol: 'TCP', port: 5432 }), listener('tls', { protocol: 'TLS', port: 443 })];
+  const tcp = gatewayNamed('tcp', { spec: { gatewayClassName: 'envoy', listeners } });
+  const on = (sectionName, rest) =>
+    routeOn(tcp, {
+      kind: 'TCPRoute',
+      name: 'db',
+      spec: { parentRefs: [parentRef(tcp, { sectionName })], hostnames: undefined },
+      ...rest,
+    });
+  const db = on('db', { allow: 'office' });
+  const above = (spec) => securityPolicy({ ...targeting(tcp), ...spec }, { namespace: 'edge' });
+
+  test.each([
+    ['a login', LOGIN, OFFICE],
+    ['a list', allowing(DESK, VPN), DESK],
+  ])('under %s gets a policy that is not merged, in both orders', (_, spec, addresses) => {
+    for (const order of bothOrders(db, above(spec))) {
+      const cluster = clusterWith([tcp]);
+      expect(order.map((each) => cluster.write(each).refused)).toEqual([undefined, undefined]);
+      cluster.reconcile();
+      expect(generated(cluster).map((each) => each.spec)).toEqual([{ ...targeting(db), ...allowing(addresses) }]);
+      expect(cluster.inspect(db)).toMatchObject({ state: 'protected', addresses });
+    }
+  });
+
+  test("takes its private Namespace's list, and keeps it while its Gateway is missing", () => {
+    const cluster = clusterWith([tcp, privately()]);
+    expect(cluster.write(on('db'))).toMatchObject({ refused: undefined, reasons: [] });
+    cluster.view.delete(tcp);
+    cluster.reconcile();
+    expect(generated(cluster)[0].spec).toMatchObject(allowing(OFFICE));
+  });
+
+  test.each([
+    ['another TCPRoute on its listener', db, on(undefined, { name: 'other' }), 'same listener'],
+    ['a TLSRoute on its listener', on('tls', { allow: 'office' }), on('tls', { kind: 'TLSRoute' }), 'same listener'],
+    ["the Gateway's Deny rules", db, above(BLOCKING), 'its authorization rules'],
+    ["the user's policy", db, securityPolicy({ ...targeting(db), ...allowing(VPN) }), 'takes only one'],
+  ])('does not go with %s, in either order', (_, asked, other, message) => {
+    for (const [first, second] of bothOrders(asked, other)) {
+      const cluster = clusterWith([tcp]);
+      expect(cluster.write(first).refused).toBeUndefined();
+      expect(cluster.write(second).refused).toContain(message);
+    }
+  });
+
+  test('goes with a route on another listener', () => {
+    expect(clusterWith([tcp, on('tls', { name: 'other' })]).write(db).refused).toBeUndefined();
+  });
+
+  test('is refused on another implementation, and before 1.6', () => {
+    const spec = { 'x-kubernetes-validations': [{ rule: "self.targetRef.kind in ['Gateway', 'HTTPRoute']" }] };
+    const crd = {
+      ...OLD_CRD,
+      spec: { versions: [{ name: 'v1alpha1', schema: { openAPIV3Schema: { properties: { spec } } } }] },
+    };
+    for (const other of [crd, gatewayClass('envoy', 'traefik.io/gateway-controller')]) {
+      expect(clusterWith([tcp, other]).write(db).refused).toMatch(/^CannotProtect: .*only on Envoy Gateway 1.6/);
+      expect(clusterWith([tcp, other, privately()]).write(on('db')).refused).toMatch(/^NotProtected/);
+    }
+  });
+
+  test.each([
+    ['only a list', {}, VPN],
+    ['a login too', LOGIN, undefined],
+    ["the Gateway's login merged in", { mergeType: 'StrategicMerge' }, undefined],
+  ])("is judged by the user's policy with %s", (_, spec, addresses) => {
+    const mine = (metadata) => securityPolicy({ ...targeting(db), ...allowing(VPN), ...spec }, metadata);
+    const objects = [tcp, above(LOGIN), on('db')];
+    expect(clusterWith([...objects, mine()]).inspect(db).addresses).toBe(addresses);
+    expect(clusterWith(objects).write(mine({ allow: 'vpn' })).refused).toEqual(
+      addresses ? undefined : expect.stringContaining('settings for HTTP'),
+    );
+  });
 });
