@@ -74,14 +74,17 @@ test("admission's usual path calls no API", async () => {
   ];
   await cluster.idle();
   const reviews = async () => total(await cluster.usher.metrics(), 'usher_admission_total');
-  const calls = () => cluster.requests().filter(({ verb, status }) => verb !== 'watch' && status !== 404);
+  const calls = () =>
+    cluster
+      .requests()
+      .filter(({ verb, resource, status }) => verb !== 'watch' && resource !== 'leases' && status !== 404);
   const [reviewsBefore, callsBefore] = [await reviews(), calls().length];
 
   for (const object of objects) await api.apply(object, { dryRun: true });
   await cluster.idle();
 
   expect((await reviews()) - reviewsBefore).toBeGreaterThanOrEqual(objects.length);
-  // The lists that end in 404 look for optional APIs, by the clock.
+  // The lists that end in 404 look for optional APIs, by the clock. The Lease is read by the clock too.
   expect(calls().slice(callsBefore)).toEqual([]);
 });
 
