@@ -5,6 +5,7 @@ import { auditObjects, auditRows, needsAttention } from '../../../src/audit/repo
 import { table } from '../../../src/audit/table.ts';
 import { auditOnlyFlags } from '../../../src/cli/audit-flags.ts';
 import { AddressList, readEntry } from '../../../src/features/allowlist/index.ts';
+import { HTTPRoute } from '../../../src/kinds/index.ts';
 import { waysIn } from '../../../src/revoke/survey.ts';
 import { ALLOW, asking, gateway, httpRoute, loadBalancer, middlewareFilter } from '../../support/allowlist.js';
 import { solver, solverService, TRAEFIK, traefikObject } from '../../support/allowlist.js';
@@ -168,6 +169,38 @@ describe('a policy object', () => {
   test('of Traefik is unused while no route refers to it', () => {
     expect(rowsOf(settled(filled('staff', 'office')))).toMatchObject([{ state: 'unused' }]);
   });
+});
+
+test('an undercut path is judged by who really gets in, and the others stay protected', () => {
+  const cluster = settled(
+    routed('new', [rule('/admin'), rule('/ops')], { [ALLOW]: 'office' }),
+    traefikObject(
+      'IngressRoute',
+      { name: 'old', namespace, annotations: { [ALLOW]: 'vpn' } },
+      {
+        routes: [
+          { kind: 'Rule', match: 'Host(`shop.test`) && PathPrefix(`/ops`)', services: [{ name: 'web', port: 80 }] },
+        ],
+      },
+    ),
+  );
+  expect(named(rowsOf(cluster, '203.0.113.1')).new).toMatchObject({
+    state: 'partial',
+    why: expect.stringMatching(/^at \/ops: through IngressRoute shop\/old/),
+    paths: [
+      { path: '/admin', state: 'protected', addresses: [OFFICE], admits: false },
+      { path: '/ops', state: 'public', addresses: [OFFICE, VPN], undercutBy: ['IngressRoute shop/old'] },
+    ],
+  });
+});
+
+test('a list is unverified while a kind that could undercut it is unread', () => {
+  const { view, context } = settled(asking('office', { namespace }), ingress({ namespace, name: 'www' }));
+  const unread = new Map([[HTTPRoute, new Set([namespace])]]);
+  expect(Array.from(auditObjects(view.all(), context, { unread }), ({ row }) => row)).toMatchObject([
+    { name: 'web', state: 'unverified', addresses: [OFFICE], notes: ['could not check httproutes'] },
+    { name: 'www', state: 'public' },
+  ]);
 });
 
 test('a provider that hides a cluster-wide one, and a feed that fails, are noted', () => {
