@@ -91,11 +91,12 @@ export function* auditObjects(
   { ip, url, unread = new Map() }: Question = {},
 ): Generator<AuditedObject> {
   const judge = ip && judgeRange(ip, context);
-  const comparison = new RouteComparison(context);
+  // A shared comparison reads for many objects at once, which would hide whose verdict rests on what is unread.
+  const shared = unread.size === 0 ? new RouteComparison(context) : undefined;
   const answering = url && pathsAnswering(url, context);
   for (const object of sorted(answering ? objects.filter((each) => answering.has(each)) : objects)) {
     const found = unlessUnread(unread, context, (each) =>
-      wayInThrough(object, each, answering?.get(object), comparison),
+      wayInThrough(object, each, answering?.get(object), shared ?? new RouteComparison(each)),
     );
     if (!found) continue;
     const inspection = { ...found, paths: distinctPaths(found.paths) };

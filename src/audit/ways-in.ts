@@ -20,7 +20,7 @@ import {
   type State,
 } from '../features/allowlist/index.ts';
 import { bypassedByHostPort } from '../features/pods/index.ts';
-import { isMeshOnly, recordedClaim } from '../features/routes/index.ts';
+import { isMeshOnly, recordedClaim, routeObjectsOf } from '../features/routes/index.ts';
 import { AppConfig, Ingress, Service, VirtualService } from '../kinds/index.ts';
 
 export const STATES: readonly State[] = [
@@ -47,7 +47,7 @@ export function wayInThrough(
   only?: readonly ContestedPath[],
   comparison?: RouteComparison,
 ): WayIn | undefined {
-  const whole = inspect(object, context, comparison) ?? openRoute(object);
+  const whole = inspect(object, context, comparison) ?? openRoute(object) ?? hostPorts(object, context);
   if (!whole) return undefined;
   const found = withPaths(whole, only ?? contestedPathsOf(object, whole, context), context);
   const nodePorts = Service.is(object) ? (object.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []) : [];
@@ -76,6 +76,15 @@ function openRoute(object: KubeObject): Inspection | undefined {
   const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
   if (!claim || isMeshOnly(claim)) return undefined;
   return { kind: object.kind, ...refOf(object), state: 'public', notes: [`${claim.kind} route for ${claim.path}`] };
+}
+
+/** A game's Service stands for its host ports, where the game has no route and the Service lets nobody in. */
+function hostPorts(object: KubeObject, { view }: Context): Inspection | undefined {
+  if (!Service.is(object)) return undefined;
+  const blank: Inspection = { kind: object.kind, ...refOf(object), state: 'public', notes: [] };
+  return bypassedByHostPort(blank, object, view) !== blank && routeObjectsOf(object, view).length === 0
+    ? blank
+    : undefined;
 }
 
 export function describeNodePorts(ports: readonly number[]): string {

@@ -106,15 +106,18 @@ describe('a host port', () => {
   const ports = [{ ...WS, portPolicy: 'Dynamic' }];
   const rows = (cluster) => auditRows(cluster.objects, cluster.context(), readEntry(BOB).cidrs[0]);
 
-  test.each([TRAEFIK, { ...BALANCED, route: 'none' }])('beside a list is not ready or protected, with %j', (asks) => {
-    const cluster = allocate(newCluster().add(...serverWith('gs', asks, { ports })), 'gs', 'm1', { allow: ANN });
-    expect(marks(cluster, 'gs')).toEqual({});
-    expect(cluster.findings.map(({ problem }) => problem)).toContainEqual({
-      reason: 'CannotProtect',
-      message: expect.stringMatching(/7100\/TCP.*portPolicy: None/),
-    });
-    expect(rows(cluster)).toMatchObject([{ state: 'unprotectable', admits: true }]);
-  });
+  test.each([TRAEFIK, { ...BALANCED, route: 'none' }, { route: 'none' }])(
+    'beside a list is not ready or protected, with %j',
+    (asks) => {
+      const cluster = allocate(newCluster().add(...serverWith('gs', asks, { ports })), 'gs', 'm1', { allow: ANN });
+      expect(marks(cluster, 'gs')).toEqual({});
+      expect(cluster.findings.map(({ problem }) => problem)).toContainEqual({
+        reason: 'CannotProtect',
+        message: expect.stringMatching(/7100\/TCP.*portPolicy: None/),
+      });
+      expect(rows(cluster)).toMatchObject([{ state: 'unprotectable', admits: true }]);
+    },
+  );
 
   test('is listed with its protocol, and only where Agones takes one', () => {
     const [, pod] = serverWith('gs', {}, { ports: [UDP, BOTH, { ...WS, portPolicy: 'Static', hostPort: 443 }] });
