@@ -72,12 +72,12 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
       searched += own?.text.length ?? 0;
       if (!request || !scope.touches(request)) continue;
 
-      const managedKeys = keysInUse(target, object, versions.now).join() || undefined;
+      const managedKeys = keysInUse(target, object, versions.now).join();
       // Only the full decision can tell what becomes of an object that has no list of Usher's.
-      const asked = managedKeys === undefined ? undefined : keyFor(request, own !== undefined, namespace);
+      const asked = managedKeys === '' ? undefined : keyFor(request, own !== undefined, namespace);
       const key = asked === undefined ? object : [target.kind.id, scope.id, managedKeys, asked].join(' ');
       const group = groups.get(key);
-      const keepsRequest = managedKeys !== undefined && (own !== undefined || !scope.isEdited);
+      const keepsRequest = managedKeys !== '' && (own !== undefined || !scope.isEdited);
       if (group) group.objects.push(object);
       else groups.set(key, { target, objects: [object], request: keepsRequest ? request : undefined });
     }
