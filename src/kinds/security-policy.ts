@@ -1,5 +1,6 @@
 import {
   addresses,
+  boolean,
   list,
   object,
   readOnlyList,
@@ -19,7 +20,7 @@ const targetSelector = object({ kind: required(text), namespaces: fromNamespaces
 const rules = readOnlyList(
   wholeObject({
     action: text,
-    operation: wholeObject({ path: wholeObject({ type: text, value: text }) }),
+    operation: wholeObject({ path: wholeObject({ type: text, value: text, invert: boolean }) }),
     principal: wholeObject({ clientCIDRs: addresses }),
   }),
 );

@@ -38,8 +38,8 @@ const HALVES = new Map([
 
 /** Whether the user wrote the rule to admit everyone, at some paths only. A pattern may match them all. */
 function isPublicPath({ action, operation, principal }: Rule): boolean {
-  const { type = 'PathPrefix', value = '/' } = operation?.path ?? {};
-  const isSomePaths = type === 'Exact' || (type === 'PathPrefix' && /[^/]/.test(value));
+  const { type = 'PathPrefix', value = '/', invert } = operation?.path ?? {};
+  const isSomePaths = !invert && (type === 'Exact' || (type === 'PathPrefix' && /[^/]/.test(value)));
   const ranges = principal?.clientCIDRs ?? [];
   return action === 'Allow' && isSomePaths && ranges.length > 0 && ranges.every((range) => HALVES.has(range));
 }

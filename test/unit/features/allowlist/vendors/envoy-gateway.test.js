@@ -483,6 +483,7 @@ describe("a rule of the user's for some paths", () => {
   test.each([
     [{ value: '/' }, '0.0.0.0/0'],
     [{ type: 'RegularExpression', value: '/.*' }, '0.0.0.0/0'],
+    [{ ...hook, invert: true }, '0.0.0.0/0'],
     [hook, VPN],
   ])('is filled if it has %j and %s', (path, range) => {
     expect(rulesIn(clusterWith().write(mine([rule(path, range)])).object)).toEqual([rule(path, OFFICE)]);
