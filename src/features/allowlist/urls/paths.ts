@@ -44,7 +44,7 @@ export function pathsOf(route: KubeObject, given: Context): ServedPath[] {
 
   return exposures.flatMap((exposure) => {
     const entryPoints = exposure.entryPoints.filter(({ isMesh }) => !isMesh);
-    const rules = entryPoints.length > 0 ? exposure.rules() : [];
+    const rules = entryPoints.length > 0 ? exposure.rules().filter((rule) => !routing.isForSolver?.(rule)) : [];
     const groups = grouped(exposure.hosts.map((host) => [byHost.get(host)?.join() ?? '', host] as const));
     return [...groups].flatMap(([key, hosts]) =>
       rules.map((rule) => {

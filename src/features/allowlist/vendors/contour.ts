@@ -24,6 +24,7 @@ import {
   type Enforcement,
   type Obstacle,
   type Output,
+  type Routing,
   type Vendor,
 } from '../vendor/output.ts';
 import { USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
@@ -164,8 +165,9 @@ function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[] {
   const output = outputOf(proxy, context);
   // The lists on a root's routes would not cover what it includes, and those on a managed HTTPProxy's are Usher's.
   const hasUsersLists = isRoot(proxy) ? !proxy.spec?.includes?.length : !isManaged(proxy);
-  const own = routesOf(proxy).map((route, rule) => ({
-    rule,
+  const positions = new Map(proxy.spec?.routes?.map((route, position) => [route, position]));
+  const own = routesOf(proxy).map((route) => ({
+    rule: positions.get(route),
     output,
     admits: admittedAt(route),
     usersPolicies:
@@ -177,6 +179,15 @@ function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[] {
   if (included.length === 0) return own.length > 0 ? own : [{ output, admits: ofHost }];
   const admits = anyOf([...new Set(included.map(admittedAt))]);
   return [...own, { output, admits, usersPolicies: anyOf(own.map(({ usersPolicies }) => usersPolicies)) }];
+}
+
+function routingOf(proxy: HTTPProxy): Routing {
+  return {
+    isForSolver({ position = -1 }) {
+      const route = proxy.spec?.routes?.[position];
+      return route !== undefined && isChallenge(route, proxy);
+    },
+  };
 }
 
 function outputOf(proxy: HTTPProxy, context: Context): Output<HTTPProxy> | undefined {
@@ -319,6 +330,6 @@ function exposesAnswers(proxy: HTTPProxy, given: AllowlistContext): Problem[] {
 }
 
 export const contour: Vendor = {
-  targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf, accessOf }],
+  targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf, accessOf, routingOf }],
   checks: [overridesIncluding, exposesAnswers].map((problemsOf) => writeCheck({ kind: HTTPProxy, problemsOf })),
 };

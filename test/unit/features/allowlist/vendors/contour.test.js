@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { wayInThrough } from '../../../../../src/audit/ways-in.ts';
 import { ALLOW, EVERYONE, manyAddresses, NOBODY, PRIVATE, solver } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { httpProxy, ipPolicy } from '../../../../support/vendors.js';
@@ -256,6 +257,7 @@ describe("cert-manager's challenge", () => {
     expect(cluster.get(root).spec).toEqual({ virtualhost, routes: [...root.spec.routes, opened] });
     expect(cluster.write(root).object.spec.routes).toContainEqual(opened);
     expect(cluster.inspect(root)).toMatchObject({ state: 'protected', addresses: OFFICE });
+    expect(wayInThrough(cluster.get(root), cluster.context).state).toBe('protected');
     cluster.view.delete(challenge());
     cluster.reconcile();
     expect(cluster.get(root).spec).toEqual({ ...root.spec, virtualhost });
