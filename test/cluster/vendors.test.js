@@ -132,9 +132,10 @@ describe('every output', () => {
     for (const [i, after] of (await stored()).entries()) await expectSameVersion(cluster.api, before[i], after);
   });
 
-  test('is protected in an audit', async () => {
+  test('is protected in an audit, but for the Middlewares, to which no route refers', async () => {
     const states = Object.fromEntries((await audit()).map(({ name, state }) => [name, state]));
-    expect(states).toEqual(Object.fromEntries(Object.keys(OUTPUTS).map((name) => [name, 'protected'])));
+    const stateOf = (name) => (name.startsWith('middleware') ? 'unused' : 'protected');
+    expect(states).toEqual(Object.fromEntries(Object.keys(OUTPUTS).map((name) => [name, stateOf(name)])));
   });
 });
 
