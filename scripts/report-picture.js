@@ -7,7 +7,7 @@ const { samplePage } = await importSource('scripts/sample-report.js');
 const file = fileURLToPath(new URL('../docs/report.png', import.meta.url));
 await openPage(samplePage(), [
   `--screenshot=${file}`,
-  '--window-size=1200,779',
+  '--window-size=1200,716',
   '--hide-scrollbars',
   '--disable-lcd-text',
 ]);
