@@ -83,19 +83,14 @@ function findingOn(
   addresses: AddressList,
   { config }: Context,
 ): Finding | undefined {
-  const { state, resolution, enforced, usersEntries, hasUnreadableList, policies = [], undercutBy = [] } = standing;
+  const { state, resolution, enforced, usersEntries, hasUnreadableList } = standing;
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
   const admitted = enforced?.intersect(addresses).filter(({ text }) => !denyAll.includes(text));
   if (admitted?.isEmpty) return undefined;
   if (resolution?.isPublic) return lasting('asks to be public');
-  // A route whose own list is Usher's, and has yet to follow the edit, has a finding of its own.
-  const rivals = undercutBy.filter(
-    ({ admits }) => !admits || admits === 'unknown' || !admits.intersect(addresses).isEmpty,
-  );
-  if (rivals.length > 0) return lasting(`undercut by ${sample([...new Set(rivals.map(({ subject }) => subject))])}`);
-  const filled = policies.find((policy) => !policy.resolution.isPublic);
-  if (filled && admitted && !resolution) return pending(`the list of ${filled.subject} has not been updated`);
+  const elsewhere = causeElsewhere(standing, addresses);
+  if (elsewhere) return elsewhere;
 
   const byUser = admitted && usersEntries ? admitted.intersect(usersEntries) : undefined;
   const isOnlyByUser = admitted !== undefined && byUser?.covers(admitted) === true;
@@ -105,4 +100,18 @@ function findingOn(
   if (isOnlyByUser) return lasting(HAND_WRITTEN);
   if (hasUnreadableList) return lasting('may admit it: its list is in a file that Usher cannot read');
   return lasting(state === 'unprotectable' ? `no list is enforced: ${notes.join('; ')}` : 'public');
+}
+
+/** Names the other route or the policy object that lets the addresses in. */
+function causeElsewhere(
+  { resolution, enforced, policies = [], undercutBy = [] }: Standing,
+  addresses: AddressList,
+): Finding | undefined {
+  const rivals = undercutBy.filter(
+    ({ admits }) => !admits || admits === 'unknown' || !admits.intersect(addresses).isEmpty,
+  );
+  if (rivals.length > 0) return lasting(`undercut by ${sample([...new Set(rivals.map(({ subject }) => subject))])}`);
+  const filled = policies.find((policy) => !policy.resolution.isPublic);
+  if (filled && enforced && !resolution) return pending(`the list of ${filled.subject} has not been updated`);
+  return undefined;
 }

@@ -32,7 +32,12 @@ beforeAll(async () => {
     served('admin', 'sound', { [ALLOW]: OUTSIDE }),
     served('www', 'sound'),
     // The wrong dialect makes Usher store the list in an annotation that this provider of Traefik's does not read.
-    served('ignored', 'faulty', { [ALLOW]: OUTSIDE, 'kube-usher.io/dialect': 'ingress-nginx' }),
+    ingress({
+      name: 'ignored',
+      namespace: 'faulty',
+      className: null,
+      annotations: { [ALLOW]: OUTSIDE, 'kube-usher.io/dialect': 'ingress-nginx' },
+    }),
     served('intranet', 'ours', { [ALLOW]: '127.0.0.0/8' }),
   ]);
   const statuses = { 'admin.sound.test': 403, 'ignored.faulty.test': 200, 'intranet.ours.test': 200 };

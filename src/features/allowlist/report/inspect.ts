@@ -131,7 +131,7 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
     ...(isOutOfStep ? [OUT_OF_STEP] : []),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
-    ...originNotes(stored, isHandWritten && policies.length === 0, enforced && manual),
+    ...originNotes(stored, isHandWritten, policies, enforced && manual),
     ...waysAround(subject, decision, stored),
     ...ineffectiveLists(subject, decision, enforcement, inForce),
   ];
@@ -153,10 +153,15 @@ function stateOf(isOutOfStep: boolean, isOpen: boolean): State {
 }
 
 /** Says which part of the stored list is not Usher's. */
-function originNotes(stored: StoredAddresses | undefined, isHandWritten: boolean, manual?: AddressList): string[] {
+function originNotes(
+  stored: StoredAddresses | undefined,
+  isHandWritten: boolean,
+  policies: readonly FilledPolicy[],
+  manual?: AddressList,
+): string[] {
   if (stored === 'unknown') return ['hand-written list in a file that Usher cannot read'];
   return [
-    ...(stored && isHandWritten ? ['hand-written list'] : []),
+    ...(stored && isHandWritten && policies.length === 0 ? ['hand-written list'] : []),
     ...(manual?.isEmpty === false ? [`manual entries: ${sample(manual.texts)}`] : []),
   ];
 }
