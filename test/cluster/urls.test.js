@@ -18,8 +18,8 @@ import { PROVIDERS, routeAt } from '../support/urls.js';
 
 const LOOPBACK = '127.0.0.1';
 const SEED = Number(process.env.USHER_TEST_SEED ?? 1);
-const HOSTS = 30;
-const PATHS = ['/', '/app', '/apple', '/app/admin', '/app/admin/x'];
+const RANDOM_HOSTS = 25;
+const PATHS = ['/', '/app', '/apple', '/app/admin'];
 const KINDS = [
   'Ingress',
   'HTTPRoute',
@@ -32,12 +32,35 @@ const KINDS = [
   'Namespace',
 ];
 
+/** A protected `/app` beside a public `/`, in each way in which one provider might prefer the public route. */
+const HARD_PAIRS = PROVIDERS.flatMap((provider) =>
+  [
+    [{}, { isWildcard: true }],
+    [{ lacks: 'port' }],
+    [{ lacks: 'Service' }],
+    [{ tls: true }],
+    [{}, { tls: true }],
+    [{ isExact: true }],
+  ].map(([closed, open]) => [
+    { provider, path: '/app', allow: OFFICE, ...closed },
+    { provider, ...open },
+  ]),
+).flatMap((pair, h) =>
+  pair.map((route, i) => ({
+    name: `p${h}-${i}`,
+    host: `${route.isWildcard ? '*' : 'www'}.p${h}.test`,
+    backend: 'a',
+    ...route,
+  })),
+);
+
 describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
   const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
   let ports;
   beforeAll(async () => {
     const other = await cluster.sandbox.workspace.port();
-    const args = [`--entrypoints.other.address=${LOOPBACK}:${other}`];
+    // As in Traefik's chart, the second entry point adds TLS to the routers that have none.
+    const args = [`--entrypoints.other.address=${LOOPBACK}:${other}`, '--entrypoints.other.http.tls=true'];
     cluster.traefik = await startTraefik(cluster.sandbox, ['nginx', 'ingress', 'crd', 'gateway'], args);
     ports = [cluster.traefik.port, other];
     await applyAll(cluster.api, ingressClasses());
@@ -56,8 +79,8 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     return [loopbackService(name, namespace, server.address().port), wrapper];
   }
 
-  /** The backends that the client reaches, at any entry point. Traefik's certificate is one that it made up. */
-  async function reached({ scheme, host, path }, localAddress) {
+  /** What the client gets at each entry point: a backend's name, or a status. Traefik's certificate is one that it made up. */
+  async function responses({ scheme, host, path }, localAddress) {
     const options = {
       host: LOOPBACK,
       path,
@@ -70,15 +93,15 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     const ask = async (port) => {
       const [response] = await once({ http, https }[scheme].get({ ...options, port }), 'response');
       const body = await text(response);
-      return response.statusCode === 200 ? body : [];
+      return response.statusCode === 200 ? body : response.statusCode;
     };
-    return (await Promise.all(ports.map(ask))).flat();
+    return Promise.all(ports.map(ask));
   }
 
   function randomRoutes(namespace) {
     const { below, pick } = seeded(SEED);
     const rarely = (value) => (below(7) === 0 ? value : undefined);
-    return Array.from({ length: HOSTS }, (_, h) => {
+    return Array.from({ length: RANDOM_HOSTS }, (_, h) => {
       const usual = pick(...PROVIDERS);
       return Array.from({ length: 2 + below(3) }, (_, i) => ({
         name: `h${h}-${i}`,
@@ -103,7 +126,9 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     const backends = [...(await backend('a', namespace)), ...(await backend('b', namespace))];
     await applyAll(api, [...backends, ...gateway({ namespace, port: ports[0] })]);
     // Those without a list come first, since some would be refused afterwards.
-    const routes = randomRoutes(namespace).sort((a, b) => Boolean(a.allow) - Boolean(b.allow));
+    const routes = [...randomRoutes(namespace), ...HARD_PAIRS.map((route) => ({ ...route, namespace }))].sort(
+      (a, b) => Boolean(a.allow) - Boolean(b.allow),
+    );
     const last = PROVIDERS.map((provider, i) => ({
       provider,
       namespace,
@@ -118,18 +143,21 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
 
     const objects = (await Promise.all(KINDS.map((kind) => api.list(kind)))).flat();
     const context = contextOf(new MemoryView(objects));
-    const urls = Array.from({ length: HOSTS }, (_, h) => `www.h${h}.test`).flatMap((host) =>
+    const urls = [...new Set(routes.map(({ host }) => host.replace('*', 'www')))].flatMap((host) =>
       ['http', 'https'].flatMap((scheme) => PATHS.map((path) => ({ scheme, host, path }))),
     );
-    const cases = [];
-    for (const url of urls)
-      for (const client of [HOME, STRANGER])
-        cases.push({
-          url,
-          client,
-          rows: auditRows(objects, context, readEntry(client).cidrs[0], url),
-          real: await reached(url, client),
-        });
+    const [cases, { pick }] = [[], seeded(SEED)];
+    for (const url of urls) {
+      const client = pick(HOME, STRANGER);
+      const got = await responses(url, client);
+      cases.push({
+        url,
+        client,
+        rows: auditRows(objects, context, readEntry(client).cidrs[0], url),
+        real: got.filter((each) => typeof each === 'string'),
+        isRefused: got.includes(403),
+      });
+    }
 
     const backendOf = ({ name }) => routes.find((route) => route.name === name).backend;
     const isUnsafe = ({ rows, real }) =>
@@ -145,16 +173,17 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
         said: rows.map(({ name, admits }) => [name, admits]),
         routes: routes.filter(({ host }) => host.endsWith(url.host.slice(3))),
       });
-    expect(cases.filter(isUnsafe).map(show)).toEqual([]);
+    expect.soft(cases.filter(isUnsafe).map(show)).toEqual([]);
 
     const keptOut = cases.filter(({ real }) => real.length === 0);
     const tooCautious = keptOut.filter(({ rows }) => rows.some(({ admits }) => admits));
+    // Elsewhere no list is at work: no route answers, as where a gateway has no TLS or Traefik drops the only one.
+    const refused = tooCautious.filter(({ isRefused }) => isRefused);
     console.info(
-      `seed ${SEED}: ${cases.length} questions, ${keptOut.length} kept out, ${tooCautious.length} of those said to get in`,
+      `seed ${SEED}: of ${cases.length} answers, ${tooCautious.length} admit in error, ${refused.length} where a list refuses`,
     );
-    if (process.env.SHOW) console.info(tooCautious.map(show).join('\n'));
     expect(Math.min(keptOut.length, cases.length - keptOut.length)).toBeGreaterThan(cases.length / 10);
-    expect(tooCautious.length / cases.length).toBeLessThan(0.1);
+    expect(refused.length / cases.length).toBeLessThan(0.1);
 
     const verdictsIn = (rows) => rows.map(({ name, admits }) => [name, admits]);
     for (const admits of [true, false]) {

@@ -71,7 +71,7 @@ function goesBefore(first: Match, second: Match): boolean {
     const hostOf = ({ host }: Match): string => (first.host === second.host ? host.replace(/^\*\./, 'a.') : host);
     return a.routing.priorityOf(a.rule, hostOf(first)) > b.routing.priorityOf(b.rule, hostOf(second));
   }
-  if (!covers(second.host, first.host)) return false;
+  if (!covers(second.host, first.host) || a.routing.mayLoseTo?.(a.rule, b.rule)) return false;
   // Controllers of Ingresses put the longer regular expression first. The Gateway API leaves that open.
   if ([a, b].some(({ rule }) => rule.pathType === 'RegularExpression'))
     return Ingress.is(a.route) && a.rule.path.length > b.rule.path.length;

@@ -3,7 +3,7 @@ import type { Context } from '../../../core/context.ts';
 import { annotation, commaList, controllerOf, describe, refOf } from '../../../core/metadata.ts';
 import { warning } from '../../../core/problem.ts';
 import type { Index } from '../../../core/view.ts';
-import { orOne } from '../../../exposure/exposure.ts';
+import { orOne, type PathMatch } from '../../../exposure/exposure.ts';
 import { INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
 import { Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -60,6 +60,10 @@ const dialect: Dialect = {
       warnings: [...(enforcement.warnings ?? []), ...warnings],
     };
   },
+  // Traefik's provider serves the same classes, and there the longest rule wins.
+  routingOf: () => ({
+    mayLoseTo: (rule, other) => rule.pathType === 'Exact' && traefiksRule(rule).length <= traefiksRule(other).length,
+  }),
   // The controller ignores a canary's own list, and applies that of the main Ingress for the same host and path.
   accessOf(ingress, context) {
     const own = plain.accessOf(ingress, context);
@@ -68,6 +72,11 @@ const dialect: Dialect = {
     return orOne(own).map(({ output }) => ({ output, admits }));
   },
 };
+
+function traefiksRule({ path, pathType }: PathMatch): string {
+  if (pathType === 'Exact') return `Path("${path}")`;
+  return path === '/' ? 'PathPrefix("/")' : `(Path("${path}") || PathPrefix("${path}/"))`;
+}
 
 function isCanary(ingress: Ingress): boolean {
   return isOn(annotation(ingress, `${PREFIX}/canary`));

@@ -32,6 +32,11 @@ describe.each([
   ['another entry point', closed({ entryPoint: 'inside' }), open()],
   ['a higher priority', closed({ provider: 'IngressRoute' }), open({ provider: 'IngressRoute', priority: 100 })],
   ["a rule that is longer than an exact one's", closed({ isExact: true }), open()],
+  [
+    "such a rule on Traefik's nginx provider",
+    closed({ provider: 'nginx', isExact: true }),
+    open({ provider: 'nginx' }),
+  ],
   ['any Service, beside a missing port', closed({ lacks: 'port' }), open({ backend: 'other' })],
   ['any Service, beside a missing Service', closed({ lacks: 'Service' }), open()],
   ['any Service, beside a missing Middleware', closed({ lacks: 'Middleware' }), open({ backend: 'other' })],
