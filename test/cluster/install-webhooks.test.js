@@ -184,10 +184,13 @@ describe('a create', () => {
     ['a plain Namespace', null, namespace()],
     ['an app config', 'advice', app()],
   ])('of %s reaches %s', async ([, entry, object]) => {
-    expect(await create(object)).toEqual(reaches(entry));
+    // The copy of `private` adds no list, so the Ingress still looks plain to the entry after it.
+    const isAlsoPlain = entry === 'private' && object.kind === 'Ingress';
+    const expected = { ...reaches(entry), ...(isAlsoPlain && { called: [entry, 'conflicts'] }) };
+    expect(await create(object)).toEqual(expected);
     // A server-side apply reaches admission by another way, which keeps nulls. It needs a name.
     if (!object.metadata.name) return;
-    expect(await attempt(() => cluster.api.apply(object, { dryRun: true }))).toEqual(reaches(entry));
+    expect(await attempt(() => cluster.api.apply(object, { dryRun: true }))).toEqual(expected);
   });
 
   test.for([

@@ -6,9 +6,9 @@ import { includedBy } from '../../../exposure/contour.ts';
 import type { PathMatch } from '../../../exposure/exposure.ts';
 import { HTTP_ROUTE_KINDS, routesSharing } from '../../../exposure/index.ts';
 import { commonPath, covers } from '../../../exposure/match.ts';
-import { HTTPProxy } from '../../../kinds/index.ts';
+import { HTTPProxy, Service } from '../../../kinds/index.ts';
 import { pathsOf, type ServedPath } from './paths.ts';
-import { canAnswer, pathsTakenBy, whyDropped } from './precedence.ts';
+import { canAnswer, pathsTakenBy, whyDropped, type Match } from './precedence.ts';
 
 /** A part that is absent may be anything. */
 export interface Url {
@@ -36,7 +36,13 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
   // For a whole host, no rule is left out for another's sake.
   const others = url.path === undefined ? [] : matches;
   const answering = matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
-  return [...new Set(answering.map(({ served }) => served))].map((served) => ({
+  // A rule with no Service leads nowhere. If none of them has one, the Services may just be still to come.
+  const hasService = ({ served }: Match): boolean =>
+    served.rule.backends.some(({ namespace, name }) => context.view.get(Service, namespace, name));
+  const leadsNowhere = (match: Match): boolean =>
+    !match.served.admits && whyDropped(match.served)?.lacksService === true && !hasService(match);
+  const shown = answering.some(hasService) ? answering.filter((match) => !leadsNowhere(match)) : answering;
+  return [...new Set(shown.map(({ served }) => served))].map((served) => ({
     ...served,
     dropped: whyDropped(served)?.message,
   }));
