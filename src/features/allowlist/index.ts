@@ -67,7 +67,6 @@ export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { unreadableRevocations } from './sources/revocation-check.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 export { routesAnswering, type Answer, type Url } from './urls/answering.ts';
-export { pathsOf, type ServedPath } from './urls/paths.ts';
 export { RouteComparison } from './urls/undercut.ts';
 export { denyAllList } from './vendor/deny-all.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Conclusion } from '../../../src/audit/outcome.ts';
-import { addProbe, requestsForObject } from '../../../src/audit/probe/paths.ts';
+import { addProbe, requestsForObject } from '../../../src/audit/probed-paths.ts';
 import { auditObjects, auditRows, needsAttention } from '../../../src/audit/report.ts';
 import { table } from '../../../src/audit/table.ts';
 import { auditOnlyFlags } from '../../../src/cli/audit-flags.ts';

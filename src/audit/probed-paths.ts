@@ -1,11 +1,11 @@
 // Which paths of an object the probe tries, and which of its results belong to each.
-import { grouped } from '../../core/maps.ts';
-import type { Exposure } from '../../exposure/exposure.ts';
-import type { PathInspection } from '../../features/allowlist/index.ts';
-import { OpenShiftRoute } from '../../kinds/index.ts';
-import type { AuditedObject } from '../report.ts';
-import { requestsFor, type ProbeRequest, type Via } from './requests.ts';
-import { verdictOf, type ProbeVerdict } from './results.ts';
+import { grouped } from '../core/maps.ts';
+import type { Exposure } from '../exposure/exposure.ts';
+import type { PathInspection } from '../features/allowlist/index.ts';
+import { OpenShiftRoute } from '../kinds/index.ts';
+import { requestsFor, type ProbeRequest, type Via } from './probe/requests.ts';
+import { verdictOf, type ProbeVerdict } from './probe/results.ts';
+import type { AuditedObject } from './report.ts';
 
 /** The requests for the object's protected paths. OpenShift's router has no status for a client that it refuses. */
 export function requestsForObject({ object, inspection }: AuditedObject, via?: Via): ProbeRequest[] {
