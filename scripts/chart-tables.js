@@ -73,6 +73,7 @@ function policyObjects(resources) {
     annotations: [
       ...new Set([RECORD.source, RECORD.pendingWrite, ...locked.flatMap((each) => each.locked.annotations)]),
     ],
+    labels: [...new Set(locked.flatMap((each) => each.locked.labels))],
   };
 }
 

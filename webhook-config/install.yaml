@@ -704,6 +704,8 @@ spec:
         has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations
     - name: servesOnlyMesh
       expression: |-
+        object.?spec.?gatewayClassName.orValue('') == 'istio-waypoint' &&
+        object.spec.listeners.all(listener, listener.protocol == 'HBONE') ||
         object.?spec.?parentRefs.orValue([]).size() > 0 &&
         object.spec.parentRefs.all(parent, parent.?kind.orValue('') in ['Service', 'ServiceEntry'])
   validations:
@@ -970,6 +972,8 @@ spec:
         has(namespaceObject.metadata.deletionTimestamp) ||
         object != null && object.?spec == oldObject.?spec &&
         object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        ['istio.io/rev'].all(key,
+          object.metadata.?labels[?key] == oldObject.metadata.?labels[?key]) &&
         ['kube-usher.io/source', 'kube-usher.io/pending-write', 'istio.io/dry-run'].all(key,
           object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
       reason: Forbidden
@@ -1664,6 +1668,10 @@ webhooks:
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
         resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingresses"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]

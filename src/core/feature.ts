@@ -30,8 +30,8 @@ export interface Resource {
   /** What Usher may do besides reading. */
   verbs?: readonly WriteVerb[];
   writesStatus?: boolean;
-  /** Nobody else may delete those that Usher generates, or change their `spec` or these annotations. */
-  locked?: { annotations: readonly string[] };
+  /** Nobody else may delete those that Usher generates, or change their `spec` or these annotations and labels. */
+  locked?: { annotations: readonly string[]; labels: readonly string[] };
   /**
    * Plans go on seeing a deleted object for this long, in live reads too. So deleting it and creating it again, as
    * `kubectl replace --force` does, causes no write.

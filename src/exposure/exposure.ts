@@ -24,6 +24,8 @@ export interface EntryPoint {
   port?: number;
   /** The proxy, by its gateway or by its class. */
   gateway?: Gateway | IstioGateway;
+  /** Tells the gateway's listeners apart. */
+  listener?: string;
   ingressClass?: string;
   /** Only clients inside the mesh get here. */
   isMesh?: boolean;

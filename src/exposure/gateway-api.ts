@@ -5,8 +5,16 @@ import { describe, refOf } from '../core/metadata.ts';
 import type { Strings } from '../core/objects.ts';
 import type { View } from '../core/view.ts';
 import { GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute, type RouteMatch } from '../kinds/index.ts';
-import { backendOf, orOne, type Reader, type Rule } from './exposure.ts';
-import { acceptsRoute, acceptsSet, isMeshParent, listenersOf, parentIdsOf, parentsOf } from './gateway-parents.ts';
+import { backendOf, orOne, type EntryPoint, type Reader, type Rule } from './exposure.ts';
+import {
+  acceptsRoute,
+  acceptsSet,
+  idOf,
+  isMeshParent,
+  listenersOf,
+  parentIdsOf,
+  parentsOf,
+} from './gateway-parents.ts';
 import { ANY_HOST, attached, type Offer } from './match.ts';
 
 export const httpRoute = readerFor(HTTPRoute, ({ path, method = 'GET', headers, queryParams }) => {
@@ -59,7 +67,8 @@ function offersTo(route: GatewayRoute, view: View): Offer[] {
       const isAccepted = acceptsRoute(listener, object, { kind: route.kind, namespace }, view);
       const doubt = isAccepted ? undefined : `${describe(object)} selects Namespaces, and ${namespace} is missing`;
       const scheme = protocol === 'HTTPS' ? 'https' : 'http';
-      return isAccepted === false ? [] : [[hostname, { gateway, scheme, port, doubt }]];
+      const entryPoint: EntryPoint = { gateway, listener: `${idOf(object)}/${listener.name}`, scheme, port, doubt };
+      return isAccepted === false ? [] : [[hostname, entryPoint]];
     });
   });
 }

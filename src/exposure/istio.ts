@@ -58,10 +58,10 @@ export function schemeOf({ port, tls }: IstioServer): 'http' | 'https' | 'tcp' {
 function offersOf(ref: Ref, routeNamespace: string, view: View): Offer[] {
   const gateway = view.get(IstioGateway, ref.namespace, ref.name);
   if (!gateway) return [[ANY_HOST, { scheme: 'http', doubt: `Istio's Gateway ${keyOf(ref)} does not exist` }]];
-  return (gateway.spec?.servers ?? []).flatMap((server) => {
+  return (gateway.spec?.servers ?? []).flatMap((server, i) => {
     const scheme = schemeOf(server);
     const redirects = scheme === 'http' && server.tls?.httpsRedirect;
-    const entryPoint = { gateway, scheme, port: server.port?.number, redirects };
+    const entryPoint = { gateway, listener: `${keyOf(ref)}/${i}`, scheme, port: server.port?.number, redirects };
     return (scheme === 'tcp' ? [] : (server.hosts ?? [])).flatMap((text): Offer[] => {
       // A server's host may begin with the namespace whose VirtualServices it takes.
       const [host = '', from = '*'] = text.split('/').reverse();

@@ -3,7 +3,13 @@ import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 const targetRef = object({ group: text, kind: text, name: text });
 const source = wholeObject({ ipBlocks: addresses, remoteIpBlocks: addresses, notRemoteIpBlocks: addresses });
-const operation = wholeObject({ hosts: list(text), ports: list(text) });
+const operation = wholeObject({
+  hosts: list(text),
+  notHosts: list(text),
+  ports: list(text),
+  notPorts: list(text),
+  notPaths: list(text),
+});
 
 // Each rule is kept whole, so the list can be written back.
 const rules = readOnlyList(

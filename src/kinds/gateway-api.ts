@@ -79,7 +79,7 @@ export const Gateway = defineKind({
       gatewayClassName: text,
       listeners: readOnlyList(listener),
       allowedListeners: object({ namespaces: fromNamespaces }),
-      addresses: readOnlyList(object({ type: text })),
+      addresses: readOnlyList(object({ type: text, value: text })),
     }),
     status: object({ addresses: readOnlyList(object({ value: text })) }),
   },

@@ -1,8 +1,10 @@
 import { anything, list, object, text, wholeIfGenerated } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
+const stringMatch = object({ exact: text, prefix: text, regex: text });
+
 const httpRoute = object({
-  match: list(object({ uri: object({ exact: text, prefix: text, regex: text }) })),
+  match: list(object({ uri: stringMatch, authority: stringMatch, gateways: list(text) })),
   route: list(object({ destination: object({ host: text }) })),
   redirect: anything,
   delegate: anything,
@@ -19,6 +21,7 @@ export const VirtualService = defineKind({
     spec: wholeIfGenerated({
       hosts: list(text),
       gateways: list(text),
+      exportTo: list(text),
       http: list(httpRoute),
       tcp: list(anything),
       tls: list(anything),

@@ -6,6 +6,7 @@ import { crdsOf } from '../support/crds.js';
 import {
   allowing,
   ISTIO,
+  istioDenies,
   istioGateway,
   listener,
   virtualService,
@@ -20,6 +21,7 @@ import {
 } from '../support/gateways.js';
 import { expectSameVersion } from '../support/apply-again.js';
 import { eventually, providers, service, useCluster, usher } from '../support/index.js';
+import { ISTIO_PAIRS, istioPairs } from '../support/istio-pairs.js';
 
 const [OFFICE, VPN] = ['198.51.100.0/24', '203.0.113.0/24'];
 const cluster = useCluster({ crds: ['traefik', 'gateway-api', 'envoy-gateway', 'istio'], controllerManager: false });
@@ -205,13 +207,48 @@ describe('Istio', () => {
 
       const dryRun = { metadata: { annotations: { 'istio.io/dry-run': 'true' } } };
       await expect(cluster.api.patch(policy, dryRun)).rejects.toThrow('Usher keeps the allowlist');
+      const revision = { metadata: { labels: { 'istio.io/rev': 'old' } } };
+      await expect(cluster.api.patch(policy, revision)).rejects.toThrow('Usher keeps the allowlist');
       await expect(cluster.api.create(routeIn(namespace, { name: 'open' }))).rejects.toThrow('has a list for all of');
       await cluster.api.delete(route);
       await eventually(async () => expect(await policiesFor(hostOf(namespace))).toEqual([]));
     },
   );
 
-  test('a private Namespace closes its routes, and a later TCP port is refused', async () => {
+  test.each(ISTIO_PAIRS)('%s, %s', async (name, _, isReversed) => {
+    const namespace = await cluster.namespace();
+    const { given, pair, refused, denied = [], passed = [] } = istioPairs(namespace)[name];
+    const [first, second] = isReversed ? pair.toReversed() : pair;
+    const policies = async () =>
+      (await cluster.api.list('AuthorizationPolicy')).filter(
+        ({ metadata }) =>
+          metadata.namespace === namespace ||
+          metadata.annotations?.['kube-usher.io/source']?.includes(`/${namespace}/`),
+      );
+    for (const object of [...given, first]) await cluster.api.apply(object);
+    await cluster.idle();
+    if (refused) await expect(cluster.api.apply(second)).rejects.toThrow(refused);
+    else await cluster.api.apply(second);
+    await cluster.idle();
+    await eventually(async () => {
+      const stored = await policies();
+      expect(denied.filter((request) => !istioDenies(stored, request))).toEqual([]);
+      expect(passed.filter((request) => istioDenies(stored, request))).toEqual([]);
+    });
+    for (const object of refused ? [first] : pair) await cluster.api.delete(object);
+    await eventually(async () => expect(await policies()).toEqual([]));
+  });
+
+  test('a Namespace with a limit takes a waypoint, and no other Gateway', async () => {
+    const annotations = { [ALLOW]: 'office', 'kube-usher.io/allow-at-most': 'office' };
+    const namespace = await cluster.namespace({ labels: PRIVATE, annotations });
+    const waypoint = (protocol) =>
+      gatewayNamed('istio-waypoint', { namespace, spec: { listeners: [listener('mesh', { protocol, port: 15008 })] } });
+    await expect(cluster.api.create(waypoint('HTTP'))).rejects.toThrow('CannotProtect');
+    await cluster.api.create(waypoint('HBONE'));
+  });
+
+  test('a private Namespace closes its routes, and a later TCP port that it cannot spare is refused', async () => {
     const namespace = await cluster.namespace({ labels: PRIVATE, annotations: { [ALLOW]: 'office' } });
     await apply(onIstioApi(namespace));
     await apply(onGatewayApi('HTTPRoute')(namespace));
@@ -219,7 +256,7 @@ describe('Istio', () => {
     await cluster.idle();
     const servers = [{ port: { name: 'db', number: 5432, protocol: 'TCP' }, hosts: ['*'] }];
     await expect(cluster.api.create(istioGateway({ name: 'db', servers }))).rejects.toThrow('TCP or passthrough');
-    const listeners = [listener(), listener('db', { protocol: 'TCP', port: 5432 })];
+    const listeners = [listener(), listener('db', { protocol: 'TLS', port: 80, tls: { mode: 'Passthrough' } })];
     await expect(cluster.api.patch(istio, { spec: { listeners } })).rejects.toThrow('TCP or passthrough');
     await cluster.whileUsherIsDown(async () => {
       await cluster.api.create(virtualService({ namespace, name: 'inside', spec: { gateways: undefined } }));

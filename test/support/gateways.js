@@ -85,3 +85,22 @@ export function virtualService({ spec, ...metadata } = {}) {
   const identity = { name: 'web', namespace: 'shop', ...metadata };
   return manifest('networking.istio.io/v1beta1', 'VirtualService', identity, { ...defaults, ...spec });
 }
+
+/**
+ * Whether the DENY policies turn a request away, by Istio's rules for matching. `host` is the Host header. Without one
+ * the request is a TCP connection, for which a rule loses its hosts and paths. The address counts as in a list only if
+ * it is one of its entries.
+ */
+export function istioDenies(policies, { host, path = '/', port = 80, from = '192.0.2.1/32' }) {
+  const like = (text) => (pattern) => {
+    if (pattern.startsWith('*')) return text.endsWith(pattern.slice(1));
+    return pattern.endsWith('*') ? text.startsWith(pattern.slice(0, -1)) : text === pattern;
+  };
+  const passes = (text, values, notValues) => (values?.some(like(text)) ?? true) && !notValues?.some(like(text));
+  const matches = ({ operation: { hosts, notHosts, paths, notPaths, ports, notPorts } }) =>
+    passes(String(port), ports, notPorts) &&
+    (host === undefined || (passes(host.toLowerCase(), hosts, notHosts) && passes(path, paths, notPaths)));
+  return policies
+    .flatMap(({ spec }) => (spec.action === 'DENY' ? spec.rules : []))
+    .some((rule) => !rule.from[0].source.notRemoteIpBlocks.includes(from) && rule.to.some(matches));
+}

@@ -31,6 +31,7 @@ policyObjects:
       resources: [middlewaretcps]
       operations: [UPDATE, DELETE]
   annotations: [kube-usher.io/source, kube-usher.io/pending-write, istio.io/dry-run]
+  labels: [istio.io/rev]
 extraFields:
   verbs: [get, list, watch, patch]
   webhooks: [allowlist-other, advice]
@@ -267,6 +268,10 @@ features:
         - apiGroups: [networking.istio.io]
           apiVersions: ['*']
           resources: [virtualservices]
+          operations: [CREATE, UPDATE]
+        - apiGroups: [networking.k8s.io]
+          apiVersions: [v1]
+          resources: [ingresses]
           operations: [CREATE, UPDATE]
         - apiGroups: [projectcontour.io]
           apiVersions: ['*']

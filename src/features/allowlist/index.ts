@@ -115,7 +115,7 @@ function partFor(target: Target): Feature {
     ...policyTypes.map((type) => ({
       kind: type.kind,
       verbs: GENERATE,
-      locked: { annotations: type.lockedAnnotations ?? [] },
+      locked: { annotations: type.lockedAnnotations ?? [], labels: type.lockedLabels ?? [] },
     })),
   ];
   const webhooks = [...webhooksFor(target), ...(HTTP_ROUTE_KINDS.includes(kind) ? ['conflicts' as const] : [])];

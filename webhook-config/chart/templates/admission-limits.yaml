@@ -23,6 +23,8 @@ spec:
         has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations
     - name: servesOnlyMesh
       expression: |-
+        object.?spec.?gatewayClassName.orValue('') == 'istio-waypoint' &&
+        object.spec.listeners.all(listener, listener.protocol == 'HBONE') ||
         object.?spec.?parentRefs.orValue([]).size() > 0 &&
         object.spec.parentRefs.all(parent, parent.?kind.orValue('') in ['Service', 'ServiceEntry'])
   validations:

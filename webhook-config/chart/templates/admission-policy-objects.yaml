@@ -27,6 +27,8 @@ spec:
         has(namespaceObject.metadata.deletionTimestamp) ||
         object != null && object.?spec == oldObject.?spec &&
         object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'kube-usher' &&
+        ['{{ join "', '" $tables.policyObjects.labels }}'].all(key,
+          object.metadata.?labels[?key] == oldObject.metadata.?labels[?key]) &&
         ['{{ join "', '" $tables.policyObjects.annotations }}'].all(key,
           object.metadata.?annotations[?key] == oldObject.metadata.?annotations[?key])
       reason: Forbidden

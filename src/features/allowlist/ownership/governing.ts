@@ -50,6 +50,9 @@ export function forAllowlist(context: Context): AllowlistContext {
       const target = targetFor(object, this.config);
       return target ? governing(target, object, withoutAdmission(this)) : UNGOVERNED;
     },
+    isSolver(route) {
+      return isSolver(route, this);
+    },
   };
 }
 

@@ -2,7 +2,7 @@
 import { draft, type Owner } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
-import { describe, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { describe, refOf, withAnnotations, withLabels } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { attachesItself, keysInUse } from '../ownership/managed-keys.ts';
@@ -83,15 +83,17 @@ export function templatesOf<T extends KubeObject>(
     .map((template) => ({ ...template, metadata: { namespace, ...template.metadata } }));
 }
 
-/** The policy object as Usher stores it, without the annotations that would switch it off. */
+/** The policy object as Usher stores it, without the annotations and labels that would switch it off. */
 export function draftPolicy(
   owner: Owner,
   { type, stored }: WantedPolicy,
   body: KubeObject,
   context: Context,
 ): KubeObject {
-  const switches = (type.lockedAnnotations ?? []).map((key) => [key, undefined] as const);
-  return withAnnotations(draft(owner, body, stored, context.config), Object.fromEntries(switches));
+  const unset = (keys: readonly string[] = []): Record<string, undefined> =>
+    Object.fromEntries(keys.map((key) => [key, undefined]));
+  const policy = draft(owner, body, stored, context.config);
+  return withLabels(withAnnotations(policy, unset(type.lockedAnnotations)), unset(type.lockedLabels));
 }
 
 /** Returns undefined if the policy object has no valid list. */

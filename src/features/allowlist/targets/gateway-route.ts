@@ -2,7 +2,13 @@
 import type { Context } from '../../../core/context.ts';
 import { describe } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
-import { parentsOf, type Parent, type UnknownParent } from '../../../exposure/gateway-parents.ts';
+import {
+  isMeshParent,
+  ISTIO_CONTROLLER_NAME,
+  parentsOf,
+  type Parent,
+  type UnknownParent,
+} from '../../../exposure/gateway-parents.ts';
 import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
 import type { Enforcement, GatewayImplementation, Obstacle, Target } from '../vendor/output.ts';
 import { hasBackends, onNewParents, servesOnlyMesh } from '../vendors/gateway-api.ts';
@@ -43,7 +49,7 @@ function implementationsOf(
   route: GatewayRoute,
   context: Context,
 ): { serving: [GatewayImplementation, Parent[]][]; obstacles: Obstacle[] } {
-  const found = parentsOf(route, context.view);
+  const found = withoutIstiosMesh(parentsOf(route, context.view));
   const obstacles = found.flatMap(unsupported);
   if (obstacles.length > 0) return { serving: [], obstacles };
   const parents = found.filter((each) => 'gateway' in each);
@@ -52,6 +58,13 @@ function implementationsOf(
   const serving =
     parents.length > 0 ? IMPLEMENTATIONS.filter((each) => parentsFor(each).length > 0) : firstInstalled(context);
   return { serving: serving.map((each) => [each, parentsFor(each)]), obstacles };
+}
+
+/** Istio's list holds at its Gateways and leaves the route as it is, so a route on those may serve the mesh as well. */
+function withoutIstiosMesh(parents: (Parent | UnknownParent)[]): (Parent | UnknownParent)[] {
+  const others = parents.filter(({ ref }) => !isMeshParent(ref));
+  const areIstios = others.every((each) => 'gateway' in each && each.controllerName === ISTIO_CONTROLLER_NAME);
+  return others.length > 0 && areIstios ? others : parents;
 }
 
 function unsupported(parent: Parent | UnknownParent): Obstacle[] {

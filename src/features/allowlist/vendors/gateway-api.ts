@@ -25,9 +25,15 @@ export function onNewParents<T extends AnyRoute>(route: T, before: T): T | undef
   return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
 }
 
+/** Istio's waypoint takes only the mesh's own tunnels. The chart's policy for limits has the same test. */
+function isWaypoint({ spec }: Gateway): boolean {
+  const { gatewayClassName, listeners = [] } = spec ?? {};
+  return gatewayClassName === 'istio-waypoint' && listeners.every(({ protocol }) => protocol === 'HBONE');
+}
+
 export const gatewayApi: Vendor = {
   targets: [
-    unprotectable(Gateway, 'put the request on its routes, or on its LoadBalancer Service'),
+    unprotectable(Gateway, 'put the request on its routes, or on its LoadBalancer Service', isWaypoint),
     unprotectable(TLSRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
     unprotectable(UDPRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
   ],

@@ -7,10 +7,11 @@ import { AuthorizationPolicy, Gateway, Service } from '../../../../kinds/index.t
 import { isOn } from '../../vendor/annotation.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
-
-export type Rule = NonNullable<NonNullable<AuthorizationPolicy['spec']>['rules']>[number];
+import { coveringBoth, scopeOf, withoutPort, withScope, type Rule } from './scope.ts';
 
 const DRY_RUN = 'istio.io/dry-run';
+/** An istiod of any other revision ignores an object with this label. */
+export const REVISION = 'istio.io/rev';
 
 export function isDryRun(policy: AuthorizationPolicy): boolean {
   return isOn(annotation(policy, DRY_RUN));
@@ -24,21 +25,17 @@ function fieldOf(policy: AuthorizationPolicy): 'remoteIpBlocks' | 'notRemoteIpBl
   return actionOf(policy) === 'DENY' ? 'notRemoteIpBlocks' : 'remoteIpBlocks';
 }
 
-/** Istio compares a host with its port, while routing ignores the port. */
-export function ruleForHosts(hosts: readonly string[]): Rule {
-  return { to: [{ operation: { hosts: [...new Set(hosts)].sort().flatMap((host) => [host, `${host}:*`]) } }] };
-}
-
 /** The hosts that the policy's rules name, without ports. */
 export function hostsIn({ spec }: AuthorizationPolicy): string[] {
   const hosts = (spec?.rules ?? []).flatMap(({ to = [] }) => to.flatMap(({ operation }) => operation?.hosts ?? []));
-  return [...new Set(hosts.map((host) => host.toLowerCase().replace(/:(\*|\d+)$/, '')))];
+  return [...new Set(hosts.map(withoutPort))];
 }
 
 export const authorizationPolicy: Omit<PolicyType<AuthorizationPolicy>, 'unusedPart'> = {
   kind: AuthorizationPolicy,
   attachesItself: true,
   lockedAnnotations: [DRY_RUN],
+  lockedLabels: [REVISION],
   listOf(policy) {
     const sources = orOne(policy.spec?.rules).flatMap(({ from }) => orOne(from));
     const lists = sources.map(({ source }) => source?.[fieldOf(policy)]);
@@ -52,10 +49,7 @@ export const authorizationPolicy: Omit<PolicyType<AuthorizationPolicy>, 'unusedP
     }));
     return { ...policy, spec: { ...policy.spec, rules } };
   },
-  coverBoth: (stored, wanted) => ({
-    ...wanted,
-    spec: { ...wanted.spec, rules: [ruleForHosts([...hostsIn(stored), ...hostsIn(wanted)])] },
-  }),
+  coverBoth: (stored, wanted) => withScope(wanted, coveringBoth(scopeOf(stored), scopeOf(wanted))),
 };
 
 function hasPlaceForList({ from }: Rule): boolean {

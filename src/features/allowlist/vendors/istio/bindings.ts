@@ -2,22 +2,37 @@
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
 import { grouped } from '../../../../core/maps.ts';
-import type { View } from '../../../../core/view.ts';
-import { controllerNameOf, idOf, ISTIO_CONTROLLER_NAME, parentsOf } from '../../../../exposure/gateway-parents.ts';
-import { exposuresOf, hostsOf, routesSharing } from '../../../../exposure/index.ts';
+import { keyOf, refOf } from '../../../../core/metadata.ts';
+import { EVERYTHING, type Index, type View } from '../../../../core/view.ts';
+import type { EntryPoint } from '../../../../exposure/exposure.ts';
+import {
+  controllerNameOf,
+  idOf,
+  isMeshParent,
+  ISTIO_CONTROLLER_NAME,
+  listenerSetsOf,
+  parentIdsOf,
+  parentsOf,
+} from '../../../../exposure/gateway-parents.ts';
+import { exposuresOf, hostsOf, readerOf, routesSharing } from '../../../../exposure/index.ts';
 import { gatewayRefsOf } from '../../../../exposure/istio.ts';
 import { ANY_HOST, patternsFor, searchIn } from '../../../../exposure/match.ts';
 import {
   Gateway,
   GRPCRoute,
   HTTPRoute,
+  Ingress,
   IstioGateway,
   VirtualService,
   type GatewayRoute,
 } from '../../../../kinds/index.ts';
-import { acceptedSetsOf, maySharePods, type AnyGateway } from './proxies.ts';
+import { clusterLocalHostsOf } from './cluster-local.ts';
+import { INGRESS_GATEWAY, isIstiosIngress, istiosIngresses, onIngressGateway } from './ingress.ts';
+import { acceptedSetsOf, maySharePods, selectorOf, type AnyGateway } from './proxies.ts';
 
 export type IstioRoute = GatewayRoute | VirtualService;
+/** Istio also serves Ingresses. They take no list, but their clients count. */
+export type AnyRoute = IstioRoute | Ingress;
 
 /** The most hosts that Usher closes for one route. A host counts once for each gateway, since each may need a policy. */
 export const MAX_HOSTS = 2000;
@@ -29,6 +44,8 @@ export interface Binding {
   gateway: AnyGateway;
   host: string;
   ports: ReadonlySet<number | undefined>;
+  /** The proxy's tables of hosts that have it. Plain HTTP has one for each port, and HTTPS one for each listener. */
+  tables: ReadonlySet<string>;
 }
 
 /** An exposure on Istio's gateways. */
@@ -38,33 +55,50 @@ interface Served {
 }
 
 /** Only what a gateway surely accepts counts. Otherwise anyone could name another team's host, and shut its clients out. */
-export function servedBy(route: IstioRoute, context: Context): Served[] {
+export function servedBy(route: AnyRoute, context: Context): Served[] {
+  if (Ingress.is(route) && !isIstiosIngress(route, context.view)) return [];
   const isIstios = (gateway: AnyGateway): boolean =>
     !Gateway.is(gateway) || controllerNameOf(gateway, context.view) === ISTIO_CONTROLLER_NAME;
   return exposuresOf(route, context).flatMap(({ hosts, entryPoints }) => {
-    const ports = grouped(
-      entryPoints.flatMap(({ gateway, port, doubt }) => (gateway && !doubt ? [[gateway, port] as const] : [])),
+    const all = Ingress.is(route) ? entryPoints.flatMap(onIngressGateway) : entryPoints;
+    const byGateway = grouped(
+      all.flatMap((each) => (each.gateway && !each.doubt ? [[each.gateway, each] as const] : [])),
     );
-    const gateways = [...ports]
-      .map(([gateway, own]) => ({ gateway, ports: new Set(own) }))
-      .filter(({ gateway }) => isIstios(gateway));
+    const gateways = [...byGateway]
+      .filter(([gateway]) => isIstios(gateway))
+      .map(([gateway, own]) => ({
+        gateway,
+        ports: new Set(own.map(({ port }) => port)),
+        tables: new Set(own.filter(({ redirects }) => !redirects).map(tableOf)),
+      }));
     return gateways.length > 0 ? { hosts, gateways } : [];
   });
 }
 
-/** A route past these maximums counts as one for every host, which Usher does not close. */
+function tableOf({ scheme, port, listener }: EntryPoint): string {
+  return scheme === 'http' ? `port ${port}` : `listener ${listener}`;
+}
+
+/**
+ * The hosts that the route's list has to close. A route past the maximums counts as one for every host, and gets no new
+ * policy.
+ */
 export function bindingsOf(route: IstioRoute, context: Context): { bindings: Binding[]; isTooLarge: boolean } {
   const served = servedBy(route, context);
   const gateways = new Set(served.flatMap((each) => each.gateways.map(({ gateway }) => gateway)));
-  const isTooLarge = gateways.size > MAX_GATEWAYS || hostsOf(route, context.config).length * gateways.size > MAX_HOSTS;
+  const count = new Set([...hostsOf(route, context.config), ...served.flatMap(({ hosts }) => hosts)]).size;
+  const isTooLarge = gateways.size > MAX_GATEWAYS || count * gateways.size > MAX_HOSTS;
+  const local = clusterLocalHostsOf(route, context);
   const bindings = served.flatMap(({ hosts, gateways }) =>
-    (isTooLarge ? [ANY_HOST] : hosts).flatMap((host) => gateways.map((each) => ({ ...each, host }))),
+    (isTooLarge ? [ANY_HOST] : hosts.filter((host) => !local.has(host))).flatMap((host) =>
+      gateways.map((each) => ({ ...each, host })),
+    ),
   );
   return { bindings, isTooLarge };
 }
 
 /** Returns a function that finds the route's bindings that cover a host. It is exact for a route of any size. */
-export function bindingsCovering(route: IstioRoute, context: Context): (host: string) => Binding[] {
+export function bindingsCovering(route: AnyRoute, context: Context): (host: string) => Binding[] {
   const served = servedBy(route, context);
   const byHost = grouped(served.flatMap(({ hosts, gateways }) => hosts.map((host) => [host, gateways] as const)));
   const search = searchIn(byHost.keys());
@@ -76,16 +110,60 @@ export function bindingsCovering(route: IstioRoute, context: Context): (host: st
 export function lacksAGateway(route: IstioRoute, view: View): boolean {
   return VirtualService.is(route)
     ? gatewayRefsOf(route).some(({ namespace, name }) => !view.get(IstioGateway, namespace, name))
-    : parentsOf(route, view).some((parent) => 'message' in parent);
+    : parentsOf(route, view).some((parent) => 'message' in parent && !isMeshParent(parent.ref));
 }
 
 /** The stored routes that may serve a host on the gateway's pods. */
-export function routesNaming(gateway: AnyGateway, host: string, context: Context): IstioRoute[] {
-  if (!Gateway.is(gateway)) return routesSharing([host], [VirtualService], context);
+export function routesNaming(gateway: AnyGateway, host: string, context: Context): AnyRoute[] {
+  if (!Gateway.is(gateway)) {
+    const ingresses = maySharePods(gateway, INGRESS_GATEWAY) ? routesSharing([host], [Ingress], context) : [];
+    return [...routesSharing([host], [VirtualService], context), ...ingresses];
+  }
   const sets = patternsFor(host).flatMap((pattern) => acceptedSetsOf(gateway, `host ${pattern}`, context.view));
   const routesOn = (id: string): GatewayRoute[] =>
     routesSharing<GatewayRoute>([host], [HTTPRoute, GRPCRoute], context, id);
   return [...new Set([gateway, ...new Set(sets)].map(idOf).flatMap(routesOn))];
+}
+
+const BY_PARENT: Index<GatewayRoute> = { name: 'parent-id', keysOf: (route) => [...new Set(parentIdsOf(route))] };
+const BY_GATEWAY: Index<VirtualService> = { name: 'gateway-ref', keysOf: (route) => gatewayRefsOf(route).map(keyOf) };
+const BY_ISTIO_LABEL: Index<IstioGateway> = {
+  name: 'istio-label',
+  keysOf: (gateway) => [selectorOf(gateway).istio ?? ''],
+};
+
+/** Every stored route that may be served by the gateway's pods. */
+export function routesOnPods(gateway: AnyGateway, { view }: Context): AnyRoute[] {
+  if (Gateway.is(gateway)) {
+    const parents = [gateway, ...listenerSetsOf(gateway, view)].map(idOf);
+    return [
+      ...new Set(
+        parents.flatMap((id) => [HTTPRoute, GRPCRoute].flatMap((kind) => view.list<GatewayRoute>(kind, BY_PARENT, id))),
+      ),
+    ];
+  }
+  const { istio } = selectorOf(gateway);
+  const candidates =
+    istio === undefined
+      ? view.list(IstioGateway, EVERYTHING, '')
+      : [istio, ''].flatMap((value) => view.list(IstioGateway, BY_ISTIO_LABEL, value));
+  const services = candidates
+    .filter((other) => maySharePods(gateway, other))
+    .flatMap((other) => view.list(VirtualService, BY_GATEWAY, keyOf(refOf(other))));
+  return [...new Set(services), ...(maySharePods(gateway, INGRESS_GATEWAY) ? istiosIngresses(view) : [])];
+}
+
+/** The hosts that a route has on the gateway's pods, with their listeners. */
+export function bindingsOnPods(route: AnyRoute, gateway: AnyGateway, context: Context): Binding[] {
+  return servedBy(route, context).flatMap(({ hosts, gateways }) => {
+    const near = gateways.filter((each) => maySharePods(gateway, each.gateway));
+    return hosts.flatMap((host) => near.map((each) => ({ ...each, host })));
+  });
+}
+
+/** The paths in the route's rules. */
+export function pathsOf(route: AnyRoute): string[] {
+  return (readerOf(route)?.rulesOf?.(route) ?? []).map(({ path }) => path);
 }
 
 /**
@@ -101,13 +179,15 @@ export function hasClientsOf({ gateway, host }: Binding, own: readonly Binding[]
   return others.some((other) => isNear(other) && (other.host === host || hasOtherPort(other)));
 }
 
-export function onlyRedirects(route: IstioRoute): boolean {
+export function onlyRedirects(route: AnyRoute): boolean {
+  if (Ingress.is(route)) return false;
   if (VirtualService.is(route)) return route.spec?.http?.every((rule) => isRecord(rule) && 'redirect' in rule) === true;
   const rules = route.spec?.rules ?? [];
   return rules.length > 0 && rules.every(({ filters }) => filters?.some(({ type }) => type === 'RequestRedirect'));
 }
 
-export function hasBackends(route: IstioRoute): boolean {
+export function hasBackends(route: AnyRoute): boolean {
+  if (Ingress.is(route)) return true;
   if (!VirtualService.is(route)) return route.spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
   return route.spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true;
 }

@@ -1,10 +1,10 @@
 // Who gets past the AuthorizationPolicies on a gateway: those whom no DENY rule matches, and, if there is any ALLOW
 // policy, some ALLOW rule does. Where that is in doubt, the answer is the wider one.
-import { idOf } from '../../../../core/cached.ts';
 import { sourceOf } from '../../../../children/index.ts';
+import { idOf } from '../../../../core/cached.ts';
 import type { Context } from '../../../../core/context.ts';
 import { grouped, memoized } from '../../../../core/maps.ts';
-import { refOf } from '../../../../core/metadata.ts';
+import { label, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
@@ -12,14 +12,19 @@ import { commonHost, isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
-import { actionOf, isDryRun, type Rule } from './authorization-policy.ts';
+import { actionOf, isDryRun, REVISION } from './authorization-policy.ts';
 import type { Binding } from './bindings.ts';
+import { foreignServicesOf, listensOnItsOwnPorts } from './gateway-service.ts';
 import { maySelectSamePods, selectorOf, type AnyGateway } from './proxies.ts';
+import type { Operation, Rule } from './scope.ts';
 
-/** The user's policies, by their namespace and by each label that they select. */
+/** The user's policies, by their namespace and by each label that they select. Those that allow are also under `ALLOW`. */
 const USERS_OWN: Index<AuthorizationPolicy> = {
   name: 'users-own',
-  keysOf: (policy) => (sourceOf(policy) === undefined ? [refOf(policy).namespace, ...pairsOf(labelsOf(policy))] : []),
+  keysOf(policy) {
+    if (sourceOf(policy) !== undefined) return [];
+    return [refOf(policy).namespace, ...pairsOf(labelsOf(policy)), ...(actionOf(policy) === 'ALLOW' ? ['ALLOW'] : [])];
+  },
 };
 
 function labelsOf({ spec }: AuthorizationPolicy): Strings {
@@ -39,6 +44,8 @@ export interface Applying {
   certain: readonly AuthorizationPolicy[];
   /** These do or may, depending on the pods' labels and namespace, which Usher does not see. */
   possible: readonly AuthorizationPolicy[];
+  /** A policy's ports are the pods', and these are known to be the listeners'. */
+  knowsPorts: boolean;
 }
 
 export function usersPoliciesOn(gateway: AnyGateway, { view, config }: Context): Applying {
@@ -55,17 +62,31 @@ export function usersPoliciesOn(gateway: AnyGateway, { view, config }: Context):
     refOf(policy).namespace === config.istioRootNamespace &&
     Object.keys(labelsOf(policy)).every((key) => key in labels);
 
+  const found = (keys: readonly string[]): AuthorizationPolicy[] =>
+    [...new Set(keys.flatMap((key) => view.list(AuthorizationPolicy, USERS_OWN, key)))].filter(
+      (policy) => isTarget(policy) || maySelect(policy),
+    );
   const keys = [namespace, config.istioRootNamespace, ...pairsOf(labels)];
-  const candidates = new Set(keys.flatMap((key) => view.list(AuthorizationPolicy, USERS_OWN, key)));
-  const possible = [...candidates].filter((policy) => isTarget(policy) || maySelect(policy));
-  return { possible, certain: possible.filter((policy) => isTarget(policy) || mustSelect(policy)) };
+  const near = found(keys);
+  const hasItsLabel = Gateway.is(gateway) && near.length > 0 && foreignServicesOf(gateway, view).length === 0;
+  // Usher cannot tell which revision of istiod the pods follow.
+  const certain = near.filter(
+    (policy) => label(policy, REVISION) === undefined && ((hasItsLabel && isTarget(policy)) || mustSelect(policy)),
+  );
+  // The pods of Istio's own Gateway may be in any namespace, where another ALLOW policy lets more clients in.
+  const restsOnAllow = !Gateway.is(gateway) && certain.some((policy) => actionOf(policy) === 'ALLOW');
+  return {
+    certain,
+    possible: restsOnAllow ? found([...keys, 'ALLOW']) : near,
+    knowsPorts: Gateway.is(gateway) && certain.length > 0 && listensOnItsOwnPorts(gateway, view),
+  };
 }
 
 /** One operation of a rule, with only those of its hosts that have one name. */
 interface Part {
   policy: AuthorizationPolicy;
   rule: Rule;
-  operation: NonNullable<NonNullable<Rule['to']>[number]['operation']>;
+  operation: Operation;
 }
 
 /** Returns a function that finds the parts that may match a host, so that no host is compared with all of them. */
@@ -94,7 +115,7 @@ const read = (texts: readonly string[] = []): AddressList | undefined => strictL
  */
 export function admittedTo(
   bindings: readonly Binding[],
-  { certain, possible }: Applying,
+  { certain, possible, knowsPorts }: Applying,
   holdsFor: (policy: AuthorizationPolicy, host: string) => boolean = () => true,
 ): AddressList | undefined {
   const having = (action: string, policies: readonly AuthorizationPolicy[]): AuthorizationPolicy[] =>
@@ -125,7 +146,8 @@ export function admittedTo(
           ),
         ]
       : [undefined];
-    for (const port of denies.some(({ operation }) => operation.ports) ? ports : [undefined]) {
+    const dependsOnPort = knowsPorts && denies.some(({ operation }) => operation.ports ?? operation.notPorts);
+    for (const port of dependsOnPort ? ports : [undefined]) {
       const spared = [
         ...new Set(denies.filter((part) => matchesAllOf(host, port, part)).map(({ rule }) => sparedBy(rule))),
       ];
@@ -141,15 +163,17 @@ function hasOnly(fields: object, ...keys: string[]): boolean {
   return Object.entries(fields).every(([key, value]) => value === undefined || keys.includes(key));
 }
 
-/** Whether the part applies to every request for the host, whatever port its Host header names. */
+/** Whether the part applies to every request for the host, whatever port its Host header names. `port` is the pods', if known. */
 function matchesAllOf(host: string, port: number | undefined, { rule, operation }: Part): boolean {
-  const { hosts = ['*'], ports = [String(port)] } = operation;
+  const { hosts = ['*'], ports, notPorts } = operation;
+  const isOnPort =
+    port === undefined
+      ? !ports && !notPorts
+      : (ports?.includes(String(port)) ?? true) && !notPorts?.includes(String(port));
   const matches = (text: string): boolean =>
     hosts.some((each) => each === text || (each.endsWith('*') && text.startsWith(each.slice(0, -1))));
   const isEveryHost = hosts.includes('*') || (!isWildcard(host) && matches(host) && matches(`${host}:`));
-  return (
-    isEveryHost && ports.includes(String(port)) && hasOnly(rule, 'from', 'to') && hasOnly(operation, 'hosts', 'ports')
-  );
+  return isEveryHost && isOnPort && hasOnly(rule, 'from', 'to') && hasOnly(operation, 'hosts', 'ports', 'notPorts');
 }
 
 function matchesSomeOf(host: string, { operation: { hosts = [] } }: Part): boolean {

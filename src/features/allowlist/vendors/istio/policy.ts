@@ -5,10 +5,11 @@ import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import { hash, suffixed } from '../../../../core/names.ts';
-import { AuthorizationPolicy } from '../../../../kinds/index.ts';
-import { hostsIn } from './authorization-policy.ts';
+import { isWildcard } from '../../../../exposure/match.ts';
+import { AuthorizationPolicy, Gateway, IstioGateway } from '../../../../kinds/index.ts';
 import type { Binding, IstioRoute } from './bindings.ts';
 import { attachmentFor, type AnyGateway } from './proxies.ts';
+import { scopeOf, type Scope } from './scope.ts';
 
 export function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPolicy[] {
   return childrenOf(view, ownerOf(route), [AuthorizationPolicy]);
@@ -33,11 +34,23 @@ export function storedPolicyFor(
   return recorded?.namespace === owner.namespace && recorded.source === owner.source ? stored : undefined;
 }
 
-/** Returns a function that tells whether the route's stored policies close a host already. */
+/** Returns a function that tells whether the route's stored policies close a name or a wildcard already. */
 export function closedBy(route: IstioRoute, context: Context): (binding: Binding) => boolean {
-  const hostsOn = memoized((gateway: AnyGateway) => {
+  const scopeOn = storedScopesOf(route, context);
+  return ({ gateway, host }) =>
+    isWildcard(host) ? scopeOn(gateway)?.allBut !== undefined : scopeOn(gateway)?.hosts.has(host) === true;
+}
+
+export function storedScopesOf(route: IstioRoute, context: Context): (gateway: AnyGateway) => Scope | undefined {
+  return memoized((gateway: AnyGateway) => {
     const stored = storedPolicyFor(route, gateway, context);
-    return new Set(stored && hostsIn(stored));
+    return stored && scopeOf(stored);
   });
-  return ({ gateway, host }) => hostsOn(gateway).has(host);
+}
+
+/** A gateway that has the pods which the policy applies to. */
+export function gatewayUnder(policy: AuthorizationPolicy, { view }: Context): AnyGateway | undefined {
+  const { selector, targetRefs = [] } = policy.spec ?? {};
+  if (selector) return { ...IstioGateway.type, metadata: {}, spec: { selector: selector.matchLabels } };
+  return view.get(Gateway, refOf(policy).namespace, targetRefs[0]?.name ?? '');
 }

@@ -1,6 +1,7 @@
 // The pods that an AuthorizationPolicy applies to. It knows nothing of routes, so it holds for all that those pods serve.
 import type { Config } from '../../../../core/config.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -13,19 +14,27 @@ import {
 } from '../../../../exposure/gateway-parents.ts';
 import { schemeOf } from '../../../../exposure/istio.ts';
 import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
+import {
+  foreignSelectorsOf,
+  foreignServicesOf,
+  GATEWAY_NAME_LABEL,
+  gatewaysNamingAService,
+  listensOnItsOwnPorts,
+  namesItsServices,
+} from './gateway-service.ts';
 
 export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
 /** A Gateway of the Gateway API has pods of its own. One of Istio's API selects pods, which others may select too. */
 export type AnyGateway = Gateway | IstioGateway;
 
-/** Istio labels the pods of a Gateway API Gateway with this, and finds its policies by it. */
-export const GATEWAY_NAME_LABEL = 'gateway.networking.k8s.io/gateway-name';
+/** The mesh's tunnels arrive here, and may carry HTTP. */
+const HBONE_PORT = 15008;
 
 export const USE_OWN_POLICY = `put ${ANNOTATION.allow} on an AuthorizationPolicy of your own`;
 
 /** The ports on which a DENY rule loses its hosts, and so shuts out every client outside its list. */
-export function tcpPortsOf(object: AnyGateway | ListenerSet): number[] {
+function tcpPortsOf(object: AnyGateway | ListenerSet): number[] {
   if (IstioGateway.is(object))
     return (object.spec?.servers ?? [])
       .filter((server) => schemeOf(server) === 'tcp')
@@ -35,8 +44,21 @@ export function tcpPortsOf(object: AnyGateway | ListenerSet): number[] {
     .map(({ port = 0 }) => port);
 }
 
+export function httpPortsOf({ spec }: Gateway | ListenerSet): number[] {
+  return (spec?.listeners ?? []).filter(servesHttp).map(({ port = 0 }) => port);
+}
+
 export function selectorOf(gateway: IstioGateway): Strings {
   return gateway.spec?.selector ?? {};
+}
+
+/** Gateways with the same id have the same pods. */
+export function podsIdOf(gateway: AnyGateway): string {
+  return Gateway.is(gateway) ? idOf(gateway) : JSON.stringify(sortedSelectorOf(gateway));
+}
+
+function sortedSelectorOf(gateway: IstioGateway): Strings {
+  return Object.fromEntries(Object.entries(selectorOf(gateway)).sort(([a], [b]) => compareText(a, b)));
 }
 
 /** Usher does not see the pods, so only a label with two different values tells two selectors apart. */
@@ -49,16 +71,21 @@ export function maySharePods(a: AnyGateway, b: AnyGateway): boolean {
   return Gateway.is(a) && Gateway.is(b) && keyOf(refOf(a)) === keyOf(refOf(b));
 }
 
-/** A Gateway can have a ListenerSet for each team, so they are found by a listener's hostname, or by having a TCP port. */
+/** A Gateway can have a ListenerSet for each team, so they are found by a listener's hostname, by an HTTP port, or by having a TCP port. */
 const BY_LISTENER: Index<ListenerSet> = {
   name: 'listener',
   keysOf(set) {
     const hostnames = (set.spec?.listeners ?? []).map(({ hostname = '*' }) => `host ${hostname}`);
-    return [...new Set([...hostnames, ...tcpPortsOf(set).map(() => 'tcp')])].map((key) => `${gatewayIdOf(set)} ${key}`);
+    const ports = [...httpPortsOf(set).map((port) => `http ${port}`), ...tcpPortsOf(set).map(() => 'tcp')];
+    return [...new Set([...hostnames, ...ports])].map((key) => `${gatewayIdOf(set)} ${key}`);
   },
 };
 
-export function acceptedSetsOf(gateway: Gateway, key: 'tcp' | `host ${string}`, view: View): ListenerSet[] {
+export function acceptedSetsOf(
+  gateway: Gateway,
+  key: 'tcp' | `${'host' | 'http'} ${string}`,
+  view: View,
+): ListenerSet[] {
   return view.list(ListenerSet, BY_LISTENER, `${idOf(gateway)} ${key}`).filter((set) => acceptsSet(gateway, set, view));
 }
 
@@ -71,8 +98,7 @@ export function attachmentFor(
     const { namespace, name } = refOf(gateway);
     return { namespace, spec: { targetRefs: [{ group: Gateway.group, kind: Gateway.kind, name }] } };
   }
-  const labels = Object.entries(selectorOf(gateway)).sort(([a], [b]) => compareText(a, b));
-  return { namespace: istioRootNamespace, spec: { selector: { matchLabels: Object.fromEntries(labels) } } };
+  return { namespace: istioRootNamespace, spec: { selector: { matchLabels: sortedSelectorOf(gateway) } } };
 }
 
 const WITH_TCP: Index<IstioGateway> = {
@@ -85,25 +111,53 @@ const BY_GATEWAY_NAME: Index<IstioGateway> = {
 };
 
 /** Why a policy for the gateway's pods might not reach them. Each reason names the way out. */
-export function reasonsToMissPods(gateway: AnyGateway): string[] {
-  const addresses = Gateway.is(gateway) ? (gateway.spec?.addresses ?? []) : [];
-  if (addresses.length < 2 && addresses.every(({ type = 'IPAddress' }) => type === 'IPAddress')) return [];
+export function reasonsToMissPods(gateway: AnyGateway, view: View): string[] {
+  if (!Gateway.is(gateway)) return [];
+  const [service] = foreignServicesOf(gateway, view);
+  const cause = namesItsServices(gateway) ? 'spec.addresses' : service && describe(service);
+  if (cause === undefined) return [];
   return [
-    `${describe(gateway)} has pods that Istio does not deploy (spec.addresses), which a policy may miss; ${USE_OWN_POLICY}`,
+    `${describe(gateway)} has pods that Istio does not deploy (${cause}), which a policy may miss; ${USE_OWN_POLICY}`,
   ];
+}
+
+export interface TcpPort {
+  owner: AnyGateway | ListenerSet;
+  port: number;
+  /** A policy can leave the port out, since its number on the pods is known and no HTTP listener has it too. */
+  canSpare: boolean;
+}
+
+/** The TCP and passthrough ports on the gateway's pods. A Gateway of Istio's API has only the numbers of some Service. */
+export function tcpPortsOn(gateway: AnyGateway, view: View): TcpPort[] {
+  if (!Gateway.is(gateway))
+    return view
+      .list(IstioGateway, WITH_TCP, '')
+      .filter((other) => maySharePods(gateway, other))
+      .flatMap((owner) => tcpPortsOf(owner).map((port) => ({ owner, port, canSpare: false })));
+  const ports = [gateway, ...acceptedSetsOf(gateway, 'tcp', view)].flatMap((owner) =>
+    tcpPortsOf(owner).map((port) => ({ owner, port })),
+  );
+  const areKnown = ports.length > 0 && listensOnItsOwnPorts(gateway, view);
+  const http = new Set(httpPortsOf(gateway));
+  const canSpare = memoized(
+    (port: number) =>
+      areKnown && port !== HBONE_PORT && !http.has(port) && acceptedSetsOf(gateway, `http ${port}`, view).length === 0,
+  );
+  return ports.map((each) => ({ ...each, canSpare: canSpare(each.port) }));
 }
 
 /** Why a policy for the gateway's pods would shut out more than the clients of its hosts. */
 export function othersShutOutOnPods(gateway: AnyGateway, config: Config, view: View): string[] {
-  const sharing = Gateway.is(gateway)
-    ? [gateway, ...acceptedSetsOf(gateway, 'tcp', view)]
-    : view.list(IstioGateway, WITH_TCP, '').filter((other) => maySharePods(gateway, other));
-  const tcp = sharing.flatMap((each) =>
-    tcpPortsOf(each).map(
-      (port) =>
-        `${describe(each)} has the TCP or passthrough port ${port} on the pods that serve this route, and a list would shut out its clients too; move that port to other pods, or ${USE_OWN_POLICY} that names the HTTP ports`,
-    ),
-  );
+  const remedy = Gateway.is(gateway)
+    ? 'give it a port of its own that its Service does not remap'
+    : 'move that port to other pods';
+  const tcp = tcpPortsOn(gateway, view)
+    .filter(({ canSpare }) => !canSpare)
+    .map(
+      ({ owner, port }) =>
+        `${describe(owner)} has the TCP or passthrough port ${port} on the pods that serve this route, and a list would shut out its clients too; ${remedy}, or ${USE_OWN_POLICY} that names the HTTP ports`,
+    );
   return [...tcp, ...othersShutOutBySelector(gateway, config, view)];
 }
 
@@ -113,6 +167,13 @@ function othersShutOutBySelector(gateway: AnyGateway, { istioRootNamespace }: Co
   if (Gateway.is(gateway)) return view.list(IstioGateway, BY_GATEWAY_NAME, refOf(gateway).name).map(mixed);
   const selector = selectorOf(gateway);
   if (GATEWAY_NAME_LABEL in selector) return [mixed(gateway)];
+  const sharing = gatewaysNamingAService(view).find((other) =>
+    foreignSelectorsOf(other, view).some((labels) => maySelectSamePods(labels, selector)),
+  );
+  if (sharing)
+    return [
+      `${describe(sharing)} of the Gateway API may be served by the pods of Istio's ${describe(gateway)}, where a list could shut out its clients; use one API for these pods, or ${USE_OWN_POLICY}`,
+    ];
   // A policy in the root namespace applies to sidecars too, so a tenant's selector must not be able to name any workload.
   const isTrusted = refOf(gateway).namespace === istioRootNamespace && Object.keys(selector).length > 0;
   if (isTrusted || 'istio' in selector) return [];

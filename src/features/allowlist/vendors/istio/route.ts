@@ -1,34 +1,35 @@
 // A route's list goes into a DENY policy for its hosts, one for each gateway. ALLOW will not do: the first such policy
 // closes every other host.
-import { withoutAdmission, type Context } from '../../../../core/context.ts';
+import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { grouped, memoized } from '../../../../core/maps.ts';
-import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import { describe, keyOf, label, refOf } from '../../../../core/metadata.ts';
 import { quote, warning } from '../../../../core/problem.ts';
-import { idOf } from '../../../../exposure/gateway-parents.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
-import { isWildcard } from '../../../../exposure/match.ts';
+import { isWildcard, searchIn } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, VirtualService } from '../../../../kinds/index.ts';
-import type { Request } from '../../request/request.ts';
-import { namesAskedFor, resolve } from '../../sources/providers.ts';
 import type { Access, AllowlistContext, Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
-import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
-import {
-  bindingsCovering,
-  bindingsOf,
-  hasClientsOf,
-  lacksAGateway,
-  MAX_GATEWAYS,
-  MAX_HOSTS,
-  onlyRedirects,
-  routesNaming,
-  type Binding,
-  type IstioRoute,
-} from './bindings.ts';
+import { authorizationPolicy, hostsIn, REVISION } from './authorization-policy.ts';
+import { bindingsOf, lacksAGateway, MAX_GATEWAYS, MAX_HOSTS, type Binding, type IstioRoute } from './bindings.ts';
+import { clusterLocalHostsOf } from './cluster-local.ts';
 import { admittedTo, usersPoliciesOn } from './in-force.ts';
-import { closedBy, emptyPolicyFor, storedPoliciesOf, storedPolicyFor } from './policy.ts';
-import { othersShutOutOnPods, reasonsToMissPods, USE_OWN_POLICY, type AnyGateway } from './proxies.ts';
+import { othersAtName, othersUnderWildcard } from './other-routes.ts';
+import { closedBy, emptyPolicyFor, gatewayUnder, storedPoliciesOf, storedPolicyFor, storedScopesOf } from './policy.ts';
+import {
+  maySharePods,
+  othersShutOutOnPods,
+  podsIdOf,
+  reasonsToMissPods,
+  tcpPortsOn,
+  USE_OWN_POLICY,
+  type AnyGateway,
+} from './proxies.ts';
+import { closes, ruleFor, scopeOf, withoutPort, withScope, type Scope } from './scope.ts';
 import { unusedPart } from './unused.ts';
+import { hasWildcard, leadsElsewhere, neighboursOf, WILDCARD_RULE } from './wildcard.ts';
+
+/** A wildcard may be in the way of every route on its pods. */
+const MAX_REPORTED = 5;
 
 const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart };
 
@@ -45,19 +46,77 @@ export function routeOutput<T extends IstioRoute>(): Output<T> {
   };
 }
 
-function templatesFor(route: IstioRoute, context: AllowlistContext): AuthorizationPolicy[] {
-  const { bindings } = bindingsOf(route, context);
-  const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
-  // Never close a host at the cost of other routes' clients, even if the route claims a list. One that is closed stays so.
-  const closable = bindings.filter(
-    (each) => isClosed(each) || (!isWildcard(each.host) && shutOutBy([each]).length === 0),
+/** What closing a route's hosts comes to. Each function is computed on demand, and once. */
+interface Closing {
+  isClosed: (binding: Binding) => boolean;
+  /** Says why closing the binding would shut out clients who are not the route's. */
+  shutsOut: (binding: Binding) => Loss[];
+  /** The scope for some of the bindings, which are on the same pods. */
+  scopeFor: (gateway: AnyGateway, some: readonly Binding[]) => Scope;
+}
+
+interface Loss {
+  message: string;
+  /** The route's stored policy shuts these clients out already. */
+  isInForce: boolean;
+}
+
+function closingOf(route: IstioRoute, bindings: readonly Binding[], context: AllowlistContext): Closing {
+  const [isClosed, storedOn] = [closedBy(route, context), storedScopesOf(route, context)];
+  const pods = byPods(bindings);
+  const onPods = memoized((gateway: AnyGateway) => othersShutOutOnPods(gateway, context.config, context.view));
+  const atName = othersAtName(route, bindings, context);
+  const underWildcard = memoized((gateway: AnyGateway) =>
+    othersUnderWildcard(route, gateway, pods.get(podsIdOf(gateway)) ?? [], context),
   );
-  const templates = new Map<string, { policy: AuthorizationPolicy; hosts: string[][] }>();
-  for (const [gateway, own] of byGateway(closable)) {
+  const lossesAtWildcard = memoized((gateway: AnyGateway) => {
+    const stored = storedOn(gateway);
+    return underWildcard(gateway)
+      .blocked.slice(0, MAX_REPORTED)
+      .map(({ route: other, host }) => ({
+        message: `${describe(other)} serves ${quote(host)} on the same pods, and ${WILDCARD_RULE}; name this route's hosts, or give both the same request in one namespace`,
+        isInForce: stored?.allBut?.has(host) === false,
+      }));
+  });
+  return {
+    isClosed,
+    shutsOut(binding) {
+      const { gateway, host } = binding;
+      const isInForce = isClosed(binding);
+      const losses = onPods(gateway).map((message) => ({ message, isInForce }));
+      if (isWildcard(host)) return [...losses, ...lossesAtWildcard(gateway)];
+      const atHost = atName(binding).blocked.map(({ route: other }) => ({
+        message: `${describe(other)} serves ${quote(host)} too, and Istio can close only a whole host; give both the same request in one namespace, or ${USE_OWN_POLICY} that names the paths`,
+        isInForce,
+      }));
+      return [...losses, ...atHost];
+    },
+    scopeFor(gateway, some) {
+      const names = some.filter(({ host }) => !isWildcard(host));
+      const others = hasWildcard(some) ? underWildcard(gateway) : undefined;
+      const spared = tcpPortsOn(gateway, context.view).filter(({ canSpare }) => canSpare);
+      return {
+        hosts: new Map([
+          ...(others?.challenges ?? []),
+          ...names.map((each) => [each.host, atName(each).challenges] as const),
+        ]),
+        allBut: others?.spared,
+        notPorts: spared.map(({ port }) => String(port)),
+      };
+    },
+  };
+}
+
+function templatesFor(route: IstioRoute, context: AllowlistContext): AuthorizationPolicy[] {
+  const { bindings, isTooLarge } = bindingsOf(route, context);
+  const { isClosed, shutsOut, scopeFor } = closingOf(route, bindings, context);
+  // Never close a host at the cost of other routes' clients, even if the route claims a list. One that is closed stays so.
+  const closable = bindings.filter((each) => isClosed(each) || (!isTooLarge && shutsOut(each).length === 0));
+  const templates = new Map<string, AuthorizationPolicy>();
+  for (const own of byPods(closable).values()) {
+    const [{ gateway }] = own as [Binding];
     const policy = emptyPolicyFor(route, gateway, context);
-    const template = templates.get(keyOf(refOf(policy))) ?? { policy, hosts: [] };
-    template.hosts.push(own.map(({ host }) => host));
-    templates.set(keyOf(refOf(policy)), template);
+    templates.set(keyOf(refOf(policy)), withScope(policy, scopeFor(gateway, own)));
   }
   // A gateway may be back in a moment, or select the same pods by other labels. Until that is clear, no policy goes.
   const isUnsettled = closable.length < bindings.length || lacksAGateway(route, context.view);
@@ -68,71 +127,35 @@ function templatesFor(route: IstioRoute, context: AllowlistContext): Authorizati
       metadata: refOf(stored),
       spec: { selector, targetRefs, action: 'DENY' },
     };
-    if (!templates.has(keyOf(refOf(stored)))) templates.set(keyOf(refOf(stored)), { policy, hosts: [hostsIn(stored)] });
+    if (!templates.has(keyOf(refOf(stored))))
+      templates.set(keyOf(refOf(stored)), withScope(policy, keptScope(route, bindings, stored, context)));
   }
-  return [...templates.values()].map(({ policy, hosts }) => ({
-    ...policy,
-    spec: { ...policy.spec, rules: [ruleForHosts(hosts.flat())] },
-  }));
+  return [...templates.values()];
+}
+
+/** A policy that is only kept closes the same hosts. Under a wildcard it must still follow the other routes on its pods. */
+function keptScope(
+  route: IstioRoute,
+  bindings: readonly Binding[],
+  stored: AuthorizationPolicy,
+  context: AllowlistContext,
+): Scope {
+  const [scope, gateway] = [scopeOf(stored), gatewayUnder(stored, context)];
+  if (!scope.allBut || !gateway) return scope;
+  const own = bindings.filter((each) => maySharePods(each.gateway, gateway));
+  const { spared, challenges } = othersUnderWildcard(route, gateway, own, context);
+  const named = new Set(hostsOf(route, context.config));
+  const hosts = [...scope.hosts].filter(([host]) => named.has(host));
+  return { ...scope, hosts: new Map([...hosts, ...challenges]), allBut: spared };
 }
 
 function byGateway(bindings: readonly Binding[]): Map<AnyGateway, Binding[]> {
   return grouped(bindings.map((binding) => [binding.gateway, binding]));
 }
 
-/** Returns a function that says why closing some of the route's bindings would shut out clients who are not the route's. */
-function othersShutOut(
-  route: IstioRoute,
-  bindings: readonly Binding[],
-  context: AllowlistContext,
-): (some: readonly Binding[]) => string[] {
-  const byHost = grouped(bindings.map((binding) => [binding.host, binding]));
-  const onPods = memoized((gateway: AnyGateway) => othersShutOutOnPods(gateway, context.config, context.view));
-  const sharesList = sameListAs(route, context);
-  const losesAt = memoized((other: IstioRoute) => wouldShutOutAt(other, route, context));
-  const covering = memoized((other: IstioRoute) => bindingsCovering(other, context));
-  const onHost = (binding: Binding): string[] => {
-    const { gateway, host } = binding;
-    return routesNaming(gateway, host, context)
-      .filter((other) => !sharesList(other) && idOf(other) !== idOf(route))
-      .filter((other) => losesAt(other)(host) && hasClientsOf(binding, byHost.get(host) ?? [], covering(other)(host)))
-      .map(
-        (other) =>
-          `${describe(other)} serves ${quote(host)} too, and Istio can close only a whole host; give both the same request in one namespace, or ${USE_OWN_POLICY} that names the paths`,
-      );
-  };
-  return (some) => [...[...byGateway(some).keys()].flatMap(onPods), ...some.flatMap(onHost)];
-}
-
-/** Returns a function that tells whether a list of the route's for a host would be a loss to another route that serves it. */
-export function wouldShutOutAt(other: IstioRoute, route: IstioRoute, { config }: Context): (host: string) => boolean {
-  if (!onlyRedirects(other)) return () => true;
-  // The usual redirect from HTTP to HTTPS only leads to the route that has the list.
-  const named = new Set(refOf(other).namespace === refOf(route).namespace ? [] : hostsOf(other, config));
-  return (host) => named.has(host);
-}
-
-/**
- * Returns a function that tells whether another route gets the same list as this one. Across namespaces even one request
- * does not mean one list, since each can redefine its providers.
- */
-export function sameListAs(route: IstioRoute, context: AllowlistContext): (other: IstioRoute) => boolean {
-  const { namespace } = refOf(route);
-  const { request } = context.governing(route);
-  return (other) =>
-    refOf(other).namespace === namespace && askTheSame(context.governing(other).request, request, namespace, context);
-}
-
-/** Spacing and order do not count. Two providers that have the same addresses today are not the same, since one may change. */
-function askTheSame(a: Request | undefined, b: Request | undefined, namespace: string, context: Context): boolean {
-  if (!a || !b) return a === b;
-  if (a.text === b.text && a.isInherited === b.isInherited) return true;
-  const [first, second] = [
-    resolve(a, namespace, withoutAdmission(context)),
-    resolve(b, namespace, withoutAdmission(context)),
-  ];
-  const names = [first, second].map((each) => [...new Set(namesAskedFor(each))].sort());
-  return same(names[0], names[1]) && first.list.covers(second.list) && second.list.covers(first.list);
+function byPods(bindings: readonly Binding[]): Map<string, Binding[]> {
+  const idFor = memoized(podsIdOf);
+  return grouped(bindings.map((binding) => [idFor(binding.gateway), binding]));
 }
 
 /** Why the route's own hosts cannot all be closed. */
@@ -146,13 +169,45 @@ function hostObstacles(
     return [
       `${field}: Usher closes at most ${MAX_HOSTS} hosts of one route, counted once for each of at most ${MAX_GATEWAYS} gateways; split the route, or ${USE_OWN_POLICY} for the whole Gateway`,
     ];
-  const served = new Set(bindings.map(({ host }) => host));
-  return hostsOf(route, context.config).flatMap((host) => {
-    if (isWildcard(host))
-      return `${field}: Istio cannot close ${host === '*' ? 'every host of a route' : quote(host)}, since a Host header with a port gets past a wildcard; name each host, or ${USE_OWN_POLICY} for the whole Gateway`;
-    if (served.has(host)) return [];
-    return `${field}: no HTTP listener of its Istio gateways takes ${quote(host)} from the namespace ${refOf(route).namespace}; allow it there first, or remove the host`;
-  });
+  const served = bindings.map(({ host }) => host);
+  // A listener may take only some of the hosts that a wildcard stands for.
+  const search = searchIn(hostsOf(route, context.config));
+  const taken = new Set([...served.flatMap(search), ...clusterLocalHostsOf(route, context)]);
+  return hostsOf(route, context.config)
+    .filter((host) => !taken.has(host))
+    .map(
+      (host) =>
+        `${field}: no HTTP listener of its Istio gateways takes ${quote(host)} from the namespace ${refOf(route).namespace}; allow it there first, or remove the host`,
+    );
+}
+
+/**
+ * The route's stored policy on the gateway. If its scope takes in all of these bindings, it is given as one for every host,
+ * which is how `admittedTo` can read it.
+ */
+function ownPolicyOn(
+  route: IstioRoute,
+  gateway: AnyGateway,
+  bindings: readonly Binding[],
+  context: Context,
+): AuthorizationPolicy | undefined {
+  const stored = storedPolicyFor(route, gateway, context);
+  if (!stored || label(stored, REVISION) !== undefined || reasonsToMissPods(gateway, context.view).length > 0)
+    return undefined;
+  const scope = scopeOf(stored);
+  const [rule, ...more] = stored.spec?.rules ?? [];
+  if (more.length > 0 || !same(rule?.to, ruleFor(scope).to)) return stored;
+
+  const sparesOnlyOthers = (): boolean => {
+    const names = [...(scope.allBut ?? [])].map(withoutPort).filter((host) => !scope.hosts.has(host));
+    return names.length === 0 || names.every(leadsElsewhere(route, bindings, neighboursOf(route, gateway, context)));
+  };
+  const holds =
+    bindings.every(
+      ({ host, ports }) => closes(scope, host) && !scope.notPorts.some((port) => ports.has(Number(port))),
+    ) &&
+    (!hasWildcard(bindings) || sparesOnlyOthers());
+  return holds ? { ...stored, spec: { ...stored.spec, rules: [{ ...rule, to: undefined }] } } : stored;
 }
 
 /** Who gets in through each of the route's gateways. */
@@ -161,7 +216,7 @@ export function accessOf<T extends IstioRoute>(route: T, context: Context): Acce
   const output = routeOutput<T>();
   const parts = [...byGateway(bindingsOf(route, context).bindings)].map(([gateway, bindings]) => {
     const users = usersPoliciesOn(gateway, context);
-    const own = reasonsToMissPods(gateway).length > 0 ? undefined : storedPolicyFor(route, gateway, context);
+    const own = ownPolicyOn(route, gateway, bindings, context);
     return {
       hosts: bindings.map(({ host }) => host),
       output,
@@ -184,15 +239,15 @@ export function enforcementOf<T extends IstioRoute>(
 ): Enforcement<T> {
   const found = bindingsOf(route, context);
   const { bindings } = found;
-  const [isClosed, shutOutBy] = [closedBy(route, context), othersShutOut(route, bindings, context)];
-  const shutOut = (closed: boolean): string[] =>
-    shutOutBy(bindings.filter((binding) => !isWildcard(binding.host) && isClosed(binding) === closed));
+  const losses = found.isTooLarge ? [] : bindings.flatMap(closingOf(route, bindings, context).shutsOut);
+  const shutOut = (inForce: boolean): string[] =>
+    losses.filter(({ isInForce }) => isInForce === inForce).map(({ message }) => message);
   const messages =
     known.length > 0
       ? known
       : [
           ...hostObstacles(route, found, context),
-          ...[...byGateway(bindings).keys()].flatMap(reasonsToMissPods),
+          ...[...byGateway(bindings).keys()].flatMap((gateway) => reasonsToMissPods(gateway, context.view)),
           ...shutOut(false),
         ];
   const obstacles = [...new Set(messages)].map((message): Obstacle => ({ message, keepsStoredList: true }));

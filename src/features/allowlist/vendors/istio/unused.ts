@@ -2,50 +2,84 @@
 import type { Context } from '../../../../core/context.ts';
 import { memoized } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
-import { Gateway, IstioGateway, type AuthorizationPolicy } from '../../../../kinds/index.ts';
+import { AuthorizationPolicy, Ingress } from '../../../../kinds/index.ts';
+import type { AddressList } from '../../addresses/address-list.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
-import { authorizationPolicy, hostsIn, ruleForHosts } from './authorization-policy.ts';
-import { bindingsCovering, hasBackends, routesNaming, type Binding, type IstioRoute } from './bindings.ts';
-import { storedPolicyFor } from './policy.ts';
+import { authorizationPolicy } from './authorization-policy.ts';
+import {
+  bindingsCovering,
+  bindingsOnPods,
+  hasBackends,
+  pathsOf,
+  routesNaming,
+  routesOnPods,
+  type AnyRoute,
+  type Binding,
+} from './bindings.ts';
+import { gatewayUnder, storedPolicyFor } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
+import { closes, scopeOf, withScope } from './scope.ts';
 
 /** One plan asks about a policy for each of a route's gateways, and each answer needs the bindings on all of them. */
-const bindingsByPlan = new WeakMap<Context, (route: IstioRoute) => (host: string) => Binding[]>();
+const bindingsByPlan = new WeakMap<Context, (route: AnyRoute) => (host: string) => Binding[]>();
 
 /** The policy for those of its hosts that no stored route serves, or that another policy closes at least as far. */
 export function unusedPart(policy: AuthorizationPolicy, context: Context): AuthorizationPolicy | undefined {
   const gateway = gatewayUnder(policy, context);
   if (!gateway) return policy;
-  const addressesIn = (each: AuthorizationPolicy): string => authorizationPolicy.listOf(each)?.join(',') ?? '';
-  const list = strictList(addressesIn(policy));
-  const bindingsOf = bindingsByPlan.get(context) ?? memoized((route: IstioRoute) => bindingsCovering(route, context));
+  const scope = scopeOf(policy);
+  const list = listIn(policy);
+  const isAsNarrow = (other: AuthorizationPolicy | undefined): other is AuthorizationPolicy => {
+    const admitted = other && listIn(other);
+    return admitted !== undefined && list?.covers(admitted) === true;
+  };
+  const bindingsOf = bindingsByPlan.get(context) ?? memoized((route: AnyRoute) => bindingsCovering(route, context));
   bindingsByPlan.set(context, bindingsOf);
+  // Nobody gets in at a route without backends, such as the redirect to HTTPS or a catch-all that answers 404.
   const forwards = memoized(hasBackends);
-  const hostsClosedBy = memoized((route: IstioRoute) =>
+  const otherScopeOf = memoized((route: AnyRoute) =>
     memoized((each: AnyGateway) => {
-      const other = storedPolicyFor(route, each, context);
-      const admitted = other && describe(other) !== describe(policy) ? strictList(addressesIn(other)) : undefined;
-      return new Set(other && admitted && list?.covers(admitted) ? hostsIn(other) : []);
+      const other = Ingress.is(route) ? undefined : storedPolicyFor(route, each, context);
+      return isAsNarrow(other) && describe(other) !== describe(policy) ? scopeOf(other) : undefined;
     }),
   );
-  const isUnused = (host: string): boolean => {
-    // Nobody gets in at a route without backends, such as the redirect to HTTPS or a catch-all that answers 404.
-    const routes = routesNaming(gateway, host, context).filter((route) => forwards(route));
+  const isClosedBy = (route: AnyRoute, each: AnyGateway, host: string): boolean => {
+    const other = otherScopeOf(route)(each);
+    return other !== undefined && closes(other, host);
+  };
+
+  const isUnused = ([host, openPaths]: readonly [string, readonly string[]]): boolean => {
+    const isSpared = (route: AnyRoute): boolean =>
+      openPaths.length > 0 && pathsOf(route).every((path) => openPaths.includes(path));
+    const routes = routesNaming(gateway, host, context).filter((route) => forwards(route) && !isSpared(route));
     const serving = new Set(routes.flatMap((route) => bindingsOf(route)(host)).map((each) => each.gateway));
     return [...serving]
       .filter((each) => maySharePods(each, gateway))
-      .every((each) => routes.some((route) => hostsClosedBy(route)(each).has(host)));
+      .every((each) => routes.some((route) => isClosedBy(route, each, host)));
+  };
+  const isRestUnused = (spared: ReadonlySet<string>): boolean => {
+    // A name that the stored version of this policy closes is no more closed by its wildcard.
+    const stored = context.view.get(AuthorizationPolicy, refOf(policy).namespace, refOf(policy).name);
+    const named = isAsNarrow(stored) ? scopeOf(stored).hosts : undefined;
+    return routesOnPods(gateway, context)
+      .filter(forwards)
+      .every((route) =>
+        bindingsOnPods(route, gateway, context).every(
+          (each) =>
+            spared.has(each.host) || named?.has(each.host) === true || isClosedBy(route, each.gateway, each.host),
+        ),
+      );
   };
 
-  const hosts = hostsIn(policy);
-  const unused = hosts.filter(isUnused);
-  if (unused.length === hosts.length) return policy;
-  return unused.length > 0 ? { ...policy, spec: { ...policy.spec, rules: [ruleForHosts(unused)] } } : undefined;
+  const hosts = new Map([...scope.hosts].filter(isUnused));
+  // A name that is taken out of the wildcard only to be closed by name must not be left open.
+  const isLeftOpen = (host: string): boolean => !hosts.has(host) && scope.allBut?.has(host) === true;
+  const allBut =
+    scope.allBut && ![...scope.hosts.keys()].some(isLeftOpen) && isRestUnused(scope.allBut) ? scope.allBut : undefined;
+  if (hosts.size === scope.hosts.size && allBut === scope.allBut) return policy;
+  return hosts.size > 0 || allBut ? withScope(policy, { ...scope, hosts, allBut }) : undefined;
 }
 
-/** A gateway that has the pods which the policy applies to. */
-function gatewayUnder(policy: AuthorizationPolicy, { view }: Context): AnyGateway | undefined {
-  const { selector, targetRefs = [] } = policy.spec ?? {};
-  if (selector) return { ...IstioGateway.type, metadata: {}, spec: { selector: selector.matchLabels } };
-  return view.get(Gateway, refOf(policy).namespace, targetRefs[0]?.name ?? '');
+function listIn(policy: AuthorizationPolicy): AddressList | undefined {
+  return strictList(authorizationPolicy.listOf(policy)?.join(',') ?? '');
 }

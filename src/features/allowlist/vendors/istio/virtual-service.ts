@@ -1,8 +1,11 @@
+import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
+import { ANNOTATION } from '../../../../core/keys.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
+import { warning } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
-import { gatewayRefsOf } from '../../../../exposure/istio.ts';
+import { gatewayRefsOf, MESH } from '../../../../exposure/istio.ts';
 import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
@@ -35,6 +38,12 @@ function isDelegate({ spec }: VirtualService): boolean {
 
 function rootEnforcement(route: VirtualService, context: AllowlistContext): Enforcement<VirtualService> {
   const refs = gatewayRefsOf(route);
+  // A controller such as Knative copies one request onto a route for its gateways and a twin for the mesh, and stops if
+  // either is refused. A route that omits `gateways` may have been meant for one, and one that Usher generates has no twin.
+  if (refs.length === 0 && route.spec?.gateways?.includes(MESH) && sourceOf(route) === undefined) {
+    const message = `spec.gateways: this VirtualService serves only the mesh, where no list applies; put ${ANNOTATION.allow} on the one that names a gateway`;
+    return { outputs: [], obstacles: [], warnings: [warning('NothingToProtect', message)] };
+  }
   const missing = refs
     .filter(({ namespace, name }) => !context.view.get(IstioGateway, namespace, name))
     .map((ref) => `spec.gateways: Istio's Gateway ${keyOf(ref)} does not exist; create it first`);

@@ -83,6 +83,14 @@ test.each([
     ],
   ],
   [
+    'Istio: a wildcard beside other routes',
+    (n) => [
+      withPorts(1),
+      ...hostsOf(n).map((host) => virtualService({ name: host, spec: { hosts: [host] } })),
+      web({ hosts: ['*'] }),
+    ],
+  ],
+  [
     "Istio: hosts and the rules of the user's policy",
     (n) => [
       withPorts(1),

@@ -101,9 +101,11 @@ describe.each([
   });
 
   test.each([[['*.example.com']], [[HOST, '*.example.org']], [kind === 'VirtualService' ? ['*'] : []]])(
-    'is refused with the hosts %j',
+    'with the hosts %j closes every host',
     (hosts) => {
-      expect(clusterWith().write(route({ allow: 'office', hosts })).refused).toContain('name each host');
+      const cluster = clusterWith();
+      expect(cluster.write(route({ allow: 'office', hosts })).refused).toBeUndefined();
+      expect(generated(cluster)[0].spec.rules[0].to.at(-1)).toEqual({ operation: { hosts: ['*'] } });
     },
   );
 
@@ -190,7 +192,7 @@ describe.each([
   const allowingOnly = (remoteIpBlocks, to) => ({ rules: [{ from: [{ source: { remoteIpBlocks } }], to }] });
   test.each([
     ['DENY for the host', [mine(denying([VPN]))], VPN],
-    ['DENY for the HTTP port', [mine(denying([VPN], { ports: ['80'] }))], VPN],
+    ['DENY for the HTTP port', [mine(denying([VPN], { ports: ['80'] }))], kind === 'VirtualService' ? undefined : VPN],
     ['ALLOW for the gateway', [mine(allowingOnly([VPN]))], VPN],
     [
       'an open ALLOW for another host',
@@ -236,9 +238,16 @@ const shop = virtualService({ allow: 'office' });
 const passthrough = server('HTTPS', 443, { tls: { mode: 'PASSTHROUGH' } });
 
 test.each([
-  ['a TCP listener', web, withListeners(listener(), listener('db', { protocol: 'TCP', port: 5432 }))],
-  ['a TLS listener', web, withListeners(listener(), listener('tls', { protocol: 'TLS', port: 443 }))],
-  ["a ListenerSet's TCP listener", web, listenerSet(istio, { listeners: [listener('db', { protocol: 'TCP' })] })],
+  [
+    "a TLS listener on an HTTPS listener's port",
+    web,
+    withListeners(listener('web', { protocol: 'HTTPS', port: 443 }), listener('tls', { protocol: 'TLS', port: 443 })),
+  ],
+  [
+    "a ListenerSet's TCP listener on an HTTP port",
+    web,
+    listenerSet(istio, { listeners: [listener('db', { protocol: 'TCP' })] }),
+  ],
   ['a TCP server', shop, istioGateway({ servers: [server(), server('TCP', 5432)] })],
   ['HTTPS that is passed through', shop, istioGateway({ servers: [server(), passthrough] })],
   ['HTTPS without a mode', shop, istioGateway({ servers: [server(), server('HTTPS', 443, { tls: {} })] })],
