@@ -46,7 +46,6 @@ export {
   tightensList,
 } from './decide/generated-routes.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
-export { isSolver, SOLVER } from './ownership/solver.ts';
 export { whyUnused } from './report/filled-policies.ts';
 export { inspect, type Inspection, type Standing, type State } from './report/inspect.ts';
 export {
@@ -59,6 +58,7 @@ export {
 export { sourceNotes } from './report/source-notes.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
+export { isSolver, SOLVER } from './request/solver.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress } from './sources/explain.ts';
 export { addressesOf, readyOf } from './sources/feeds.ts';

@@ -1,6 +1,5 @@
 // dmz-controller's rules, for Ingresses that use its keys. Its annotation is always written, a second annotation records
 // which entries are managed, and all other entries are manual and stay.
-import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { sample, warning, type Problem } from '../../../core/problem.ts';
@@ -9,18 +8,10 @@ import type { AddressList } from '../addresses/address-list.ts';
 import { problemsOf, type ParsedList } from '../addresses/list-reader.ts';
 import { DMZ_KEYS, DMZ_OUTPUT } from '../request/dmz-keys.ts';
 import { limited, type LimitedResolution } from '../request/limit.ts';
+import { hasDmzRequest } from '../request/request.ts';
 import { REVOKED } from '../sources/providers.ts';
 import { annotationOutput } from '../vendor/annotation.ts';
 import type { Output } from '../vendor/output.ts';
-
-function hasDmzRequest(object: KubeObject): boolean {
-  return Ingress.is(object) && DMZ_KEYS.some(({ request }) => annotation(object, request) !== undefined);
-}
-
-/** Whether dmz-controller's keys alone ask for the list. Manual entries then stay, and a missing dialect only warns. */
-export function followsDmzRules(object: KubeObject): boolean {
-  return hasDmzRequest(object) && annotation(object, ANNOTATION.allow) === undefined;
-}
 
 /** What dmz-controller's bookkeeping says about some versions of one object. */
 export function dmzRecord(versions: readonly KubeObject[]): { managedLists: string[]; outputKeys: string[] } {

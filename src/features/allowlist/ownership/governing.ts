@@ -6,12 +6,12 @@ import { Service } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { isSolver } from '../request/solver.ts';
 import { takesList, targetFor } from '../targets/index.ts';
 import { wholeFamilies } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Governing, Target } from '../vendor/output.ts';
 import { hasDmzList } from './dmz-controller.ts';
 import { OutputOwnership, usersListOn } from './ownership.ts';
-import { isSolver } from './solver.ts';
 import { requestOfSource } from './taken-over.ts';
 
 const UNGOVERNED: Governing = { handWritten: () => undefined };

@@ -7,19 +7,12 @@ import { AddressList } from '../addresses/address-list.ts';
 import type { ParsedList } from '../addresses/list-reader.ts';
 import { storedList, type StoredAddresses } from '../addresses/stored-list.ts';
 import type { LimitedResolution } from '../request/limit.ts';
-import { ownRequest } from '../request/request.ts';
+import { followsDmzRules, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
 import { listFor } from '../vendor/deny-all.ts';
 import { addressesStoredIn, anyOf, outputsAt } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Output, Target } from '../vendor/output.ts';
-import {
-  dmzRecord,
-  followsDmzRules,
-  manualEntriesFor,
-  manualEntryProblems,
-  withDmzOutput,
-  withDmzRecord,
-} from './dmz-controller.ts';
+import { dmzRecord, manualEntriesFor, manualEntryProblems, withDmzOutput, withDmzRecord } from './dmz-controller.ts';
 import { attachedKeys, attachesItself, keysOnObject, managedKeysOf, recordFor } from './managed-keys.ts';
 
 const NO_ENTRIES: ParsedList = { list: AddressList.EMPTY, invalid: [], hostBitsSet: [] };

@@ -3,7 +3,7 @@ import { ANNOTATION, LABEL, RECORD } from '../../../core/keys.ts';
 import { annotation, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
-import { Namespace } from '../../../kinds/index.ts';
+import { Ingress, Namespace } from '../../../kinds/index.ts';
 import { DMZ_KEYS } from './dmz-keys.ts';
 
 export interface Request {
@@ -46,4 +46,13 @@ export function requestOf(namespace: Namespace): Request | undefined {
   const { name } = refOf(namespace);
   const text = annotation(namespace, ANNOTATION.allow) ?? '';
   return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text, isInherited: true };
+}
+
+export function hasDmzRequest(object: KubeObject): boolean {
+  return Ingress.is(object) && DMZ_KEYS.some(({ request }) => annotation(object, request) !== undefined);
+}
+
+/** Whether dmz-controller's keys alone ask for the list. Manual entries then stay, and a missing dialect only warns. */
+export function followsDmzRules(object: KubeObject): boolean {
+  return hasDmzRequest(object) && annotation(object, ANNOTATION.allow) === undefined;
 }

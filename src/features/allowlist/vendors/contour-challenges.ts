@@ -7,7 +7,7 @@ import { compareText, refOf } from '../../../core/metadata.ts';
 import { exposuresOf, routesSharing } from '../../../exposure/index.ts';
 import { HTTPRoute, Ingress, type HTTPProxy, type ProxyRoute } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { isSolver, SOLVER } from '../ownership/solver.ts';
+import { isSolver, SOLVER } from '../request/solver.ts';
 
 const SOLVER_KINDS: readonly Kind[] = [Ingress, HTTPRoute];
 

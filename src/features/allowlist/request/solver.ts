@@ -6,7 +6,7 @@ import { quote, warning, type Problem } from '../../../core/problem.ts';
 import type { Rule } from '../../../exposure/exposure.ts';
 import { exposuresOf } from '../../../exposure/index.ts';
 import { HTTPRoute, Ingress, OpenShiftRoute, Service } from '../../../kinds/index.ts';
-import { beyondLimit, limitOn } from '../request/limit.ts';
+import { beyondLimit, limitOn } from './limit.ts';
 
 /** The chart's webhook conditions are made from this too. They let a solver pass only if it would under a limit. */
 export const SOLVER = {
