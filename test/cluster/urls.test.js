@@ -10,7 +10,7 @@ import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
 import { readEntry } from '../../src/features/allowlist/index.ts';
 import { ALLOW, gateway, ingressClasses, traefikObject } from '../support/allowlist.js';
 import { contextOf } from '../support/config.js';
-import { eventually, useCluster } from '../support/index.js';
+import { eventually, useCluster, usher } from '../support/index.js';
 import { seeded } from '../support/random-world.js';
 import { applyAll, startTraefik } from '../support/sandbox/index.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
@@ -190,8 +190,10 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       const { url, client, rows } = cases.find(
         (each) => each.rows.length > 1 && each.rows.every((row) => row.admits === admits),
       );
-      const { stdout } = await cluster.usher([
+      const { stdout } = await usher([
         'audit',
+        '--kubeconfig',
+        cluster.sandbox.kubeconfig,
         '-o',
         'json',
         '--url',
