@@ -25,10 +25,18 @@ const CLOSED = [
   routeOn(envoy, { kind: 'GRPCRoute', name: 'envoy' }),
 ];
 const LEFT = {
-  unprotectable: httpProxy({ name: 'tcp', spec: { tcpproxy: { services: [{ name: 'web', port: 443 }] } } }),
-  protected: openShiftRoute({ name: 'by-hand', annotations: { [ROUTER_KEYS[1]]: '203.0.113.0/24' } }),
+  unprotectable: httpProxy({
+    name: 'tcp',
+    virtualhost: { fqdn: 'tcp.test' },
+    spec: { tcpproxy: { services: [{ name: 'web', port: 443 }] } },
+  }),
+  protected: openShiftRoute({
+    name: 'by-hand',
+    spec: { host: 'by-hand.test' },
+    annotations: { [ROUTER_KEYS[1]]: '203.0.113.0/24' },
+  }),
 };
-const OPEN_ON_PURPOSE = ingressRoute({ name: 'public', allow: EVERYONE });
+const OPEN_ON_PURPOSE = ingressRoute({ name: 'public', host: 'public.test', allow: EVERYONE });
 
 const idOf = ({ kind, name, metadata }) => `${kind}/${name ?? metadata.name}`;
 
