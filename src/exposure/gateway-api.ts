@@ -4,7 +4,7 @@ import type { Kind } from '../core/kind.ts';
 import { describe, refOf } from '../core/metadata.ts';
 import type { Strings } from '../core/objects.ts';
 import type { View } from '../core/view.ts';
-import { GRPCRoute, HTTPRoute, ListenerSet, type GatewayRoute, type RouteMatch } from '../kinds/index.ts';
+import { GRPCRoute, HTTPRoute, ListenerSet, TCPRoute, type GatewayRoute, type RouteMatch } from '../kinds/index.ts';
 import { backendOf, orOne, type EntryPoint, type Reader, type Rule } from './exposure.ts';
 import {
   acceptsRoute,
@@ -31,6 +31,18 @@ export const grpcRoute = readerFor(GRPCRoute, ({ method: named, headers }) => {
   const pathType = isPattern ? 'RegularExpression' : method ? 'Exact' : 'Prefix';
   return { path, pathType, isGrpc: true, needs: headers?.length ? 'a header' : undefined };
 });
+
+/** It takes every connection at its listeners, whatever the host. */
+export const tcpRoute: Reader = {
+  kind: TCPRoute,
+  exposuresOf: () => [
+    {
+      hosts: [ANY_HOST],
+      entryPoints: [{ scheme: 'tcp' }],
+      rules: () => [{ path: '/', pathType: 'Prefix', backends: [] }],
+    },
+  ],
+};
 
 function readerFor(
   kind: Kind<GatewayRoute>,

@@ -6,7 +6,7 @@ import type { KubeObject } from '../core/objects.ts';
 import type { Index } from '../core/view.ts';
 import { httpProxy } from './contour.ts';
 import type { Exposure, ReadContext, Reader } from './exposure.ts';
-import { grpcRoute, httpRoute } from './gateway-api.ts';
+import { grpcRoute, httpRoute, tcpRoute } from './gateway-api.ts';
 import { ingress } from './ingress.ts';
 import { virtualService } from './istio.ts';
 import { isWildcard, patternsFor, wholeLabels } from './match.ts';
@@ -20,6 +20,7 @@ const READERS: readonly Reader[] = [
   ingress,
   httpRoute,
   grpcRoute,
+  tcpRoute,
   ingressRoute,
   ingressRouteTcp,
   virtualService,
@@ -29,7 +30,7 @@ const READERS: readonly Reader[] = [
 
 /** The kinds that answer HTTP requests by host and path. */
 export const HTTP_ROUTE_KINDS: readonly Kind[] = READERS.filter(
-  (each) => each !== service && each !== ingressRouteTcp,
+  (each) => ![service, tcpRoute, ingressRouteTcp].includes(each),
 ).map(({ kind }) => kind);
 
 export const readerOf = (type: TypeMeta): Reader | undefined => READERS.find(({ kind }) => kind.is(type));
