@@ -65,7 +65,7 @@ export function wayInThrough(
     ...new Set(resolutions.flatMap((resolution) => sourceNotes(resolution, context))),
   ];
   const way: WayIn = { ...found, state: unused ? 'unused' : found.state, notes, isSolver: solves, nodePorts };
-  const bypassed = bypassedByHostPort(way, object, context.view);
+  const bypassed = bypassedByHostPort(way, object, context);
   if (bypassed === way) return way;
   const { state, enforced } = bypassed;
   return { ...way, ...bypassed, paths: way.paths.map((path) => ({ ...path, state, enforced })) };
@@ -79,10 +79,10 @@ function openRoute(object: KubeObject): Inspection | undefined {
 }
 
 /** A game's Service stands for its host ports, where the game has no route and the Service lets nobody in. */
-function hostPorts(object: KubeObject, { view }: Context): Inspection | undefined {
+function hostPorts(object: KubeObject, context: Context): Inspection | undefined {
   if (!Service.is(object)) return undefined;
   const blank: Inspection = { kind: object.kind, ...refOf(object), state: 'public', notes: [] };
-  return bypassedByHostPort(blank, object, view) !== blank && routeObjectsOf(object, view).length === 0
+  return bypassedByHostPort(blank, object, context) !== blank && routeObjectsOf(object, context.view).length === 0
     ? blank
     : undefined;
 }

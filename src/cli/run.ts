@@ -132,7 +132,11 @@ function waysIn({ metrics }: Parts): Census {
   return {
     gauge: metrics.waysIn,
     states: STATES,
-    stateOf: (object, context) => wayInThrough(object, context)?.state,
+    stateOf(object, context) {
+      const way = wayInThrough(object, context);
+      // A solver comes with each renewal of a certificate, and must not set off the alert.
+      return way?.isSolver ? undefined : way?.state;
+    },
   };
 }
 

@@ -30,7 +30,7 @@ import { planService, unusedRequest } from '../service.ts';
 import { sourceFor } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { serviceSpec, type ServiceType } from '../shared/service-spec.ts';
-import { bypassOf } from './host-ports.ts';
+import { hostPortsOfGame } from './host-ports.ts';
 import { serviceNameFor } from './id.ts';
 import { isStaying, type Member } from './members.ts';
 import { asksForDirectAccess, HTTP_PORT, servicePortsOf } from './ports.ts';
@@ -96,11 +96,11 @@ export function planGameService(
   );
   if (ports.length === 0) return { problems: portProblems, readyWhen: 'never' };
 
-  const bypass = bypassOf(current, lead, context);
-  const records: Strings = bypass ? { [RECORD.hostPorts]: bypass.hostPorts } : {};
+  const onNode = hostPortsOfGame(current, lead, context);
+  const records: Strings = onNode ? { [RECORD.hostPorts]: onNode.hostPorts } : {};
   const selector = selectorFor(id, onlyReady);
   const { plan, type, typeProblems } = planWithType({ id, lead, owner, ports, selector, records, existing }, context);
-  const unmet = [...portProblems, ...typeProblems, ...(bypass ? [bypass.problem] : [])];
+  const unmet = [...portProblems, ...typeProblems, ...(onNode?.problem ? [onNode.problem] : [])];
   const isExternal = type === 'LoadBalancer' || type === 'NodePort';
   const isDirect = isExternal || (asksForDirectAccess(lead) && !routeIsWanted(plan.object, context.config));
   // If the pod was denied the type that it asked for, advice to ask for a LoadBalancer would only confuse.

@@ -5,7 +5,6 @@ import { RECORD } from '../../core/keys.ts';
 import { annotation, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { sample, warning, type Problem } from '../../core/problem.ts';
-import type { View } from '../../core/view.ts';
 import { Service, type Pod } from '../../kinds/index.ts';
 import { needsEnforcing, requestForRoute, type Inspection } from '../allowlist/index.ts';
 import { gameIdOf } from '../shared/game-source.ts';
@@ -23,23 +22,31 @@ export function hostPortsOf(pod: Pod): string[] {
     .flatMap(({ hostPort, protocol = 'TCP' }) => (hostPort ? [`${hostPort}/${protocol}`] : []));
 }
 
-export interface Bypass {
+export interface HostPorts {
   /** Some of the host ports, for people to read. */
   hostPorts: string;
-  problem: Problem;
+  /** Set if the game has a list, which they go around. */
+  problem?: Problem;
 }
 
-/** Returns undefined unless the game has both a list and a host port. `lead` is the pod whose list applies to all. */
-export function bypassOf(pods: readonly Pod[], lead: Pod, context: Context): Bypass | undefined {
+/** Returns undefined for a game without host ports. `lead` is the pod whose list applies to all. */
+export function hostPortsOfGame(pods: readonly Pod[], lead: Pod, context: Context): HostPorts | undefined {
   const pod = oldestOf(
     pods.filter((each) => hostPortsOf(each).length > 0),
     1,
   )[0];
-  const request = pod && requestForRoute(lead, context);
-  if (!pod || !request || !needsEnforcing(request, refOf(lead).namespace, context)) return undefined;
+  if (!pod) return undefined;
   const hostPorts = sample(hostPortsOf(pod));
+  const request = listOf(lead, context);
+  if (!request) return { hostPorts };
   const message = `${request.key} does not cover the pod's host ports (${hostPorts}), so the game is not ready; ${remedyFor(pod)}`;
   return { hostPorts, problem: warning('CannotProtect', message) };
+}
+
+/** The request of a game's pod or Service, unless it admits everyone. */
+function listOf(object: KubeObject, context: Context): ReturnType<typeof requestForRoute> {
+  const request = requestForRoute(object, context);
+  return request && needsEnforcing(request, refOf(object).namespace, context) ? request : undefined;
 }
 
 function remedyFor(pod: Pod): string {
@@ -47,13 +54,14 @@ function remedyFor(pod: Pod): string {
   return gameServerOf(pod) === undefined ? 'remove hostPort' : "set portPolicy: None on each of the GameServer's ports";
 }
 
-/** Corrects the audit of a game's Service, or of its route, where a host port goes around the list. Audits read no pods. */
-export function bypassedByHostPort(inspection: Inspection, object: KubeObject, view: View): Inspection {
+/** Corrects the audit of a game's Service, or of its route, where the game has host ports. Audits read no pods. */
+export function bypassedByHostPort(inspection: Inspection, object: KubeObject, context: Context): Inspection {
   const owner = recordedOwnerOf(object);
   const [, name] = /^Service\/(.*)/.exec(owner?.source ?? '') ?? [];
-  const service = owner && name !== undefined ? view.get(Service, owner.namespace, name) : object;
+  const service = owner && name !== undefined ? context.view.get(Service, owner.namespace, name) : object;
   const hostPorts = service && gameIdOf(service) !== undefined ? annotation(service, RECORD.hostPorts) : undefined;
-  if (hostPorts === undefined) return inspection;
+  if (!service || hostPorts === undefined) return inspection;
+  if (!listOf(service, context)) return { ...inspection, notes: [...inspection.notes, `host ports ${hostPorts}`] };
   const note = `CannotProtect: the game's host ports (${hostPorts}) go around the list; remove them, in Agones with portPolicy: None`;
   return { ...inspection, state: 'unprotectable', enforced: undefined, notes: [...inspection.notes, note] };
 }

@@ -124,6 +124,11 @@ describe('a host port', () => {
     expect(hostPortsOf(pod)).toEqual(['7101/TCP', '443/TCP', '7101/UDP']);
   });
 
+  test.each([TRAEFIK, { route: 'none' }])('is a public way in without a list, with %j', (asks) => {
+    const cluster = allocate(newCluster().add(...serverWith('gs', asks, { ports })), 'gs', 'm1');
+    expect(rows(cluster)).toMatchObject([{ state: 'public', notes: expect.arrayContaining(['host ports 7100/TCP']) }]);
+  });
+
   test('is fine until the Namespace asks for a list', () => {
     const cluster = allocate(newCluster().add(...serverWith('gs', TRAEFIK, { ports })), 'gs', 'm1');
     expect([marks(cluster, 'gs').ready, cluster.problems]).toEqual(['m1', []]);
