@@ -130,7 +130,16 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
   });
 
   test("a withdrawn request takes Usher's part with it, and leaves the user's", async () => {
-    const withdraw = async (target, key = ALLOW) => (await annotate(target, { [key]: null })).object;
+    // The scenario's routes share a host and a Service, so one that opens there would undercut the others.
+    const withdraw = async (target, key = ALLOW) => {
+      const [host, { spec }] = [`${target.metadata.name}.open.test`, await cluster.api.get(target)];
+      const moved = {
+        Ingress: { rules: spec.rules?.map((rule) => ({ ...rule, host })) },
+        HTTPRoute: { hostnames: [host] },
+      };
+      const patch = { metadata: { annotations: { [key]: null } }, spec: moved[target.kind] };
+      return (await cluster.api.patch(target, patch)).object;
+    };
     const annotationsAfter = async (name, key) =>
       (await withdraw(ref('Ingress', name, 'lists'), key)).metadata.annotations;
     const nginx = { ...(await annotationsAfter('nginx')) };
