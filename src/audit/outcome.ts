@@ -47,8 +47,14 @@ export class Conclusion {
   }
 
   /** The answer to `--url`, and with `--ip` to whether that client gets in. */
-  answerFor({ url, ip, onlyNamespaces, notChecked }: Heading): string {
-    const among = onlyNamespaces || notChecked.length > 0 ? ', of those that were checked,' : '';
+  answerFor(heading: Heading, kindsLeftOut: readonly string[] = []): string {
+    const isPartial = heading.onlyNamespaces !== undefined || heading.notChecked.length + kindsLeftOut.length > 0;
+    const answer = this.answerAmong(isPartial ? ', of those that were checked,' : '', heading);
+    if (kindsLeftOut.length === 0) return answer;
+    return `${answer}; Usher cannot tell which URLs these kinds answer: ${kindsLeftOut.join(', ')}`;
+  }
+
+  private answerAmong(among: string, { url, ip }: Heading): string {
     if (this.count('all') === 0) return `no route${among} can answer ${url}`;
     if (ip === undefined) return `${this.summary} at ${url}`;
     if (this.count('gets in') > 0) return `${ip} gets in at ${url}`;

@@ -13,7 +13,6 @@ import {
   sourceNotes,
   whyUnused,
   withPaths,
-  type ContestedPath,
   type Inspection,
   type PathsInspection,
   type RouteComparison,
@@ -22,6 +21,7 @@ import {
 import { bypassedByHostPort } from '../features/pods/index.ts';
 import { isMeshOnly, recordedClaim, routeObjectsOf } from '../features/routes/index.ts';
 import { AppConfig, Ingress, Service, VirtualService } from '../kinds/index.ts';
+import type { PathChoice } from './url.ts';
 
 export const STATES: readonly State[] = [
   'protected',
@@ -40,16 +40,17 @@ export interface WayIn extends PathsInspection {
   nodePorts: readonly number[];
 }
 
-/** Returns undefined for an object that lets nobody in. With `only`, it is judged by those of its paths alone. */
+/** Returns undefined for an object that lets nobody in. It is judged by the chosen paths alone. */
 export function wayInThrough(
   object: KubeObject,
   context: Context,
-  only?: readonly ContestedPath[],
+  choose: PathChoice = (all) => all(),
   comparison?: RouteComparison,
 ): WayIn | undefined {
   const whole = inspect(object, context, comparison) ?? openRoute(object) ?? hostPorts(object, context);
   if (!whole) return undefined;
-  const found = withPaths(whole, only ?? contestedPathsOf(object, whole, context), context);
+  const paths = choose(() => contestedPathsOf(object, whole, context));
+  const found = withPaths(whole, paths, context);
   const nodePorts = Service.is(object) ? (object.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []) : [];
   const unused = found.state === 'protected' ? whyUnused(object, context) : undefined;
   const solves = found.state === 'public' && isSolver(object, context);

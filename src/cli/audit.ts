@@ -10,7 +10,7 @@ import { send } from '../audit/probe/send.ts';
 import { addProbe, requestsForObject } from '../audit/probed-paths.ts';
 import { auditObjects, type AuditedObject, type Heading, type Row } from '../audit/report.ts';
 import { table } from '../audit/table.ts';
-import { printUrl } from '../audit/url.ts';
+import { kindsLeftOut, printUrl } from '../audit/url.ts';
 import type { Context } from '../core/context.ts';
 import { refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
@@ -77,7 +77,7 @@ export async function audit(flags: AuditFlags): Promise<number> {
   for (const piece of report(flags, heading, rows, context))
     if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 
-  const summary = flags.url ? outcome.answerFor(heading) : outcome.summary;
+  const summary = flags.url ? outcome.answerFor(heading, kindsLeftOut(objects)) : outcome.summary;
   process.stderr.write(
     `${summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${outcome.errors}${notCheckedWarning(snapshot)}`,
   );

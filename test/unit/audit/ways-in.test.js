@@ -3,6 +3,7 @@ import { Conclusion } from '../../../src/audit/outcome.ts';
 import { addProbe, requestsForObject } from '../../../src/audit/probed-paths.ts';
 import { auditObjects, auditRows, needsAttention } from '../../../src/audit/report.ts';
 import { table } from '../../../src/audit/table.ts';
+import { kindsLeftOut } from '../../../src/audit/url.ts';
 import { auditOnlyFlags } from '../../../src/cli/audit-flags.ts';
 import { AddressList, readEntry } from '../../../src/features/allowlist/index.ts';
 import { HTTPRoute } from '../../../src/kinds/index.ts';
@@ -11,6 +12,7 @@ import { ALLOW, asking, gateway, httpRoute, loadBalancer, middlewareFilter } fro
 import { solver, solverService, TRAEFIK, traefikObject } from '../../support/allowlist.js';
 import { MemoryCluster, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
+import { routeAt } from '../../support/urls.js';
 
 const namespace = 'shop';
 const host = 'shop.test';
@@ -138,6 +140,56 @@ test('at a URL that a public Ingress answers too, the outsider gets in', () => {
     { name: 'new', state: 'public', admits: true, why: expect.stringContaining('through Ingress shop/old') },
     { name: 'old', state: 'public', admits: true },
   ]);
+});
+
+describe('--url', () => {
+  const onNginx = (name, path, options) => routeAt({ provider: 'nginx', name, host, path, ...options });
+  const closed = (path, options) => onNginx('closed', path, { allow: 'office', ...options });
+  const admitting = (cluster, url) => rowsOf(cluster, OUTSIDER, url).flatMap((row) => (row.admits ? row.name : []));
+
+  test.each([
+    ['nginx', ['open']],
+    ['Gateway', ['closed', 'open']],
+  ])('with a host alone judges /admin beside a public / on %s as a whole audit does', (provider, names) => {
+    const cluster = settled(closed('/admin'), onNginx('open', '/', { provider }));
+    expect(admitting(cluster, host)).toEqual(names);
+    expect(rowsOf(cluster, OUTSIDER, host)).toEqual(rowsOf(cluster, OUTSIDER));
+  });
+
+  test("does not count on an Ingress's wildcard for two labels", () => {
+    const cluster = settled(closed('/', { host: '*.test' }), onNginx('open', '/', { host: undefined }));
+    expect([admitting(cluster, 'a.test/'), admitting(cluster, 'a.b.test/')]).toEqual([[], ['closed', 'open']]);
+  });
+
+  test.each([
+    ['/%70ub', true],
+    ['//pub', true],
+    ['/x/..%2Fpub', true],
+    ['/%zz', false],
+    ['/other', false],
+  ])('finds the public /pub at %s: %s', (path, isFound) => {
+    const cluster = settled(closed('/'), onNginx('open', '/pub'));
+    expect(admitting(cluster, `http://${host}${path}`).includes('open')).toBe(isFound);
+  });
+
+  test.each([
+    ['https', host, ['tcp']],
+    ['http', host, []],
+    ['https', 'other.test', []],
+    ['https', '*', []],
+  ])('on %s, beside a TCP router for the server name %s, lets the outsider in through %j', (scheme, name, names) => {
+    const routes = [{ match: `HostSNI(\`${name}\`)`, services: [{ name: 'web', port: 80 }] }];
+    const tcp = traefikObject('IngressRouteTCP', { name: 'tcp', namespace }, { routes, tls: { passthrough: true } });
+    expect(admitting(settled(closed('/'), tcp), `${scheme}://${host}/`)).toEqual(names);
+  });
+
+  test('names the kinds whose hosts Usher does not read', () => {
+    const mapping = { apiVersion: 'getambassador.io/v3alpha1', kind: 'Mapping', metadata: { name: 'm', namespace } };
+    const { view } = settled(closed('/'), mapping);
+    expect(new Conclusion().answerFor({ url: host, notChecked: [] }, kindsLeftOut(view.all()))).toBe(
+      'no route, of those that were checked, can answer shop.test; Usher cannot tell which URLs these kinds answer: Mapping',
+    );
+  });
 });
 
 test("an Ingress behind the user's filled Middleware shows its providers", () => {

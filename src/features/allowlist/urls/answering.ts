@@ -26,16 +26,16 @@ export interface Answer extends ServedPath {
 /** Every rule that may get a request for the URL, with whom it admits. A client whom none admits is kept out. */
 export function routesAnswering(url: Url, context: Context): Answer[] {
   const host = url.host.toLowerCase();
-  const path: PathMatch =
-    url.path === undefined ? { path: '/', pathType: 'StringPrefix' } : { path: url.path, pathType: 'Exact' };
-  const matches = withIncluded(routesSharing([host], HTTP_ROUTE_KINDS, context), context)
+  const all = withIncluded(routesSharing([host], HTTP_ROUTE_KINDS, context), context)
     .sort((a, b) => compareText(describe(a), describe(b)))
     .flatMap((route) => pathsOf(route, context))
-    .filter((served) => commonPath(pathsTakenBy(served), path))
     .flatMap((served) => served.hosts.filter((each) => covers(each, host)).map((each) => ({ served, host: each })));
-  // For a whole host, no rule is left out for another's sake.
-  const others = url.path === undefined ? [] : matches;
-  const answering = matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
+  const answering = pathsIn(url).flatMap((path) => {
+    const matches = all.filter(({ served }) => commonPath(pathsTakenBy(served), path));
+    // For a whole host, no rule is left out for another's sake.
+    const others = url.path === undefined ? [] : matches;
+    return matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
+  });
   // A rule with no Service leads nowhere. If none of them has one, the Services may just be still to come.
   const hasService = ({ served }: Match): boolean =>
     served.rule.backends.some(({ namespace, name }) => context.view.get(Service, namespace, name));
@@ -46,6 +46,17 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
     ...served,
     dropped: whyDropped(served)?.message,
   }));
+}
+
+/** Some proxies match a path as it is sent. Others first decode it and merge its slashes. */
+function pathsIn({ path }: Url): PathMatch[] {
+  if (path === undefined) return [{ path: '/', pathType: 'StringPrefix' }];
+  const decoded = path.replace(/%[2-7][\da-f]/gi, (escape) => {
+    const character = decodeURIComponent(escape);
+    return /[-\w.~/]/.test(character) ? character : escape;
+  });
+  const spellings = new Set([path, new URL(`http://host${decoded.replace(/\/+/g, '/')}`).pathname]);
+  return [...spellings].map((each) => ({ path: each, pathType: 'Exact' }));
 }
 
 /** An HTTPProxy that is not a root names no host, and so is found through its root. */

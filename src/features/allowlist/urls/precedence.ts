@@ -58,7 +58,13 @@ function takesAll({ served, host }: Match, { path, ...urls }: Urls): boolean {
   const isTaken = [rule, pathsTakenBy(served)].every(
     (match) => coversPath(match, path) || coversPath(match, widened(path)),
   );
-  return isTaken && rule.needs === undefined && covers(host, urls.host);
+  return isTaken && rule.needs === undefined && takesHost(served, host, urls.host);
+}
+
+/** An Ingress's wildcard is sure to stand for one label only. */
+function takesHost({ route }: ServedPath, pattern: string, host: string): boolean {
+  if (!Ingress.is(route) || !pattern.startsWith('*.')) return covers(pattern, host);
+  return host.replace(/^[^.]+/, '*') === pattern;
 }
 
 /** Two kinds do not order their paths. Nor does Istio those of two VirtualServices. */
