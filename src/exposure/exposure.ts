@@ -22,6 +22,8 @@ export interface Exposure {
 export interface EntryPoint {
   scheme: 'http' | 'https' | 'tcp' | 'udp';
   port?: number;
+  /** The one address of the proxy on which it listens, if not on all. */
+  bind?: string;
   /** The proxy, by its gateway or by its class. */
   gateway?: Gateway | IstioGateway;
   /** Tells the gateway's listeners apart. */

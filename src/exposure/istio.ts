@@ -61,7 +61,8 @@ function offersOf(ref: Ref, routeNamespace: string, view: View): Offer[] {
   return (gateway.spec?.servers ?? []).flatMap((server, i) => {
     const scheme = schemeOf(server);
     const redirects = scheme === 'http' && server.tls?.httpsRedirect;
-    const entryPoint = { gateway, listener: `${keyOf(ref)}/${i}`, scheme, port: server.port?.number, redirects };
+    const { port, bind } = server;
+    const entryPoint = { gateway, listener: `${keyOf(ref)}/${i}`, scheme, port: port?.number, bind, redirects };
     return (scheme === 'tcp' ? [] : (server.hosts ?? [])).flatMap((text): Offer[] => {
       // A server's host may begin with the namespace whose VirtualServices it takes.
       const [host = '', from = '*'] = text.split('/').reverse();

@@ -3,6 +3,7 @@ import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 const server = object({
   port: object({ number: integer, protocol: text }),
+  bind: text,
   hosts: list(text),
   tls: object({ mode: text, httpsRedirect: boolean }),
 });

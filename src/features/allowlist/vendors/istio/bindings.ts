@@ -44,7 +44,7 @@ export interface Binding {
   gateway: AnyGateway;
   host: string;
   ports: ReadonlySet<number | undefined>;
-  /** The proxy's tables of hosts that have it. Plain HTTP has one for each port, and HTTPS one for each listener. */
+  /** The proxy's tables of hosts that have it. Plain HTTP has one for each address and port, and HTTPS one for each listener. */
   tables: ReadonlySet<string>;
 }
 
@@ -75,8 +75,8 @@ export function servedBy(route: AnyRoute, context: Context): Served[] {
   });
 }
 
-function tableOf({ scheme, port, listener }: EntryPoint): string {
-  return scheme === 'http' ? `port ${port}` : `listener ${listener}`;
+function tableOf({ scheme, port, bind = '', listener }: EntryPoint): string {
+  return scheme === 'http' ? `port ${bind}:${port}` : `listener ${listener}`;
 }
 
 /**

@@ -12,7 +12,7 @@ import { orOne } from '../../../../exposure/exposure.ts';
 import { idOf } from '../../../../exposure/gateway-parents.ts';
 import { istioGatewayRef } from '../../../../exposure/istio.ts';
 import { isWildcard, searchIn } from '../../../../exposure/match.ts';
-import { Ingress, VirtualService } from '../../../../kinds/index.ts';
+import { HTTPRoute, Ingress, VirtualService } from '../../../../kinds/index.ts';
 import { REVISION } from './authorization-policy.ts';
 import { bindingsOnPods, routesOnPods, type AnyRoute, type Binding, type IstioRoute } from './bindings.ts';
 import { podsIdOf, type AnyGateway } from './proxies.ts';
@@ -103,7 +103,9 @@ function hasRuleAt(route: AnyRoute, gateway: AnyGateway): boolean {
     const isRejected = route.status?.parents?.some(({ conditions }) =>
       conditions?.some(({ type, status }) => type === 'Accepted' && status === 'False'),
     );
-    const isKnown = orOne(route.spec?.rules).some((rule) =>
+    // The API server gives a rule only to an HTTPRoute that omits the field.
+    const rules = route.spec?.rules ?? (HTTPRoute.is(route) ? [{}] : []);
+    const isKnown = rules.some((rule) =>
       [rule, ...(rule.backendRefs ?? [])].every(({ filters = [] }) =>
         filters.every(({ type }) => KNOWN_FILTERS.includes(type)),
       ),

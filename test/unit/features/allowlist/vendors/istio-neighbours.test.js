@@ -136,8 +136,20 @@ describe('a list for every host', () => {
     expect(cluster.write(all).refused).toContain('shop/blog serves');
   });
 
+  test('spares no name that is served on its port, but at another address of the pods', () => {
+    const bound = istioGateway({ namespace: 'blog', servers: [server('HTTP', 80, { bind: '127.0.0.1' })] });
+    const other = virtualService({ namespace: 'blog', spec: { hosts: [BLOG], gateways: ['public'] } });
+    const cluster = new MemoryCluster([istioGateway(), bound]);
+    settle(cluster, virtualService({ allow: 'office', spec: { hosts: ['*'] } }));
+    expect(cluster.write(other).refused).toContain('has a list for a wildcard');
+    cluster.view.set(other);
+    expect([cluster.reconcile().reasons, denies(cluster, { host: BLOG })]).toEqual([['CannotProtect'], true]);
+  });
+
   test.each([
     ['a filter that Istio lacks', { spec: { ...blog.spec, rules: [{ filters: [{ type: 'ExtensionRef' }] }] } }],
+    ['an empty list of rules', { spec: { ...blog.spec, rules: [] } }],
+    ['no rule for gRPC', { kind: 'GRPCRoute', spec: { ...blog.spec, rules: undefined } }],
     ['another revision', { metadata: { ...blog.metadata, labels: { 'istio.io/rev': 'old' } } }],
     ['a host that a policy would read as a pattern', { spec: { ...blog.spec, hostnames: ['blog*'] } }],
   ])('spares no route with %s that gets past admission, and reports it', (_, fields) => {
