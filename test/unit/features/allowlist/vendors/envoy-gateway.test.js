@@ -573,3 +573,24 @@ describe('a TCPRoute', () => {
     );
   });
 });
+
+test("a route's request moves onto its policy, beside a login, with no gap", () => {
+  const own = gatewayNamed('envoy');
+  const cluster = new MemoryCluster([gatewayClass('envoy', ENVOY), own]);
+  const route = routeOn(own, { allow: 'office' });
+  const expectClosed = () => expect(cluster.inspect(route).addresses).toBe(OFFICE);
+  const steps = [
+    () => cluster.write(route),
+    () => cluster.edit(route, { 'kube-usher.io/adopted': 'true' }),
+    () => cluster.edit(route, { [ALLOW]: undefined }),
+    () => cluster.edit(cluster.view.select(SecurityPolicy, {})[0], { [ALLOW]: 'office' }, LOGIN),
+  ];
+  for (const step of steps) {
+    expect(step().refused).toBeUndefined();
+    expectClosed();
+    cluster.pass(expectClosed);
+  }
+  cluster.provide({ office: VPN });
+  expect(cluster.inspect(route)).toMatchObject({ state: 'protected', addresses: VPN });
+  expect(cluster.view.select(SecurityPolicy, {})).toMatchObject([{ spec: LOGIN }]);
+});
