@@ -1573,6 +1573,11 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
+          (request.operation == 'DELETE' ? has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations) :
           !(has(object.metadata.annotations) && object.metadata.annotations != null && (
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
@@ -1601,38 +1606,38 @@ webhooks:
                 rule.?backendRefs.orValue([]).all(each,
                   !has(each.filters) && each.?name.orValue('').startsWith('cm-acme-http-solver-')) &&
                 rule.matches.all(each,
-                  each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))))) &&
+                  each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$')))))) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp)) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
       - apiGroups: ["networking.k8s.io"]
         apiVersions: ["v1"]
         resources: ["ingresses"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["gateway.networking.k8s.io"]
         apiVersions: ["*"]
         resources: ["httproutes"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["gateway.networking.k8s.io"]
         apiVersions: ["*"]
         resources: ["grpcroutes"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["traefik.io"]
         apiVersions: ["*"]
         resources: ["ingressroutes"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["networking.istio.io"]
         apiVersions: ["*"]
         resources: ["virtualservices"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["projectcontour.io"]
         apiVersions: ["*"]
         resources: ["httpproxies"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["route.openshift.io"]
         apiVersions: ["*"]
         resources: ["routes"]
-        operations: ["CREATE","UPDATE"]
+        operations: ["CREATE","UPDATE","DELETE"]
       - apiGroups: ["gateway.envoyproxy.io"]
         apiVersions: ["*"]
         resources: ["securitypolicies"]

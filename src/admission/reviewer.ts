@@ -32,8 +32,6 @@ const MAX_WRITING = 16;
 /** For a write, and for the wait before it. The API server gives a webhook ten seconds in all. */
 const WRITE_TIMEOUT_MS = 5000;
 
-const NO_OBJECTION: Answer = { prerequisites: [], refusals: [], warnings: [] };
-
 /** Answers reviews from the caches. It asks the API server only where a feature says that a stale cache could do harm. */
 export class Reviewer {
   private readonly slicer = new TimeSlicer();
@@ -142,7 +140,10 @@ export class Reviewer {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce, dryRun } };
-    const admit = (): Answer => (object ? features.admit(object, context) : NO_OBJECTION);
+    const admit = (): Answer =>
+      object
+        ? features.admit(object, context)
+        : { prerequisites: [], warnings: [], refusals: previous ? features.deletionRefusals(previous, context) : [] };
     const withPreview = (answer: Answer): Answer =>
       answer.refusals.length > 0
         ? answer

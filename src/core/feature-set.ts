@@ -55,6 +55,10 @@ export class FeatureSet {
     };
   }
 
+  deletionRefusals(object: KubeObject, context: Context): Problem[] {
+    return this.rulesFor(object).flatMap((rule) => rule.refusesDeletion?.(object, context) ?? []);
+  }
+
   /** What a write does to other objects. `after` is absent for a deletion. */
   preview(after: KubeObject | undefined, context: Context): Problem[] {
     const before = context.admission?.previous;

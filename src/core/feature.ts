@@ -66,6 +66,8 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   neverRefuses?: boolean;
   /** Deletions are sent to Usher too. They have no `after`, and no step runs for them. */
   seesDeletions?: boolean;
+  /** Why the object may not be deleted now. */
+  refusesDeletion?(object: T, context: Context): Problem[];
   /** Says what the write would do to other objects. */
   preview?(write: { before?: T; after?: T }, context: Context): Problem[];
   record?: ChangeRecord<T>;

@@ -183,9 +183,9 @@ describe('a create', () => {
     ['a Namespace with a request', 'advice', namespace({ annotations: ALLOW })],
     ['a plain Namespace', null, namespace()],
     ['an app config', 'advice', app()],
-  ])('of %s reaches %s', async ([, entry, object]) => {
-    // The copy of `private` adds no list, so the Ingress still looks plain to the entry after it.
-    const isAlsoPlain = entry === 'private' && object.kind === 'Ingress';
+  ])('of %s reaches %s', async ([name, entry, object]) => {
+    // The copies add no list and refuse nothing, so the Ingress still looks plain to the entry after them.
+    const isAlsoPlain = object.kind === 'Ingress' && (entry === 'private' || name.startsWith('a mistyped'));
     const expected = { ...reaches(entry), ...(isAlsoPlain && { called: [entry, 'conflicts'] }) };
     expect(await create(object)).toEqual(expected);
     // A server-side apply reaches admission by another way, which keeps nulls. It needs a name.
@@ -240,7 +240,8 @@ describe('an update', () => {
 test.for([
   ['the providers', 'providers', configMap({ namespace: 'open', name: 'dmz-controller' })],
   ['another ConfigMap', null, configMap({ name: 'other' })],
-  ['an Ingress that asks', null, ingress({ name: 'unwanted', annotations: ALLOW })],
+  ['an Ingress that asks', 'conflicts', ingress({ name: 'unwanted', annotations: ALLOW })],
+  ['a plain Ingress', null, ingress({ name: 'plain-and-unwanted' })],
 ])('deleting %s reaches %s', async ([, entry, object]) => {
   await asUsher.create(object);
   expect(await attempt(() => cluster.api.delete(object))).toEqual(reaches(entry));

@@ -229,6 +229,30 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     },
   );
 
+  test('the old protected Ingress cannot be deleted before the old public one', async () => {
+    const { api } = cluster;
+    const site = await createSite(cluster);
+    const admin = { ...site, path: '/admin' };
+    const [root, old, moved] = [
+      ROUTES.Ingress(site),
+      ...[ROUTES.Ingress, ROUTES.Gateway].map((route) =>
+        route({ ...admin, name: 'admin', annotations: { [ALLOW]: 'office' } }),
+      ),
+    ];
+    for (const route of [old, root, moved]) await api.create(route);
+    await cluster.idle();
+    await answers(cluster, admin, { [OFFICE]: 200, [HOME]: 403 });
+    const seen = await strangerSees(cluster, admin, async () => {
+      await expect(api.delete(old)).rejects.toThrow(
+        /NotProtected: without this Ingress, Ingress .*web would let everyone in/,
+      );
+      for (const route of [root, old]) await api.delete(route);
+      await answers(cluster, site, { [OFFICE]: 404 });
+      await answers(cluster, admin, { [OFFICE]: 200, [HOME]: 403 });
+    });
+    expect(seen).not.toContain(200);
+  });
+
   test('a protected HTTPRoute beside the old public Ingress gets a warning and an Event', async () => {
     const site = await createSite(cluster);
     await cluster.api.create(ROUTES.nginx(site));

@@ -64,6 +64,13 @@ export class MemoryCluster {
     };
   }
 
+  /** A deletion through admission. Returns the message if it is refused. */
+  delete(object) {
+    const [refusal] = this.planner.features.deletionRefusals(this.get(object), this.context);
+    if (!refusal) this.view.delete(object);
+    return refusal?.message;
+  }
+
   /** Edits the stored object through admission. `undefined` removes an annotation. */
   edit(object, annotations, spec) {
     const stored = withAnnotations(this.get(object), annotations);

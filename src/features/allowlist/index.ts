@@ -21,7 +21,7 @@ import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
-import { undercutProblems } from './decide/undercuts.ts';
+import { deletionWouldUndercut, undercutProblems } from './decide/undercuts.ts';
 import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
@@ -85,6 +85,12 @@ export function allowlist(config: Config): Feature {
     admission: [
       ...parts.flatMap((part) => part.admission),
       { kind: ListenerSet, webhooks: ['allowlist-other'], step: refuseRequest },
+      ...HTTP_ROUTE_KINDS.map((kind): AdmissionRule => ({
+        kind,
+        webhooks: ['conflicts'],
+        seesDeletions: true,
+        refusesDeletion: deletionWouldUndercut,
+      })),
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['advice'], preview: previewEdit, record: requestChanges },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
@@ -118,7 +124,7 @@ function partFor(target: Target): Feature {
       locked: { annotations: type.lockedAnnotations ?? [], labels: type.lockedLabels ?? [] },
     })),
   ];
-  const webhooks = [...webhooksFor(target), ...(HTTP_ROUTE_KINDS.includes(kind) ? ['conflicts' as const] : [])];
+  const webhooks = webhooksFor(target);
   if (kind === Service) return { resources, controllers: [], admission: [{ kind, webhooks, record: requestChanges }] };
 
   const name = kind.resourceName === kind.plural ? kind.kind : kind.id;
@@ -148,8 +154,7 @@ function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
 }
 
 /**
- * The three kinds that every release protects have entries of their own. That keeps the conditions of the other kinds off
- * their writes, and the other kinds away from an older replica, which would admit them without a list.
+ * The three commonest kinds have entries of their own, which keeps the conditions of the other kinds off their writes.
  */
 function webhooksFor({ kind, outputs, fillsInPlace }: Target): WebhookEntry[] {
   if (fillsInPlace) return ['allowlist-other', 'advice'];

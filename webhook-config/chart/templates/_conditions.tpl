@@ -133,13 +133,15 @@ What asks for a list gets the same checks from an entry that fails closed. Label
 and annotations because they choose a class or an entry point. A solver's Ingress clashes with nothing.
 */}}
 {{- define "usher.cel.conflicts" -}}
+{{- $keys := (.Files.Get "tables.yaml" | fromYaml).keys.asksForList -}}
+(request.operation == 'DELETE' ? {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }} :
 !{{ include "usher.cel.asks" . }} &&
 !{{ include "usher.cel.servesOnlyMesh" . }} &&
 (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
   object.?spec.?parentRefs.orValue([]).exists(parent, parent.?kind.orValue('Gateway') in ['Gateway', 'ListenerSet'])) &&
 (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels ||
   object.metadata.?annotations != oldObject.metadata.?annotations) &&
-!(request.kind.kind == 'Ingress' && {{ include "usher.cel.isSolver" . }})
+!(request.kind.kind == 'Ingress' && {{ include "usher.cel.isSolver" . }}))
 {{- end }}
 
 {{/* A LoadBalancer goes to the entry `private`. */}}

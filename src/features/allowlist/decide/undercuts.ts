@@ -3,14 +3,14 @@ import { previousOf, withoutAdmission, type Context } from '../../../core/contex
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { once } from '../../../core/maps.ts';
-import { describe, refOf } from '../../../core/metadata.ts';
+import { controllerOf, describe, isDeleting, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { targetOf } from '../../../core/plan.ts';
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { unlessUnknown, type View } from '../../../core/view.ts';
 import { covers, coversPath } from '../../../exposure/match.ts';
-import { Middleware, Service } from '../../../kinds/index.ts';
+import { Middleware, Namespace, Service } from '../../../kinds/index.ts';
 import { hasDmzList } from '../ownership/dmz-controller.ts';
 import { forAllowlist, mustStayReachable } from '../ownership/governing.ts';
 import { managedKeysOf } from '../ownership/managed-keys.ts';
@@ -23,6 +23,8 @@ import type { Target } from '../vendor/output.ts';
 import type { Decision } from './decision.ts';
 
 const MAX_NAMED = 3;
+/** How many neighbours a deletion is checked against. */
+const MAX_CHECKED = 16;
 
 /** The problems of a route that is undercut, and at admission the refusal of one that would undercut. */
 export function undercutProblems<T extends KubeObject>(
@@ -119,6 +121,34 @@ export function wouldUndercut(
     const latest = suspected && now.admission ? asStored(other, after) : undefined;
     const undercut = latest ? latest.route && introduced(latest.route, new RouteComparison(latest.context)) : suspected;
     if (undercut) return [opensUrl(undercut)];
+  }
+  return [];
+}
+
+/**
+ * A protected route may be all that keeps a public one from answering a URL that a third route protects, as in the middle of
+ * a move to another kind. What a controller or a terminating Namespace deletes is never held up.
+ */
+export function deletionWouldUndercut(route: KubeObject, given: Context): Problem[] {
+  const { namespace } = refOf(route);
+  const now = withoutAdmission(given);
+  if (controllerOf(route) || isDeleting(now.view.fetch(Namespace, '', namespace))) return [];
+  const local = neighboursOf(route, given).filter(
+    (other) => other.metadata.namespace === namespace && !isDeleting(other),
+  );
+  const stored = new RouteComparison(now);
+  const open = local.filter((other) => stored.pathsOf(other).some(({ admits }) => !admits)).slice(0, MAX_CHECKED);
+  const planned = new RouteComparison({ ...now, view: withWrite(now.view, route, undefined) });
+  for (const other of open.length > 0 ? local.slice(0, MAX_CHECKED) : []) {
+    const known = stored.undercutsOf(other, open);
+    const opened = planned
+      .undercutsOf(other, open)
+      .find((each) => !each.by.admits && !each.isIncomplete && !known.some((old) => isWithin(each, old)));
+    // A refusal must not rest on a route that was deleted a moment ago.
+    if (!opened || asksToBePublic(other, now) || ![other, opened.by.route].every((each) => asStored(each, now).route))
+      continue;
+    const message = `without this ${route.kind}, ${describe(opened.by.route)} would let everyone in at ${quote(urlOf(opened))}, which ${describe(other)} protects; delete one of those two first`;
+    return [blocker('NotProtected', message)];
   }
   return [];
 }

@@ -151,9 +151,8 @@ test.each(['nginx', 'Ingress'])(
       (cluster) => cluster.get(admin) && cluster.write(closed({ provider: 'Gateway', allow: undefined })).refused,
       (cluster) => cluster.write(closed({ provider: 'Gateway' })).refused,
       (cluster) => void cluster.view.delete(site),
-      // Admission sees no deletion, so this step is taken only once its replacement is there.
-      (cluster) =>
-        void (cluster.get(closed({ provider: 'Gateway' })) && !cluster.get(site) && cluster.view.delete(admin)),
+      // To delete the only route that protects a URL is to open it on purpose, so this waits for the replacement.
+      (cluster) => cluster.get(closed({ provider: 'Gateway' })) && cluster.delete(admin),
     ];
     let refusals = 0;
     for (const order of ordersOf(steps)) {

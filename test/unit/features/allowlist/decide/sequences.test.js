@@ -85,7 +85,7 @@ function check(cluster, state) {
     const list =
       key === CLASSES.traefik[1] ? cluster.middlewares()[0].spec.ipAllowList.sourceRange : annotations[key].split(',');
     if (expected.length === 0) expect(list).toEqual([NOBODY]);
-    else for (const cidr of list) expect(cidr).toMatch(/^10\.0\.0\.([12]?\d|3[01])\/(2[89]|3[012])$/);
+    else for (const cidr of list) expect(cidr).toMatch(/^10\.0\.0\.([12]?\d|3[01])\/(2[789]|3[012])$/);
     expect(admitted(list)).toEqual(expected);
   }
 }
