@@ -6,7 +6,7 @@ import { keyOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { hostsOf, routesSharing } from '../exposure/index.ts';
 import { ANY_HOST, covers } from '../exposure/match.ts';
-import { routesAnswering, type Answer, type ContestedPath, type Url } from '../features/allowlist/index.ts';
+import { admitsMore, routesAnswering, type Answer, type ContestedPath, type Url } from '../features/allowlist/index.ts';
 import { ApisixRoute, IngressRouteTCP, Mapping, TLSRoute, TransportServer, VirtualServer } from '../kinds/index.ts';
 
 /** Gets all paths of an object, and returns those by which to judge it. */
@@ -16,8 +16,8 @@ export type PathChoice = (all: () => ContestedPath[]) => readonly ContestedPath[
 const KINDS_WITHOUT_HOSTS: readonly Kind[] = [ApisixRoute, Mapping, TLSRoute, TransportServer, VirtualServer];
 
 export function pathsAnswering(url: Url, context: Context): Map<KubeObject, PathChoice> {
-  const contested = url.path === undefined ? atHost : atPath;
-  const choices = contested(routesAnswering(url, context), url);
+  const answers = routesAnswering(url, context);
+  const choices = url.path === undefined ? atHost(answers, url) : atPath(answers, context);
   for (const route of routesTakingTls(url, context)) choices.set(route, () => []);
   return choices;
 }
@@ -41,7 +41,7 @@ function atHost(answers: readonly Answer[], { host }: Url): Map<KubeObject, Path
   return new Map(answers.map(({ route }) => [route, choice]));
 }
 
-function atPath(answers: readonly Answer[]): Map<KubeObject, PathChoice> {
+function atPath(answers: readonly Answer[], context: Context): Map<KubeObject, PathChoice> {
   const leadingTo = grouped(answers.flatMap((answer) => backendsOf(answer).map((key) => [key, answer] as const)));
   const rivalsOf = (own: Answer): Answer[] =>
     own.dropped
@@ -49,7 +49,9 @@ function atPath(answers: readonly Answer[]): Map<KubeObject, PathChoice> {
       : [...new Set(backendsOf(own).flatMap((key) => leadingTo.get(key) ?? []))];
   const byRoute = grouped(
     answers.map((served) => {
-      const undercutBy = rivalsOf(served).filter((other) => other.route !== served.route && admitsMore(other, served));
+      const undercutBy = rivalsOf(served).filter(
+        (other) => other.route !== served.route && admitsMore(other.admits, served.admits, context),
+      );
       return [served.route, { served, undercutBy }] as const;
     }),
   );
@@ -58,11 +60,6 @@ function atPath(answers: readonly Answer[]): Map<KubeObject, PathChoice> {
 
 function backendsOf({ rule }: Answer): string[] {
   return rule.backends.map(keyOf);
-}
-
-function admitsMore({ admits: other }: Answer, { admits: own }: Answer): boolean {
-  if (!own || other === own) return false;
-  return !other || (own !== 'unknown' && (other === 'unknown' || !own.covers(other)));
 }
 
 export function printUrl({ scheme, host, port, path = '' }: Url): string {

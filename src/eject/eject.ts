@@ -90,11 +90,6 @@ function requestsOnlyIn(stored: readonly KubeObject[], manifests: readonly KubeO
   });
 }
 
-/** On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change. */
-function hasList(manifest: Manifest | undefined): boolean {
-  return manifest !== undefined && annotation(withMetadata(manifest), RECORD.managedKeys) !== undefined;
-}
-
 function holdsAddresses(object: KubeObject): boolean {
   return ConfigMap.is(object) || AddressFeed.is(object);
 }

@@ -161,7 +161,12 @@ test('a Route that OpenShift generates in a private Namespace is never written',
   const { object: route } = await cluster.api.create(routeFrom(source));
   expect(route.metadata.annotations).toEqual(source.metadata.annotations);
 
-  const writes = await cluster.writesDuring(() => cluster.api.apply(providers({ office: OFFICE }, namespace)));
+  const writes = await cluster.writesDuring(() =>
+    cluster.api.patch(
+      { kind: 'Namespace', metadata: { name: namespace } },
+      { metadata: { annotations: { [ALLOW]: OFFICE } } },
+    ),
+  );
   expect(writes.map(({ uri }) => uri)).toEqual([expect.stringContaining('/ingresses/')]);
   const { annotations } = (await cluster.api.get(source)).metadata;
   expect((await cluster.api.patch(route, { metadata: { annotations } })).object.metadata.annotations).toEqual(

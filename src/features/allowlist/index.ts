@@ -67,7 +67,7 @@ export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { unreadableRevocations } from './sources/revocation-check.ts';
 export { DIALECT_NAMES } from './targets/ingress.ts';
 export { routesAnswering, type Answer, type Url } from './urls/answering.ts';
-export { RouteComparison } from './urls/undercut.ts';
+export { admitsMore, RouteComparison } from './urls/undercut.ts';
 export { denyAllList } from './vendor/deny-all.ts';
 
 /** IP allowlists. All that it declares follows from the vendors in `vendors/index.ts`. */

@@ -68,7 +68,7 @@ export class RouteComparison {
     const isDropped = closed.some((path) => whyDropped(path));
     const others = neighbours
       .filter((other) => isDropped || shareABackend(route, other))
-      .filter((other) => lists.some((list) => this.admitsMore(this.admittedBy(other), list)))
+      .filter((other) => lists.some((list) => admitsMore(this.admittedBy(other), list, this.context)))
       .map((other) => [describe(other), other] as const)
       .sort(([a], [b]) => compareText(a, b));
 
@@ -93,14 +93,6 @@ export class RouteComparison {
   /** What a controller generates from another route is judged with that route. */
   private isCopy(route: KubeObject): boolean {
     return targetFor(route, this.context.config)?.copiedFrom?.(route, this.context) !== undefined;
-  }
-
-  private admitsMore(other: StoredAddresses | undefined, own: StoredAddresses | undefined): boolean {
-    if (own === undefined || other === own) return false;
-    if (other === undefined || other === 'unknown' || own === 'unknown') return true;
-    if (own.covers(other)) return false;
-    const real = withoutDenyAll(other, this.context);
-    return real === 'unknown' || !own.covers(real);
   }
 
   /** Returns a function that finds where another route undercuts these paths. */
@@ -140,7 +132,7 @@ export class RouteComparison {
     // Manifests often leave the Services out, or have them last. Then neither route is served.
     const takesItsPlace = dropped && isBroader && !(dropped.lacksService && whyDropped(by));
     if (!takesItsPlace && !leadToOneService(path.rule, by.rule)) return undefined;
-    if (!this.admitsMore(by.admits, path.admits)) return undefined;
+    if (!admitsMore(by.admits, path.admits, this.context)) return undefined;
     const urls = { host, path: common };
     return canAnswer(pastListOf(path, theirs), urls, this.mayGoFirst(own, by.route, urls, budget))
       ? { path, by, urls, isWholePath: isBroader, dropped }
@@ -158,6 +150,19 @@ export class RouteComparison {
         yield match;
       }
   }
+}
+
+/** Whether `other` may admit a client whom `own` keeps out. No list admits everyone. */
+export function admitsMore(
+  other: StoredAddresses | undefined,
+  own: StoredAddresses | undefined,
+  context: Context,
+): boolean {
+  if (own === undefined || other === own) return false;
+  if (other === undefined || other === 'unknown' || own === 'unknown') return true;
+  if (own.covers(other)) return false;
+  const real = withoutDenyAll(other, context);
+  return real === 'unknown' || !own.covers(real);
 }
 
 /** The other routes that may answer one of this route's URLs. */
