@@ -130,16 +130,12 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
   });
 
   test("a withdrawn request takes Usher's part with it, and leaves the user's", async () => {
-    // The scenario's routes share a host and a Service, so one that opens there would undercut the others.
-    const withdraw = async (target, key = ALLOW) => {
-      const [host, { spec }] = [`${target.metadata.name}.open.test`, await cluster.api.get(target)];
-      const moved = {
-        Ingress: { rules: spec.rules?.map((rule) => ({ ...rule, host })) },
-        HTTPRoute: { hostnames: [host] },
-      };
-      const patch = { metadata: { annotations: { [key]: null } }, spec: moved[target.kind] };
-      return (await cluster.api.patch(target, patch)).object;
-    };
+    const withdraw = async (target, key = ALLOW, spec) =>
+      (await cluster.api.patch(target, { metadata: { annotations: { [key]: null } }, spec })).object;
+    // With no host, this route shares each Ingress's URLs, and whichever opened first would undercut the other.
+    const { rules } = (await withdraw(ref('HTTPRoute', 'wiki', 'lists'), ALLOW, { hostnames: ['wiki.test'] })).spec;
+    expect(rules[0].filters.map(({ extensionRef }) => extensionRef.name)).toEqual(['own']);
+
     const annotationsAfter = async (name, key) =>
       (await withdraw(ref('Ingress', name, 'lists'), key)).metadata.annotations;
     const nginx = { ...(await annotationsAfter('nginx')) };
@@ -147,8 +143,6 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     expect((await annotationsAfter('dmz', DMZ))[LEGACY]).toBe(MANUAL_ENTRY);
     expect((await annotationsAfter('chain'))[TRAEFIK]).toBe('lists-own@kubernetescrd');
     expect((await withdraw(ref('Service', 'ipv4', 'lists'))).spec.loadBalancerSourceRanges).toBeUndefined();
-    const { rules } = (await withdraw(ref('HTTPRoute', 'wiki', 'lists'))).spec;
-    expect(rules[0].filters.map(({ extensionRef }) => extensionRef.name)).toEqual(['own']);
 
     const isUnused = ({ kind, metadata }) => kind === 'Middleware' && /^usher-allow-(chain|wiki)-/.test(metadata.name);
     expect(objects.filter(isUnused)).toHaveLength(2);
