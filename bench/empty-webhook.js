@@ -1,5 +1,5 @@
 // The floor: the least that a webhook on Node can do. It allows everything, with the JSON patch in PATCH if there is
-// one. A GET tells how many reviews it has answered.
+// one and the write is no deletion. A GET tells how many reviews it has answered.
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 
@@ -11,7 +11,7 @@ let reviews = 0;
 function answer(body) {
   const { apiVersion, kind, request } = JSON.parse(body);
   reviews++;
-  return { apiVersion, kind, response: { uid: request.uid, allowed: true, ...patch } };
+  return { apiVersion, kind, response: { uid: request.uid, allowed: true, ...(request.object && patch) } };
 }
 
 createServer({ ...tls, keepAliveTimeout: 120_000 }, (request, response) => {
