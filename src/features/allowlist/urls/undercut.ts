@@ -61,7 +61,9 @@ export class RouteComparison {
 
   /** Where the route's lists do not hold because of these neighbours. */
   undercutsOf(route: KubeObject, neighbours: readonly KubeObject[]): Undercut[] {
-    if (neighbours.length === 0) return [];
+    // Reading the paths costs far more than this. Only `routingOf` can say that the proxy drops one.
+    const mayBeDropped = targetFor(route, this.context.config)?.routingOf !== undefined;
+    if (!neighbours.some((other) => mayBeDropped || shareABackend(route, other))) return [];
     const closed = this.closedPathsOf(route);
     if (closed.length === 0) return [];
     const lists = [...new Set(closed.map(({ admits }) => admits))];
