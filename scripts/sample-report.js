@@ -9,7 +9,8 @@ import { configWith, contextOf } from '../test/support/config.js';
 import { ingress, providers, service } from '../test/support/objects.js';
 
 const site = (namespace, name) => ({ namespace, name, host: `${name}.example.com` });
-const middleware = (name) => traefikObject('Middleware', { namespace: 'shop', name, annotations: { [ALLOW]: name } }, {});
+const middleware = (name) =>
+  traefikObject('Middleware', { namespace: 'shop', name, annotations: { [ALLOW]: name } }, {});
 const rule = (value, ...middlewares) => ({
   matches: [{ path: { type: 'PathPrefix', value } }],
   filters: middlewares.map(middlewareFilter),

@@ -36,8 +36,14 @@ const REQUESTS = [
 const HAND_WRITTEN = [
   [['::/0'], CLIENTS],
   [[BLOCKED, '::/16'], IPV4],
-  [['fd00::/8', '::ffff:0:0/96'], [...IPV4, 'fd00::1']],
-  [['fd00::/8', '::ffff:198.51.100.0/120'], [BLOCKED, NEIGHBOUR, 'fd00::1']],
+  [
+    ['fd00::/8', '::ffff:0:0/96'],
+    [...IPV4, 'fd00::1'],
+  ],
+  [
+    ['fd00::/8', '::ffff:198.51.100.0/120'],
+    [BLOCKED, NEIGHBOUR, 'fd00::1'],
+  ],
 ];
 
 describe.each(DIALECTS)('%s', (key, separator, make) => {
