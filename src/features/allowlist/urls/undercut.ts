@@ -131,10 +131,8 @@ export class RouteComparison {
     const common = isBroader ? meant : commonPath(widened(meant), pathsTakenBy(by));
     if (host === undefined || !common || by.rule.backends.length === 0) return undefined;
     const dropped = whyDropped(path);
-    // A route with a host is another site, and does not stand in for one that has none.
-    const isOtherSite = own.host === ANY_HOST && theirs.host !== ANY_HOST;
     // Manifests often leave the Services out, or have them last. Then neither route is served.
-    const takesItsPlace = dropped && isBroader && !isOtherSite && !(dropped.lacksService && whyDropped(by));
+    const takesItsPlace = dropped && isBroader && !(dropped.lacksService && whyDropped(by));
     if (!takesItsPlace && !leadToOneService(path.rule, by.rule)) return undefined;
     if (!admitsMore(by.admits, path.admits, this.context)) return undefined;
     const urls = { host, path: common };

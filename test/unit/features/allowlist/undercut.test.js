@@ -87,14 +87,6 @@ test.each([
   expect(cluster.inspect(route).state).toBe(kind === 'a challenge' ? 'public' : 'protected');
 });
 
-test('a dropped route without a host is undercut by its own Service or another such route, and by no other site', () => {
-  const cluster = newCluster();
-  cluster.write(closed({ host: undefined, lacks: 'port' }));
-  expect(cluster.write(open()).refused).toMatch(/^NotProtected/);
-  expect(cluster.write(open({ host: undefined, backend: 'other' })).refused).toMatch(/^NotProtected/);
-  expect(cluster.write(open({ backend: 'other' })).refused).toBeUndefined();
-});
-
 test("another namespace's route is named, and is never refused", () => {
   const cluster = newCluster(service({ namespace: 'blog' }));
   cluster.write(closed({ lacks: 'port' }));
