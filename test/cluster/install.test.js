@@ -57,12 +57,11 @@ describe('install.yaml', () => {
 
   beforeAll(async () => {
     // What Helm retained lacks kubectl's annotation, which kubectl would warn of.
-    const retained = 'crd,validatingadmissionpolicies,validatingadmissionpolicybindings';
-    await eventually(async () =>
-      expect(
-        await cluster.kubectl(['delete', retained, '--selector=app.kubernetes.io/component=retained']),
-      ).toMatchObject({ code: 0 }),
-    );
+    const remove = (kinds) => cluster.kubectl(['delete', kinds, '--selector=app.kubernetes.io/component=retained']);
+    // The API server enforces a deleted policy for a moment longer.
+    await eventually(async () => expect(await remove('crd')).toMatchObject({ code: 0, stderr: '' }));
+    // This is not repeated, because kubectl 1.30 fails on an empty list of these kinds.
+    expect(await remove('validatingadmissionpolicies,validatingadmissionpolicybindings')).toMatchObject({ code: 0 });
     first = await apply();
   });
 
