@@ -37,14 +37,8 @@ export { AddressList } from './addresses/address-list.ts';
 export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './addresses/cidr.ts';
 export { hasMistypedPrefix } from './addresses/entry-reader.ts';
 export { readList } from './addresses/list-reader.ts';
-export {
-  askingFor,
-  cannotCarry,
-  needsEnforcing,
-  protectGenerated,
-  requestForRoute,
-  tightensList,
-} from './decide/generated-routes.ts';
+export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
+export { requestFor } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { whyUnused } from './report/filled-policies.ts';
 export { inspect, type Inspection, type Standing, type State } from './report/inspect.ts';

@@ -6,7 +6,7 @@ import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { defaultClassName } from '../../exposure/ingress-class.ts';
 import { Ingress, type AppConfig, type IngressSpec } from '../../kinds/index.ts';
-import { askingFor, ownRequest, requestForRoute, tightensList } from '../allowlist/index.ts';
+import { askingFor, ownRequest, requestFor, tightensList } from '../allowlist/index.ts';
 import { generateRoute, predatesConflicts, RULES_CLAIM, type GeneratedRoute } from '../routes/index.ts';
 import type { Entry } from './entry.ts';
 import { rulesFor, type Checked } from './ingress-rules.ts';
@@ -39,7 +39,7 @@ function currentIngress(app: App, entries: readonly Entry[]): Part {
   const problems = [...rules.problems, ...settings.problems];
   if (rules.value.length === 0 || !settings.value) return { ...NO_PART, problems };
 
-  const request = requestForRoute(appConfig, context);
+  const request = requestFor(appConfig, context);
   const record: Strings = predatesConflicts(stored) ? {} : { [RECORD.claim]: RULES_CLAIM };
   const metadata = { name, annotations: { ...askingFor(request), ...record } };
   const generate = (spec: Ingress['spec']): GeneratedRoute => {

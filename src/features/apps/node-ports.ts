@@ -4,7 +4,7 @@ import { refOf } from '../../core/metadata.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { IngressClass, Service, type AppConfig } from '../../kinds/index.ts';
-import { needsEnforcing, requestForRoute } from '../allowlist/index.ts';
+import { needsEnforcing, requestFor } from '../allowlist/index.ts';
 import { ingressClassOf } from './ingress.ts';
 import type { App, Part } from './part.ts';
 
@@ -25,7 +25,7 @@ export function nodePortBypass({ appConfig, context }: App, ingress: Part, servi
 
 /** The key that asks for the app's list. Returns undefined if everyone may reach the app. */
 function listKeyOf(appConfig: AppConfig, context: Context): string | undefined {
-  const request = requestForRoute(appConfig, context);
+  const request = requestFor(appConfig, context);
   return request && needsEnforcing(request, refOf(appConfig).namespace, context) ? request.key : undefined;
 }
 

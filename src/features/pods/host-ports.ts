@@ -6,7 +6,7 @@ import { annotation, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { sample, warning, type Problem } from '../../core/problem.ts';
 import { Service, type Pod } from '../../kinds/index.ts';
-import { needsEnforcing, requestForRoute, type Inspection } from '../allowlist/index.ts';
+import { needsEnforcing, requestFor, type Inspection } from '../allowlist/index.ts';
 import { gameIdOf } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf } from './agones.ts';
@@ -44,8 +44,8 @@ export function hostPortsOfGame(pods: readonly Pod[], lead: Pod, context: Contex
 }
 
 /** The request of a game's pod or Service, unless it admits everyone. */
-function listOf(object: KubeObject, context: Context): ReturnType<typeof requestForRoute> {
-  const request = requestForRoute(object, context);
+function listOf(object: KubeObject, context: Context): ReturnType<typeof requestFor> {
+  const request = requestFor(object, context);
   return request && needsEnforcing(request, refOf(object).namespace, context) ? request : undefined;
 }
 

@@ -1,7 +1,7 @@
 // Whether the list that a game asks for is the one that its stored Service and route enforce.
 import type { Context } from '../../core/context.ts';
 import type { Service } from '../../kinds/index.ts';
-import { denyAllList, inspect, requestForRoute } from '../allowlist/index.ts';
+import { denyAllList, inspect, requestFor } from '../allowlist/index.ts';
 import { routeObjectsOf } from '../routes/index.ts';
 
 export interface ListStatus {
@@ -11,7 +11,7 @@ export interface ListStatus {
 }
 
 export function listStatusOf(service: Service, context: Context): ListStatus {
-  const hasList = context.config.features.has('allowlist') && requestForRoute(service, context) !== undefined;
+  const hasList = context.config.features.has('allowlist') && requestFor(service, context) !== undefined;
   const waysIn = hasList ? [service, ...routeObjectsOf(service, context.view)] : [];
   const inspections = waysIn.flatMap((object) => inspect(object, context) ?? []);
   return {

@@ -14,7 +14,7 @@ import {
 import type { KubeObject, Strings } from '../../core/objects.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import { VirtualService, type Service } from '../../kinds/index.ts';
-import { askingFor, cannotCarry, requestForRoute } from '../allowlist/index.ts';
+import { askingFor, cannotCarry, requestFor } from '../allowlist/index.ts';
 import { isMeshOnly, recordedClaim, waitingFor } from './claim.ts';
 import { generateRoute, type GeneratedRoute } from './generated-route.ts';
 import { noRoom } from './invalid-route.ts';
@@ -85,7 +85,7 @@ function asObject(
   claim: Claim | undefined,
   context: Context,
 ): BuiltRoute {
-  const request = requestForRoute(service, context, claim !== undefined && isMeshOnly(claim));
+  const request = requestFor(service, context, () => !claim || !isMeshOnly(claim));
   const annotations = { ...extra, ...askingFor(request), ...(claim && { [RECORD.claim]: JSON.stringify(claim) }) };
   // anthos-appconfig made the app config, and not the Service, the owner of its VirtualServices.
   const isAppsOwn = (existing: KubeObject): boolean =>
@@ -102,7 +102,7 @@ function asInline(service: Service, inline: InlineRoute, claim: Claim, context: 
     const message = `Flagger manages the Service, so Usher cannot add ${description}; set ${ANNOTATION.route} to another kind`;
     return noRoute(warning('NameConflict', message));
   }
-  const problem = cannotCarry(description, requestForRoute(service, context), namespace, context);
+  const problem = cannotCarry(description, requestFor(service, context), namespace, context);
   if (problem) return noRoute(problem);
   // With `generateName` there is no name to send traffic to yet. The reconciler adds the route.
   if (name === '') return noRoute();

@@ -13,17 +13,11 @@ import { listNotAppliedYet } from '../policies/gap.ts';
 import { prepareGenerated } from '../policies/prepare.ts';
 import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
-import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
+import { ownRequest, type Request } from '../request/request.ts';
 import { resolve } from '../sources/providers.ts';
 import { targetFor } from '../targets/index.ts';
 import { protect } from './protect.ts';
 import { wouldUndercut } from './undercuts.ts';
-
-/** The request that a pod, Service or app passes on to its route. */
-export function requestForRoute(source: KubeObject, { view, config }: Context, meshOnly = false): Request | undefined {
-  const inherits = !meshOnly && config.features.has('allowlist');
-  return ownRequest(source) ?? (inherits ? namespaceRequest(view, refOf(source).namespace) : undefined);
-}
 
 /** The annotations by which a generated object asks for the list. */
 export function askingFor(request: Request | undefined): Strings {

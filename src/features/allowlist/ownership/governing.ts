@@ -5,7 +5,7 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { Service } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
-import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
 import { isSolver } from '../request/solver.ts';
 import { takesList, targetFor } from '../targets/index.ts';
 import { wholeFamilies } from '../vendor/list-in-force.ts';
@@ -16,6 +16,13 @@ import { requestOfSource } from './taken-over.ts';
 
 const UNGOVERNED: Governing = { handWritten: () => undefined };
 
+/** The object's own request, else that of its private Namespace. A pod, Service or app passes this on to its route. */
+export function requestFor(object: KubeObject, context: Context, inherits = (): boolean => true): Request | undefined {
+  const own = ownRequest(object);
+  if (own || !context.config.features.has('allowlist') || !inherits()) return own;
+  return namespaceRequest(context.view, refOf(object).namespace);
+}
+
 export function governing<T extends KubeObject>(
   target: Target<T>,
   object: T,
@@ -23,13 +30,13 @@ export function governing<T extends KubeObject>(
   ownership?: OutputOwnership<T>,
 ): Governing {
   if (!takesList(target, object)) return UNGOVERNED;
+  const inherits = (): boolean => !target.ownRequestOnly?.(object, context);
   const ofSource = requestOfSource(object, context.view);
-  const own = ofSource && !target.ownRequestOnly?.(object, context) ? ofSource : ownRequest(object);
-  if (own) return { ...UNGOVERNED, request: own };
+  if (ofSource && inherits()) return { ...UNGOVERNED, request: ofSource };
+  const request = requestFor(object, context, () => inherits() && !mustStayReachable(object, context));
+  if (ownRequest(object)) return { ...UNGOVERNED, request };
 
   const { namespace } = refOf(object);
-  const isExempt = target.ownRequestOnly?.(object, context) === true || mustStayReachable(object, context);
-  const request = isExempt ? undefined : namespaceRequest(context.view, namespace);
   const inherited = request && ((): AddressList => resolveWithinLimit(request, namespace, context).list);
   return {
     request,
