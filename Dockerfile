@@ -4,7 +4,7 @@ WORKDIR /src
 COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts
 COPY tsconfig.json ./
-COPY scripts/build.js scripts/
+COPY scripts/build.js scripts/third-party.js scripts/
 COPY src src/
 RUN npm run build
 
@@ -13,6 +13,7 @@ WORKDIR /app
 COPY LICENSE ./
 # package.json marks the bundle as ES modules.
 COPY --from=build /src/package.json ./
+# With the bundle come the licence texts of the packages in it, and sbom.cdx.json, which lists them for scanners.
 COPY --from=build /src/dist dist/
 ENV NODE_ENV=production
 # Node 24 lets its young generation grow to 128 MiB, more than the caches of 20,000 Ingresses. This is Node 20's size.

@@ -1,8 +1,10 @@
 // Bundles the command into dist/. Each command is a chunk of its own, so `usher run` loads nothing of the others.
-import { rm } from 'node:fs/promises';
+// The bundle needs only Node, which is why package.json has every package under devDependencies.
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { bundledPackages, cycloneDx, licenceTexts } from './third-party.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -20,15 +22,20 @@ const UNUSED = [
   { importer: /client-node.dist.config\.js$/, path: 'node-fetch', names: ['Headers'] },
   // The character sets of express's body parsers.
   { importer: /body-parser|raw-body/, path: 'iconv-lite', names: ['decode', 'encodingExists', 'getDecoder'] },
+  // `debug` takes this if anything else has installed it.
+  { importer: /node_modules.debug./, path: 'supports-color', names: [] },
 ];
 
 const leaveOutUnused = {
   name: 'leave-out-unused',
   setup(bundler) {
-    bundler.onResolve({ filter: /gen\/index\.js$|^node-fetch$|^iconv-lite$/ }, ({ path, importer }) => {
-      const unused = UNUSED.find((each) => each.path === path && each.importer.test(importer));
-      return unused && { path, namespace: 'unused', pluginData: unused.names };
-    });
+    bundler.onResolve(
+      { filter: /gen\/index\.js$|^node-fetch$|^iconv-lite$|^supports-color$/ },
+      ({ path, importer }) => {
+        const unused = UNUSED.find((each) => each.path === path && each.importer.test(importer));
+        return unused && { path, namespace: 'unused', pluginData: unused.names };
+      },
+    );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, ({ path, pluginData: names }) => ({
       contents: names
         .map((name) => `export function ${name}() { throw new Error('${path} is not in the bundle'); }`)
@@ -65,12 +72,19 @@ const options = {
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 };
 
 await rm(`${root}/dist`, { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
   build({ ...options, entryPoints: { usher: 'src/cli/main.ts' }, splitting: true }),
   // `usher run` starts this as a process of its own.
   build({ ...options, entryPoints: { 'feed-reader': 'src/feeds/reader-main.ts' } }),
 ]);
+
+const manifest = JSON.parse(await readFile(`${root}/package.json`, 'utf8'));
+const metafiles = results.map(({ metafile }) => metafile);
+const packages = bundledPackages(root, metafiles);
+await writeFile(`${root}/dist/THIRD-PARTY-LICENSES.txt`, licenceTexts(packages));
+await writeFile(`${root}/dist/sbom.cdx.json`, JSON.stringify(cycloneDx(manifest, packages), null, 2) + '\n');

@@ -1,7 +1,7 @@
 // The package as users get it: installed outside the checkout, from a tarball and from a git URL.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, inject, onTestFinished, test } from 'vitest';
@@ -30,7 +30,21 @@ async function install(spec) {
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), '{}');
   await npm(project, 'install', spec);
+  expectOnlyTheBundleIn(join(project, 'node_modules'));
   return (...args) => [join(project, 'node_modules/.bin/usher'), args, { cwd: project }];
+}
+
+function expectOnlyTheBundleIn(modules) {
+  expect(readdirSync(modules).filter((name) => !name.startsWith('.'))).toEqual(['kube-usher']);
+  expect(existsSync(join(modules, 'kube-usher/node_modules'))).toBe(false);
+
+  const read = (file) => readFileSync(join(modules, 'kube-usher/dist', file), 'utf8');
+  const names = JSON.parse(read('sbom.cdx.json')).components.map(({ name }) => name);
+  expect(names).toEqual(
+    expect.arrayContaining(['express', '@kubernetes/client-node', 'fast-json-patch', 'node-forge']),
+  );
+  const licences = read('THIRD-PARTY-LICENSES.txt');
+  expect(names.filter((name) => !licences.includes(`\n${name} `))).toEqual([]);
 }
 
 async function expectRenderToWork(usher) {
