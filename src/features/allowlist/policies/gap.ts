@@ -93,8 +93,9 @@ function opensDuringGap<T extends KubeObject>(
   const earlier = admittedThrough(target, before, now);
   const allowed = after.concat(denyAllList(now.config));
   if (!earlier.admitsEveryone) return !allowed.concat(earlier).covers(admittedThrough(target, route, gap));
-  // A route without a list is open only to those who can reach its gateways, and a new one may face other networks.
-  return !allowed.covers(admittedThrough(target, before && target.onNewParents?.(route, before), gap));
+  // A route without a list is open only where it serves now. Even a new gateway may face other networks.
+  const added = (before && target.addedParts?.(route, before)) ?? [];
+  return added.some((part) => !allowed.covers(admittedThrough(target, part, gap)));
 }
 
 function twoSteps<T extends KubeObject>(

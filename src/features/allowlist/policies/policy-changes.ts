@@ -59,6 +59,7 @@ function awaitedPart(
   route: KubeObject | undefined,
   context: Context,
 ): KubeObject | undefined {
+  if (type.awaitsSuccessor?.(policy, context)) return policy;
   const write = pendingWriteTo(route, policy);
   if (!write || hasTimedOut(policy, context.clock)) return undefined;
   return write.generated && type.coverBoth ? policy : type.unusedPart(policy, context);

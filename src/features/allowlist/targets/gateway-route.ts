@@ -11,7 +11,7 @@ import {
 } from '../../../exposure/gateway-parents.ts';
 import { GRPCRoute, HTTPRoute, type GatewayRoute } from '../../../kinds/index.ts';
 import type { Enforcement, GatewayImplementation, Obstacle, Target } from '../vendor/output.ts';
-import { hasBackends, onNewParents, servesOnlyMesh } from '../vendors/gateway-api.ts';
+import { addedParts, hasBackends, servesOnlyMesh } from '../vendors/gateway-api.ts';
 import { VENDORS } from '../vendors/index.ts';
 
 const IMPLEMENTATIONS = VENDORS.flatMap((vendor) => vendor.gateway ?? []);
@@ -22,7 +22,7 @@ export const httpRouteTarget: Target<GatewayRoute> = {
   outputs: IMPLEMENTATIONS.flatMap((implementation) => implementation.outputs),
   ownRequestOnly: servesOnlyMesh,
   hasBackends,
-  onNewParents,
+  addedParts,
   enforcementOf(route, context) {
     const { obstacles, serving } = implementationsOf(route, context);
     const all = serving.map(([implementation, parents]) => implementation.enforcementOf(route, context, parents));

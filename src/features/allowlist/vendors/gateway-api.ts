@@ -1,6 +1,9 @@
 // What the routes of the Gateway API have in common, and the kinds that no implementation takes a list for.
-import { isMeshParent, parentIdsOf, type AnyRoute } from '../../../exposure/gateway-parents.ts';
-import { Gateway, TLSRoute, UDPRoute, type ParentRef } from '../../../kinds/index.ts';
+import { same } from '../../../core/diff.ts';
+import { hostnamesOf } from '../../../exposure/gateway-api.ts';
+import { isMeshParent, parentIdsOf } from '../../../exposure/gateway-parents.ts';
+import { Gateway, TCPRoute, TLSRoute, UDPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
+import { hostsBeyond, leadsFurther, narrowedTo } from '../vendor/added-parts.ts';
 import type { Vendor } from '../vendor/output.ts';
 import { unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 
@@ -14,15 +17,19 @@ export function hasBackends({ spec }: { spec?: { rules?: readonly { backendRefs?
   return spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
 }
 
-export function onNewParents<T extends AnyRoute>(route: T, before: T): T | undefined {
+export function addedParts<T extends GatewayRoute | TCPRoute>(route: T, before: T): T[] {
+  if (TCPRoute.is(route) ? !same(route.spec?.rules, before.spec?.rules) : leadsFurther(route, before)) return [route];
   const known = parentIdsOf(before);
   const isKnown = ({ sectionName, port }: ParentRef, id: string | undefined): boolean =>
     (before.spec?.parentRefs ?? []).some(
       (old, i) => known[i] === id && (old.sectionName ?? sectionName) === sectionName && (old.port ?? port) === port,
     );
   const ids = parentIdsOf(route);
-  const parentRefs = route.spec?.parentRefs?.filter((ref, i) => !isKnown(ref, ids[i]));
-  return parentRefs?.length ? { ...route, spec: { ...route.spec, parentRefs } } : undefined;
+  const hostsOf = (each: GatewayRoute | TCPRoute): readonly string[] => (TCPRoute.is(each) ? [] : hostnamesOf(each));
+  return narrowedTo(route, {
+    parentRefs: (route.spec?.parentRefs ?? []).filter((ref, i) => !isKnown(ref, ids[i])),
+    hostnames: hostsBeyond(hostsOf(route), hostsOf(before)),
+  });
 }
 
 /** Istio's waypoint takes only the mesh's own tunnels. The chart's policy for limits has the same test. */

@@ -5,7 +5,7 @@ import { TCPRoute } from '../../../../kinds/index.ts';
 import { ownRequest } from '../../request/request.ts';
 import { obstructed, type Obstacle, type Target } from '../../vendor/output.ts';
 import { USE_A_LOAD_BALANCER } from '../../vendor/unprotectable.ts';
-import { hasBackends, onNewParents, servesOnlyMesh } from '../gateway-api.ts';
+import { addedParts, hasBackends, servesOnlyMesh } from '../gateway-api.ts';
 import { canTarget, CONTROLLER_NAME } from './attachment.ts';
 import { accessOf, enforcementOf, routeOutput, storedPolicyOf } from './route.ts';
 
@@ -28,7 +28,7 @@ export const tcpRouteTarget: Target<TCPRoute> = {
   kind: TCPRoute,
   outputs: [routeOutput()],
   hasBackends,
-  onNewParents,
+  addedParts,
   ownRequestOnly: (route, context) => servesOnlyMesh(route) || isElsewhere(route, context),
   openWay(route, context) {
     const isOpen = !servesOnlyMesh(route) && !ownRequest(route) && isElsewhere(route, context);

@@ -25,6 +25,7 @@ import {
   IstioGateway,
   VirtualService,
   type GatewayRoute,
+  type ListenerSet,
 } from '../../../../kinds/index.ts';
 import { clusterLocalHostsOf } from './cluster-local.ts';
 import { INGRESS_GATEWAY, isIstiosIngress, istiosIngresses, onIngressGateway } from './ingress.ts';
@@ -120,9 +121,9 @@ export function routesNaming(gateway: AnyGateway, host: string, context: Context
     return [...routesSharing([host], [VirtualService], context), ...ingresses];
   }
   const sets = patternsFor(host).flatMap((pattern) => acceptedSetsOf(gateway, `host ${pattern}`, context.view));
-  const routesOn = (id: string): GatewayRoute[] =>
+  const routesAt = (id: string): GatewayRoute[] =>
     routesSharing<GatewayRoute>([host], [HTTPRoute, GRPCRoute], context, id);
-  return [...new Set([gateway, ...new Set(sets)].map(idOf).flatMap(routesOn))];
+  return [...new Set([gateway, ...new Set(sets)].map(idOf).flatMap(routesAt))];
 }
 
 const BY_PARENT: Index<GatewayRoute> = { name: 'parent-id', keysOf: (route) => [...new Set(parentIdsOf(route))] };
@@ -132,24 +133,23 @@ const BY_ISTIO_LABEL: Index<IstioGateway> = {
   keysOf: (gateway) => [selectorOf(gateway).istio ?? ''],
 };
 
+/** The stored routes that name the object as their parent or gateway, or name one of its ListenerSets. */
+export function routesOn(parent: AnyGateway | ListenerSet, view: View): readonly IstioRoute[] {
+  if (IstioGateway.is(parent)) return view.list(VirtualService, BY_GATEWAY, keyOf(refOf(parent)));
+  const ids = [parent, ...(Gateway.is(parent) ? listenerSetsOf(parent, view) : [])].map(idOf);
+  const kinds = [HTTPRoute, GRPCRoute];
+  return [...new Set(ids.flatMap((id) => kinds.flatMap((kind) => view.list<GatewayRoute>(kind, BY_PARENT, id))))];
+}
+
 /** Every stored route that may be served by the gateway's pods. */
-export function routesOnPods(gateway: AnyGateway, { view }: Context): AnyRoute[] {
-  if (Gateway.is(gateway)) {
-    const parents = [gateway, ...listenerSetsOf(gateway, view)].map(idOf);
-    return [
-      ...new Set(
-        parents.flatMap((id) => [HTTPRoute, GRPCRoute].flatMap((kind) => view.list<GatewayRoute>(kind, BY_PARENT, id))),
-      ),
-    ];
-  }
+export function routesOnPods(gateway: AnyGateway, { view }: Context): readonly AnyRoute[] {
+  if (Gateway.is(gateway)) return routesOn(gateway, view);
   const { istio } = selectorOf(gateway);
   const candidates =
     istio === undefined
       ? view.list(IstioGateway, EVERYTHING, '')
       : [istio, ''].flatMap((value) => view.list(IstioGateway, BY_ISTIO_LABEL, value));
-  const services = candidates
-    .filter((other) => maySharePods(gateway, other))
-    .flatMap((other) => view.list(VirtualService, BY_GATEWAY, keyOf(refOf(other))));
+  const services = candidates.filter((other) => maySharePods(gateway, other)).flatMap((other) => routesOn(other, view));
   return [...new Set(services), ...(maySharePods(gateway, INGRESS_GATEWAY) ? istiosIngresses(view) : [])];
 }
 

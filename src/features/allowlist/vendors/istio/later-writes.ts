@@ -24,7 +24,9 @@ import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor
 import {
   bindingsCovering,
   bindingsOf,
+  hasBackends,
   hasClientsOf,
+  routesOn,
   servedBy,
   type AnyRoute,
   type Binding,
@@ -32,10 +34,10 @@ import {
 } from './bindings.ts';
 import { foreignSelectorsOf, GATEWAY_NAME_LABEL } from './gateway-service.ts';
 import { othersUnderWildcard, sameListAs, wouldShutOutAt } from './other-routes.ts';
-import { closedBy, storedPoliciesOf } from './policy.ts';
+import { closedBy, storedPoliciesOf, storedPolicyFor, wildcardPoliciesNear } from './policy.ts';
 import { httpPortsOf, maySelectSamePods, podsIdOf, selectorOf, tcpPortsOn, type AnyGateway } from './proxies.ts';
 import { scopeOf } from './scope.ts';
-import { WILDCARD_RULE } from './wildcard.ts';
+import { takesIn, WILDCARD_RULE } from './wildcard.ts';
 
 /** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
 const BY_PODS: Index<AuthorizationPolicy> = {
@@ -48,16 +50,6 @@ const BY_HOST: Index<AuthorizationPolicy> = {
   name: 'host',
   keysOf: (policy) =>
     sourceOf(policy) === undefined ? [] : [...new Set([...scopeOf(policy).hosts.keys()].flatMap(patternsFor))],
-};
-
-/** Usher's policies that close a wildcard, by their Gateway, or under `''` if they have a selector. */
-const FOR_WILDCARDS: Index<AuthorizationPolicy> = {
-  name: 'wildcard',
-  keysOf(policy) {
-    if (sourceOf(policy) === undefined || !scopeOf(policy).allBut) return [];
-    const name = policy.spec?.targetRefs?.[0]?.name;
-    return [name === undefined ? '' : keyOf({ namespace: refOf(policy).namespace, name })];
-  },
 };
 
 function policiesOn(gateway: AnyGateway, context: Context): readonly AuthorizationPolicy[] {
@@ -94,7 +86,20 @@ function listenerProblems(object: AnyGateway | ListenerSet, context: Context): P
     const message = `port ${port} is TCP or passthrough, where Istio would shut out every client outside the list in ${describe(policy)}; ${remedy}`;
     return blocker('CannotProtect', message, `port ${port}`);
   });
-  return IstioGateway.is(object) ? tcp : [...tcp, ...sparedPortProblems(object, gateway, context)];
+  const ports = IstioGateway.is(object) ? tcp : [...tcp, ...sparedPortProblems(object, gateway, context)];
+  return ports.length > 0 ? ports : openedRouteProblems(routesOn(object, view), gateway, { ...context, view });
+}
+
+/** A listener can give a route a host that its policy does not close yet, or lead a name that it spares to its wildcard. */
+function openedRouteProblems(routes: readonly IstioRoute[], gateway: AnyGateway, context: Context): Problem[] {
+  return routes.filter(hasBackends).flatMap((route) => {
+    const stored = storedPolicyFor(route, gateway, context);
+    if (!stored) return [];
+    const bindings = bindingsOf(route, context).bindings.filter((each) => idOf(each.gateway) === idOf(gateway));
+    if (takesIn(scopeOf(stored), route, bindings, context)) return [];
+    const message = `${describe(route)} would be served at a host that its list does not close yet; first keep it off these listeners, by its hosts or by sectionName, or take out its backends, then apply this`;
+    return blocker('CannotProtect', message);
+  });
 }
 
 /** Usher's policies that leave a TCP port alone, by their Gateway and that port. */
@@ -135,12 +140,10 @@ function routeProblems(route: AnyRoute, context: AllowlistContext): Problem[] {
   const { view } = context;
   const served = view.serves(AuthorizationPolicy) ? servedBy(route, context) : [];
   const hosts = new Set(served.flatMap((each) => each.hosts));
-  const pods = served.flatMap(({ gateways }) =>
-    gateways.map(({ gateway }) => (Gateway.is(gateway) ? keyOf(refOf(gateway)) : '')),
-  );
+  const gateways = new Set(served.flatMap((each) => each.gateways.map(({ gateway }) => gateway)));
   const policies = new Set([
     ...[...hosts].flatMap((host) => view.list(AuthorizationPolicy, BY_HOST, host)),
-    ...[...new Set(pods)].flatMap((key) => view.list(AuthorizationPolicy, FOR_WILDCARDS, key)),
+    ...[...gateways].flatMap((gateway) => wildcardPoliciesNear(gateway, view)),
   ]);
   // The reconciler opens a solver's path once the solver is stored.
   if (policies.size === 0 || context.isSolver(route)) return [];

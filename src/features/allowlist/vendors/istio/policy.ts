@@ -1,10 +1,11 @@
 // The names of a route's AuthorizationPolicies.
-import { childrenOf, ownerOf, recordedOwnerOf } from '../../../../children/index.ts';
+import { childrenOf, ownerOf, recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import { hash, suffixed } from '../../../../core/names.ts';
+import type { Index, View } from '../../../../core/view.ts';
 import { isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway, IstioGateway } from '../../../../kinds/index.ts';
 import type { Binding, IstioRoute } from './bindings.ts';
@@ -53,4 +54,19 @@ export function gatewayUnder(policy: AuthorizationPolicy, { view }: Context): An
   const { selector, targetRefs = [] } = policy.spec ?? {};
   if (selector) return { ...IstioGateway.type, metadata: {}, spec: { selector: selector.matchLabels } };
   return view.get(Gateway, refOf(policy).namespace, targetRefs[0]?.name ?? '');
+}
+
+/** Usher's policies that close a wildcard, by their Gateway, or under `''` if they have a selector. */
+const FOR_WILDCARDS: Index<AuthorizationPolicy> = {
+  name: 'wildcard',
+  keysOf(policy) {
+    if (sourceOf(policy) === undefined || !scopeOf(policy).allBut) return [];
+    const name = policy.spec?.targetRefs?.[0]?.name;
+    return [name === undefined ? '' : keyOf({ namespace: refOf(policy).namespace, name })];
+  },
+};
+
+/** Usher's policies that may close a wildcard on the gateway's pods. */
+export function wildcardPoliciesNear(gateway: AnyGateway, view: View): readonly AuthorizationPolicy[] {
+  return view.list(AuthorizationPolicy, FOR_WILDCARDS, Gateway.is(gateway) ? keyOf(refOf(gateway)) : '');
 }

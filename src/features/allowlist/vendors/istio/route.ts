@@ -24,14 +24,14 @@ import {
   USE_OWN_POLICY,
   type AnyGateway,
 } from './proxies.ts';
-import { closes, ruleFor, scopeOf, withoutPort, withScope, type Scope } from './scope.ts';
-import { unusedPart } from './unused.ts';
-import { hasWildcard, leadsElsewhere, neighboursOf, WILDCARD_RULE } from './wildcard.ts';
+import { ruleFor, scopeOf, withScope, type Scope } from './scope.ts';
+import { awaitsSuccessor, unusedPart } from './unused.ts';
+import { hasWildcard, takesIn, WILDCARD_RULE } from './wildcard.ts';
 
 /** A wildcard may be in the way of every route on its pods. */
 const MAX_REPORTED = 5;
 
-const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart };
+const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart, awaitsSuccessor };
 
 export function routeOutput<T extends IstioRoute>(): Output<T> {
   return {
@@ -197,16 +197,7 @@ function ownPolicyOn(
   const scope = scopeOf(stored);
   const [rule, ...more] = stored.spec?.rules ?? [];
   if (more.length > 0 || !same(rule?.to, ruleFor(scope).to)) return stored;
-
-  const sparesOnlyOthers = (): boolean => {
-    const names = [...(scope.allBut ?? [])].map(withoutPort).filter((host) => !scope.hosts.has(host));
-    return names.length === 0 || names.every(leadsElsewhere(route, bindings, neighboursOf(route, gateway, context)));
-  };
-  const holds =
-    bindings.every(
-      ({ host, ports }) => closes(scope, host) && !scope.notPorts.some((port) => ports.has(Number(port))),
-    ) &&
-    (!hasWildcard(bindings) || sparesOnlyOthers());
+  const holds = takesIn(scope, route, bindings, context);
   return holds ? { ...stored, spec: { ...stored.spec, rules: [{ ...rule, to: undefined }] } } : stored;
 }
 

@@ -16,7 +16,7 @@ import {
   type AnyRoute,
   type Binding,
 } from './bindings.ts';
-import { gatewayUnder, storedPolicyFor } from './policy.ts';
+import { gatewayUnder, storedPolicyFor, wildcardPoliciesNear } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
 import { closes, scopeOf, withScope } from './scope.ts';
 
@@ -78,6 +78,26 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
     scope.allBut && ![...scope.hosts.keys()].some(isLeftOpen) && isRestUnused(scope.allBut) ? scope.allBut : undefined;
   if (hosts.size === scope.hosts.size && allBut === scope.allBut) return policy;
   return hosts.size > 0 || allBut ? withScope(policy, { ...scope, hosts, allBut }) : undefined;
+}
+
+/**
+ * Whether the policy closes a name that no route has any more, and that a wildcard's policy still spares. That name now
+ * leads to the wildcard's backend, so it stays closed until the wildcard's policy has taken it back.
+ */
+export function awaitsSuccessor(policy: AuthorizationPolicy, context: Context): boolean {
+  const gateway = gatewayUnder(policy, context);
+  if (!gateway) return false;
+  const wildcards = wildcardPoliciesNear(gateway, context.view).map((other) => ({
+    scope: scopeOf(other),
+    pods: gatewayUnder(other, context),
+  }));
+  const isSpared = (host: string): boolean =>
+    wildcards.some(({ scope, pods }) => pods && maySharePods(pods, gateway) && !closes(scope, host));
+  const isNamed = (host: string): boolean =>
+    routesNaming(gateway, host, context).some((route) =>
+      bindingsOnPods(route, gateway, context).some((each) => each.host === host),
+    );
+  return wildcards.length > 0 && [...scopeOf(policy).hosts.keys()].some((host) => isSpared(host) && !isNamed(host));
 }
 
 function listIn(policy: AuthorizationPolicy): AddressList | undefined {

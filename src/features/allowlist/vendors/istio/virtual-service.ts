@@ -9,6 +9,7 @@ import { gatewayRefsOf, MESH } from '../../../../exposure/istio.ts';
 import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
+import { hostsBeyond, leadsFurther, narrowedTo } from '../../vendor/added-parts.ts';
 import { admittedAt } from '../../vendor/list-in-force.ts';
 import { obstructed, type Access, type AllowlistContext, type Enforcement, type Target } from '../../vendor/output.ts';
 import { hasBackends } from './bindings.ts';
@@ -19,12 +20,13 @@ export const virtualServiceTarget: Target<VirtualService> = {
   outputs: [routeOutput()],
   ownRequestOnly: (route) => !isDelegate(route) && gatewayRefsOf(route).length === 0,
   hasBackends,
-  onNewParents(route, before) {
+  addedParts(route, before) {
+    if (leadsFurther(route, before)) return [route];
     const known = new Set(gatewayRefsOf(before).map(keyOf));
     const gateways = gatewayRefsOf(route)
       .map(keyOf)
       .filter((key) => !known.has(key));
-    return gateways.length > 0 ? { ...route, spec: { ...route.spec, gateways } } : undefined;
+    return narrowedTo(route, { gateways, hosts: hostsBeyond(route.spec?.hosts ?? [], before.spec?.hosts ?? []) });
   },
   enforcementOf: (route, context) =>
     isDelegate(route) ? delegateEnforcement(route, context) : rootEnforcement(route, context),

@@ -16,6 +16,7 @@ import { HTTPRoute, Ingress, VirtualService } from '../../../../kinds/index.ts';
 import { REVISION } from './authorization-policy.ts';
 import { bindingsOnPods, routesOnPods, type AnyRoute, type Binding, type IstioRoute } from './bindings.ts';
 import { podsIdOf, type AnyGateway } from './proxies.ts';
+import { closes, withoutPort, type Scope } from './scope.ts';
 
 export const WILDCARD_RULE =
   "a list for a wildcard closes every host but the names that an HTTPRoute, GRPCRoute or VirtualService surely serves on each of the wildcard's listeners";
@@ -74,6 +75,17 @@ export function leadsElsewhere(
       );
     return results.get(key) === true;
   };
+}
+
+/** Whether every request that reaches these bindings of the route, which are all on one gateway, is in the scope. */
+export function takesIn(scope: Scope, route: IstioRoute, bindings: readonly Binding[], context: Context): boolean {
+  const isClosed = ({ host, ports }: Binding): boolean =>
+    closes(scope, host) && !scope.notPorts.some((port) => ports.has(Number(port)));
+  if (!bindings.every(isClosed)) return false;
+  const wildcard = bindings.find(({ host }) => isWildcard(host));
+  const spared = [...(scope.allBut ?? [])].map(withoutPort).filter((host) => !scope.hosts.has(host));
+  if (!wildcard || spared.length === 0) return true;
+  return spared.every(leadsElsewhere(route, bindings, neighboursOf(route, wildcard.gateway, context)));
 }
 
 /** The Host headers with which clients ask for a name on these ports. A load balancer in front has the web's. */

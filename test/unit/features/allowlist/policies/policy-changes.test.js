@@ -200,6 +200,28 @@ describe('on Envoy Gateway', () => {
     expect(cluster.write(route(outer, 'office')).refused).toBeUndefined();
   });
 
+  const admin = { matches: [{ path: { value: '/admin' } }], backendRefs: [{ name: 'admin', port: 80 }] };
+  test.each([
+    ['a new host', { hostnames: ['shop.example.com', 'admin.example.org'] }],
+    ['every host', { hostnames: undefined }],
+    ['a new backend', { rules: [...backends.rules, admin] }],
+  ])('a public route gets its request before %s', (_, spec) => {
+    const { cluster } = stored(route(inner), gateways);
+    const edited = route(inner, 'office', { ...backends, ...spec });
+    expect(cluster.write(edited).refused).toMatch(/first change only kube-usher.io.allow/);
+    cluster.write(route(inner, 'office'));
+    expect(cluster.write(edited).refused).toMatch(/^TryAgain/);
+    cluster.reconcile();
+    expect(cluster.write(edited).refused).toBeUndefined();
+  });
+
+  test('a public route may serve less in the write that brings its request', () => {
+    const { cluster } = stored(route(inner, undefined, { ...backends, hostnames: ['*.example.com'] }), gateways);
+    expect(cluster.write(route(inner, 'office', { rules: [{ ...admin, ...backends.rules[0] }] })).refused).toBe(
+      undefined,
+    );
+  });
+
   test('a route that leaves a Gateway with a list gets its request first', () => {
     const { cluster, object } = stored(route(inner), [...gateways, innerList]);
     expect(prepare(cluster, route(outer, 'office')).refused).toMatch(/first change only kube-usher.io.allow/);
@@ -279,6 +301,11 @@ describe.each([
     expect(prepare(cluster, route(['a.test', 'b.test'], office)).refused).toBe('');
     cluster.reconcile();
     expect(closed(cluster)).toEqual([{ hosts: ['b.test'], list: [OFFICE] }]);
+  });
+
+  test("a public route gets its request before a host that another's public wildcard serves", () => {
+    const { cluster } = stored(route(['a.test']), [...gateways, route(['*.org'], { namespace: 'blog' })]);
+    expect(cluster.write(route(['a.test', 'b.org'], office)).refused).toMatch(/take two steps/);
   });
 
   test('what a rejected write left goes as soon as another route serves the host', () => {

@@ -76,6 +76,33 @@ describe('a list for every host', () => {
   });
 
   test.each([
+    ['is deleted', (cluster, listed) => cluster.view.delete(listed)],
+    ['moves to another host', (cluster) => cluster.view.set(route('blog', ['new.test'], 'vpn'))],
+  ])('never leaves a name open to all when its route, which has a list too, %s', (_, leave) => {
+    const listed = route('blog', [BLOG], 'vpn');
+    const cluster = closed(listed);
+    leave(cluster, listed);
+    // The route that leaves is planned before the wildcard's.
+    const controller = cluster.planner.features.controllers.find(({ name }) => name === 'httproute');
+    const { changes = [] } = controller.plan(controller.subjectOf(listed), cluster.context) ?? {};
+    for (const { action, before, after } of changes)
+      if (action === 'delete') cluster.view.delete(before);
+      else cluster.view.set(after);
+    expect(denies(cluster, { host: BLOG })).toBe(true);
+    cluster.pass(() => expect(denies(cluster, { host: BLOG })).toBe(true));
+    cluster.reconcile();
+    expect([OFFICE, VPN].map((from) => denies(cluster, { host: BLOG, from }))).toEqual([false, true]);
+  });
+
+  test('keeps the Gateway from a new listener on which a name that it spares would reach it', () => {
+    const parentRefs = [{ name: 'istio', namespace: 'edge', sectionName: 'web' }];
+    const wider = withListeners(listener(), listener('other', { port: 8000 }));
+    const cluster = closed(route('blog', [BLOG], undefined, { parentRefs }));
+    expect(cluster.write(wider).refused).toContain('shop/all would be served at a host');
+    expect(closed(blog).write(wider).refused).toBeUndefined();
+  });
+
+  test.each([
     ['a new route', [], blog],
     ['a new route with another list', [], route('blog', [BLOG], 'vpn')],
     ["another route's move to a new host", [blog], route('blog', [SHOP])],
@@ -168,6 +195,15 @@ test("a solver's path is closed again once the solver is gone, and a rejected so
   settle(cluster, solver).view.delete(solver);
   cluster.reconcile();
   expect(denies(cluster, passed[0])).toBe(true);
+});
+
+test("a route that takes its listeners' hosts gets a new one only by its own edit, which is prepared", () => {
+  const [shop, blog] = [listener('shop', { hostname: SHOP }), listener('blog', { hostname: BLOG })];
+  const anywhere = route('web', undefined, 'office');
+  const cluster = settle(new MemoryCluster([withListeners(shop)]), anywhere);
+  expect(cluster.write(withListeners(shop, blog)).refused).toContain('first keep it off these listeners');
+  settle(cluster, route('web', [SHOP], 'office'), withListeners(shop, blog));
+  expect([cluster.write(anywhere).refused, denies(cluster, { host: BLOG })]).toEqual([undefined, true]);
 });
 
 test('a spared TCP port turns into an HTTP one only in two steps', () => {
