@@ -63,7 +63,7 @@ spec:
           jsonPath: .status.conditions[?(@.type=="Ready")].message
       schema:
         openAPIV3Schema:
-          description: A cluster-wide provider whose addresses Usher fetches from a URL.
+          description: A cluster-wide provider whose addresses Usher fetches from a URL, or looks up in DNS.
           type: object
           required: [spec]
           x-kubernetes-validations:
@@ -72,7 +72,11 @@ spec:
           properties:
             spec:
               type: object
-              required: [url]
+              x-kubernetes-validations:
+                - rule: has(self.url) != has(self.hosts)
+                  message: must have either url or hosts
+                - rule: "!(has(self.hosts) && has(self.select))"
+                  message: select reads the body of a url; remove it
               properties:
                 url:
                   description: Where the addresses are published. Only HTTPS.
@@ -81,6 +85,21 @@ spec:
                   x-kubernetes-validations:
                     - rule: self.startsWith('https://') && isURL(self) && url(self).getHostname() != ''
                       message: must be a URL that begins with https://
+                hosts:
+                  description: Host names whose A and AAAA records are the list. No search domain is added to them.
+                  type: array
+                  minItems: 1
+                  maxItems: 100
+                  x-kubernetes-list-type: set
+                  items:
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                      - rule: self.matches('^([a-z0-9_][-a-z0-9_]{0,62}[.])+[a-z][-a-z0-9]{0,62}[.]?$')
+                        message: must be a full host name in lower case, such as home.example.com
+                allowEmpty:
+                  description: Accept a body, a selector or a host that gives no address, so that the list can become empty.
+                  type: boolean
                 select:
                   description: >-
                     JSONPath (RFC 9535) selectors for a JSON body, each of which must find at least one address.
@@ -95,9 +114,8 @@ spec:
                       - rule: self.startsWith('$')
                         message: must be a JSONPath that begins with $, such as $.hooks[*]
                 interval:
-                  description: The time between two fetches, such as 30m or 1h30m. At least 5s.
+                  description: The time between two fetches, such as 30m or 1h30m. At least 5s. The default is 1h, or 1m for hosts.
                   type: string
-                  default: 1h
                   maxLength: 32
                   x-kubernetes-validations:
                     - rule: self.matches('^([0-9]+([.][0-9]+)?(h|m|s|ms))+$') && duration(self) >= duration('5s')
@@ -117,6 +135,16 @@ spec:
                   type: array
                   maxItems: 30000
                   items: { type: string, maxLength: 49 }
+                hosts:
+                  description: The last good answer for each of spec.hosts.
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: { type: string }
+                      addresses: { type: array, items: { type: string, maxLength: 49 } }
                 count:
                   description: The number of entries in addresses.
                   type: integer

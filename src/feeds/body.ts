@@ -4,7 +4,9 @@ import {
   AddressList,
   FAMILIES,
   familyOf,
+  fromNginx,
   hasMistypedPrefix,
+  NGINX_FORM,
   readEntry,
   readList,
   type Cidr,
@@ -16,7 +18,7 @@ import type { FeedSettings } from './settings.ts';
 /** This many of the longest IPv6 ranges still fit into the 1.5 MiB that etcd allows an object. The CRD has it too. */
 const MAX_FEED_ENTRIES = 30_000;
 
-export type BodySettings = Pick<FeedSettings, 'select' | 'minPrefixLength'>;
+export type BodySettings = Pick<FeedSettings, 'select' | 'minPrefixLength' | 'allowEmpty'>;
 
 /** The entries at one place of the body, which are undefined if they are not valid. */
 interface Found {
@@ -33,7 +35,7 @@ const COMMENT = /#.*/g;
 export function readBody(body: string, settings: BodySettings): string[] {
   const text = body.replace(/^\ufeff/, '');
   const entries = new Map<string, Cidr>();
-  for (const { place, cidrs } of settings.select.length > 0 ? selected(text, settings.select) : listed(text)) {
+  for (const { place, cidrs } of settings.select.length > 0 ? selected(text, settings) : listed(fromNginx(text))) {
     if (!cidrs) throw new FeedFailure(`${place} is not a valid address, CIDR or range${hintFor(text, settings)}`);
     for (const cidr of cidrs) {
       checkWidth(cidr, place, settings);
@@ -42,7 +44,8 @@ export function readBody(body: string, settings: BodySettings): string[] {
     if (entries.size > MAX_FEED_ENTRIES)
       throw new FeedFailure(`the body has over ${MAX_FEED_ENTRIES} entries; narrow it with spec.select`);
   }
-  if (entries.size === 0) throw new FeedFailure('the body has no addresses; check spec.url');
+  if (entries.size === 0 && !settings.allowEmpty)
+    throw new FeedFailure('the body has no addresses; check spec.url, or set spec.allowEmpty');
   const sorted = [...entries.values()].sort((a, b) => Number(a.first - b.first || a.last - b.last));
   checkNotEveryone(new AddressList(sorted), settings);
   return sorted.map((cidr) => cidr.text);
@@ -57,7 +60,7 @@ function* listed(text: string): Iterable<Found> {
     if (line === '' || seen.has(line)) continue;
     seen.add(line);
     // This reads addresses alone, so whoever publishes a feed cannot reach other providers through it.
-    const { list, invalid, hostBitsSet } = readList(line);
+    const { list, invalid, hostBitsSet } = readList(geofeedPrefix(line) ?? line);
     yield {
       place: `line ${number} of the body`,
       cidrs: invalid.length === 0 && !hostBitsSet.some(hasMistypedPrefix) ? list.entries : undefined,
@@ -65,7 +68,17 @@ function* listed(text: string): Iterable<Found> {
   }
 }
 
-function* selected(text: string, selectors: readonly string[]): Iterable<Found> {
+/** The first field of a line of a geofeed (RFC 8805). Returns undefined if the others may be more than a place. */
+function geofeedPrefix(line: string): string | undefined {
+  const [prefix = '', country, region, ...rest] = line.split(',').map((field) => field.trim());
+  // DigitalOcean writes `None` for a country that it does not know. A lone `no` need not be Norway.
+  const hasCountry = country !== undefined && /^([A-Z]{2}|None)$/.test(country);
+  const hasEveryField = rest.length > 0 && /^([a-z]{2})?$/i.test(country ?? '');
+  const hasAddress = [region ?? '', ...rest].some((field) => /\d\.\d+\.\d|:/.test(field));
+  return (hasCountry || hasEveryField) && !hasAddress && readEntry(prefix) ? prefix : undefined;
+}
+
+function* selected(text: string, { select: selectors, allowEmpty }: BodySettings): Iterable<Found> {
   const document = parseJson(text);
   for (const selector of selectors) {
     const name = `spec.select ${quote(selector)}`;
@@ -79,7 +92,7 @@ function* selected(text: string, selectors: readonly string[]): Iterable<Found> 
         yield { place: `value ${++count} of ${name}`, cidrs };
       }
     }
-    if (count === 0) throw new FeedFailure(`${name} finds nothing in the body; correct or remove it`);
+    if (count === 0 && !allowEmpty) throw new FeedFailure(`${name} finds nothing in the body; correct or remove it`);
   }
 }
 
@@ -94,6 +107,7 @@ function parseJson(text: string): unknown {
 
 function hintFor(text: string, settings: BodySettings): string {
   if (settings.select.length > 0) return '; make the selector find only addresses';
+  if (/^[ \t]*(allow|deny)\s/m.test(text)) return `; ${NGINX_FORM}`;
   return /^\s*(\[\s*)?\{/.test(text) ? '; a JSON body needs spec.select' : '; check spec.url';
 }
 

@@ -1,13 +1,12 @@
 // One conditional GET of a feed, bounded in time and in size.
 import { createHash } from 'node:crypto';
-import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { Transform, Writable, type Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { get } from './connect.ts';
 import { firstUrl, redirectedUrl } from './destination.ts';
-import { FeedFailure } from './failure.ts';
-import { readRetryAfter } from './settings.ts';
+import { FeedFailure, unexpectedStatus } from './failure.ts';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const BLOCK_BYTES = 64 * 1024;
@@ -44,7 +43,7 @@ export async function download(url: string, options: DownloadOptions): Promise<B
     const inTime = { ...options, signal: abort.signal };
     const response = await follow(firstUrl(url), inTime);
     if (response.statusCode === 304 && options.etag !== undefined) return undefined;
-    if (response.statusCode !== 200) throw unexpectedStatus(response);
+    if (response.statusCode !== 200) throw unexpectedStatus(response, Date.now());
     return await collect(response, inTime);
   } catch (error) {
     if (abort.signal.aborted) throw new FeedFailure(`the server did not send the whole body in ${TIMEOUT_MS / 1000} s`);
@@ -70,12 +69,6 @@ async function follow(first: URL, { etag, signal }: DownloadOptions): Promise<In
     url = redirectedUrl(url, response.headers.location);
   }
   throw new FeedFailure(`the server redirects more than ${MAX_REDIRECTS} times; put the final URL in spec.url`);
-}
-
-function unexpectedStatus({ statusCode = 0, headers }: IncomingMessage): FeedFailure {
-  const status = `${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
-  const remedy = statusCode === 429 ? '; raise spec.interval' : statusCode < 500 ? '; check spec.url' : '';
-  return new FeedFailure(`the server answered ${status}${remedy}`, readRetryAfter(headers['retry-after'], Date.now()));
 }
 
 async function collect(response: IncomingMessage, options: DownloadOptions): Promise<Body> {

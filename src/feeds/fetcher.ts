@@ -74,7 +74,8 @@ export class Fetcher {
     try {
       for (const change of statusChange(feed, result, timestamp())) {
         await writer.write(change);
-        if (result.failure === undefined) log.info({ feed: name, count: result.addresses?.length }, 'stored a feed');
+        const count = AddressFeed.is(change.after) ? change.after.status?.count : undefined;
+        if (result.failure === undefined) log.info({ feed: name, count }, 'stored a feed');
         else log.warn({ feed: name, error: result.failure }, 'a feed failed');
       }
       followed.currentAt = Math.max(followed.currentAt, succeededAt);

@@ -2,7 +2,7 @@ import { messageOf } from '../core/errors.ts';
 import { pause } from '../kube/backoff.ts';
 import { FeedFailure } from './failure.ts';
 import { nextFetchMs, type FeedSettings } from './settings.ts';
-import type { Fetched, FeedSource } from './source.ts';
+import type { FeedSource, Fetched } from './source.ts';
 import type { FetchResult } from './status.ts';
 
 export interface PollerOptions {
@@ -46,15 +46,15 @@ export class Poller {
       let failure: string | undefined;
       try {
         last = await this.options.fetch(this.settings, last, signal);
-        this.succeededAt = Date.now();
-        failures = 0;
+        failure = last.failure;
       } catch (error) {
         failure = messageOf(error);
         if (error instanceof FeedFailure) this.notBefore = Date.now() + error.retryAfterMs;
-        failures++;
       }
+      failures = failure === undefined ? 0 : failures + 1;
+      if (failures === 0) this.succeededAt = Date.now();
       if (isStopped()) return;
-      this.result = { addresses: last?.addresses, failure };
+      this.result = { ...last, failure };
       this.options.onResult(this.result);
     }
   }

@@ -49,8 +49,8 @@ export class BodyReader {
   }
 
   private async run(body: Body, settings: BodySettings, heap: number, signal: AbortSignal): Promise<ReadReply> {
-    const { select, minPrefixLength } = settings;
-    const job: ReadJob = { settings: { select, minPrefixLength }, timeoutMs: this.timeoutMs };
+    const { select, minPrefixLength, allowEmpty } = settings;
+    const job: ReadJob = { settings: { select, minPrefixLength, allowEmpty }, timeoutMs: this.timeoutMs };
     const flags = [`--max-old-space-size=${heap}`, '--max-semi-space-size=2'];
     // Its standard error is dropped, because a crash prints the text that it was working on.
     const child = spawn(process.execPath, [...flags, this.script, JSON.stringify(job)], {

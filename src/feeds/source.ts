@@ -1,14 +1,15 @@
-// Gets a feed's list from its server. This and all that it imports are loaded only once a feed exists.
+// Gets a feed's list from its server, or from DNS. This and all that it imports are loaded only once a feed exists.
 import { Semaphore } from '../kube/semaphore.ts';
 import { download, type DownloadOptions } from './download.ts';
+import { failureOf, lookUp } from './hosts.ts';
 import { BodyReader } from './reader.ts';
 import type { FeedSettings } from './settings.ts';
+import type { FetchResult } from './status.ts';
 
-/** A good list, with what tells whether the server still has the same. */
-export interface Fetched {
-  addresses: readonly string[];
+/** A result, with what tells whether the server still has the same body. */
+export interface Fetched extends FetchResult {
   etag?: string;
-  digest: string;
+  digest?: string;
 }
 
 /** A body up to this size waits for no other. */
@@ -22,6 +23,10 @@ export class FeedSource {
 
   /** `last` must have been fetched with the same settings. */
   async fetch(settings: FeedSettings, last: Fetched | undefined, signal: AbortSignal): Promise<Fetched> {
+    if (settings.hosts.length > 0) {
+      const lookups = await lookUp(settings.hosts, signal);
+      return { lookups, failure: failureOf(lookups, settings) };
+    }
     let place: Promise<() => void> | undefined;
     const reserve: DownloadOptions['reserve'] = async (bytes, inTime) => {
       if (bytes > SMALL_BODY_BYTES) await (place ??= this.largeBodies.take(1, inTime));

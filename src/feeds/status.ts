@@ -3,22 +3,30 @@ import { same } from '../core/diff.ts';
 import type { Change } from '../core/plan.ts';
 import { addressesOf, readyOf } from '../features/allowlist/index.ts';
 import type { AddressFeed } from '../kinds/index.ts';
+import { addressesByHost, hasAddresses, type Lookup } from './hosts.ts';
 
 /** What the fetches for one version of a feed's spec have come to. */
 export interface FetchResult {
   /** From the last fetch that succeeded, if any did. */
   addresses?: readonly string[];
-  /** Set if the latest fetch failed. */
+  /** For `spec.hosts`, in place of `addresses`. */
+  lookups?: readonly Lookup[];
+  /** Set if the latest fetch failed, or a part of it. */
   failure?: string;
 }
 
 /** The write that brings the status up to date: none if it would say the same. `now` is a timestamp of the API. */
-export function statusChange(feed: AddressFeed, { addresses: fetched, failure }: FetchResult, now: string): Change[] {
+export function statusChange(feed: AddressFeed, result: FetchResult, now: string): Change[] {
   const observedGeneration = feed.metadata.generation;
+  const { lookups, failure } = result;
+  const hosts = lookups && addressesByHost(lookups, feed);
+  const fetched = hosts ? [...new Set(hosts.flatMap((host) => host.addresses ?? []))].sort() : result.addresses;
   const addresses = fetched ?? addressesOf(feed);
   const conditions = feed.status?.conditions ?? [];
   const old = readyOf(feed);
-  const consequence = addresses ? 'The last good list stays' : 'The feed has no list yet';
+  const kept =
+    hosts && lookups.some(hasAddresses) ? 'The list follows the hosts that answer' : 'The last good list stays';
+  const consequence = addresses ? kept : 'The feed has no list yet';
   const verdict =
     failure === undefined
       ? { status: 'True', reason: 'Fetched', message: 'the list is current' }
@@ -28,6 +36,7 @@ export function statusChange(feed: AddressFeed, { addresses: fetched, failure }:
   const status = {
     ...feed.status,
     addresses,
+    hosts: fetched ? hosts : feed.status?.hosts,
     count: addresses?.length,
     lastChangeTime: same(addresses, feed.status?.addresses) ? feed.status?.lastChangeTime : now,
     observedGeneration,

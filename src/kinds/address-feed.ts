@@ -1,4 +1,4 @@
-import { addresses, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
+import { addresses, boolean, integer, list, object, required, text, wholeObject } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 import { condition } from './common.ts';
 
@@ -10,7 +10,9 @@ export const AddressFeed = defineKind({
   optional: true,
   fields: {
     spec: object({
-      url: required(text),
+      url: text,
+      hosts: list(text),
+      allowEmpty: boolean,
       select: list(text),
       interval: text,
       minPrefixLength: object({ ipv4: integer, ipv6: integer }),
@@ -18,6 +20,8 @@ export const AddressFeed = defineKind({
     status: wholeObject({
       /** The last good list, as canonical CIDRs. Absent until a fetch has succeeded. */
       addresses,
+      /** For `spec.hosts`: the part of that list that each host gave. */
+      hosts: list(wholeObject({ name: required(text), addresses })),
       count: integer,
       lastChangeTime: text,
       observedGeneration: integer,

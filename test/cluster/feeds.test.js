@@ -5,13 +5,14 @@ import { gzipSync } from 'node:zlib';
 import { expect, inject, test } from 'vitest';
 import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
 import { NGINX } from '../support/allowlist.js';
+import { startDnsServer } from '../support/dns-server.js';
 import { addressFeed, feedWhenReadyIs, manyRanges } from '../support/feeds.js';
 import { eventually, ingress, ingressClass, ref, samples, useCluster, usher } from '../support/index.js';
 
 /** Some of these feeds are over a megabyte, and reading them in a tight loop would starve the API server. */
 const SLOWLY = { interval: 250, timeout: 60_000 };
 
-let server;
+let server, dns;
 const tunnels = [];
 
 /** A proxy that leads only to the feed server, whatever it is asked for. */
@@ -33,7 +34,10 @@ const cluster = useCluster({
   controllerManager: false,
   async usher({ sandbox: { workspace } }) {
     server = await startFeedServer(workspace);
+    dns = await startDnsServer();
+    workspace.defer(dns.close);
     const env = {
+      FEED_DNS_SERVERS: dns.address,
       NODE_EXTRA_CA_CERTS: server.caFile,
       HTTPS_PROXY: await startProxy(workspace),
       NO_PROXY: '127.0.0.0/8',
@@ -66,6 +70,49 @@ test.skipIf(!inject('binaries').traefik)("a feed's change turns a real 200 into 
   await api.delete(ref('AddressFeed', 'vendor'));
   await eventually(async () => expect(await statuses()).toEqual([403, 403]));
 });
+
+test.skipIf(!inject('binaries').traefik)(
+  "a host's record turns a real 200 into a 403, and a failed lookup keeps its address",
+  async () => {
+    const { api, traefik } = cluster;
+    const namespace = await cluster.namespace();
+    await api.apply(ingressClass());
+    await api.apply(traefik.backend('web', namespace));
+    Object.assign(dns.records, { 'ann.test': ['127.0.0.2', '2001:db8::2'], 'bob.test': ['127.0.0.3'] });
+    await api.create(addressFeed('homes', { hosts: ['ann.test', 'bob.test.'], interval: '5s' }));
+    await feedWhenReadyIs(api, 'homes', 'True');
+    await api.create(ingress({ namespace, host: 'homes.test', annotations: { 'kube-usher.io/allow': 'homes' } }));
+    const statusFor = async (last) => (await traefik.probe({ host: 'homes.test', from: `127.0.0.${last}` })).status;
+    const expectStatuses = (statuses) =>
+      eventually(async () => expect(await Promise.all([2, 3, 4].map(statusFor))).toEqual(statuses));
+    await expectStatuses([200, 200, 403]);
+
+    Object.assign(dns.records, { 'ann.test': 'SERVFAIL', 'bob.test': ['127.0.0.4'] });
+    await expectStatuses([200, 403, 200]);
+    expect((await feedWhenReadyIs(api, 'homes', 'False')).message).toMatch(/the lookup of ann.test/);
+    const audit = [
+      'audit',
+      '--kubeconfig',
+      cluster.sandbox.kubeconfig,
+      '--only-namespace',
+      namespace,
+      '--ip',
+      '127.0.0.2',
+    ];
+    expect((await usher(audit)).stdout).toContain('AddressFeed homes (127.0.0.2/32)');
+    const { stdout: feed } = await cluster.kubectl(['get', 'addressfeed', 'homes', '-o', 'yaml']);
+    const others = [ingressClass(), ingress({ annotations: { 'kube-usher.io/allow': 'homes' } })];
+    const stdin = [feed, ...others.map((each) => JSON.stringify(each))].join('\n---\n');
+    expect((await usher(['render', '-f', '-'], { stdin })).stdout).toContain(
+      '127.0.0.2/32,127.0.0.4/32,2001:db8::2/128',
+    );
+
+    Object.assign(dns.records, { 'ann.test': 'NXDOMAIN', 'bob.test': [] });
+    await api.patch(ref('AddressFeed', 'homes'), { spec: { allowEmpty: true } });
+    expect((await feedWhenReadyIs(api, 'homes', 'True')).addresses).toEqual([]);
+    await expectStatuses([403, 403, 403]);
+  },
+);
 
 test('a feed that is deleted and created again keeps its list, also if its first fetch fails', async () => {
   const { api } = cluster;
@@ -112,7 +159,16 @@ test('kubectl get shows Ready, the count and the last change', async () => {
 test.for([
   [{ url: 'http://localhost/list' }, /begins with https/],
   [{ url: 'https://' }, /begins with https/],
-  [{ url: undefined }, /url: Required/],
+  [{ url: undefined }, /either url or hosts/],
+  [{ hosts: ['a.test'] }, /either url or hosts/],
+  [{ url: undefined, hosts: ['a.test'], select: ['$.a'] }, /select reads the body/],
+  [{ url: undefined, hosts: [] }, /at least 1/],
+  [{ url: undefined, hosts: ['a.test', 'a.test'] }, /Duplicate/],
+  [{ url: undefined, hosts: Array.from({ length: 101 }, (_, i) => `a${i}.test`) }, /at most 100/],
+  ...['home', '192.0.2.1', '*.a.test', 'https://a.test', 'a.test:443'].map((host) => [
+    { url: undefined, hosts: [host] },
+    /a full host name/,
+  ]),
   [{ interval: '4s' }, /at least 5s/],
   [{ interval: '1d' }, /at least 5s/],
   [{ select: ['hooks'] }, /begins with \$/],

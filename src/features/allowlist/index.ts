@@ -35,8 +35,8 @@ import { loadBalancerTarget } from './vendors/load-balancer.ts';
 
 export { AddressList } from './addresses/address-list.ts';
 export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './addresses/cidr.ts';
-export { hasMistypedPrefix } from './addresses/entry-reader.ts';
-export { readList } from './addresses/list-reader.ts';
+export { hasMistypedPrefix, NGINX_FORM } from './addresses/entry-reader.ts';
+export { fromNginx, readList } from './addresses/list-reader.ts';
 export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
 export { requestFor } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';

@@ -14,6 +14,13 @@ test.for([
   ['2001:DB8::/32, 10.0.0.0/8, 10.0.0.0/8', ['10.0.0.0/8', '2001:db8::/32']],
   ['[\n  "192.0.2.0-192.0.2.2",\n  "192.0.2.9"\n]', ['192.0.2.0/31', '192.0.2.2/32', '192.0.2.9/32']],
   ['192.0.2.1 # until further notice, except on Sundays!', ['192.0.2.1/32']],
+  ['192.0.2.0/24,NO,NO-03,Oslo,0150\r\n2001:db8::/32,no,,,', ['192.0.2.0/24', '2001:db8::/32']],
+  [
+    '192.0.2.1,US,US-DC,"Washington, D.C.",\n192.0.2.2,,,,\n192.0.2.3,None',
+    ['192.0.2.1/32', '192.0.2.2/32', '192.0.2.3/32'],
+  ],
+  ['# ours\nallow 192.0.2.1; # one\n\tallow fd00::/16;\ndeny all;\n# end\n', ['192.0.2.1/32', 'fd00::/16']],
+  ['allow 192.0.2.1; allow ::1;', ['192.0.2.1/32', '::1/128']],
 ])('the list %j is read', ([body, addresses]) => {
   expect(read(body)).toEqual(addresses);
 });
@@ -27,6 +34,10 @@ test.for([
   '192.0.2.1 until 2099-01-01',
   '192.0.2.',
   'example.com',
+  '192.0.2.1,no',
+  '192.0.2.0/24,,except office',
+  '192.0.2.0/24,,,except 192.0.2.1',
+  '192.0.2,US,,,',
 ])('%j is not an address, so the whole body is rejected', (entry) => {
   expect(() => read(`198.51.100.1\n${entry}`)).toThrow(/^line 2 of the body is not a valid address/);
   expect(() => read(['198.51.100.1', entry], { select: ['$[*]'] })).toThrow(/^value 2 of spec.select "\$\[\*]" is not/);
@@ -35,6 +46,13 @@ test.for([
 test.for([
   ['# nothing today\n', {}, /has no addresses/],
   ['{"hooks": ["192.0.2.1"]}', {}, /a JSON body needs spec.select/],
+  ['0.0.0.0/0,US,,,', {}, /wider than \/8/],
+  ['allow 192.0.2.1;\n\nallow 0.0.0.0/0;', {}, /^line 3 of the body is wider/],
+  ['deny 192.0.2.1;\nallow 192.0.2.0/24;\ndeny all;', {}, /nginx's form/],
+  ['allow 192.0.2.1;\ndeny all;\nallow 192.0.2.2;', {}, /nginx's form/],
+  ['allow 192.0.2.1;\nallow all;', {}, /nginx's form/],
+  ['<html>', { allowEmpty: true }, /not a valid address/],
+  ['', { allowEmpty: true, select: ['$.a'] }, /not valid JSON/],
   ['10.0.0.0/7', {}, /wider than \/8; lower spec.minPrefixLength.ipv4/],
   ['1.0.0.0-223.255.255.255', {}, /wider than \/8/],
   ['2000::/15', {}, /wider than \/16; lower spec.minPrefixLength.ipv6/],
@@ -49,6 +67,11 @@ test.for([
   ['['.repeat(99) + ']'.repeat(99), { select: ['$..ip'] }, /nested too deeply/],
 ])('%j with %j is rejected', ([body, spec, message]) => {
   expect(() => read(body, spec)).toThrow(message);
+});
+
+test('allowEmpty lets a list become empty', () => {
+  expect(read('# nothing today\n', { allowEmpty: true })).toEqual([]);
+  expect(read({ hooks: [] }, { allowEmpty: true, select: ['$.hooks[*]'] })).toEqual([]);
 });
 
 test('minPrefixLength can allow every address', () => {

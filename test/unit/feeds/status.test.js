@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { nextFetchMs, readRetryAfter, settingsOf } from '../../../src/feeds/settings.ts';
+import { unexpectedStatus } from '../../../src/feeds/failure.ts';
+import { nextFetchMs, settingsOf } from '../../../src/feeds/settings.ts';
 import { statusChange } from '../../../src/feeds/status.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { configWith, NOW } from '../../support/config.js';
@@ -77,5 +78,20 @@ test.for([
   ['soon', 0],
   [undefined, 0],
 ])('Retry-After: %s is a wait of %i ms', ([header, ms]) => {
-  expect(readRetryAfter(header, NOW)).toBe(ms);
+  expect(unexpectedStatus({ statusCode: 503, headers: { 'retry-after': header } }, NOW).retryAfterMs).toBe(ms);
+});
+
+const quota = (remaining, ms) => ({ 'x-ratelimit-remaining': remaining, 'x-ratelimit-reset': `${(NOW + ms) / 1000}` });
+
+test.for([
+  [429, {}, /429 Too Many Requests, a rate limit/, 60_000],
+  [429, { 'retry-after': '8' }, /a rate limit/, 8000],
+  [403, quota('0', 1_800_000), /403 Forbidden, a rate limit/, 1_800_000],
+  [403, quota('0', -1000), /a rate limit/, 60_000],
+  [403, { ...quota('59', 1_800_000), 'retry-after': '90' }, /a rate limit/, 90_000],
+  [403, quota('59', 1_800_000), /403 Forbidden; check spec.url$/, 0],
+  [401, {}, /401 Unauthorized, so it wants a login/, 0],
+])('the status %i with %j is named, and waited out', ([statusCode, headers, message, retryAfterMs]) => {
+  const failure = unexpectedStatus({ statusCode, headers }, NOW);
+  expect([failure.message, failure.retryAfterMs]).toEqual([expect.stringMatching(message), retryAfterMs]);
 });

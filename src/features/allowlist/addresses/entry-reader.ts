@@ -122,7 +122,14 @@ interface Cause {
   kind?: 'description' | 'unknown';
 }
 
+export const NGINX_FORM = `a list in nginx's form may have only "allow ADDRESS;" lines, and "deny all;" at its end`;
+
+/** What Flux or `envsubst` should have replaced. */
+export const VARIABLE = /\$\{[^${}]*\}/;
+
 const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string, Cause['kind']?])[] = [
+  [VARIABLE, 'has a variable that is not substituted; substitute it before the manifest is applied'],
+  [/^allow\s/, `is not read, because ${NGINX_FORM}; remove the rest, or write plain addresses and "except"`],
   [FOREIGN_COMMENT, 'has a comment in a form that Usher does not read; begin it with #'],
   [/^(::|['"])\s/, 'looks like a comment in a form that Usher does not read; begin it with #'],
   [/^\p{Cf}/u, 'begins with an invisible character; type it anew'],
@@ -147,7 +154,10 @@ const CAUSES: readonly (readonly [{ test(entry: string): boolean }, string, Caus
   [/^::ffff:/i, 'is an IPv4-mapped address; write it as IPv4'],
   [/^[\da-f:]+%/i, 'has a zone; write the address alone'],
   [/^[\d.]+\*[\d.*]*$/, 'has a wildcard; write a prefix length, such as /24'],
-  [HOST_NAME, 'is a host name, which Usher does not look up; write its addresses'],
+  [
+    HOST_NAME,
+    'is a host name, which a list does not look up; write its addresses, or name an AddressFeed that has it in spec.hosts',
+  ],
 ];
 
 function hasDescription(entry: string): boolean {

@@ -47,6 +47,18 @@ export function linesOf(text: string): Line[] {
   return lines;
 }
 
+const NGINX_ALLOW = /allow[ \t]+((?=\d|[\da-fA-F]*:)[\da-fA-F.:/]+)[ \t]*;/g;
+
+/**
+ * Turns nginx's `allow ADDRESS;` lines, with or without `deny all;` at their end, into a plain list with the same line
+ * numbers. A text with anything else is returned as it is, so that no `allow` counts without the `deny` that narrows it.
+ */
+export function fromNginx(text: string): string {
+  if (!text.includes('allow')) return text;
+  const rules = text.replace(/#.*/g, '').replace(/deny[ \t]+all[ \t]*;\s*$/, '');
+  return rules.replace(NGINX_ALLOW, '').trim() === '' ? rules.replace(NGINX_ALLOW, '$1,') : text;
+}
+
 /** The mark that will close a block comment that the line leaves open. */
 function openComment(line: string): string | undefined {
   if (line.lastIndexOf('<!--') > line.lastIndexOf('-->')) return '-->';

@@ -1,5 +1,6 @@
 // AddressFeeds as a source of addresses. Plans read only their status, which `src/feeds` keeps current.
 import type { Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
 import { warning } from '../../../core/problem.ts';
@@ -17,12 +18,13 @@ export function addressesOf(feed: CachedFeed): readonly string[] | undefined {
 }
 
 /**
- * A feed that is deleted and created again, as `kubectl replace --force` does, comes back with no status. If its URL is
- * the same, it keeps the old feed's list until its own status has one.
+ * A feed that is deleted and created again, as `kubectl replace --force` does, comes back with no status. If its URL or
+ * its hosts are the same, it keeps the old feed's list until its own status has one.
  */
 export function inheritAddresses(before: KubeObject, after: KubeObject): KubeObject {
   if (!AddressFeed.is(before) || !AddressFeed.is(after)) return after;
-  if (after.status?.addresses || after.spec?.url !== before.spec?.url) return after;
+  const hasSameSource = after.spec?.url === before.spec?.url && same(after.spec?.hosts, before.spec?.hosts);
+  if (after.status?.addresses || !hasSameSource) return after;
   const { inheritedAddresses }: CachedFeed = before;
   const inherited = after.metadata.uid === before.metadata.uid ? inheritedAddresses : addressesOf(before);
   const feed: CachedFeed = { ...after, inheritedAddresses: inherited };

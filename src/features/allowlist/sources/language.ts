@@ -14,7 +14,7 @@ import {
   readAddresses,
   unwrap,
 } from '../addresses/entry-reader.ts';
-import { linesOf, MAX_INVALID, readLine, type EntrySink, type Line } from '../addresses/list-reader.ts';
+import { fromNginx, linesOf, MAX_INVALID, readLine, type EntrySink, type Line } from '../addresses/list-reader.ts';
 import { readExpiry } from './expiry.ts';
 
 /** A request takes a bare name for an include. `_revoked` takes no exceptions. */
@@ -103,7 +103,8 @@ class Parser implements EntrySink {
   constructor(private readonly syntax: Syntax) {}
 
   parse(text: string): Definition {
-    for (const line of linesOf(text)) if (!this.isFull()) this.parseLine(line);
+    for (const line of linesOf(this.syntax === 'revoked' ? text : fromNginx(text)))
+      if (!this.isFull()) this.parseLine(line);
     const lists = AddressList.ofEach(this.runs.map(({ spans }) => spans));
     const terms = this.runs.map(({ isException, until, name, written }, i): Term => {
       return { isException, until, name, written, list: lists[i] ?? AddressList.EMPTY };

@@ -18,3 +18,12 @@ test.for([
 ])('the list of %s', ([, versions, addresses]) => {
   expect(addressesOf(versions.reduce(inheritAddresses, feed('first', { addresses: A })))).toEqual(addresses);
 });
+
+test.for([
+  ['a.test', A],
+  ['b.test', undefined],
+])('the list of a feed of a.test that is replaced by one of %s', ([host, addresses]) => {
+  const of = (version, name) => ({ ...version, spec: { hosts: [name] } });
+  const replaced = inheritAddresses(of(feed('first', { addresses: A }), 'a.test'), of(feed('second'), host));
+  expect(addressesOf(replaced)).toEqual(addresses);
+});

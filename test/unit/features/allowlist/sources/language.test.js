@@ -163,6 +163,25 @@ test("however a list's exceptions are worded or broken across lines, it is refus
   expect(stored).toBeGreaterThan(10);
 });
 
+test("nginx's rules are refused, or admit whom nginx lets in by name", () => {
+  const subject = fc.constantFrom('10.0.0.1', '10.0.0.2', '10.0.0.0/30', 'all');
+  const rule = fc.tuple(fc.constantFrom('allow', 'allow', 'deny'), subject);
+  const clients = ['10.0.0.1', '10.0.0.2', '10.0.0.3', '10.0.0.9'].map((each) => readEntry(each).spans[0]);
+  const matches = (what, { first }) =>
+    what === 'all' || readEntry(what).spans.some((span) => span.first <= first && first <= span.last);
+  let stored = 0;
+  const property = fc.property(fc.array(rule, { minLength: 1, maxLength: 4 }), fc.boolean(), (rules, isClosed) => {
+    const text = [...rules, ...(isClosed ? [['deny', 'all']] : [])].map((each) => `${each.join(' ')};`).join('\n');
+    const admitted = clients.filter((client) => resolved(clusterWith({ p: text }), 'p').list.contains(client));
+    const meant = clients.filter((client) => rules.find(([, what]) => matches(what, client))?.[0] === 'allow');
+    const { refused } = clusterWith({}).write(providers({ p: text }));
+    if (!refused) stored++;
+    expect(admitted, text).toEqual(refused ? [] : meant);
+  });
+  fc.assert(property, { seed: 26, numRuns: 200 });
+  expect(stored).toBeGreaterThan(20);
+});
+
 describe('an include', () => {
   test('in a cluster-wide provider sees only cluster-wide names', () => {
     const local = providers({ office: '10.0.0.1', own: 'include office, include vpn' }, 'shop');
