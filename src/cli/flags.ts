@@ -75,7 +75,7 @@ export function configFlags(): Option[] {
     flag('--managed-endpoint-namespace <name>', "that target's namespace", value.dnsLabel, 'default'),
     flag('--apiserver-port <port>', "ignored; accepted for endpoint-copier-operator's manifests"),
     flag('--apiserver-protocol <name>', 'ignored, likewise'),
-  ];
+  ].map((option) => option.helpGroup('Policy flags:'));
 }
 
 /** The logging flags of controller-runtime, which endpoint-copier-operator's manifests may pass. */

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { auditOnlyFlags } from './audit-flags.ts';
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
+import { HELP_NOTES } from './help.ts';
 import { revocationEnd, subjectToRevoke } from './revoke-arguments.ts';
 import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   ): Command => {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
+    for (const note of HELP_NOTES[name] ?? []) command.addHelpText('after', `\n${note}`);
     const flagTexts = textsOf(command);
     return command.action(async () => {
       const action = await load();

@@ -1,7 +1,8 @@
-// The reference pages must name exactly the flags, keys, reasons and metrics that the code has.
+// The manual must name exactly the keys, reasons and metrics that the code has, and no flag or page that is missing.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { HELP_NOTES } from '../../src/cli/help.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { ANNOTATION, LABEL, RECORD } from '../../src/core/keys.ts';
 import { REASONS } from '../../src/core/problem.ts';
@@ -25,15 +26,31 @@ function rowsUnder(page, heading) {
 }
 
 const firstTwo = (rows) => Object.fromEntries(rows.map((row) => row.slice(0, 2)));
-const optionsOf = (name) => createProgram().commands.find((command) => command.name() === name).options;
+const { commands } = createProgram();
+const MANUAL = [
+  'README.md',
+  ...readdirSync(packagePath('docs'))
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => `docs/${file}`),
+];
 
-test.each(['run', 'render', 'certs', 'demo'])('the flags of usher %s, with their defaults', (name) => {
-  const shared = name === 'run' ? [] : optionsOf('run').map(({ long }) => long);
-  const flags = optionsOf(name).filter(({ long }) => !shared.includes(long));
-  const rows = rowsUnder('docs/command.md', `usher ${name}`).filter(([cell]) => cell.startsWith('--'));
-  expect(firstTwo(rows)).toEqual(
-    Object.fromEntries(flags.map((flag) => [flag.long, flag.defaultValueDescription ?? flag.defaultValue ?? ''])),
-  );
+test('the commands, whose --help explains every flag', () => {
+  const [, section] = read('docs/reference.md').split(/^## /m);
+  expect(commands.map((each) => each.name()).filter((name) => !section.includes(`\`${name}\``))).toEqual([]);
+  expect(commands.flatMap(({ options }) => options).filter(({ description }) => !description)).toEqual([]);
+  expect(Object.keys(HELP_NOTES)).toEqual(commands.map((each) => each.name()));
+});
+
+test('every command line in the manual has only flags that its command takes', () => {
+  const lines = MANUAL.flatMap((page) => [...read(page).matchAll(/(?<![\w-])usher ([a-z]+)([^`|\n]*)/g)]);
+  const unknown = lines.flatMap(([line, name, rest]) => {
+    const command = commands.find((each) => each.name() === name);
+    const known = command?.options.flatMap(({ long, short }) => [long, short]) ?? [];
+    const flags = rest.match(/(?<= )--?[a-z][\w-]*/g) ?? [];
+    return command && flags.every((flag) => known.includes(flag)) ? [] : [line];
+  });
+  expect(lines.length).toBeGreaterThan(20);
+  expect(unknown).toEqual([]);
 });
 
 test('the keys, each as a label or an annotation', () => {
@@ -62,12 +79,8 @@ test('the metrics, with their labels', () => {
 });
 
 test('every link in the manual leads to a file, and to a heading where it names one', () => {
-  const pages = [
-    'README.md',
-    ...readdirSync(packagePath('docs'))
-      .filter((file) => file.endsWith('.md'))
-      .map((file) => `docs/${file}`),
-  ];
+  const beside = readdirSync(packagePath('.')).filter((file) => file.endsWith('.md'));
+  const pages = [...new Set([...MANUAL, ...beside, 'certs/README.md', 'test/support/README.md'])];
   const anchorsIn = (page) =>
     [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
       title

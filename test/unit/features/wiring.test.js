@@ -61,8 +61,8 @@ test.each(targetsFor(config).map((target) => [target.kind.kind, target]))(
 );
 
 test('the manual has a row for every dialect and every kind that takes a list', () => {
-  const rows = ['docs/dialects.md', 'docs/ways-in.md']
-    .flatMap((page) => readFileSync(packagePath(page), 'utf8').split('\n'))
+  const rows = readFileSync(packagePath('docs/proxies.md'), 'utf8')
+    .split('\n')
     .filter((line) => line.startsWith('|'))
     .join('\n');
   const names = [...DIALECT_NAMES.map((name) => `\`${name}\``), ...targetsFor(config).map(({ kind }) => kind.kind)];

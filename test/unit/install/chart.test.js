@@ -36,13 +36,13 @@ test('the chart has the version of the package', () => {
   expect(parse(read('webhook-config/chart/Chart.yaml'))).toMatchObject({ version, appVersion: version });
 });
 
-test('the manual names every value', () => {
-  const names = Object.entries(defaults).flatMap(([name, value]) =>
-    value.constructor === Object && !read('docs/install.md').includes(`\`${name}\``)
-      ? Object.keys(value).map((field) => `${name}.${field}`)
-      : [name],
-  );
-  expect(names.filter((name) => !read('docs/install.md').includes(`\`${name}\``))).toEqual([]);
+test('values.yaml explains every value, in a comment beside it or above its paragraph', () => {
+  const paragraphs = read('webhook-config/chart/values.yaml').split('\n\n');
+  const unexplained = paragraphs
+    .filter((paragraph) => !paragraph.startsWith('#'))
+    .flatMap((paragraph) => paragraph.split('\n'))
+    .filter((line, i, lines) => /^ *\w+: [^#]+$/.test(line) && !lines[i - 1]?.trim().startsWith('#'));
+  expect(unexplained).toEqual([]);
 });
 
 describe('features', () => {

@@ -42,7 +42,7 @@ test('a map or list that a values file leaves blank counts as empty', () => {
 });
 
 test('the manual has a row for each webhook entry and admission policy, and for no other', () => {
-  const manual = readFileSync(packagePath('docs/install.md'), 'utf8');
+  const manual = readFileSync(packagePath('docs/reference.md'), 'utf8');
   const rowsUnder = (heading) =>
     manual
       .split('\n## ')

@@ -8,7 +8,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: No replica of Usher is up.
-          description: Writes to protected objects are refused, and nothing is reconciled. Check the pods and their logs.
+          description: Writes to protected objects are refused, and nothing is reconciled. Read the pods' last log lines. After OOMKilled, raise the memory limit.
       - alert: UsherNoLeader
         expr: max(leader_election_master_status{job="kube-usher"}) == 0
         for: 2m
@@ -23,14 +23,14 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Usher decides from an outdated cache.
-          description: The watch {{ $labels.watch }} of {{ $labels.instance }} has lost the API server. The log says why.
+          description: The watch {{ $labels.watch }} of {{ $labels.instance }} has lost the API server. Look for "watch failed" in its log.
       - alert: UsherAdmissionErrors
         expr: sum by (kind) (rate(usher_admission_total{job="kube-usher", outcome="error"}[5m])) > 0
         for: 10m
         labels: { severity: warning }
         annotations:
           summary: Usher fails to review writes.
-          description: Reviews of {{ $labels.kind }} objects end in errors. The log names them.
+          description: Reviews of {{ $labels.kind }} objects end in errors. Look for "could not decide on a review" in the log.
       - alert: UsherAdmissionSlow
         expr: >-
           histogram_quantile(0.99,
@@ -39,14 +39,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Usher slows writes down.
-          description: Over 1% of the reviews at {{ $labels.webhook }} take more than a second. Check the pods' CPU.
+          description: Over 1% of the reviews at {{ $labels.webhook }} take more than a second. Remove any CPU limit, and check that no watch is down.
       - alert: UsherReconcileErrors
         expr: sum by (controller) (rate(controller_runtime_reconcile_total{job="kube-usher", result="error"}[10m])) > 0
         for: 20m
         labels: { severity: warning }
         annotations:
           summary: Usher keeps failing to reconcile.
-          description: The controller {{ $labels.controller }} has retried for 20 minutes. The leader's log names the objects.
+          description: The controller {{ $labels.controller }} has retried for 20 minutes. Run `kubectl get events -A --field-selector reason=WriteFailed`.
       - alert: UsherQueueBacklog
         # The standby's queue says nothing about progress.
         expr: >-
@@ -56,7 +56,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Usher falls behind.
-          description: The queue {{ $labels.name }} stays long. Check whether the API server throttles Usher.
+          description: The queue {{ $labels.name }} stays long. If Usher's requests end in 429, give the priority level kube-usher more shares.
       - alert: UsherApiDenied
         expr: sum by (code) (rate(rest_client_requests_total{job="kube-usher", code=~"401|403"}[5m])) > 0
         for: 10m

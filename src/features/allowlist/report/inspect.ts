@@ -19,7 +19,7 @@ import { addressesStoredIn, admittedAt, anyOf, outputsAt } from '../vendor/list-
 import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
 import { filledPoliciesAt, type FilledPolicy } from './filled-policies.ts';
 
-/** `inspect` gives only the first four. docs/audit.md defines them all. */
+/** `inspect` gives only the first four. docs/audits.md defines them all. */
 export type State = 'public' | 'protected' | 'out-of-step' | 'unprotectable' | 'partial' | 'unused' | 'unverified';
 
 const OUT_OF_STEP = 'the stored list is not the one asked for; check that Usher is running, with the same flags';
