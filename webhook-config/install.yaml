@@ -806,7 +806,7 @@ spec:
         has(object.metadata.annotations) && object.metadata.annotations != null ? object.metadata.annotations : {}
     - name: requests
       expression: |-
-        ["kube-usher.io/allow","armesto.net/ingress-providers","armesto.net/ingress"].map(key, key in variables.annotations, variables.annotations[key])
+        ["kube-usher.io/allow","armesto.net/ingress-providers","armesto.net/ingress","kube-usher.io/allow-paths"].map(key, key in variables.annotations, variables.annotations[key])
     - name: inherits
       expression: |-
         size(variables.requests) == 0 && request.kind.kind in ["Ingress","HTTPRoute","GRPCRoute","IngressRoute","IngressRouteTCP","Service","HTTPProxy","Route"] &&
@@ -816,7 +816,7 @@ spec:
         namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
     - name: isPublic
       expression: |-
-        size(variables.requests) == 1 && ['0.0.0.0/0', '::/0'].all(range,
+        size(variables.requests) == 1 && !('kube-usher.io/allow-paths' in variables.annotations) && ['0.0.0.0/0', '::/0'].all(range,
           range in variables.requests[0].split(',').map(entry, entry.trim())) &&
         !variables.requests[0].matches('(?i)except|!') && !(
           namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
@@ -1193,12 +1193,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) ||
           request.kind.kind != 'Service' && (
             has(object.metadata.labels) && object.metadata.labels != null &&
               object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
@@ -1251,12 +1253,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
           (request.kind.kind == 'Service'
             ? has(object.spec.type) && object.spec.type == 'LoadBalancer' && !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
             'default/kubernetes', 'default/kubernetes-vip'])
@@ -1310,12 +1314,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
@@ -1444,12 +1450,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
           !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
             object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
@@ -1534,12 +1542,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
           (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
@@ -1605,17 +1615,20 @@ webhooks:
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations) :
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations) :
           !(has(object.metadata.annotations) && object.metadata.annotations != null && (
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) &&
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
           !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
             object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh')) &&
           (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||
@@ -1811,12 +1824,14 @@ webhooks:
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
-            'armesto.net/ingress' in object.metadata.annotations) ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
           oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
-            'armesto.net/ingress' in oldObject.metadata.annotations)) ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) ||
           request.kind.kind in ['Namespace', 'AppEnvConfigTemplateV2']) &&
           (has(object.metadata.annotations) && object.metadata.annotations != null &&
             'endpoint-copier/enabled' in object.metadata.annotations ||

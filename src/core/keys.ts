@@ -4,6 +4,7 @@ export const PREFIX = 'kube-usher.io/';
 /** Annotations that users write. */
 export const ANNOTATION = {
   allow: 'kube-usher.io/allow',
+  allowPaths: 'kube-usher.io/allow-paths',
   allowAtMost: 'kube-usher.io/allow-at-most',
   nodePorts: 'kube-usher.io/node-ports',
   dialect: 'kube-usher.io/dialect',
@@ -30,6 +31,8 @@ export const ANNOTATION = {
 export const RECORD = {
   /** The outputs that hold an allowlist of Usher's, separated by commas. */
   managedKeys: 'kube-usher.io/managed-keys',
+  /** The paths that have lists of their own, on the route or, where it records nothing, on its policy objects. */
+  managedPaths: 'kube-usher.io/managed-paths',
   /** The object had a hand-written list when Usher took it over. */
   adopted: 'kube-usher.io/adopted',
   /** On a generated route: its request is a copy of its Namespace's. */

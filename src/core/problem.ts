@@ -15,6 +15,7 @@ export const REASONS = [
   'InvalidApp',
   'InvalidCopy',
   'InvalidId',
+  'InvalidPaths',
   'InvalidRange',
   'InvalidRoute',
   'InvalidServiceType',

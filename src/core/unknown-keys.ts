@@ -16,6 +16,7 @@ const SUGGESTIONS = [...Object.values(ANNOTATION), ...Object.values(LABEL)];
 /** Without one of these an object admits more clients, or is served in more places. */
 const RESTRICTING: ReadonlySet<string | undefined> = new Set([
   ANNOTATION.allow,
+  ANNOTATION.allowPaths,
   ANNOTATION.allowAtMost,
   ANNOTATION.host,
   ANNOTATION.path,
@@ -84,7 +85,9 @@ function restricts({ key, name }: UnknownKey): boolean {
   if (CERTAIN_PREFIX.test(key)) return MEANS_DENY.test(name) || RESTRICTING.has(likelyMeant(name));
   // A prefix such as `usher.dev/` may be someone else's, so the name has to be close to one of Usher's own.
   const meant = closestKey(name);
-  return /^kube/i.test(key) ? RESTRICTING.has(meant) : meant === ANNOTATION.allow || meant === LABEL.private;
+  return /^kube/i.test(key)
+    ? RESTRICTING.has(meant)
+    : meant === ANNOTATION.allow || meant === ANNOTATION.allowPaths || meant === LABEL.private;
 }
 
 function messageFor({ place, key, name }: UnknownKey): string {
@@ -105,7 +108,8 @@ function typosOf(word: string): string {
 }
 
 function likelyMeant(name: string): string | undefined {
-  return closestKey(name) ?? (MEANS_ALLOW.test(name) ? ANNOTATION.allow : undefined);
+  const allowKey = /path/i.test(name) ? ANNOTATION.allowPaths : ANNOTATION.allow;
+  return closestKey(name) ?? (MEANS_ALLOW.test(name) ? allowKey : undefined);
 }
 
 /** The key whose name this is a likely typo of, or another form of, as `allowed` and `allowlist` are of `allow`. */

@@ -50,6 +50,8 @@ export interface Rule extends PathMatch {
   isDefault?: boolean;
   /** Names what else a request needs to match, such as `a header`. */
   needs?: string;
+  /** It takes no other method, which `needs` does not say. */
+  onlyGet?: boolean;
   backends: readonly Backend[];
   /** The position of the object's rule that this comes from, in the kinds whose rules can have lists of their own. */
   position?: number;

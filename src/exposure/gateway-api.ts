@@ -17,11 +17,12 @@ import {
 } from './gateway-parents.ts';
 import { ANY_HOST, attached, type Offer } from './match.ts';
 
-export const httpRoute = readerFor(HTTPRoute, ({ path, method = 'GET', headers, queryParams }) => {
+export const httpRoute = readerFor(HTTPRoute, ({ path, method, headers, queryParams }) => {
   const other = headers?.length ? 'a header' : queryParams?.length ? 'a query' : undefined;
   const { type, value = '/' } = path ?? {};
   const pathType = type === 'Exact' || type === 'RegularExpression' ? type : 'Prefix';
-  return { path: value, pathType, needs: method === 'GET' ? other : `the method ${method as string}` };
+  if (method === 'GET') return { path: value, pathType, needs: other, onlyGet: true };
+  return { path: value, pathType, needs: method == null ? other : `the method ${method as string}` };
 });
 
 export const grpcRoute = readerFor(GRPCRoute, ({ method: named, headers }) => {

@@ -11,15 +11,7 @@ function readerFor<T extends IngressRoute | IngressRouteTCP>(
   kind: Kind<T>,
   schemeOf: (route: T) => EntryPoint['scheme'],
 ): Reader<T> {
-  const exposuresOf = (route: T): Exposure[] =>
-    (route.spec?.routes ?? []).flatMap(({ match = '', services = [] }, position) => {
-      const backends = services.map((each) => backendOf(each, route));
-      return alternativesOf(match).map(({ host = ANY_HOST, path, needs }): Exposure => ({
-        hosts: [host],
-        entryPoints: [{ scheme: schemeOf(route) }],
-        rules: () => [{ path: '/', pathType: 'StringPrefix', ...path, needs, backends, position }],
-      }));
-    });
+  const exposuresOf = (route: T): Exposure[] => exposuresIn(route, schemeOf(route));
   return {
     kind,
     exposuresOf,
@@ -28,10 +20,22 @@ function readerFor<T extends IngressRoute | IngressRouteTCP>(
   };
 }
 
+export function exposuresIn(route: IngressRoute | IngressRouteTCP, scheme: EntryPoint['scheme']): Exposure[] {
+  return (route.spec?.routes ?? []).flatMap(({ match = '', services = [] }, position) => {
+    const backends = services.map((each) => backendOf(each, route));
+    return alternativesOf(match).map(({ host = ANY_HOST, path, ...conditions }): Exposure => ({
+      hosts: [host],
+      entryPoints: [{ scheme }],
+      rules: () => [{ path: '/', pathType: 'StringPrefix', ...path, ...conditions, backends, position }],
+    }));
+  });
+}
+
 interface Alternative {
   host?: string;
   path?: PathMatch;
   needs?: string;
+  onlyGet?: boolean;
 }
 
 const TOKEN = /`[^`]*`|"[^"]*"|\w+|&&|\|\||[^\s,]/g;
@@ -90,7 +94,7 @@ function joined(left: Alternative, right: Alternative): Alternative {
 function matchOf(matcher: string, value: string): Alternative {
   if (matcher === 'Host' || matcher === 'HostSNI') return { host: value.toLowerCase() || ANY_HOST };
   if (!/^Path(Prefix|Regexp)?$/.test(matcher))
-    return matcher === 'Method' && value === 'GET' ? {} : { needs: `the matcher ${matcher}` };
+    return matcher === 'Method' && value === 'GET' ? { onlyGet: true } : { needs: `the matcher ${matcher}` };
   const isPattern = matcher === 'PathRegexp' || value.includes('{');
   return {
     path: { path: value, pathType: isPattern ? 'RegularExpression' : matcher === 'Path' ? 'Exact' : 'StringPrefix' },

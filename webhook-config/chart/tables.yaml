@@ -1,7 +1,14 @@
 # Generated from the features' declarations by `npm run manifests`. Change those, not this file.
 
 keys:
-  asksForList: [kube-usher.io/allow, kube-usher.io/managed-keys, armesto.net/ingress-providers, armesto.net/ingress]
+  asksForList:
+    [
+      kube-usher.io/allow,
+      kube-usher.io/managed-keys,
+      armesto.net/ingress-providers,
+      armesto.net/ingress,
+      kube-usher.io/allow-paths,
+    ]
   likePrefix: ^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/
   solver:
     label: acme.cert-manager.io/http01-solver
@@ -799,7 +806,7 @@ lists:
       apiVersions: ['*']
       resources: [networkpolicies]
       operations: [UPDATE]
-  requestKeys: [kube-usher.io/allow, armesto.net/ingress-providers, armesto.net/ingress]
+  requestKeys: [kube-usher.io/allow, armesto.net/ingress-providers, armesto.net/ingress, kube-usher.io/allow-paths]
   inheritingKinds: [Ingress, HTTPRoute, GRPCRoute, IngressRoute, IngressRouteTCP, Service, HTTPProxy, Route]
   references:
     traefik.ingress.kubernetes.io/router.middlewares: "[has(o.metadata.annotations) && 'traefik.ingress.kubernetes.io/router.middlewares' in o.metadata.annotations ? o.metadata.annotations['traefik.ingress.kubernetes.io/router.middlewares'].split(',') : []]"

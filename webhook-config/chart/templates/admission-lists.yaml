@@ -37,7 +37,7 @@ spec:
         {{- include "usher.cel.inPrivateNamespace" . | nindent 8 }}
     - name: isPublic
       expression: |-
-        size(variables.requests) == 1 && ['0.0.0.0/0', '::/0'].all(range,
+        size(variables.requests) == 1 && !('kube-usher.io/allow-paths' in variables.annotations) && ['0.0.0.0/0', '::/0'].all(range,
           range in variables.requests[0].split(',').map(entry, entry.trim())) &&
         !variables.requests[0].matches('(?i)except|!') && !(
         {{- include "usher.cel.inPrivateNamespace" . | nindent 10 }} &&

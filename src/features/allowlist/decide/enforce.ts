@@ -13,8 +13,9 @@ import { ownRequest, type Request } from '../request/request.ts';
 import type { Enforcement, Output } from '../vendor/output.ts';
 import { contestedFields } from './contested.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
-import { fillToFit } from './fill.ts';
-import { enforcementProblems, listTooLarge, nobodyAllowed } from './problems.ts';
+import { fillEach } from './fill.ts';
+import { listsToFill } from './path-lists.ts';
+import { enforcementProblems } from './problems.ts';
 
 /** Gives an object the list that a request comes to. */
 export function enforce<T extends KubeObject>(
@@ -45,11 +46,12 @@ export function enforce<T extends KubeObject>(
   const { namespace, name } = refOf(object);
   const stored = (): T | undefined =>
     context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
-  const filled = fillToFit({ object: marked, stored, outputs, keptIn, ownership }, resolution, context);
+  const { lists, problems: unsplit } = listsToFill(subject, outputs, request, resolution);
+  const filled = fillEach({ object: marked, stored, outputs, keptIn, ownership }, lists, context);
 
   const guarded = guardAdoptedList({ object, filled: filled.object, outputs, request }, ownership, context);
 
-  const problems = [...resolution.problems, ...guarded.problems];
+  const problems = [...resolution.problems, ...unsplit, ...guarded.problems];
   if (!resolution.isPublic) {
     // Flux stores nothing until a dry run of all its objects has passed, so the parent may be among them.
     const excused = enforcement.obstacles.filter(({ lacksParent }) => lacksParent && context.admission?.dryRun);
@@ -60,8 +62,7 @@ export function enforce<T extends KubeObject>(
     );
   }
   problems.push(...contestedFields(target, object, outputs));
-  if (filled.tooLarge) problems.push(listTooLarge(request));
-  if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
+  problems.push(...filled.problems);
   problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));
   const { children, problems: unprepared } = policiesFor(subject, guarded.object, filled.placements);
   problems.push(...unprepared);

@@ -1,29 +1,36 @@
 // Puts a list into an object's outputs, and makes it fit.
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
-import { annotationBytes, MAX_ANNOTATION_BYTES } from '../../../core/metadata.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { annotationBytes, MAX_ANNOTATION_BYTES, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import type { Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { storedList } from '../addresses/stored-list.ts';
+import { attachesItself } from '../ownership/managed-keys.ts';
 import { OutputOwnership } from '../ownership/ownership.ts';
+import type { PathList } from '../request/limit.ts';
 import type { Resolution } from '../sources/providers.ts';
+import { outputsForPath } from '../vendor/by-path.ts';
 import { listFor } from '../vendor/deny-all.ts';
 import type { AllowlistContext, Output, Placement } from '../vendor/output.ts';
+import { listTooLarge, nobodyAllowed } from './problems.ts';
 
 /** The limit for a list in a field. etcd takes 1.5 MiB for a whole object. */
 const FIELD_LIMIT = 1_000_000;
 
-export interface FillRequest<T extends KubeObject> {
+interface FillRequest<T extends KubeObject> {
   object: T;
   /** The object as the cluster has it. Returns undefined for one that is being created. */
   stored(): T | undefined;
   outputs: readonly Output<T>[];
+  path: string;
   ownership: OutputOwnership<T>;
   /** The entries that stay in an output, after the managed ones. */
   keptIn(output: Output<T>): AddressList;
 }
 
-export interface Filled<T extends KubeObject> {
+interface Filled<T extends KubeObject> {
   object: T;
   placements: Placement<T>[];
   /** Some output has no entry, and got the deny-all range. */
@@ -39,11 +46,34 @@ const entriesInside = cached(
   },
 );
 
+/** Fills in the list of each path. The last is that of the other paths, which goes into every output. */
+export function fillEach<T extends KubeObject>(
+  whole: Omit<FillRequest<T>, 'path'>,
+  lists: readonly PathList[],
+  context: AllowlistContext,
+): Filled<T> & { problems: Problem[] } {
+  const paths = lists.map(({ path }) => path);
+  const all: Filled<T> = { object: whole.object, placements: [], admitsNobody: false, tooLarge: false };
+  const problems: Problem[] = [];
+  for (const { path, request, resolution } of lists) {
+    const outputs = outputsForPath(whole.outputs, path, paths);
+    const filled = fillToFit({ ...whole, object: all.object, outputs, path }, resolution, context);
+    all.object = filled.object;
+    all.placements.push(...filled.placements);
+    all.admitsNobody ||= filled.admitsNobody;
+    all.tooLarge ||= filled.tooLarge;
+    if (filled.tooLarge) problems.push(listTooLarge(request));
+    if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
+  }
+  const record = whole.outputs.every(attachesItself) ? '' : paths.slice(0, -1).join();
+  return { ...all, object: withAnnotations(all.object, { [RECORD.managedPaths]: record || undefined }), problems };
+}
+
 /**
  * Tries the list as it is, then merged. If neither fits, it keeps those stored entries that lie wholly inside the list,
  * which admits nobody who should be out. While an exception cannot be read, the object keeps the addresses that it has.
  */
-export function fillToFit<T extends KubeObject>(
+function fillToFit<T extends KubeObject>(
   request: FillRequest<T>,
   { list: certain, keepAtMost }: Pick<Resolution, 'list' | 'keepAtMost'>,
   context: AllowlistContext,
@@ -95,6 +125,7 @@ function placementsFor<T extends KubeObject>(
 ): Placement<T>[] {
   return request.outputs.map((output) => ({
     output,
+    path: request.path,
     list: listFor(output, managed.concat(request.keptIn(output)), request.object, context),
   }));
 }

@@ -22,7 +22,11 @@ import { wouldUndercut } from './undercuts.ts';
 /** The annotations by which a generated object asks for the list. */
 export function askingFor(request: Request | undefined): Strings {
   if (!request) return {};
-  return { [ANNOTATION.allow]: request.text, ...(request.isInherited && { [RECORD.inherited]: 'true' }) };
+  return {
+    ...(!request.hasOnlyPaths && { [ANNOTATION.allow]: request.text }),
+    ...(request.paths !== undefined && { [ANNOTATION.allowPaths]: request.paths }),
+    ...(request.isInherited && { [RECORD.inherited]: 'true' }),
+  };
 }
 
 export interface ProtectedRoute<T> {

@@ -5,11 +5,13 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { warning } from '../../../core/problem.ts';
 import { nearMisses } from '../../../core/unknown-keys.ts';
 import { Namespace } from '../../../kinds/index.ts';
-import { AddressList } from '../addresses/address-list.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
+import { storedPaths } from '../ownership/managed-keys.ts';
+import { gainingNothing, listsOf, resolveWithinLimit, type PathList } from '../request/limit.ts';
 import { mistakesOf } from '../request/namespace-check.ts';
+import { OTHER_PATHS, parsePaths } from '../request/paths.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import { enforcementOf, takesList } from '../targets/index.ts';
+import { outputsForPath } from '../vendor/by-path.ts';
 import type { Decision, Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
 
@@ -21,25 +23,29 @@ export function holdList<T extends KubeObject>(
   const { target, object, ownership, context } = subject;
   if (ownership.outputs.length === 0 || !takesList(target, object)) return undefined;
   const { namespace } = refOf(object);
-  const home = ownRequest(object) ? undefined : context.view.fetch(Namespace, '', namespace);
+  const inherits = (ownRequest(object) ?? { hasOnlyPaths: true }).hasOnlyPaths;
+  const home = inherits ? context.view.fetch(Namespace, '', namespace) : undefined;
   const source = home && mistakesOf(home).length > 0 ? home : object;
-  if (source === object && nearMisses(object).length === 0) return undefined;
+  const hasBadPaths = request?.paths !== undefined && parsePaths(request.paths).mistake !== undefined;
+  if (source === object && nearMisses(object).length === 0 && !hasBadPaths) return undefined;
 
-  const asked = request ?? storedAsRequest(subject);
-  const resolution = resolveWithinLimit(asked, namespace, context);
+  const stored = previousOf(object, context) ?? object;
+  const paths = storedPaths(target, stored, context);
+  const asked = request && resolveWithinLimit(request, namespace, context);
+  const askedAt = new Map(request && asked && listsOf(request, asked).map((each) => [each.path, each.request]));
+  const heldAt = (path: string): PathList => {
+    // The stored list stands in for a request that is missing, so that revocations and the limit still cut it.
+    const lists = outputsForPath(ownership.outputs, path, paths).flatMap((each) => each.read(stored, context) ?? []);
+    const each = askedAt.get(path) ?? { key: 'the stored list', text: lists.join('\n') };
+    return { path, request: each, resolution: gainingNothing(resolveWithinLimit(each, namespace, context)) };
+  };
+  const others = heldAt(OTHER_PATHS);
+  const own = paths.slice(0, -1).map(heldAt);
   const message = `the list gains no address while ${describe(source)} has a mistyped key or value; correct it`;
   const held = {
-    ...resolution,
-    list: AddressList.EMPTY,
-    keepAtMost: resolution.keepAtMost ?? resolution.list,
-    problems: [...(request ? resolution.problems : []), warning('ListKept', message)],
+    ...others.resolution,
+    ...(own.length > 0 && { paths: [...own, others], isPublic: false }),
+    problems: [...(asked?.problems ?? []), warning('ListKept', message)],
   };
-  return enforce(subject, asked, held, enforcementOf(target, object, context));
-}
-
-/** Stands in for a request that is missing, so that revocations and the limit still cut the list. */
-function storedAsRequest<T extends KubeObject>({ object, ownership, context }: Subject<T>): Request {
-  const stored = previousOf(object, context) ?? object;
-  const lists = ownership.outputs.flatMap((output) => output.read(stored, context) ?? []);
-  return { key: 'the stored list', text: lists.join('\n') };
+  return enforce(subject, others.request, held, enforcementOf(target, object, context));
 }

@@ -9,6 +9,7 @@ import { blocker, warning, type Problem } from '../../../core/problem.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { withListKept } from '../ownership/adoption.ts';
 import { forAllowlist, governing, hasNoUsersList, mustStayReachable, requestFor } from '../ownership/governing.ts';
+import { storedPaths } from '../ownership/managed-keys.ts';
 import { OutputOwnership } from '../ownership/ownership.ts';
 import { withReplacedRecorded, withReplacedRestored } from '../ownership/replaced-lists.ts';
 import { handOverPolicies } from '../policies/policy-changes.ts';
@@ -107,8 +108,10 @@ function keepAdoptedList<T extends KubeObject>(subject: Subject<T>): Decision<T>
   }
   // A policy object that is left to a tenant could be edited past the limit.
   if (limitOn(refOf(object).namespace, context)) return undefined;
-  if (!context.admission)
-    return unmanaged(subject, { object, children: handOverPolicies(target, object, context), problems: [] });
+  if (!context.admission) {
+    const children = handOverPolicies(target, object, storedPaths(target, kept, context), context);
+    return unmanaged(subject, { object, children, problems: [] });
+  }
   // The write may yet be rejected, so the bookkeeping stays until the reconciler has handed the policy objects over.
   const marked = withAnnotations(ownership.withRecord(kept, ownership.outputs), { [RECORD.adopted]: 'true' });
   return unmanaged(subject, unchanged(marked, listKept(object)));
@@ -167,6 +170,7 @@ function withoutBookkeeping<T extends KubeObject>({ ownership }: Subject<T>, obj
   return withAnnotations(ownership.withRecord(object, []), {
     [RECORD.adopted]: undefined,
     [RECORD.adoptedLists]: undefined,
+    [RECORD.managedPaths]: undefined,
   });
 }
 

@@ -217,7 +217,7 @@ function mayAdmitMore<T extends KubeObject>(
     if (!requested || managedKeysOf(other).length === 0 || hasDmzList(other)) return true;
     const { namespace } = refOf(other);
     const request = ownRequest(other) ?? namespaceRequest(context.view, namespace);
-    if (!request) return true;
+    if (!request || request.paths !== undefined || requested.resolution.paths) return true;
     const key = `${namespace} ${request.isInherited ?? false} ${request.text}`;
     const answer =
       answers.get(key) ?? !requested.resolution.list.covers(resolveWithinLimit(request, namespace, context).list);

@@ -6,6 +6,7 @@ import { annotation, commaList, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
+import { recordedPaths } from '../vendor/by-path.ts';
 import type { Output, Target } from '../vendor/output.ts';
 import { generatedPolicies } from '../vendor/policy-object.ts';
 import { requestOfSource } from './taken-over.ts';
@@ -46,6 +47,14 @@ export function attachedKeys<T extends KubeObject>(
       ({ policy }) => policy?.type.attachesItself && generatedPolicies(policy.type.kind, stored, view).some(isInUse),
     )
     .map(({ key }) => key);
+}
+
+/** The paths for which a stored object has lists of Usher's, deepest first, and last `OTHER_PATHS`. */
+export function storedPaths<T extends KubeObject>(target: Target<T>, stored: T, { view }: Context): string[] {
+  const attached = target.outputs.flatMap(({ policy }) =>
+    policy?.type.attachesItself ? generatedPolicies(policy.type.kind, stored, view) : [],
+  );
+  return recordedPaths(stored, ...attached);
 }
 
 /** The annotation's value for an object whose list is in these outputs. `previous` is its stored version, at admission. */

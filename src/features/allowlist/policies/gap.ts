@@ -9,23 +9,32 @@ import { withWrite } from '../../../core/overlay-view.ts';
 import { targetOf, type Change } from '../../../core/plan.ts';
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
+import { storedPaths } from '../ownership/managed-keys.ts';
+import { listsOf, resolveWithinLimit } from '../request/limit.ts';
+import { pathsAskedBy, prefixOf, under } from '../request/paths.ts';
 import { ownRequest } from '../request/request.ts';
-import { enforcementOf, listInForce } from '../targets/index.ts';
+import { enforcementOf } from '../targets/index.ts';
+import { partsAt } from '../vendor/by-path.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
-import type { AllowlistContext, Target } from '../vendor/output.ts';
+import { admittedAt } from '../vendor/list-in-force.ts';
+import { bypassReason, type AllowlistContext, type Target } from '../vendor/output.ts';
 import { hasPendingWrite } from './pending-write.ts';
 import { isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
 
-/** Who reaches a backend through the route, with the policy objects that the view has. */
+/** Who reaches a backend through the route at a prefix, with the policy objects that the view has. */
 export function admittedThrough<T extends KubeObject>(
   target: Target<T>,
   route: T | undefined,
   context: AllowlistContext,
-): AddressList {
-  if (!route || target.hasBackends?.(route) === false) return AddressList.EMPTY;
-  const list = listInForce(target, route, context);
-  return list instanceof AddressList ? list : AddressList.EVERYONE;
+): (path: string) => AddressList {
+  if (!route || target.hasBackends?.(route) === false) return () => AddressList.EMPTY;
+  const parts = bypassReason(enforcementOf(target, route, context)) ? [] : target.accessOf(route, context);
+  return (path) => {
+    const there = partsAt(parts, under(path));
+    if (there.length === 0 && parts.length > 0) return AddressList.EMPTY;
+    const list = admittedAt(there);
+    return list instanceof AddressList ? list : AddressList.EVERYONE;
+  };
 }
 
 /** `changes` are the writes that admission makes first. */
@@ -42,7 +51,12 @@ export function gapProblems<T extends KubeObject>(
   if (prepared.every((each) => isWithinList(each, context) && coversAllHosts(each))) return [];
 
   const view = [...written.values()].reduce((current, policy) => withWrite(current, policy, policy), context.view);
-  const after = AddressList.union(write.wanted.map(({ list }) => list));
+  const after = (path: string): AddressList => {
+    const prefix = prefixOf(under(path), pathsAskedBy(context.governing(write.route).request));
+    // A path that is open to everyone may need no policy object.
+    const lists = write.wanted.filter((each) => each.path === prefix).map(({ list }) => list);
+    return lists.length > 0 ? AddressList.union(lists) : (askedAt(prefix, write.route, context) ?? AddressList.EMPTY);
+  };
   // While an earlier list is still in force, its clients must not reach a new host or backend.
   const mustWait = listNotAppliedYet(write, context);
   const changesSpec = !same(
@@ -73,10 +87,17 @@ export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, co
   const { route, before, wanted, current } = write;
   if (!same(ownRequest(before), ownRequest(route))) return false;
   const behind = wanted.filter((each) => current.has(describe(each.template)) && !isWithinList(each, context));
-  const request = behind.length > 0 ? context.governing(route).request : undefined;
   // A new parent may cut the list down further than the request does. No wait would bring that about.
-  const asked = request && resolveWithinLimit(request, refOf(route).namespace, context).list;
-  return behind.some((each) => !asked || !isWithinList({ ...each, list: asked }, context));
+  return behind.some((each) => {
+    const asked = askedAt(each.path, route, context);
+    return !asked || !isWithinList({ ...each, list: asked }, context);
+  });
+}
+
+function askedAt(prefix: string, route: KubeObject, context: AllowlistContext): AddressList | undefined {
+  const { request } = context.governing(route);
+  const lists = request ? listsOf(request, resolveWithinLimit(request, refOf(route).namespace, context)) : [];
+  return lists.find(({ path }) => path === prefix)?.resolution.list;
 }
 
 function coversAllHosts({ type, template, stored }: WantedPolicy): boolean {
@@ -86,16 +107,22 @@ function coversAllHosts({ type, template, stored }: WantedPolicy): boolean {
 
 function opensDuringGap<T extends KubeObject>(
   { target, route, before }: RouteWrite<T>,
-  after: AddressList,
+  after: (path: string) => AddressList,
   now: AllowlistContext,
   gap: AllowlistContext,
 ): boolean {
-  const earlier = admittedThrough(target, before, now);
-  const allowed = after.concat(denyAllList(now.config));
-  if (!earlier.admitsEveryone) return !allowed.concat(earlier).covers(admittedThrough(target, route, gap));
-  // A route without a list is open only where it serves now. Even a new gateway may face other networks.
-  const added = (before && target.addedParts?.(route, before)) ?? [];
-  return added.some((part) => !allowed.covers(admittedThrough(target, part, gap)));
+  const [earlier, meanwhile] = [admittedThrough(target, before, now), admittedThrough(target, route, gap)];
+  const paths = [route, before ?? route].flatMap((version) => [
+    ...pathsAskedBy(now.governing(version).request),
+    ...storedPaths(target, version, now),
+  ]);
+  return [...new Set(paths)].some((path) => {
+    const allowed = after(path).concat(denyAllList(now.config));
+    if (!earlier(path).admitsEveryone) return !allowed.concat(earlier(path)).covers(meanwhile(path));
+    // A route without a list is open only where it serves now. Even a new gateway may face other networks.
+    const added = (before && target.addedParts?.(route, before)) ?? [];
+    return added.some((part) => !allowed.covers(admittedThrough(target, part, gap)(path)));
+  });
 }
 
 function twoSteps<T extends KubeObject>(
@@ -110,6 +137,8 @@ function twoSteps<T extends KubeObject>(
       !type.attachesItself && !current.has(describe(template)) && !type.unusedPart(template, context),
   );
   if (taken) return `first remove the references to ${describe(taken.template)} from the other routes, then apply this`;
+  if (changesRequest && ownRequest(before)?.paths !== ownRequest(route)?.paths)
+    return `first change only the lists of the paths that the ${route.kind} has now, then add and remove paths and rules`;
   if (changesRequest && enforcementOf(target, before, context).obstacles.length === 0)
     return `first change only ${ANNOTATION.allow}, then the rest`;
   return `first apply the ${route.kind} without its backends, then add them`;

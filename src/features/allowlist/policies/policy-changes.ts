@@ -9,7 +9,7 @@ import { changeTo, inOrder, type Change, type ChildChange } from '../../../core/
 import { policyTypesOf } from '../targets/index.ts';
 import type { AllowlistContext, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { hasPendingWrite, hasTimedOut, pendingWriteTo, withoutPendingWrite } from './pending-write.ts';
-import { draftPolicy, templatesOf, wantedPolicies } from './wanted.ts';
+import { draftPolicy, templatesByPath, wantedPolicies } from './wanted.ts';
 
 /** How soon to look again at a route whose cached version is out of date. */
 const STALE_RETRY_MS = 1000;
@@ -88,11 +88,11 @@ function cachedRouteIsStale<T extends KubeObject>(
 export function handOverPolicies<T extends KubeObject>(
   target: Target<T>,
   route: T,
+  paths: readonly string[],
   context: AllowlistContext,
 ): ChildChange[] {
-  const templates = new Map(
-    target.outputs.flatMap((output) => templatesOf(output, route, context)).map((each) => [describe(each), each]),
-  );
+  const needed = templatesByPath(target.outputs, paths, route, context);
+  const templates = new Map(needed.map((each) => [describe(each), each]));
   const handOver = (type: PolicyType, policy: KubeObject): Change[] => {
     const template = hasPendingWrite(policy) ? templates.get(describe(policy)) : policy;
     if (!template) return prune([policy]);

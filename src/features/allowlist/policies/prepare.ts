@@ -131,14 +131,14 @@ function preparedPolicy<T extends KubeObject>(
  * that write would keep out, unless they get in now.
  */
 function listForEither<T extends KubeObject>(
-  { type, list, stored }: WantedPolicy,
+  { type, list, path, stored }: WantedPolicy,
   { target, before }: RouteWrite<T>,
   context: AllowlistContext,
 ): AddressList {
   const other = stored && listIn(type, stored);
   if (!other || same(other.texts, list.texts)) return list;
   // A policy object that attaches itself is prepared only for new hosts and parents, where nobody gets in now.
-  const now = type.attachesItself ? AddressList.EMPTY : admittedThrough(target, before, context);
+  const now = type.attachesItself ? AddressList.EMPTY : admittedThrough(target, before, context)(path);
   return orDenyAll(list.intersect(other.concat(now)), context);
 }
 

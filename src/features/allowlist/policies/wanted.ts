@@ -2,11 +2,14 @@
 import { draft, type Owner } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
+import { RECORD } from '../../../core/keys.ts';
 import { describe, refOf, withAnnotations, withLabels } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { attachesItself, keysInUse } from '../ownership/managed-keys.ts';
+import { OTHER_PATHS, pathsAskedBy } from '../request/paths.ts';
 import { enforcementOf } from '../targets/index.ts';
+import { outputsForPath } from '../vendor/by-path.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
 import { strictList } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Output, Placement, PolicyType, Target } from '../vendor/output.ts';
@@ -17,6 +20,8 @@ export interface WantedPolicy {
   /** The policy object without its list. It names its namespace. */
   template: KubeObject;
   list: AddressList;
+  /** The prefix that the list is for. */
+  path: string;
   /** The policy object as the cluster has it. */
   stored: KubeObject | undefined;
 }
@@ -47,9 +52,13 @@ export function currentTemplates<T extends KubeObject>(
     if (!request || handWritten()) return false;
     return enforcementOf(target, before, context).outputs.some(({ key }) => key === output.key);
   };
-  const templates = placements
-    .filter(({ output }) => keys.includes(output.key) || (attachesItself(output) && awaitsPolicy(output)))
-    .flatMap(({ output }) => templatesOf(output, before, context));
+  const outputs = target.outputs.filter(
+    (output) =>
+      placements.some((each) => each.output.key === output.key) &&
+      (keys.includes(output.key) || (attachesItself(output) && awaitsPolicy(output))),
+  );
+  const paths = pathsAskedBy(context.governing(before).request);
+  const templates = templatesByPath(outputs, paths, before, context);
   return new Map(templates.map((template) => [describe(template), template]));
 }
 
@@ -58,21 +67,34 @@ export function wantedPolicies<T extends KubeObject>(
   placements: readonly Placement<T>[],
   context: AllowlistContext,
 ): WantedPolicy[] {
-  return placements.flatMap(({ output, list }) => {
+  return placements.flatMap(({ output, list, path }) => {
     const type = output.policy?.type;
     if (!type || (type.attachesItself && list.admitsEveryone)) return [];
-    return templatesOf(output, route, context)
+    return templatesOf(output, path, route, context)
       .map((template) => {
         const { namespace, name } = refOf(template);
-        return { type, template, list, stored: context.view.get(type.kind, namespace, name) };
+        return { type, template, list, path, stored: context.view.get(type.kind, namespace, name) };
       })
       .filter(({ stored }) => !stored || isPolicyOf(stored, route));
   });
 }
 
+/** The policy objects of these outputs for a route with lists for these paths. */
+export function templatesByPath<T extends KubeObject>(
+  outputs: readonly Output<T>[],
+  paths: readonly string[],
+  route: T,
+  context: AllowlistContext,
+): KubeObject[] {
+  return paths.flatMap((path) =>
+    outputsForPath(outputs, path, paths).flatMap((output) => templatesOf(output, path, route, context)),
+  );
+}
+
 /** The output's policy objects for a route, without their list. Each names its namespace. */
-export function templatesOf<T extends KubeObject>(
+function templatesOf<T extends KubeObject>(
   { policy }: Output<T>,
+  path: string,
   route: T,
   context: AllowlistContext,
 ): KubeObject[] {
@@ -80,7 +102,8 @@ export function templatesOf<T extends KubeObject>(
   const { namespace } = route.metadata;
   return policy
     .templatesFor(route, context)
-    .map((template) => ({ ...template, metadata: { namespace, ...template.metadata } }));
+    .map((template) => ({ ...template, metadata: { namespace, ...template.metadata } }))
+    .map((template) => (path === OTHER_PATHS ? template : withAnnotations(template, { [RECORD.managedPaths]: path })));
 }
 
 /** The policy object as Usher stores it, without the annotations and labels that would switch it off. */

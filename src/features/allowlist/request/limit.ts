@@ -4,10 +4,11 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { Namespace } from '../../../kinds/index.ts';
-import type { AddressList } from '../addresses/address-list.ts';
+import { AddressList } from '../addresses/address-list.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { resolve, type Resolution } from '../sources/providers.ts';
-import { isPrivate, type Request } from './request.ts';
+import { OTHER_PATHS, parsePaths } from './paths.ts';
+import { isPrivate, namespaceRequest, type Request } from './request.ts';
 
 export interface Limit {
   request: Request;
@@ -19,6 +20,17 @@ export interface Limit {
 /** A resolution whose list may have been cut down to a limit. */
 export interface LimitedResolution extends Resolution {
   limit?: Limit;
+  /**
+   * Set for a request with `allow-paths`: each path, deepest first, and last `OTHER_PATHS`. `list` is then that of the
+   * other paths, while `isPublic` and `problems` speak of all.
+   */
+  paths?: readonly PathList[];
+}
+
+export interface PathList {
+  path: string;
+  request: Request;
+  resolution: LimitedResolution;
 }
 
 /** The limit as it is written. Returns undefined for a Namespace that has none, or is not private. */
@@ -45,6 +57,7 @@ export function limitOn(namespace: string, context: Context): Limit | undefined 
 
 /** The addresses that a request comes to in a namespace, cut down to that Namespace's limit. */
 export function resolveWithinLimit(request: Request, namespace: string, context: Context): LimitedResolution {
+  if (request.paths !== undefined) return resolvePaths(request, request.paths, namespace, context);
   const resolution = resolve(request, namespace, context);
   const limit = limitOn(namespace, context);
   if (!limit) return resolution;
@@ -59,6 +72,38 @@ export function resolveWithinLimit(request: Request, namespace: string, context:
     isPublic: false,
     problems: [...resolution.problems, ...limited(request.key, resolution.list, limit)],
   };
+}
+
+function resolvePaths(request: Request, text: string, namespace: string, context: Context): LimitedResolution {
+  const { requests, mistake } = parsePaths(text);
+  const listAt = (path: string, each: Request): PathList => {
+    const resolution = resolveWithinLimit(each, namespace, context);
+    return { path, request: each, resolution: mistake ? gainingNothing(resolution) : resolution };
+  };
+  const inherits = request.hasOnlyPaths && context.config.features.has('allowlist');
+  const others = listAt(
+    OTHER_PATHS,
+    (inherits ? namespaceRequest(context.view, namespace) : undefined) ??
+      (request.hasOnlyPaths ? { key: ANNOTATION.allow, text: '0.0.0.0/0, ::/0' } : { ...request, paths: undefined }),
+  );
+  const own = [...requests].map(([path, text]) => listAt(path, { key: `${ANNOTATION.allowPaths} at ${path}`, text }));
+  const paths = [...own, others];
+  return {
+    ...others.resolution,
+    paths,
+    isPublic: !mistake && paths.every(({ resolution }) => resolution.isPublic),
+    problems: [...(mistake ? [mistake] : []), ...paths.flatMap(({ resolution }) => resolution.problems)],
+  };
+}
+
+/** Each list that the request comes to. Without `allow-paths` there is one. */
+export function listsOf(request: Request, resolution: LimitedResolution): readonly PathList[] {
+  return resolution.paths ?? [{ path: OTHER_PATHS, request, resolution }];
+}
+
+/** Under this resolution an object keeps those of the addresses that it has already. */
+export function gainingNothing(resolution: LimitedResolution): LimitedResolution {
+  return { ...resolution, list: AddressList.EMPTY, keepAtMost: resolution.keepAtMost ?? resolution.list };
 }
 
 /** Warns if a list reaches outside the limit. */

@@ -11,6 +11,10 @@ import { requestOf } from './request.ts';
 
 /** Tells whoever edits a Namespace what is wrong with its request, or that it does not close what they think it does. */
 export function checkNamespace(namespace: Namespace, context: Context): Plan<Namespace> {
+  if (annotation(namespace, ANNOTATION.allowPaths) !== undefined) {
+    const message = `${ANNOTATION.allowPaths}: a Namespace holds one list; write ${ANNOTATION.allow} here, and put the paths on its routes`;
+    return unchanged(namespace, blocker('CannotProtect', message));
+  }
   const request = requestOf(namespace);
   if (request) {
     const limit = limitRequestOf(namespace);

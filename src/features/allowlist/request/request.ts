@@ -13,19 +13,28 @@ export interface Request {
   text: string;
   /** A Namespace made the request. Its names are looked up cluster-wide first, so that no tenant can redefine them. */
   isInherited?: boolean;
+  /** The text of `allow-paths`, whose requests take this one's place at their paths. */
+  paths?: string;
+  /** There is nothing but `paths`, and `text` is empty. `resolveWithinLimit` knows what the other paths then have. */
+  hasOnlyPaths?: boolean;
 }
 
-/** The annotations by which an object asks for a list. The names in several of them add up. */
-export const REQUEST_KEYS = [ANNOTATION.allow, ...DMZ_KEYS.map(({ request }) => request)];
+/** The names in several of these add up. */
+const LIST_KEYS = [ANNOTATION.allow, ...DMZ_KEYS.map(({ request }) => request)];
+/** The annotations by which an object asks for a list. */
+export const REQUEST_KEYS = [...LIST_KEYS, ANNOTATION.allowPaths];
 
 export function ownRequest(object: KubeObject | undefined): Request | undefined {
-  const keys = REQUEST_KEYS.filter((key) => annotation(object, key) !== undefined);
-  if (keys.length === 0) return undefined;
+  const keys = LIST_KEYS.filter((key) => annotation(object, key) !== undefined);
+  const paths = annotation(object, ANNOTATION.allowPaths);
+  if (keys.length === 0)
+    return paths === undefined ? undefined : { key: ANNOTATION.allowPaths, text: '', paths, hasOnlyPaths: true };
   return {
     key: keys.join(' and '),
     // Line ends, so that a comment in one value cannot swallow the next.
     text: keys.map((key) => annotation(object, key)).join('\n'),
     ...(isTrue(annotation(object, RECORD.inherited)) && { isInherited: true }),
+    ...(paths !== undefined && { paths }),
   };
 }
 

@@ -6,11 +6,13 @@ import type { Exposure, Rule } from '../../../exposure/exposure.ts';
 import { exposuresOf } from '../../../exposure/index.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
 import { defaultRuleOf } from '../../../exposure/ingress.ts';
-import { ANY_HOST } from '../../../exposure/match.ts';
+import { ANY_HOST, commonPath, coversPath, widened } from '../../../exposure/match.ts';
 import { Ingress } from '../../../kinds/index.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { forAllowlist } from '../ownership/governing.ts';
+import { under } from '../request/paths.ts';
 import { enforcementOf, targetFor } from '../targets/index.ts';
+import { partsAt } from '../vendor/by-path.ts';
 import { admittedAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type Access, type Routing } from '../vendor/output.ts';
 
@@ -47,18 +49,31 @@ export function pathsOf(route: KubeObject, given: Context): ServedPath[] {
     const rules = entryPoints.length > 0 ? exposure.rules().filter((rule) => !routing.isForSolver?.(rule)) : [];
     const groups = grouped(exposure.hosts.map((host) => [byHost.get(host)?.join() ?? '', host] as const));
     return [...groups].flatMap(([key, hosts]) =>
-      rules.map((rule) => {
-        const { parts, admits } = accessFor(key)(rule.position);
-        return { route, hosts, entryPoints, rule, admits: isBypassed ? undefined : admits, parts, routing };
-      }),
+      rules
+        .flatMap((rule) => byPrefix(rule, accessFor(key)(rule.position)))
+        .map((each) => ({ ...each, route, hosts, entryPoints, routing, admits: isBypassed ? undefined : each.admits })),
     );
   });
 }
 
+type RuleAccess = Pick<ServedPath, 'parts' | 'admits'>;
+
+/** Where a proxy holds lists by path and not by rule, each prefix that lies inside a rule follows it as a rule of its own. */
+function byPrefix(rule: Rule, access: RuleAccess): (RuleAccess & { rule: Rule })[] {
+  const prefixes = new Set(access.parts.map(({ path }) => path));
+  if (prefixes.size < 2) return [{ rule, ...access }];
+  const taken = widened(rule);
+  const inside = [...prefixes].flatMap((path) =>
+    path !== undefined && !coversPath(under(path), taken) && commonPath(taken, under(path)) ? under(path) : [],
+  );
+  return [rule, ...inside.map((match) => ({ ...rule, ...match }))].map((each) => {
+    const parts = partsAt(access.parts, widened(each));
+    return { rule: each, parts, admits: admittedAt(parts) };
+  });
+}
+
 /** What a proxy says of one rule takes the place of what it says of the whole object. */
-function accessByPosition(
-  all: readonly Access<KubeObject>[],
-): (position: number | undefined) => Pick<ServedPath, 'parts' | 'admits'> {
+function accessByPosition(all: readonly Access<KubeObject>[]): (position: number | undefined) => RuleAccess {
   const byRule = grouped(all.map((part) => [part.rule, part] as const));
   return memoized((position) => {
     const own = position === undefined ? all : (byRule.get(position) ?? []);

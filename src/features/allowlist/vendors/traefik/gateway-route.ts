@@ -1,30 +1,41 @@
 import type { Config } from '../../../../core/config.ts';
 import { same } from '../../../../core/diff.ts';
 import { refOf } from '../../../../core/metadata.ts';
+import { httpRoute } from '../../../../exposure/gateway-api.ts';
 import { GRPCRoute, Middleware, type GatewayRoute, type RouteFilter, type RouteRule } from '../../../../kinds/index.ts';
-import { accessThrough } from '../../vendor/list-in-force.ts';
-import type { GatewayImplementation, Obstacle, Output } from '../../vendor/output.ts';
-import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import { accessByRule, namesakes, ownMiddleware, ownNameTest } from './middleware.ts';
-import { gatewayRouting } from './routing.ts';
+import type { GatewayImplementation, Obstacle } from '../../vendor/output.ts';
+import { accessByRule, namesakes, ownMiddleware } from './middleware.ts';
+import { gatewayMatchGoesBefore, gatewayRouting, unanchored } from './routing.ts';
+import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
 
 /** The Gateway API's limit for one rule. */
 const MAX_FILTERS = 16;
 
-const filterOutput: Output<GatewayRoute> = {
+const references: References<GatewayRoute> = {
   key: 'spec.rules.filters',
   policy: ownMiddleware,
-  read(route, { view }) {
-    const name = policyNameFor(route);
-    const isReferred = rulesOf(route).every((rule) => rule.filters?.some((filter) => middlewareIn(filter) === name));
-    return isReferred ? storedPolicyList(ownMiddleware.type, route, view) : undefined;
+  namesIn: (route) => rulesOf(route).map(({ filters = [] }) => filters.map(middlewareIn)),
+  withFirst(route, name, isChosen) {
+    const { group, kind } = Middleware;
+    const first = name === undefined ? [] : [{ type: 'ExtensionRef', extensionRef: { group, kind, name } }];
+    const usersOf = usersFilters(route);
+    const rules = rulesOf(route).map((rule, position) => {
+      const filters = [...first, ...usersOf(rule)];
+      if (!isChosen(position) || same(filters, rule.filters ?? [])) return rule;
+      return { ...rule, filters: filters.length > 0 ? filters : undefined };
+    });
+    return same(rules, rulesOf(route)) ? route : { ...route, spec: { ...route.spec, rules } };
   },
-  write(route) {
-    const extensionRef = { group: Middleware.group, kind: Middleware.kind, name: policyNameFor(route) };
-    return withFilters(route, (rule) => [{ type: 'ExtensionRef', extensionRef }, ...usersFilters(route, rule)]);
-  },
-  remove: (route) => withFilters(route, (rule) => usersFilters(route, rule)),
+  ruleSetOf: (route) => ({
+    field: 'spec.rules',
+    matches: httpRoute.rulesOf?.(route) ?? [],
+    ruleFor: (path) => `matches: [{path: {type: PathPrefix, value: ${path}}}]`,
+    pathsTakenBy: unanchored,
+    goesBefore: gatewayMatchGoesBefore,
+  }),
 };
+
+const filterOutput = ruleOutput(references);
 
 /** An HTTPRoute without rules has one, by the CRD's default. */
 function rulesOf(route: GatewayRoute): RouteRule[] {
@@ -38,21 +49,18 @@ function middlewareIn({ extensionRef }: RouteFilter): string | undefined {
     : undefined;
 }
 
-function usersFilters(route: GatewayRoute, { filters = [] }: RouteRule): RouteFilter[] {
-  const isOwn = ownNameTest(route, filterOutput.key);
-  return filters.filter((filter, i) => !isOwn(middlewareIn(filter), i));
-}
-
-function withFilters(route: GatewayRoute, filtersOf: (rule: RouteRule) => RouteFilter[]): GatewayRoute {
-  const rules = rulesOf(route).map((rule) => {
-    const filters = filtersOf(rule);
-    return same(filters, rule.filters ?? []) ? rule : { ...rule, filters: filters.length > 0 ? filters : undefined };
-  });
-  return same(rules, rulesOf(route)) ? route : { ...route, spec: { ...route.spec, rules } };
+function usersFilters(route: GatewayRoute): (rule: RouteRule) => RouteFilter[] {
+  const isOwn = ownNameTest(route, references.key);
+  return ({ filters = [] }) => filters.filter((filter, i) => !isOwn(middlewareIn(filter), i));
 }
 
 function tooManyFilters(route: GatewayRoute): Obstacle[] {
-  if (rulesOf(route).every((rule) => usersFilters(route, rule).length < MAX_FILTERS)) return [];
+  if (
+    rulesOf(route)
+      .map(usersFilters(route))
+      .every(({ length }) => length < MAX_FILTERS)
+  )
+    return [];
   return [{ message: `spec.rules: a rule has ${MAX_FILTERS} filters, which leaves no room for the list; remove one` }];
 }
 
@@ -83,7 +91,7 @@ export const gateway: GatewayImplementation = {
     ),
   accessOf: (route, context) =>
     accessByRule(
-      accessThrough(filterOutput, route, context),
+      ownAccess(references, filterOutput, route, context),
       rulesOf(route).map(({ filters = [] }) => filters.flatMap((filter) => middlewareIn(filter) ?? [])),
       (names) => names.flatMap((name) => context.view.get(Middleware, refOf(route).namespace, name) ?? []),
       context,

@@ -1,20 +1,20 @@
 import { same } from '../../../../core/diff.ts';
 import type { Kind } from '../../../../core/kind.ts';
+import { exposuresIn } from '../../../../exposure/traefik.ts';
 import { Middleware, type IngressRoute, type IngressRouteTCP } from '../../../../kinds/index.ts';
-import { accessThrough } from '../../vendor/list-in-force.ts';
-import type { Output, Target } from '../../vendor/output.ts';
-import { policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
+import type { RuleSet } from '../../vendor/by-path.ts';
+import type { Target } from '../../vendor/output.ts';
 import {
   accessByRule,
   namesakes,
   ownMiddleware,
   ownMiddlewareOf,
-  ownNameTest,
   referredTo,
   type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
-import { ingressRouteRouting } from './routing.ts';
+import { ingressRouteRouting, priorityIn, unanchored } from './routing.ts';
+import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
 
 type AnyIngressRoute = IngressRoute | IngressRouteTCP;
 
@@ -25,18 +25,14 @@ export function ingressRoute(
   kind: Kind<AnyIngressRoute>,
   middlewareKind: Kind<AnyMiddleware>,
 ): Target<AnyIngressRoute> {
-  const policy = middlewareKind === Middleware ? ownMiddleware : ownMiddlewareOf(middlewareKind);
-  const output: Output<AnyIngressRoute> = {
+  const references: References<AnyIngressRoute> = {
     key: ROUTES_KEY,
-    policy,
-    read(route, { view }) {
-      const name = policyNameFor(route);
-      const isReferred = referencesOf(route).every((list) => list.some((each) => localName(each, route) === name));
-      return isReferred ? storedPolicyList(policy.type, route, view) : undefined;
-    },
-    write: (route) => withFirstReferences(route, [{ name: policyNameFor(route) }]),
-    remove: (route) => withFirstReferences(route, []),
+    policy: middlewareKind === Middleware ? ownMiddleware : ownMiddlewareOf(middlewareKind),
+    namesIn: (route) => referencesOf(route).map((list) => list.map((each) => localName(each, route))),
+    withFirst,
+    ruleSetOf,
   };
+  const output = ruleOutput(references);
   return {
     kind,
     outputs: [output],
@@ -47,7 +43,7 @@ export function ingressRoute(
     routingOf: ingressRouteRouting,
     accessOf: (route, context) =>
       accessByRule(
-        accessThrough(output, route, context),
+        ownAccess(references, output, route, context),
         referencesOf(route),
         (list) => referredTo(middlewareKind, list, route, context),
         context,
@@ -64,13 +60,30 @@ function localName({ name, namespace }: MiddlewareRef, route: AnyIngressRoute): 
   return !namespace || namespace === route.metadata.namespace ? name : undefined;
 }
 
-/** Puts `first` in the place of Usher's reference in each route, and keeps the user's. */
-function withFirstReferences(route: AnyIngressRoute, first: readonly MiddlewareRef[]): AnyIngressRoute {
+function withFirst(
+  route: AnyIngressRoute,
+  name: string | undefined,
+  isChosen: (position: number) => boolean,
+): AnyIngressRoute {
   const isOwn = ownNameTest(route, ROUTES_KEY);
-  const routes = route.spec?.routes?.map((each) => {
+  const routes = route.spec?.routes?.map((each, position) => {
     const users = (each.middlewares ?? []).filter((reference, i) => !isOwn(localName(reference, route), i));
-    const all = [...first, ...users];
-    return same(all, each.middlewares ?? []) ? each : { ...each, middlewares: all.length > 0 ? all : undefined };
+    const all = name === undefined ? users : [{ name }, ...users];
+    if (!isChosen(position) || same(all, each.middlewares ?? [])) return each;
+    return { ...each, middlewares: all.length > 0 ? all : undefined };
   });
   return same(routes, route.spec?.routes) ? route : { ...route, spec: { ...route.spec, routes } };
+}
+
+/** `PathPrefix` compares text, so `/hooks` would also take `/hooksmith`. */
+function ruleSetOf(route: AnyIngressRoute): RuleSet {
+  return {
+    field: 'spec.routes',
+    matches: exposuresIn(route, 'http').flatMap((each) =>
+      each.rules().map((rule) => ({ ...rule, host: each.hosts[0] })),
+    ),
+    ruleFor: (path) => `(Path(\`${path}\`) || PathPrefix(\`${path}/\`))`,
+    pathsTakenBy: unanchored,
+    goesBefore: (narrower, broader) => priorityIn(route, narrower) > priorityIn(route, broader),
+  };
 }

@@ -2,16 +2,17 @@
 import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import type { ValueOf } from '../../../../core/fields.ts';
-import { RECORD } from '../../../../core/keys.ts';
 import type { Kind } from '../../../../core/kind.ts';
-import { annotation, commaList, describe, keyOf, refOf, type Ref } from '../../../../core/metadata.ts';
+import { describe, keyOf, refOf, type Ref } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
 import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
+import { pathsAskedBy } from '../../request/paths.ts';
+import { ownRequest } from '../../request/request.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Access, Obstacle, PolicyOutput, Target } from '../../vendor/output.ts';
-import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
+import { policyNameFor } from '../../vendor/policy-object.ts';
 import { isReferredTo, mayBeReferredTo } from './references.ts';
 
 export const PROVIDER = '@kubernetescrd';
@@ -62,14 +63,15 @@ export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware
 
 /** Who gets in at each rule, given its references. Most rules have the same ones, which are then followed only once. */
 export function accessByRule<T extends KubeObject, R>(
-  own: Access<T>,
+  ownAt: (position: number) => Access<T>,
   rules: readonly (readonly R[])[],
   follow: (references: readonly R[]) => readonly AnyMiddleware[],
   context: Context,
 ): Access<T>[] {
   const known = new Map<string, Access<T>>();
   return rules.map((references, rule) => {
-    const key = JSON.stringify(references);
+    const own = ownAt(rule);
+    const key = JSON.stringify([own.path, references]);
     const access = known.get(key) ?? withUsersPolicies(own, follow(references), context);
     known.set(key, access);
     return { ...access, rule };
@@ -135,19 +137,16 @@ export function providerReference({ namespace, name }: Ref, safeNaming: boolean)
   return (safeNaming ? `${namespace}_${name}` : `${namespace}-${name}`.replace(/[^a-z0-9]+/g, '-')) + PROVIDER;
 }
 
-/** Tells Usher's reference in a list. It may have written the first for another name, if the route is a copy or had `generateName`. */
-export function ownNameTest(route: KubeObject, key: string): (name: string | undefined, position: number) => boolean {
-  const own = policyNameFor(route);
-  const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(key);
-  return (name = '', position) => name === own || (position === 0 && firstIsManaged && endsInPolicyName(name));
-}
-
 /** Traefik keeps one of the Middlewares whose names fold into the same reference, and which one is left to chance. */
 export function namesakes(kind: Kind<AnyMiddleware>, route: KubeObject, context: Context): Obstacle[] {
   if (!context.view.serves(kind)) return [];
-  const own = { namespace: refOf(route).namespace, name: policyNameFor(route) };
-  return byReference(kind, providerReference(own, context.config.traefikSafeNaming), context)
-    .filter((other) => keyOf(refOf(other)) !== keyOf(own))
+  return pathsAskedBy(ownRequest(route))
+    .map((path) => ({ namespace: refOf(route).namespace, name: policyNameFor(route, path) }))
+    .flatMap((own) =>
+      byReference(kind, providerReference(own, context.config.traefikSafeNaming), context).filter(
+        (other) => keyOf(refOf(other)) !== keyOf(own),
+      ),
+    )
     .map((other) => ({
       message: `Traefik cannot tell ${describe(other)} from the one that holds the list; delete it`,
     }));

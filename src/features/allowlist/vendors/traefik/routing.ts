@@ -14,6 +14,7 @@ import {
   type Ingress,
   type IngressRoute,
 } from '../../../../kinds/index.ts';
+import type { RuleMatch } from '../../vendor/by-path.ts';
 import type { Dropped, Listener, Routing } from '../../vendor/output.ts';
 import { PROVIDER, referredTo, type MiddlewareRef } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
@@ -55,14 +56,22 @@ export function ingressRouteRouting(route: IngressRoute, context: Context): Rout
         ? listenersFor([`below ${parentRefs.map((each) => keyOf(backendOf(each, route))).join()}`], false)
         : listenersFor(entryPoints, tls != null),
     pathsTakenBy: unanchored,
-    priorityOf({ position = 0 }) {
-      const { priority = 0, match = '' } = routes[position] ?? {};
-      if (priority !== 0) return priority;
-      return match === 'HostSNI(`*`)' ? -1 : match.length;
-    },
+    priorityOf: (rule) => priorityIn(route, rule),
     whyDropped: (rule) =>
       missingMiddleware(routes[rule.position ?? 0]?.middlewares ?? [], route, context) ?? missingBackend(rule, context),
   };
+}
+
+export function priorityIn({ spec }: IngressRoute | IngressRouteTCP, { position = 0 }: RuleMatch): number {
+  const { priority = 0, match = '' } = spec?.routes?.[position] ?? {};
+  if (priority !== 0) return priority;
+  return match === 'HostSNI(`*`)' ? -1 : match.length;
+}
+
+/** Traefik adds a method, headers and a query to a path's length, so with those a shorter prefix may win. `/` never does. */
+export function gatewayMatchGoesBefore(narrower: RuleMatch, broader: RuleMatch): boolean {
+  if (narrower.pathType === 'Exact') return true;
+  return broader.pathType === 'Prefix' && (broader.path === '/' || (!broader.needs && !broader.onlyGet));
 }
 
 export function gatewayRouting(route: KubeObject, context: Context, middlewaresOf: (rule: Rule) => string[]): Routing {
@@ -95,7 +104,7 @@ function ruleLength({ path, pathType }: Rule, host: string): number {
 }
 
 /** Without `^`, a regular expression may match anywhere in a path. */
-function unanchored(rule: Rule): PathMatch {
+export function unanchored(rule: PathMatch): PathMatch {
   return rule.pathType === 'RegularExpression' && !rule.path.startsWith('^') ? EVERY_PATH : widened(rule);
 }
 
