@@ -3,7 +3,8 @@ import { sourceOf } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import { refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
-import { AppConfig, Service } from '../../kinds/index.ts';
+import { Service } from '../../kinds/index.ts';
+import { sourceObjectOf } from '../shared/source-object.ts';
 
 export interface ClaimantRef extends Ref {
   kind: string;
@@ -22,8 +23,6 @@ export function isRouteOf(route: KubeObject, claimant: KubeObject): boolean {
 }
 
 /** Returns undefined if the claimant has been deleted, or its kind is not watched. */
-export function claimantOf(route: KubeObject, { view, config }: Context): KubeObject | undefined {
-  const { kind, namespace, name } = claimantRefOf(route);
-  if (kind === Service.kind) return view.get(Service, namespace, name);
-  return kind === AppConfig.kind && config.features.has('apps') ? view.get(AppConfig, namespace, name) : undefined;
+export function claimantOf(route: KubeObject, context: Context): KubeObject | undefined {
+  return Service.is(route) ? route : sourceObjectOf(route, context);
 }

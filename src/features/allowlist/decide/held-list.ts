@@ -1,10 +1,12 @@
 // While a mistake leaves it unclear what an object asks for, its list stays and gains no address.
-import { previousOf } from '../../../core/context.ts';
+import { previousOf, type Context } from '../../../core/context.ts';
 import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { warning } from '../../../core/problem.ts';
 import { nearMisses } from '../../../core/unknown-keys.ts';
+import { unlessUnknown } from '../../../core/view.ts';
 import { Namespace } from '../../../kinds/index.ts';
+import { sourceObjectOf } from '../../shared/source-object.ts';
 import { storedPaths } from '../ownership/managed-keys.ts';
 import { gainingNothing, listsOf, resolveWithinLimit, type PathList } from '../request/limit.ts';
 import { mistakesOf } from '../request/namespace-check.ts';
@@ -15,7 +17,7 @@ import { outputsForPath } from '../vendor/by-path.ts';
 import type { Decision, Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
 
-/** Returns undefined unless Usher manages a list on the object, and it or its Namespace has such a mistake. */
+/** Returns undefined unless Usher manages a list on the object, and it, its Namespace or what it was generated for has such a mistake. */
 export function holdList<T extends KubeObject>(
   subject: Subject<T>,
   request: Request | undefined,
@@ -23,11 +25,9 @@ export function holdList<T extends KubeObject>(
   const { target, object, ownership, context } = subject;
   if (ownership.outputs.length === 0 || !takesList(target, object)) return undefined;
   const { namespace } = refOf(object);
-  const inherits = (ownRequest(object) ?? { hasOnlyPaths: true }).hasOnlyPaths;
-  const home = inherits ? context.view.fetch(Namespace, '', namespace) : undefined;
-  const source = home && mistakesOf(home).length > 0 ? home : object;
   const hasBadPaths = request?.paths !== undefined && parsePaths(request.paths).mistake !== undefined;
-  if (source === object && nearMisses(object).length === 0 && !hasBadPaths) return undefined;
+  const source = hasBadPaths ? object : withMistake(object, context);
+  if (!source) return undefined;
 
   const stored = previousOf(object, context) ?? object;
   const paths = storedPaths(target, stored, context);
@@ -48,4 +48,14 @@ export function holdList<T extends KubeObject>(
     problems: [...(asked?.problems ?? []), warning('ListKept', message)],
   };
   return enforce(subject, others.request, held, enforcementOf(target, object, context));
+}
+
+function withMistake(object: KubeObject, context: Context): KubeObject | undefined {
+  const own = ownRequest(object);
+  const inherits = !own || own.hasOnlyPaths === true || own.isInherited === true;
+  const home = inherits ? context.view.fetch(Namespace, '', refOf(object).namespace) : undefined;
+  if (mistakesOf(home).length > 0) return home;
+  // A source that cannot be read must not hold up a revocation.
+  const sources = unlessUnknown(() => [sourceObjectOf(object, context)]);
+  return [object, ...sources].find((each) => each && nearMisses(each).length > 0);
 }

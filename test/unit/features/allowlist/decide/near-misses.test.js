@@ -2,7 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { ALLOW, asking, NGINX, PRIVATE } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, pod, service } from '../../../../support/objects.js';
+import { appConfig, entry } from '../../../../support/app-configs.js';
+import { ingress, pod, providers, service } from '../../../../support/objects.js';
+import { Ingress } from '../../../../../src/kinds/index.ts';
+import { routed } from '../../../../support/routing.js';
 import { simulate } from '../../../../../src/render/simulate.ts';
 import { configWith, contextOf } from '../../../../support/config.js';
 import { planService } from '../../../../../src/features/service.ts';
@@ -44,9 +47,39 @@ test.each([{ 'kube-usher.io/private': 'yes' }, { 'kube-usher.io/privat': 'true' 
   },
 );
 
+describe('a generated route gains no address', () => {
+  const DENY = { 'kube-usher.io/deny': VPN };
+  const home = namespaceNamed(namespace, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } });
+  const source = routed({ route: 'ingress', 'ingress-class': 'nginx', host: 'a.test' }, { namespace });
+  const app = appConfig([entry('web', { ingress: { host: 'a.test' } })], {
+    namespace,
+    annotations: { 'kube-usher.io/ingress-class': 'nginx' },
+  });
+
+  test.each([
+    ['Service', source],
+    ['Namespace', source],
+    [app.kind, app],
+  ])('while its %s has a near miss', (kind, from) => {
+    const cluster = new MemoryCluster([home, from], { flags: ['--features', 'allowlist,routes,apps'] });
+    const mistake = (annotations) => cluster.view.set(withAnnotations(kind === home.kind ? home : from, annotations));
+    const listWith = (data) => {
+      cluster.view.set(providers(data));
+      while (cluster.pass().changes.length > 0);
+      return cluster.view.select(Ingress, {})[0].metadata.annotations[NGINX];
+    };
+    expect(listWith({ office: OFFICE })).toBe(OFFICE);
+    mistake(DENY);
+    expect(listWith({ office: `${OFFICE}, ${VPN}` })).toBe(OFFICE);
+    expect(listWith({ office: OFFICE, _revoked: '198.51.100.128/25' })).toBe('198.51.100.0/25');
+    mistake({ 'kube-usher.io/deny': undefined });
+    expect(listWith({ office: VPN })).toBe(VPN);
+  });
+});
+
 describe('nothing is generated from a near miss', () => {
   const config = configWith();
-  const routed = {
+  const asks = {
     'kube-usher.io/route': 'ingress',
     'kube-usher.io/ingress-class': 'nginx',
     'kube-usher.io/host': 'a.test',
@@ -56,7 +89,7 @@ describe('nothing is generated from a near miss', () => {
     const cluster = new MemoryCluster();
     const writesFor = (annotations) =>
       planService(
-        service({ namespace, uid: 'u', annotations: { ...routed, ...annotations } }),
+        service({ namespace, uid: 'u', annotations: { ...asks, ...annotations } }),
         contextOf(cluster.view, config),
       ).children;
     expect(writesFor(TYPO)).toEqual([]);
