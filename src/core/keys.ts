@@ -8,6 +8,7 @@ export const ANNOTATION = {
   allowAtMost: 'kube-usher.io/allow-at-most',
   nodePorts: 'kube-usher.io/node-ports',
   dialect: 'kube-usher.io/dialect',
+  sslPassthrough: 'kube-usher.io/ssl-passthrough',
   targetPort: 'kube-usher.io/target-port',
   ports: 'kube-usher.io/ports',
   serviceType: 'kube-usher.io/service-type',

@@ -4,7 +4,7 @@ import { Service, type Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
-import { haproxyDialect, haproxyList, unmapped } from './haproxy.ts';
+import { addressHeaders, haproxyDialect, haproxyList, unmapped } from './haproxy.ts';
 
 const OUTPUT = 'haproxy-ingress.github.io/allowlist-source-range';
 const OLD_PREFIX_OUTPUT = 'ingress.kubernetes.io/allowlist-source-range';
@@ -21,6 +21,8 @@ const dialect = haproxyDialect({
   ],
   parse,
   bypasses: listsOnBackends,
+  mayBypass: (ingress) =>
+    addressHeaders(ingress, /^(haproxy-ingress\.github|ingress\.kubernetes)\.io\/allowlist-source-header$/),
 });
 
 export const haproxyIngress: Vendor = { dialects: [dialect] };

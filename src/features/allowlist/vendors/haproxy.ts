@@ -1,11 +1,13 @@
 // What all controllers that run HAProxy share. HAProxy also compares an IPv4 client with the IPv6 entries of a list, as
 // `::ffff:a.b.c.d`, so a range such as `::/0` admits all of IPv4.
 import type { KubeObject } from '../../../core/objects.ts';
+import type { Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { MAPPED } from '../addresses/cidr.ts';
+import { annotationObstacle } from '../vendor/annotation.ts';
 import { annotationDialect, type AnnotationDialect } from '../vendor/dialect.ts';
 import { strictList, wholeFamilies } from '../vendor/list-in-force.ts';
-import type { Dialect, Output } from '../vendor/output.ts';
+import type { Dialect, Obstacle, Output } from '../vendor/output.ts';
 
 const ALL_IPV4 = AddressList.EVERYONE.ofFamily('IPv4');
 /** The other half of the smallest range around the mapped addresses. It is left wherever those were cut out of a range. */
@@ -18,21 +20,20 @@ export function onHaproxy<T extends KubeObject>(output: Output<T>): Output<T> {
 }
 
 export function haproxyDialect(spec: AnnotationDialect): Dialect {
-  const dialect = annotationDialect(spec);
-  return {
-    ...dialect,
-    outputs: dialect.outputs.map(onHaproxy),
-    outputFor(key) {
-      const output = dialect.outputFor?.(key);
-      return output && onHaproxy(output);
-    },
-    accessOf: (...args) =>
-      dialect.accessOf(...args).map((part) => ({ ...part, output: part.output && onHaproxy(part.output) })),
-    enforcementOf(...args) {
-      const enforcement = dialect.enforcementOf(...args);
-      return { ...enforcement, outputs: enforcement.outputs.map(onHaproxy) };
-    },
-  };
+  return annotationDialect({ ...spec, adapt: withoutMapped });
+}
+
+/** Returns an obstacle for each of the Ingress's keys by which HAProxy takes the client's address from a header. */
+export function addressHeaders(ingress: Ingress, keys: RegExp): (Obstacle | undefined)[] {
+  return Object.keys(ingress.metadata.annotations ?? {})
+    .filter((key) => keys.test(key))
+    .map((key) =>
+      annotationObstacle(
+        ingress,
+        key,
+        "lets a client choose its address, and belongs in the controller's ConfigMap if a proxy sets that header",
+      ),
+    );
 }
 
 function withoutMapped(list: AddressList): AddressList {

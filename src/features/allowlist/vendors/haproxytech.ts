@@ -1,17 +1,20 @@
 // HAProxy Technologies' controller. It drops any prefix before it looks an annotation up.
-import { byAge, describe, keyOf, refOf } from '../../../core/metadata.ts';
+import { ANNOTATION, RECORD } from '../../../core/keys.ts';
+import { annotation, byAge, commaList, describe, keyOf, refOf } from '../../../core/metadata.ts';
+import { blocker, type Problem } from '../../../core/problem.ts';
 import type { Index, View } from '../../../core/view.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
-import { Ingress } from '../../../kinds/index.ts';
-import type { Obstacle, Vendor } from '../vendor/output.ts';
-import { haproxyDialect, haproxyList } from './haproxy.ts';
+import { Ingress, IngressClass } from '../../../kinds/index.ts';
+import { resolveWithinLimit } from '../request/limit.ts';
+import { writeCheck, type AllowlistContext, type Obstacle, type Vendor } from '../vendor/output.ts';
+import { addressHeaders, haproxyDialect, haproxyList } from './haproxy.ts';
 
-const PASSTHROUGH = /(^|\/)ssl-passthrough$/;
+const OUTPUT = 'haproxy.org/allow-list';
 
 const dialect = haproxyDialect({
   name: 'haproxytech',
   controller: /^haproxy\.org\/ingress-controller(\/|$)/,
-  output: 'haproxy.org/allow-list',
+  output: OUTPUT,
   // Which of two keys with the same name it keeps is left to chance.
   overruledBy: /(^|\/)allow-list$/,
   fallbacks: [/(^|\/)whitelist$/],
@@ -21,28 +24,59 @@ const dialect = haproxyDialect({
       message: 'spec.defaultBackend: HAProxy serves it without the list; use a rule for the path /',
     },
   ],
-  mayBypass: (ingress, { view }) => [passthroughBeside(ingress, view)],
+  mayBypass: (ingress, { view }) => [
+    passthroughBeside(ingress, view),
+    ...addressHeaders(ingress, /(^|\/)src-ip-header$/),
+  ],
 });
+
+export const haproxytech: Vendor = {
+  dialects: [dialect],
+  checks: [writeCheck({ kind: Ingress, problemsOf: listBeside })],
+};
+
+// In releases from before August 2026, passthrough on one Ingress hides the client's address from all the others. Usher
+// cannot see the release, so it refuses whichever of the two is written last, unless their class permits that.
+
+const EFFECT = "over HTTPS in releases of HAProxy's controller from before August 2026";
+const REMEDY = `use another class, or with a later release set ${ANNOTATION.sslPassthrough}: allowed on the IngressClass`;
 
 const WITH_PASSTHROUGH: Index<Ingress> = {
   name: 'haproxy-passthrough',
-  keysOf: ({ metadata }) =>
-    Object.entries(metadata.annotations ?? {}).some(
-      ([key, value]) => PASSTHROUGH.test(key) && /^(1|t|true|on|enabled)$/i.test(value),
-    )
-      ? ['']
-      : [],
+  keysOf: (ingress) => (passesThrough(ingress) ? [''] : []),
+};
+const WITH_LIST: Index<Ingress> = {
+  name: 'haproxy-list',
+  keysOf: (ingress) => (commaList(annotation(ingress, RECORD.managedKeys)).includes(OUTPUT) ? [''] : []),
 };
 
-/** In releases from before August 2026, passthrough on one Ingress hides the client's address from all the others. */
-function passthroughBeside(ingress: Ingress, view: View): Obstacle | undefined {
-  const className = classNameOf(ingress, view);
-  const [other] = view
-    .list(Ingress, WITH_PASSTHROUGH, '')
-    .filter((each) => keyOf(refOf(each)) !== keyOf(refOf(ingress)) && classNameOf(each, view) === className)
-    .sort(byAge);
-  const effect = "switches this list off over HTTPS in releases of HAProxy's controller from before August 2026";
-  return other && { message: `ssl-passthrough on ${describe(other)} ${effect}; move that Ingress to another class` };
+function passesThrough({ metadata }: Ingress): boolean {
+  return Object.entries(metadata.annotations ?? {}).some(
+    ([key, value]) => /(^|\/)ssl-passthrough$/.test(key) && /^(1|t|true|on|enabled)$/i.test(value),
+  );
 }
 
-export const haproxytech: Vendor = { dialects: [dialect] };
+function passthroughBeside(ingress: Ingress, view: View): Obstacle | undefined {
+  const [other] = othersInClass(ingress, WITH_PASSTHROUGH, view);
+  return other && { message: `ssl-passthrough on ${describe(other)} switches this list off ${EFFECT}; ${REMEDY}` };
+}
+
+function listBeside(ingress: Ingress, context: AllowlistContext): Problem[] {
+  if (!passesThrough(ingress)) return [];
+  const other = othersInClass(ingress, WITH_LIST, context.view).find((each) => {
+    const { request } = context.governing(each);
+    return request && !resolveWithinLimit(request, refOf(each).namespace, context).isPublic;
+  });
+  if (!other) return [];
+  return [blocker('CannotProtect', `ssl-passthrough switches the list of ${describe(other)} off ${EFFECT}; ${REMEDY}`)];
+}
+
+/** Oldest first. There are none in a class that permits passthrough beside lists. */
+function othersInClass(ingress: Ingress, index: Index<Ingress>, view: View): Ingress[] {
+  const className = classNameOf(ingress, view);
+  if (annotation(view.get(IngressClass, '', className ?? ''), ANNOTATION.sslPassthrough) === 'allowed') return [];
+  return view
+    .list(Ingress, index, '')
+    .filter((each) => keyOf(refOf(each)) !== keyOf(refOf(ingress)) && classNameOf(each, view) === className)
+    .sort(byAge);
+}
