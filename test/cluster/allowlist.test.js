@@ -145,7 +145,9 @@ describe('a list follows', () => {
     expect(object.metadata.annotations[NGINX]).toBe(OFFICE);
     await annotate(edge, { 'kube-usher.io/dialect': 'legacy' });
     await holds(object, OFFICE, LEGACY);
-    await holds(object, undefined);
+    await holds(object, OFFICE);
+    await annotate(edge, { 'kube-usher.io/dialect': null });
+    await holds(object, undefined, LEGACY);
   });
 });
 

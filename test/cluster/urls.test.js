@@ -8,7 +8,7 @@ import { auditRows } from '../../src/audit/report.ts';
 import { MemoryView } from '../../src/core/memory-view.ts';
 import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
 import { readEntry } from '../../src/features/allowlist/index.ts';
-import { ALLOW, gateway, ingressClasses, traefikObject } from '../support/allowlist.js';
+import { ALLOW, gateway, ingressClasses, TRAEFIK, traefikObject } from '../support/allowlist.js';
 import { contextOf } from '../support/config.js';
 import { eventually, useCluster, usher } from '../support/index.js';
 import { seeded } from '../support/random-world.js';
@@ -17,6 +17,7 @@ import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } fro
 import { PROVIDERS, routeAt } from '../support/urls.js';
 
 const LOOPBACK = '127.0.0.1';
+const PRIORITY = 'traefik.ingress.kubernetes.io/router.priority';
 const SEED = Number(process.env.USHER_TEST_SEED ?? 1);
 const RANDOM_HOSTS = 25;
 const PATHS = ['/', '/app', '/apple', '/app/admin'];
@@ -203,6 +204,34 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       ]);
       expect(verdictsIn(JSON.parse(stdout).objects)).toEqual(verdictsIn(rows));
     }
+  });
+
+  test.for([
+    ['a chain that lacks a Middleware', (namespace) => `${namespace}-login@kubernetescrd`],
+    ['a name without its provider', () => 'login'],
+  ])('%s lets a broader route answer, and the audit says so', async ([, referenceIn]) => {
+    const { api } = cluster;
+    const site = await createSite(cluster);
+    const { namespace, host } = site;
+    const chain = { chain: { middlewares: [{ name: 'password' }] } };
+    await api.create(traefikObject('Middleware', { name: 'login', namespace }, chain));
+    const annotations = { [ALLOW]: 'office', [TRAEFIK]: referenceIn(namespace) };
+    await api.create(ROUTES.Ingress({ ...site, annotations }));
+    const neighbour = await createSite(cluster);
+    await api.create(ROUTES.Ingress({ ...neighbour, host, annotations: { [PRIORITY]: '1' } }));
+    await answers(cluster, site, { [STRANGER]: 200 });
+    const { stdout } = await usher([
+      'audit',
+      '--kubeconfig',
+      cluster.sandbox.kubeconfig,
+      '-o',
+      'json',
+      '--only-namespace',
+      namespace,
+    ]);
+    expect(JSON.parse(stdout).objects).toMatchObject([
+      { state: 'public', notes: [expect.stringContaining('Traefik drops')] },
+    ]);
   });
 
   test.for(['nginx', 'Ingress'])(

@@ -120,7 +120,7 @@ function opensDuringGap<T extends KubeObject>(
     const allowed = after(path).concat(denyAllList(now.config));
     if (!earlier(path).admitsEveryone) return !allowed.concat(earlier(path)).covers(meanwhile(path));
     // A route without a list is open only where it serves now. Even a new gateway may face other networks.
-    const added = (before && target.addedParts?.(route, before)) ?? [];
+    const added = (before && target.addedParts?.(route, before, now)) ?? [];
     return added.some((part) => !allowed.covers(admittedThrough(target, part, gap)(path)));
   });
 }

@@ -7,7 +7,7 @@ import { quote, warning } from '../../../core/problem.ts';
 import { CLASS_ANNOTATION, classNameOf } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
 import { beyondLimit, limitOn } from '../request/limit.ts';
-import { obstructed, type Dialect, type Obstacle, type Target } from '../vendor/output.ts';
+import { obstructed, type Access, type Dialect, type Obstacle, type Target } from '../vendor/output.ts';
 import { VENDORS } from '../vendors/index.ts';
 
 const DIALECTS = VENDORS.flatMap((vendor) => vendor.dialects ?? []);
@@ -17,10 +17,10 @@ export const ingressTarget: Target<Ingress> = {
   kind: Ingress,
   outputs: DIALECTS.flatMap((dialect) => dialect.outputs),
   enforcementOf(ingress, context) {
-    const { dialect, className, ingressClass, isNamed } = choiceFor(ingress, context);
+    const { dialect, contradicted, className, ingressClass } = choiceFor(ingress, context);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
 
-    const { obstacles, warnings = [], ...enforcement } = dialect.enforcementOf(ingress, context, ingressClass);
+    const all = [dialect, contradicted].flatMap((each) => each?.enforcementOf(ingress, context, ingressClass) ?? []);
     const chosen = annotation(ingress, ANNOTATION.dialect);
     const isLimited = (): boolean => limitOn(refOf(ingress).namespace, context) !== undefined;
     const forbidden = [
@@ -31,31 +31,50 @@ export const ingressTarget: Target<Ingress> = {
         ? ['any controller may serve an Ingress that names no class; set spec.ingressClassName']
         : []),
     ].map((cause) => ({ message: beyondLimit(cause).message, keepsStoredList: true }));
-    const unread = isNamed ? mismatch(dialect, ingressClass) : [];
+    const unread = contradicted ? [mismatch(dialect, contradicted, ingressClass)] : [];
+    // Whoever annotates a class may know of a controller that poses as another, so only the Ingress's choice is refused.
     const isOwnChoice = chosen !== undefined && chosen.trim() !== annotation(ingressClass, ANNOTATION.dialect)?.trim();
+    const [refused, warned] = isOwnChoice ? [unread, []] : [[], unread];
     return {
-      ...enforcement,
-      obstacles: [...forbidden, ...obstacles, ...secondClass(ingress, className), ...(isOwnChoice ? unread : [])],
-      // Whoever annotates a class may know of a controller that poses as another.
-      warnings: [...warnings, ...(isOwnChoice ? [] : unread.map(({ message }) => warning('DialectMismatch', message)))],
+      outputs: all.flatMap(({ outputs }) => outputs),
+      obstacles: [
+        ...forbidden,
+        ...all.flatMap(({ obstacles }) => obstacles),
+        ...secondClass(ingress, className),
+        ...refused,
+      ],
+      warnings: [
+        ...all.flatMap(({ warnings = [] }) => warnings),
+        ...warned.map(({ message }) => warning('DialectMismatch', message)),
+      ],
     };
   },
   accessOf(ingress, context) {
-    const { dialect, ingressClass } = choiceFor(ingress, context);
-    return typeof dialect === 'string' ? [] : dialect.accessOf(ingress, context, ingressClass);
+    const { dialect, contradicted, ingressClass } = choiceFor(ingress, context);
+    if (typeof dialect === 'string') return [];
+    const accessIn = (each: Dialect): Access<Ingress>[] => each.accessOf(ingress, context, ingressClass);
+    if (!contradicted) return accessIn(dialect);
+    return [dialect, contradicted]
+      .map(accessIn)
+      .flatMap((parts) => (parts.length > 0 ? parts : [{ admits: undefined }]));
   },
   routingOf(ingress, context) {
-    const { dialect } = choiceFor(ingress, context);
-    return typeof dialect === 'string' ? undefined : dialect.routingOf?.(ingress, context);
+    const { dialect, contradicted } = choiceFor(ingress, context);
+    if (typeof dialect === 'string') return undefined;
+    return contradicted?.routingOf?.(ingress, context) ?? dialect.routingOf?.(ingress, context);
   },
+  addedParts: (ingress, before, context) =>
+    namedClassOf(ingress) === namedClassOf(before)
+      ? DIALECTS.flatMap((dialect) => dialect.addedParts?.(ingress, before, context) ?? [])
+      : [ingress],
   outputFor: (key) => DIALECTS.map((dialect) => dialect.outputFor?.(key)).find(Boolean),
 };
 
 interface Choice {
   /** The dialect, or a message that says why there is none. */
   dialect: Dialect | string;
-  /** An annotation on the Ingress or on its class names the dialect. */
-  isNamed: boolean;
+  /** The dialect of the class's controller, where an annotation names another. Either may be right, so both get the list. */
+  contradicted?: Dialect;
   className?: string;
   ingressClass?: IngressClass;
 }
@@ -69,7 +88,18 @@ function choiceFor(ingress: Ingress, context: Context): Choice {
   const named = (isForbidden ? undefined : chosen) ?? annotation(ingressClass, ANNOTATION.dialect);
   const dialect =
     named === undefined ? dialectOf(ingress, className, ingressClass, context.config) : dialectNamed(named);
-  return { dialect, isNamed: named !== undefined, className, ingressClass };
+  if (named === undefined || typeof dialect === 'string') return { dialect, className, ingressClass };
+  const known = dialectOfController(ingressClass);
+  const readsIt = known === dialect || dialect.outputs.some(({ key }) => known?.outputFor?.(key));
+  return { dialect, contradicted: readsIt ? undefined : known, className, ingressClass };
+}
+
+function dialectOfController(ingressClass: IngressClass | undefined): Dialect | undefined {
+  return DIALECTS.find((each) => each.controller?.test(ingressClass?.spec?.controller ?? ''));
+}
+
+function namedClassOf(ingress: Ingress): string | undefined {
+  return ingress.spec?.ingressClassName ?? annotation(ingress, CLASS_ANNOTATION);
 }
 
 /**
@@ -85,10 +115,8 @@ function readClass(ingress: Ingress, name: string, context: Context): IngressCla
 
 /** The API server names the default class on a create, so only an update can leave an Ingress to rely on it. */
 function dropsItsClass(ingress: Ingress, className: string | undefined, context: Context): boolean {
-  const namesOne = (version: Ingress): boolean =>
-    Boolean(version.spec?.ingressClassName ?? annotation(version, CLASS_ANNOTATION));
   const previous = previousOf(ingress, context);
-  return className !== undefined && previous !== undefined && namesOne(previous) && !namesOne(ingress);
+  return className !== undefined && previous !== undefined && Boolean(namedClassOf(previous)) && !namedClassOf(ingress);
 }
 
 /** The API server lets an update name two classes. Some controllers then go by the annotation, and find no list. */
@@ -99,13 +127,10 @@ function secondClass(ingress: Ingress, className: string | undefined): Obstacle[
   return [{ message, reason: 'AmbiguousClass', keepsStoredList: true }];
 }
 
-/** Returns an obstacle if the class's controller is a known one, and does not read the dialect's output. */
-function mismatch(dialect: Dialect, ingressClass: IngressClass | undefined): Obstacle[] {
-  const controller = ingressClass?.spec?.controller ?? '';
-  const known = DIALECTS.find((each) => each.controller?.test(controller));
-  if (!known || known === dialect || dialect.outputs.some(({ key }) => known.outputFor?.(key))) return [];
-  const message = `${ANNOTATION.dialect}: ${quote(dialect.name)} is not what the controller ${quote(controller)} reads, so the list may be ignored; remove it, or write ${known.name}`;
-  return [{ message, reason: 'DialectMismatch' }];
+function mismatch(named: Dialect, known: Dialect, ingressClass: IngressClass | undefined): Obstacle {
+  const controller = quote(ingressClass?.spec?.controller ?? '');
+  const message = `${ANNOTATION.dialect}: ${quote(named.name)} is not what the controller ${controller} reads; remove it, or write ${known.name}`;
+  return { message, reason: 'DialectMismatch', keepsStoredList: true };
 }
 
 /** Returns the dialect, or a message that says why there is none. */
@@ -133,7 +158,7 @@ function dialectOf(
   }
   const controller = ingressClass.spec?.controller ?? '';
   return (
-    DIALECTS.find((each) => each.controller?.test(controller)) ??
+    dialectOfController(ingressClass) ??
     `IngressClass ${quote(className)} has the unknown controller ${quote(controller)}; use another class, or set ${ANNOTATION.dialect} on it`
   );
 }

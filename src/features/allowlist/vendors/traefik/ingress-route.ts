@@ -13,7 +13,7 @@ import {
   type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
-import { ingressRouteRouting, priorityIn, unanchored } from './routing.ts';
+import { addedParts, ingressRouteRouting, priorityIn, unanchored } from './routing.ts';
 import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
 
 type AnyIngressRoute = IngressRoute | IngressRouteTCP;
@@ -41,6 +41,7 @@ export function ingressRoute(
       obstacles: namesakes(middlewareKind, route, context),
     }),
     routingOf: ingressRouteRouting,
+    addedParts,
     accessOf: (route, context) =>
       accessByRule(
         ownAccess(references, output, route, context),

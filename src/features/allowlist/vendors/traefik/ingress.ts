@@ -7,7 +7,7 @@ import type { Dialect, Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import { byReference, namesakes, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
 import { INGRESS_KEY } from './references.ts';
-import { ingressRouting } from './routing.ts';
+import { addedParts, ingressRouting } from './routing.ts';
 
 function ownReference(ingress: Ingress, safeNaming: boolean): string {
   return providerReference({ namespace: refOf(ingress).namespace, name: policyNameFor(ingress) }, safeNaming);
@@ -54,6 +54,7 @@ export const dialect: Dialect = {
     obstacles: namesakes(Middleware, ingress, context),
   }),
   routingOf: ingressRouting,
+  addedParts,
   accessOf(ingress, context) {
     const references = commaList(annotation(ingress, INGRESS_KEY));
     const middlewares = references.flatMap((each) => byReference(Middleware, each, context));

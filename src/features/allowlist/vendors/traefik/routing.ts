@@ -5,15 +5,17 @@ import { annotation, commaList, keyOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { quote } from '../../../../core/problem.ts';
 import { backendOf, type PathMatch, type Rule } from '../../../../exposure/exposure.ts';
+import { hostsOf } from '../../../../exposure/index.ts';
 import { ANY_HOST, isWildcard, widened } from '../../../../exposure/match.ts';
 import {
+  IngressRoute,
   IngressRouteTCP,
   Middleware,
   MiddlewareTCP,
   Service,
   type Ingress,
-  type IngressRoute,
 } from '../../../../kinds/index.ts';
+import { hostsBeyond, leadsFurther } from '../../vendor/added-parts.ts';
 import type { RuleMatch } from '../../vendor/by-path.ts';
 import type { Dropped, Listener, Routing } from '../../vendor/output.ts';
 import { PROVIDER, referredTo, type MiddlewareRef } from './middleware.ts';
@@ -30,11 +32,12 @@ export function ingressRouting(ingress: Ingress, context: Context): Routing {
   );
   const hasOwnMatcher = settings.has('pathmatcher');
   const whyAllDropped = once(() => {
-    const references = commaList(annotation(ingress, INGRESS_KEY)).map((name) => ({ name }));
-    return unreadableSetting(ingress) ?? missingMiddleware(references, ingress, context);
+    const names = commaList(annotation(ingress, INGRESS_KEY));
+    const references = names.map((name) => ({ name }));
+    return unreadableSetting(ingress) ?? withoutProvider(names) ?? missingMiddleware(references, ingress, context);
   });
   return {
-    listenersAt: () => listenersFor(commaList(settings.get('entrypoints')), hasTls),
+    listenersAt: () => listenersFor(entryPointsOf(ingress), hasTls),
     // By default Traefik takes a prefix as text, so `/app` also gets `/apple`.
     pathsTakenBy: (rule) =>
       rule.pathType === 'Prefix'
@@ -74,6 +77,20 @@ export function gatewayMatchGoesBefore(narrower: RuleMatch, broader: RuleMatch):
   return broader.pathType === 'Prefix' && (broader.path === '/' || (!broader.needs && !broader.onlyGet));
 }
 
+/** One list holds for all of a route's hosts and entry points, so the whole route stands for whatever is new. */
+export function addedParts<T extends KubeObject>(route: T, before: T, { config }: Context): T[] {
+  const [now, earlier] = [entryPointsOf(route), entryPointsOf(before)];
+  // A route that names no entry point is on the default ones, which may be any.
+  const hasNewEntryPoint = now.length > 0 ? now.some((name) => !earlier.includes(name)) : earlier.length > 0;
+  const hasNewHost = hostsBeyond(hostsOf(route, config), hostsOf(before, config)).length > 0;
+  return hasNewEntryPoint || hasNewHost || leadsFurther(route, before) ? [route] : [];
+}
+
+function entryPointsOf(route: KubeObject): readonly string[] {
+  if (IngressRoute.is(route) || IngressRouteTCP.is(route)) return route.spec?.entryPoints ?? [];
+  return commaList(settingsOf(route).find(([name]) => name.toLowerCase() === 'entrypoints')?.[1]);
+}
+
 export function gatewayRouting(route: KubeObject, context: Context, middlewaresOf: (rule: Rule) => string[]): Routing {
   return {
     pathsTakenBy: unanchored,
@@ -108,7 +125,7 @@ export function unanchored(rule: PathMatch): PathMatch {
   return rule.pathType === 'RegularExpression' && !rule.path.startsWith('^') ? EVERY_PATH : widened(rule);
 }
 
-function settingsOf({ metadata }: Ingress): [name: string, value: string][] {
+function settingsOf({ metadata }: KubeObject): [name: string, value: string][] {
   return Object.entries(metadata.annotations ?? {})
     .filter(([key]) => key.startsWith(ROUTER))
     .map(([key, value]) => [key.slice(ROUTER.length), value]);
@@ -132,17 +149,31 @@ function dropped(cause: string, traits?: Omit<Dropped, 'message'>): Dropped {
   return { message: `Traefik drops the rule: ${cause}`, ...traits };
 }
 
-/** A reference to another provider, such as `auth@file`, cannot be checked. */
+/** Traefik looks such a name up among the Ingress provider's own Middlewares, and that provider has none. */
+function withoutProvider(references: readonly string[]): Dropped | undefined {
+  const bare = references.find((name) => !name.includes('@'));
+  if (bare === undefined) return undefined;
+  return dropped(`${INGRESS_KEY}: ${quote(bare)} names no provider; write NAMESPACE-NAME${PROVIDER}`, {
+    isOwnMistake: true,
+  });
+}
+
+/** It follows chains too. A reference to another provider, such as `auth@file`, cannot be checked. */
 function missingMiddleware(
   references: readonly MiddlewareRef[],
   route: KubeObject,
   context: Context,
 ): Dropped | undefined {
   const kind = IngressRouteTCP.is(route) ? MiddlewareTCP : Middleware;
-  const missing = references
-    .filter(({ name }) => !name.includes('@') || name.endsWith(PROVIDER))
-    .find((each) => referredTo(kind, [each], route, context).length === 0);
-  return missing && dropped(`there is no ${kind.kind} ${quote(missing.name)}; create it, or correct the name`);
+  // A Map visits what is added while it is iterated, and each Middleware once, so a cycle ends.
+  const referring = new Map([[route, references]]);
+  for (const [from, each] of referring)
+    for (const reference of each.filter(({ name }) => !name.includes('@') || name.endsWith(PROVIDER))) {
+      const [found] = referredTo(kind, [reference], from, context);
+      if (!found) return dropped(`there is no ${kind.kind} ${quote(reference.name)}; create it, or correct the name`);
+      referring.set(found, found.spec?.chain?.middlewares ?? []);
+    }
+  return undefined;
 }
 
 function missingBackend({ backends }: Rule, { view }: Context): Dropped | undefined {

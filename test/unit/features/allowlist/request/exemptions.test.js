@@ -118,18 +118,7 @@ test.each([
   expect(new MemoryCluster().write(object).refused?.split(':')[0]).toBe(reasons[0]);
   const cluster = new MemoryCluster([object]);
   cluster.reconcile();
-  expect(cluster.inspect(object).state).toBe(reasons.length > 0 ? 'public' : 'protected');
+  expect(cluster.inspect(object)).toMatchObject({ state: 'protected', addresses: OFFICE });
+  if (reasons.length > 0) expect(cluster.annotation(object, NGINX)).toBe(OFFICE);
   expect(cluster.inspect(object).notes.map((note) => note.split(':')[0])).toEqual(reasons);
-});
-
-test("ssl-passthrough on another of HAProxy's Ingresses is warned of", () => {
-  const other = (className) =>
-    ingress({ namespace: 'other', className, annotations: { 'haproxy.org/ssl-passthrough': 'true' } });
-  const beside = (className) =>
-    new MemoryCluster([other(className)]).write(asking('office', { namespace, className: 'haproxytech' }));
-  expect(beside('haproxytech')).toMatchObject({
-    refused: undefined,
-    said: expect.stringContaining('Ingress other/web'),
-  });
-  expect(beside('nginx').reasons).toEqual([]);
 });

@@ -8,9 +8,10 @@ import {
   LEGACY,
   MANAGED_KEYS,
   NGINX,
+  traefikObject,
 } from '../../../../support/allowlist.js';
 import { IngressClass } from '../../../../../src/kinds/index.ts';
-import { MemoryCluster, VPN } from '../../../../support/memory-cluster.js';
+import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass } from '../../../../support/objects.js';
 
 const CLASS = 'kubernetes.io/ingress.class';
@@ -21,7 +22,7 @@ const defaultClass = ingressClass({
   controller: 'ingress.k8s.aws/alb',
   annotations: { 'ingressclass.kubernetes.io/is-default-class': 'true' },
 });
-const marked = ingressClass({ annotations: { [DIALECT]: 'apisix' } });
+const marked = ingressClass({ controller: 'example.com/fork', annotations: { [DIALECT]: 'apisix' } });
 const flags = ['--default-dialect', 'legacy'];
 
 test.each([
@@ -63,6 +64,58 @@ test.each([
   const open = { ...object, metadata: { ...object.metadata, annotations } };
   expect(cluster.write(open)).toMatchObject({ refused: undefined, reasons: [] });
   expect(cluster.edit(open, { [ALLOW]: 'office' }).refused).toMatch(message);
+});
+
+describe('a class whose dialect contradicts its controller', () => {
+  const posing = ingressClass({ annotations: { [DIALECT]: 'apisix' } });
+
+  test('gets the list in both dialects', () => {
+    expect(new MemoryCluster([posing]).write(web('nginx'))).toMatchObject({
+      annotations: { [NGINX]: OFFICE, [APISIX]: OFFICE },
+      reasons: ['DialectMismatch'],
+    });
+  });
+
+  test('refuses what defeats the list in either', () => {
+    const object = web('nginx', { 'nginx.ingress.kubernetes.io/satisfy': 'any' });
+    expect(new MemoryCluster([posing]).write(object).refused).toContain('satisfy');
+  });
+
+  test('shows in an audit while a stored Ingress has only one of the lists', () => {
+    const object = web('nginx', { [APISIX]: OFFICE, [MANAGED_KEYS]: APISIX });
+    const cluster = new MemoryCluster([posing, object]);
+    expect(cluster.inspect(object)).toMatchObject({ state: 'out-of-step', addresses: undefined });
+    cluster.reconcile();
+    expect(cluster.inspect(object)).toMatchObject({ state: 'protected', addresses: OFFICE });
+  });
+});
+
+describe('a route on Traefik that is public on purpose', () => {
+  const ENTRY_POINTS = 'traefik.ingress.kubernetes.io/router.entrypoints';
+  const outer = ingressClass({ name: 'outer', controller: 'traefik.io/ingress-controller' });
+  const inner = web('traefik', { [ALLOW]: EVERYONE, [ENTRY_POINTS]: 'inner' });
+  const route = traefikObject(
+    'IngressRoute',
+    { name: 'web', namespace: 'shop', annotations: { [ALLOW]: EVERYONE } },
+    { entryPoints: ['inner'], routes: [{ match: 'Host(`a`)' }] },
+  );
+
+  test.each([
+    ['another class', inner, {}, { ingressClassName: 'outer' }],
+    ['another host', inner, {}, { rules: [{ ...inner.spec.rules[0], host: 'new.test' }] }],
+    ['another rule, as an IngressRoute', route, {}, { routes: [{ match: 'Host(`b`)' }] }],
+    ['another entry point', inner, { [ENTRY_POINTS]: 'inner,outer' }],
+    ['the default entry points', inner, { [ENTRY_POINTS]: undefined }],
+    ['another entry point, as an IngressRoute', route, {}, { entryPoints: ['outer'] }],
+  ])('gets its list before it moves to %s', (_, object, annotations, spec) => {
+    const cluster = new MemoryCluster([outer]);
+    cluster.write(object);
+    cluster.reconcile();
+    expect(cluster.edit(object, { ...annotations, [ALLOW]: 'office' }, spec).refused).toContain('take two steps');
+    expect(cluster.edit(object, { [ALLOW]: 'office' }).refused).toBeUndefined();
+    cluster.reconcile();
+    expect(cluster.edit(object, annotations, spec).refused).toBeUndefined();
+  });
 });
 
 test('a second class in the annotation is refused', () => {

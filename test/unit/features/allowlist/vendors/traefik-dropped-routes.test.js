@@ -46,6 +46,19 @@ test.each(ROUTES)(
   },
 );
 
+test.each(ROUTES)('%s is not protected while a chain that it names lacks a Middleware', (_, route) => {
+  const chain = traefikObject('Middleware', login.metadata, { chain: { middlewares: [{ name: 'password' }] } });
+  const cluster = new MemoryCluster([chain, broader, ...gateway({ namespace })]);
+  expect(cluster.write(route)).toMatchObject({ refused: undefined, said: expect.stringContaining('"password"') });
+  cluster.view.set(traefikObject('Middleware', { name: 'password', namespace }, { basicAuth: {} }));
+  cluster.reconcile();
+  expect(cluster.inspect(route).state).toBe('protected');
+});
+
+test.each(['login', 'shop-login'])("an Ingress's reference %s, which names no provider, is refused", (name) => {
+  expect(new MemoryCluster([login, broader]).write(web({ [TRAEFIK]: name })).refused).toContain('names no provider');
+});
+
 test.each(ROUTES)("%s cannot be protected beside a Middleware whose name folds into that of Usher's", (_, route) => {
   const cluster = new MemoryCluster([login, ...gateway({ namespace })]);
   cluster.write(route);
