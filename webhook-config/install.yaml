@@ -677,7 +677,6 @@ spec:
       matchExpressions:
         - key: kube-usher.io/private
           operator: In
-          # Selectors cannot ignore letter case.
           values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
                    "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
     resourceRules:
@@ -729,7 +728,10 @@ spec:
   variables:
     - name: limit
       expression: |-
-        has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations
+        has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations &&
+        namespaceObject != null &&
+        (has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels
+          ? namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() : '') == 'true'
     - name: servesOnlyMesh
       expression: |-
         object.?spec.?gatewayClassName.orValue('') == 'istio-waypoint' &&
@@ -812,15 +814,17 @@ spec:
         size(variables.requests) == 0 && request.kind.kind in ["Ingress","HTTPRoute","GRPCRoute","IngressRoute","IngressRouteTCP","Service","HTTPProxy","Route"] &&
         !(request.kind.kind == 'Service' && request.namespace + '/' + request.name in [
           'default/kubernetes', 'default/kubernetes-vip']) &&
-        namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
-        namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
+        namespaceObject != null &&
+        (has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels
+          ? namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() : '') == 'true'
     - name: isPublic
       expression: |-
         size(variables.requests) == 1 && !('kube-usher.io/allow-paths' in variables.annotations) && ['0.0.0.0/0', '::/0'].all(range,
           range in variables.requests[0].split(',').map(entry, entry.trim())) &&
         !variables.requests[0].matches('(?i)except|!') && !(
-          namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
-          namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true' &&
+          namespaceObject != null &&
+          (has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels
+            ? namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() : '') == 'true' &&
           has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations)
     # Usher records where it has put the list, also after a change of class. A replaced object has no record.
     - name: isRecorded
@@ -1075,8 +1079,9 @@ spec:
     - name: concernsUsher
       expression: |-
         variables.annotations[0].exists(key, ["kube-usher.io/","endpoint-copier/","synth","armesto.net/ingress-providers","armesto.net/dmz-controller-managed-cidr","armesto.net/ingress","dmz-controller"].exists(own, key == own || own.endsWith('/') && key.startsWith(own))) ||
-        namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
-        namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
+        namespaceObject != null &&
+        (has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels
+          ? namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() : '') == 'true'
     - name: held
       expression: |-
         variables.changed.filter(key,
@@ -1243,7 +1248,6 @@ webhooks:
       matchExpressions:
         - key: kube-usher.io/private
           operator: In
-          # Selectors cannot ignore letter case.
           values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
                    "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
     matchConditions:
@@ -1440,7 +1444,6 @@ webhooks:
       matchExpressions:
         - key: kube-usher.io/private
           operator: In
-          # Selectors cannot ignore letter case.
           values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
                    "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
     matchConditions:
@@ -1522,7 +1525,6 @@ webhooks:
       matchExpressions:
         - key: kube-usher.io/private
           operator: In
-          # Selectors cannot ignore letter case.
           values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
                    "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
     matchConditions:

@@ -3,12 +3,13 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { messageOf } from '../core/errors.ts';
 import type { Watch } from '../core/feature-set.ts';
+import { WebhookConfiguration } from '../core/install.ts';
 import { USHER } from '../core/keys.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { pathOf } from '../kube/paths.ts';
 import type { Logger } from '../telemetry/log.ts';
-import { isSecret, missingSecret, secretsIn, WebhookConfiguration } from './webhook-configuration.ts';
+import { isSecret, missingSecret, secretsIn } from './webhook-configuration.ts';
 
 /** How long a secret counts after it was last seen, since an API server's copy of the configuration may be behind. */
 const GRACE_MS = 60_000;

@@ -1,18 +1,6 @@
 // Usher's own MutatingWebhookConfiguration, from which it learns the secret that ends each webhook's path.
-import { object, readOnlyList, text } from '../core/fields.ts';
+import type { WebhookConfiguration } from '../core/install.ts';
 import { USHER } from '../core/keys.ts';
-import { defineKind, type ObjectOf } from '../core/kind.ts';
-
-const clientConfig = object({ service: object({ path: text }), url: text });
-
-export const WebhookConfiguration = defineKind({
-  apiVersion: 'admissionregistration.k8s.io/v1',
-  kind: 'MutatingWebhookConfiguration',
-  plural: 'mutatingwebhookconfigurations',
-  clusterScoped: true,
-  fields: { webhooks: readOnlyList(object({ name: text, clientConfig })) },
-});
-export type WebhookConfiguration = ObjectOf<typeof WebhookConfiguration>;
 
 type Entry = NonNullable<WebhookConfiguration['webhooks']>[number];
 

@@ -6,6 +6,7 @@ import type { Strings } from '../core/objects.ts';
 import { DIALECT_NAMES } from '../features/allowlist/index.ts';
 import { ROUTE_KIND_NAMES } from '../features/routes/index.ts';
 import { extraFields } from './extra-fields.ts';
+import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
 
 const DENY_ALL_RANGES = { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' };
@@ -46,6 +47,13 @@ export function configFlags(): Option[] {
       'the name of the ConfigMaps that hold providers',
       value.dnsName,
       'dmz-controller',
+    ),
+    // An empty value is an error here, since to take it for none would leave every Namespace open.
+    flag('--private-by-default <request>', 'make every Namespace private, with this request').argParser(value.request),
+    flag(
+      '--private-except <names>',
+      "the Namespaces to leave out, besides kube-system and Usher's own",
+      value.dnsLabels,
     ),
     flag('--default-dialect <name>', 'the dialect of an Ingress without a class', value.oneOf(DIALECT_NAMES)),
     flag(
@@ -92,8 +100,15 @@ export function ignoredZapFlags(): Option[] {
 
 export interface ConfigFlags extends Omit<
   Config,
-  'namespace' | 'providersConfigMap' | 'endpointPair' | 'denyAllRange' | 'denyAllRanges' | 'generatedLabels'
+  | 'namespace'
+  | 'providersConfigMap'
+  | 'endpointPair'
+  | 'denyAllRange'
+  | 'denyAllRanges'
+  | 'generatedLabels'
+  | 'privateExcept'
 > {
+  privateExcept?: string[];
   denyAllRange: Partial<Config['denyAllRanges']>;
   generatedLabels?: Strings;
   namespace?: string;
@@ -105,10 +120,16 @@ export interface ConfigFlags extends Omit<
 }
 
 export function configFrom(flags: ConfigFlags, ownNamespace = 'kube-usher'): Config {
+  if (flags.privateExcept && flags.privateByDefault === undefined)
+    throw new UsageError('--private-except needs --private-by-default');
+  if (flags.privateByDefault !== undefined && !flags.features.has('allowlist'))
+    throw new UsageError('--private-by-default needs allowlist among --features');
   return {
     features: flags.features,
     namespace: flags.namespace ?? ownNamespace,
     providersConfigMap: flags.providersConfigmap,
+    privateByDefault: flags.privateByDefault,
+    privateExcept: flags.privateExcept ?? [],
     defaultDialect: flags.defaultDialect,
     denyAllRange: Object.values(flags.denyAllRange)[0] ?? DENY_ALL_RANGES.IPv4,
     denyAllRanges: { ...DENY_ALL_RANGES, ...flags.denyAllRange },

@@ -6,12 +6,15 @@ import { PathSecrets } from '../admission/path-secrets.ts';
 import { Reviewer } from '../admission/reviewer.ts';
 import { webhookServer } from '../admission/server.ts';
 import { STATES, wayInThrough } from '../audit/ways-in.ts';
-import { USHER } from '../core/keys.ts';
+import { WebhookConfiguration } from '../core/install.ts';
+import { RECORD, USHER } from '../core/keys.ts';
+import { annotation } from '../core/metadata.ts';
 import type { Planner } from '../core/planner.ts';
 import { plannerFor } from '../features/index.ts';
 import { Fetcher } from '../feeds/fetcher.ts';
 import { Caches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
+import { ClusterView } from '../kube/cluster-view.ts';
 import { Credentials } from '../kube/credentials.ts';
 import { loadKubeConfig, podNamespace, type ClusterFlags } from '../kube/kubeconfig.ts';
 import type { Census } from '../reconciler/census.ts';
@@ -47,6 +50,9 @@ interface Parts extends Telemetry {
   caches: Caches;
 }
 
+const NOT_PRIVATE_BY_DEFAULT =
+  "the webhook configuration does not select what --private-by-default closes, so new objects are open at first; set the chart's privateByDefault";
+
 export async function run(flags: RunFlags): Promise<never> {
   const stopping = stopSignal();
   const stopped = once(stopping, 'abort');
@@ -67,6 +73,7 @@ export async function run(flags: RunFlags): Promise<never> {
   await Promise.race([caches.start([...features.watches, ...(secrets ? [secrets.watch] : [])]), stopped]);
   if (!stopping.aborted) {
     secrets?.start();
+    if (config.privateByDefault !== undefined && !webhookIsPrivateByDefault(parts)) log.warn(NOT_PRIVATE_BY_DEFAULT);
     const settings = settingsToPublish(flags.flagTexts);
     const leadership = new (flags.leaderElect ? Election : SoleLeader)(client, config.namespace, log, settings);
     await leadership.enter();
@@ -91,10 +98,16 @@ function assemble(flags: RunFlags): Parts {
   );
   return {
     ...telemetry,
-    planner: plannerFor(configFrom(flags, podNamespace())),
+    planner: plannerFor({ ...configFrom(flags, podNamespace()), seesInstall: flags.features.has('allowlist') }),
     client,
     caches: new Caches(client, flags.watchTimeout, telemetry),
   };
+}
+
+/** This is no reason to exit, since an upgrade may start a replica before it changes the webhook configuration. */
+function webhookIsPrivateByDefault({ caches, client }: Parts): boolean {
+  const install = new ClusterView(caches, client).get(WebhookConfiguration, '', USHER);
+  return annotation(install, RECORD.privateByDefault) !== undefined;
 }
 
 /** Returns the function that stops it. */

@@ -4,8 +4,9 @@ import { FEATURE_NAMES, type Config, type FeatureName } from '../core/config.ts'
 import { commaList } from '../core/metadata.ts';
 import { isAnnotationKey, isDnsLabel, isDnsName, isLabelValue } from '../core/names.ts';
 import type { Strings } from '../core/objects.ts';
+import { quote } from '../core/problem.ts';
 import { durationMs } from '../core/time.ts';
-import { readEntry, readExpiry } from '../features/allowlist/index.ts';
+import { definitionOf, readEntry, readExpiry } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
 
 export interface BindAddress {
@@ -80,6 +81,19 @@ export function dnsLabel(text: string): string {
 
 export function dnsName(text: string): string {
   expect(isDnsName(text), 'lower-case letters, digits, dashes and dots');
+  return text;
+}
+
+export function dnsLabels(text: string): string[] {
+  return commaList(text).map(dnsLabel);
+}
+
+/** Its names are looked up later, since providers come and go. */
+export function request(text: string): string {
+  const { terms, invalid } = definitionOf(text, 'request');
+  const example = 'providers and addresses, such as "office, 198.51.100.0/24"';
+  expect(invalid.length === 0, `${example}, and not ${quote(invalid[0] ?? '')}`);
+  expect(terms.some(({ isException }) => !isException) && !/^(true|false|-.*)$/i.test(text), example);
   return text;
 }
 

@@ -11,6 +11,11 @@ export interface Config {
   /** Usher's own namespace, whose providers serve the whole cluster. */
   namespace: string;
   providersConfigMap: string;
+  /** The request of every Namespace that has no label of its own, and is not one of `privateExcept`. */
+  privateByDefault?: string;
+  privateExcept: readonly string[];
+  /** The view has Usher's webhook configuration, as it does in `usher run`. */
+  seesInstall?: boolean;
   defaultDialect?: string;
   /** Written in place of an empty list. It is the first of `denyAllRanges` that was given. */
   denyAllRange: string;

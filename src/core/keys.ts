@@ -60,6 +60,9 @@ export const RECORD = {
   hostPorts: 'kube-usher.io/host-ports',
   /** The Service that an endpoint copy follows, as `namespace/name`. */
   copiedFrom: 'kube-usher.io/copied-from',
+  /** On the webhook configuration: the flags of these names, which its selectors were made for. */
+  privateByDefault: 'kube-usher.io/private-by-default',
+  privateExcept: 'kube-usher.io/private-except',
   url: 'kube-usher.io/url',
   publicUrl: 'kube-usher.io/public-url',
   /** The address of a pod's LoadBalancer. */

@@ -174,10 +174,12 @@ test("a Middleware is marked as Usher's, and restored after an edit or a deletio
 });
 
 test('a server-side apply of a field that the reconciler wrote conflicts, and forcing it keeps the list', async () => {
-  const namespace = await cluster.namespace({ annotations: { [ALLOW]: 'office' } });
+  const namespace = await cluster.namespace();
   const manifest = ingress({ namespace, className: 'traefik', annotations: { [TRAEFIK]: 'login@file' } });
   await cluster.api.apply(manifest);
-  await cluster.api.patch(ref('Namespace', namespace), { metadata: { labels: PRIVATE } });
+  await cluster.api.patch(ref('Namespace', namespace), {
+    metadata: { labels: PRIVATE, annotations: { [ALLOW]: 'office' } },
+  });
   const both = expect.stringMatching(/-usher-allow-web-\w+@kubernetescrd,login@file$/);
   await eventually(async () => expect((await annotationsOf(manifest))[TRAEFIK]).toEqual(both));
   await expect(cluster.api.apply(manifest)).rejects.toThrow('conflict with "kube-usher"');

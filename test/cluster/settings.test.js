@@ -78,10 +78,16 @@ test('a Namespace that is neither private nor public is refused', async () => {
   await expect(cluster.namespace({ labels })).rejects.toThrow('"yes" does not make');
 });
 
+test('a request on a Namespace that is not private is refused', async () => {
+  await expect(cluster.namespace({ annotations: { [ALLOW]: 'office' } })).rejects.toThrow(
+    'label it kube-usher.io/private=true',
+  );
+});
+
 test.each([
-  ['unlabelled', {}, 'NothingToProtect', 'label it kube-usher.io/private=true'],
-  ['misspelt', { 'kube-usher.io/private': 'true' }, 'UnknownProvider', '"ofice"'],
-])("the %s Namespace's request is not ignored in silence", async (name, labels, reason, text) => {
-  const metadata = { name, labels, annotations: { [ALLOW]: 'ofice' } };
+  ['public', 'false', 'NothingToProtect', 'label it kube-usher.io/private=true'],
+  ['misspelt', 'true', 'UnknownProvider', '"ofice"'],
+])("the %s Namespace's request is not ignored in silence", async (name, privacy, reason, text) => {
+  const metadata = { name, labels: { 'kube-usher.io/private': privacy }, annotations: { [ALLOW]: 'ofice' } };
   await createWarned({ apiVersion: 'v1', kind: 'Namespace', metadata }, reason, text);
 });

@@ -176,7 +176,7 @@ test('a Route that OpenShift generates in a private Namespace is never written',
 });
 
 test('a kind is watched, written and audited in the one version that the cluster serves', async () => {
-  const namespace = await cluster.namespace({ annotations: { [ALLOW]: 'office' } });
+  const namespace = await cluster.namespace();
   await applyAll(cluster.api, [
     standIn('gateway.networking.k8s.io', 'TLSRoute', ['v1alpha2']),
     standIn('networking.istio.io', 'VirtualService', ['v1']),
@@ -187,7 +187,10 @@ test('a kind is watched, written and audited in the one version that the cluster
     metadata: { name: 'tls', namespace },
   };
   await cluster.api.create(tlsRoute);
-  await cluster.api.patch({ kind: 'Namespace', metadata: { name: namespace } }, { metadata: { labels: PRIVATE } });
+  await cluster.api.patch(
+    { kind: 'Namespace', metadata: { name: namespace } },
+    { metadata: { labels: PRIVATE, annotations: { [ALLOW]: 'office' } } },
+  );
   const split = (path) =>
     service({ namespace, annotations: { 'kube-usher.io/route': 'istio', 'kube-usher.io/path': path } });
   const prefixes = async () => JSON.stringify((await cluster.api.list('VirtualService', { namespace }))[0].spec);

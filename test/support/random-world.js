@@ -75,12 +75,10 @@ export function randomManifest({ below, pick, some }) {
   return pick(
     () => providers({ office: list(), ...pick({}, { vpn: list() }), ...pick({}, { _revoked: '198.51.100.9' }) }),
     () => providers(pick({}, { vpn: list() }), namespace),
-    () =>
-      namespaceManifest(
-        namespace,
-        ours({ private: pick(undefined, undefined, 'true') }),
-        ours({ allow: pick(undefined, 'office') }),
-      ),
+    () => {
+      const [privacy, request] = [pick(undefined, undefined, 'true'), pick(undefined, 'office')];
+      return namespaceManifest(namespace, ours({ private: privacy ?? (request && 'false') }), ours({ allow: request }));
+    },
     () =>
       ingress({
         name: `site-${n}`,

@@ -9,6 +9,13 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# Makes every Namespace private, unless it has the label kube-usher.io/private: "false". See first what would close:
+#   usher audit --private-by-default ALLOW --private-except NAMES
+privateByDefault:
+  enabled: false
+  allow: '' # The request of a Namespace that has none of its own, such as "office, vpn".
+  except: [] # Namespaces, such as your ingress controller's. kube-system and Usher's own are always excepted.
+
 # Each of these sets the flag of `usher run` with the same name, which `usher run --help` explains.
 # An empty string leaves the flag out.
 providersConfigmap: dmz-controller

@@ -56,6 +56,7 @@ export { isSolver, SOLVER } from './request/solver.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress } from './sources/explain.ts';
 export { addressesOf, readyOf } from './sources/feeds.ts';
+export { definitionOf } from './sources/language.ts';
 export { REVOCATIONS_CONFIG_MAP } from './sources/lookup.ts';
 export { namesAskedFor, resolve, REVOKED } from './sources/providers.ts';
 export { unreadableRevocations } from './sources/revocation-check.ts';

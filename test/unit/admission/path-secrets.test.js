@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { PathSecrets } from '../../../src/admission/path-secrets.ts';
-import { WebhookConfiguration } from '../../../src/admission/webhook-configuration.ts';
+import { WebhookConfiguration } from '../../../src/core/install.ts';
 import { createLogger } from '../../../src/telemetry/log.ts';
 
 const [OLD, NEW, WRONG] = ['a', 'b', 'c'].map((letter) => letter.repeat(32));

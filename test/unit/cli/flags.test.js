@@ -10,6 +10,7 @@ test('the defaults are the documented ones', () => {
     features: new Set(['allowlist', 'pods', 'routes', 'apps', 'endpoints']),
     namespace: 'kube-usher',
     providersConfigMap: 'dmz-controller',
+    privateExcept: [],
     denyAllRange: '192.0.2.0/32',
     denyAllRanges: { IPv4: '192.0.2.0/32', IPv6: '2001:db8::/128' },
     generatedLabels: {},

@@ -232,6 +232,16 @@ test('a private Namespace is recognised in all 16 letter cases', () => {
   expect([...new Set(values)].map((value) => value.toLowerCase())).toEqual(Array(16).fill('true'));
 });
 
+test('with privateByDefault, only false in any of its 32 letter cases or an exception leaves a Namespace out', () => {
+  const privateByDefault = { enabled: true, allow: 'office', except: ['edge', '2024'] };
+  const [label, name] = entriesOf(render({ privateByDefault }, 'platform'))[1].namespaceSelector.matchExpressions;
+  expect([...new Set(label.values)].map((value) => value.toLowerCase())).toEqual(Array(32).fill('false'));
+  expect(name.values).toEqual(['kube-system', 'platform', 'edge', '2024']);
+  const pathSecret = 's'.repeat(32);
+  const switchedOff = { privateByDefault: { ...privateByDefault, enabled: false }, webhook: { pathSecret } };
+  expect(render(switchedOff)).toEqual(render({ webhook: { pathSecret } }));
+});
+
 test('everything follows the namespace of the release', () => {
   const text = JSON.stringify(render({ ...monitored, createNamespace: true }, 'edge'));
   expect(text).toContain('system:serviceaccount:edge:kube-usher');
@@ -334,6 +344,10 @@ test.each([
   [{ certificate: { existingSecret: 'mine', caBundle: 'certs/ca.crt' } }, /caBundle/],
   [{ denyAllRange: '0.0.0.0/0' }, /denyAllRange/],
   [{ metrics: { port: 9443 } }, /must differ/],
+  [{ privateByDefault: { enabled: true } }, /privateByDefault.allow must name/],
+  [{ privateByDefault: { enabled: true, allow: 'office', except: ['team-*'] } }, /except/],
+  [{ privateByDefault: { enabled: true, allow: 'office' }, features: ['routes'] }, /needs allowlist/],
+  [{ extraArgs: ['--private-by-default=office'] }, /set privateByDefault/],
   [{ leaderElect: false }, /set leaderElect=true or replicas=1/],
 ])('the values %j are refused', (values, message) => {
   expect(() => render(values)).toThrow(message);

@@ -55,16 +55,6 @@ request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:kub
 {{ include "usher.cel.notUsher" . }}
 {{- end }}
 
-{{- define "usher.privateNamespaces" -}}
-namespaceSelector:
-  matchExpressions:
-    - key: kube-usher.io/private
-      operator: In
-      # Selectors cannot ignore letter case.
-      values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
-               "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
-{{- end }}
-
 {{- define "usher.cel.isEndpointPair" -}}
 (has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
   '{{ .Values.defaultEndpointNamespace }}/{{ .Values.defaultEndpointName }}', '{{ .Values.managedEndpointNamespace }}/{{ .Values.managedEndpointName }}'])

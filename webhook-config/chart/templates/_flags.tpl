@@ -12,6 +12,7 @@
 {{- $_ := set $flags "webhook-cert-path" .Values.webhook.certPath }}
 {{- if .Values.webhook.clientCA }}{{ $_ := set $flags "webhook-client-ca" "/etc/usher-client-ca/ca.crt" }}{{ end }}
 {{- end }}
+{{- $flags = merge $flags (include "usher.privateFlags" . | fromJson) }}
 {{- with .Values.extraFields }}
 {{- /* The kubelet expands $(NAME) in an argument, so a dollar sign is written as JSON's escape. */}}
 {{- $_ := set $flags "extra-fields" (toJson . | replace "$" "\\u0024") }}
@@ -38,6 +39,7 @@
 {{- end }}
 {{- end }}
 {{- range .Values.extraArgs }}
+{{- if hasPrefix "--private-" . }}{{ fail (print "extraArgs has " . ", which the webhook would not follow: set privateByDefault") }}{{ end }}
 - {{ quote . }}
 {{- end }}
 {{- end }}

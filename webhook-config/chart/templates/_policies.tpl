@@ -27,9 +27,3 @@ annotations:
 {{- define "usher.cel.mapAt" -}}
 has({{ . }}) && {{ . }} != null ? {{ . }} : {}
 {{- end }}
-
-{{/* For policies only: whether the request's Namespace is private. */}}
-{{- define "usher.cel.inPrivateNamespace" -}}
-namespaceObject != null && has(namespaceObject.metadata.labels) && 'kube-usher.io/private' in namespaceObject.metadata.labels &&
-namespaceObject.metadata.labels['kube-usher.io/private'].lowerAscii() == 'true'
-{{- end }}

@@ -10,7 +10,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
-    {{- include "usher.privateNamespaces" . | nindent 4 }}
+    namespaceSelector:
+      matchExpressions:
+        {{- include (.Values.privateByDefault.enabled | ternary "usher.notLabelledPublic" "usher.labelledPrivate") . | nindent 8 }}
     resourceRules:
       {{- include "usher.webhookRules" (dict "root" . "entry" "private-open") | trim | nindent 6 }}
   matchConditions:
@@ -20,7 +22,8 @@ spec:
   variables:
     - name: limit
       expression: |-
-        has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations
+        has(namespaceObject.metadata.annotations) && 'kube-usher.io/allow-at-most' in namespaceObject.metadata.annotations &&
+        {{- include "usher.cel.inPrivateNamespace" . | nindent 8 }}
     - name: servesOnlyMesh
       expression: |-
         object.?spec.?gatewayClassName.orValue('') == 'istio-waypoint' &&

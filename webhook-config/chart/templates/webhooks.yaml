@@ -9,7 +9,7 @@
 
 {{/*
 One entry, unless no enabled feature has a rule for it. `path` is guard (fails closed) or assist (fails open), and
-`secret` follows it; `when` names a CEL template; `private` narrows it to private Namespaces.
+`secret` follows it; `when` names a CEL template; `namespaces` names the terms of a selector; `suffix` ends its name.
 */}}
 {{- define "usher.entry" -}}
 {{- $values := .root.Values }}
@@ -17,7 +17,7 @@ One entry, unless no enabled feature has a rule for it. `path` is guard (fails c
 {{- $rules := include "usher.webhookRules" (dict "root" .root "entry" .name) | trim }}
 {{- if $rules }}
   # {{ .comment }}
-  - name: {{ .name }}.kube-usher.io
+  - name: {{ .name }}{{ .suffix }}.kube-usher.io
     admissionReviewVersions: [v1]
     {{- /* An entry that fails closed stores an object's policy objects before it answers. */}}
     sideEffects: {{ $failsClosed | ternary "NoneOnDryRun" "None" }}
@@ -34,8 +34,10 @@ One entry, unless no enabled feature has a rule for it. `path` is guard (fails c
       {{- with include "usher.caBundle" .root }}
       caBundle: {{ . }}
       {{- end }}
-    {{- if .private }}
-    {{- include "usher.privateNamespaces" . | nindent 4 }}
+    {{- with .namespaces }}
+    namespaceSelector:
+      matchExpressions:
+        {{- include . $.root | nindent 8 }}
     {{- end }}
     matchConditions:
       - name: concerns-usher
@@ -54,22 +56,27 @@ metadata:
   name: kube-usher
   labels:
     {{- include "usher.labels" . | nindent 4 }}
-  {{- with include "usher.webhookAnnotations" . }}
+  {{- /* Replicas that were started with other flags read these, so they follow the selectors from the same moment. */}}
+  {{- $annotations := include "usher.webhookAnnotations" . | fromYaml }}
+  {{- range $flag, $value := include "usher.privateFlags" . | fromJson }}
+  {{- $_ := set $annotations (print "kube-usher.io/" $flag) $value }}
+  {{- end }}
+  {{- with $annotations }}
   annotations:
-    {{- . | nindent 4 }}
+    {{- toYaml . | nindent 4 }}
   {{- end }}
 webhooks:
 {{- $secret := include "usher.pathSecret" . }}
 {{- range list
   (dict "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist"
     "comment" "Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.")
-  (dict "name" "private" "path" "guard" "when" "usher.cel.private" "private" true
+  (dict "name" "private" "path" "guard" "when" "usher.cel.private" "namespaces" "usher.privateNamespaces"
     "comment" "Those that take their list from a private Namespace.")
   (dict "name" "allowlist-other" "path" "guard" "when" "usher.cel.asks"
     "comment" "Objects of the other kinds that ask for an allowlist.")
-  (dict "name" "private-other" "path" "guard" "when" "usher.cel.privateOther" "private" true
+  (dict "name" "private-other" "path" "guard" "when" "usher.cel.privateOther" "namespaces" "usher.privateNamespaces"
     "comment" "Those that take their list from a private Namespace.")
-  (dict "name" "private-open" "path" "guard" "when" "usher.cel.privateOpen" "private" true
+  (dict "name" "private-open" "path" "guard" "when" "usher.cel.privateOpen" "namespaces" "usher.privateNamespaces"
     "comment" "Refuses the ways into a private Namespace that no list closes.")
   (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
     "comment" "Refuses a policy, listener or route that would clash with another object's list, or undercut it.")
@@ -81,5 +88,9 @@ webhooks:
     "comment" "Warns about other objects that use Usher's keys.")
 }}
 {{- include "usher.entry" (set (set . "root" $) "secret" $secret) }}
+{{- if and .namespaces $.Values.privateByDefault.enabled }}
+{{- include "usher.entry" (merge (dict "suffix" "-excepted" "namespaces" "usher.exceptedPrivateNamespaces"
+  "comment" "The same, in an excepted Namespace that is labelled private.") .) }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -2,6 +2,7 @@
 // under. Wherever a cache that is behind could leave an object open, the API server is asked instead.
 import type { Outcome } from '../../../core/controller.ts';
 import type { LiveReads } from '../../../core/feature.ts';
+import { WebhookConfiguration } from '../../../core/install.ts';
 import { POLICY_NAME_PREFIX, RECORD } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
@@ -17,12 +18,13 @@ import {
   Namespace,
 } from '../../../kinds/index.ts';
 import { managedKeysOf } from '../ownership/managed-keys.ts';
-import { isPrivate, ownRequest } from '../request/request.ts';
+import { ownRequest, requestOf } from '../request/request.ts';
 import { SOURCE_KINDS } from '../sources/index.ts';
 
 /** These decide whether an object has a list, and where it goes. */
 const PLACEMENT_KINDS: readonly Kind[] = [
   Namespace,
+  WebhookConfiguration,
   IngressClass,
   IngressClassParams,
   AutoModeClassParams,
@@ -38,8 +40,11 @@ export const liveReads: LiveReads = {
   inputKinds: ALLOWLIST_INPUT_KINDS,
 
   // The API server sends an object without a request because its Namespace is private, or its request was just removed.
-  beforeAdmitting: (object, { view }) =>
-    ownRequest(object) || isPrivate(view.get(Namespace, '', refOf(object).namespace)) ? [] : PLACEMENT_KINDS,
+  beforeAdmitting(object, context) {
+    if (ownRequest(object)) return [];
+    const namespace = context.view.get(Namespace, '', refOf(object).namespace);
+    return namespace && requestOf(namespace, context) ? [] : PLACEMENT_KINDS;
+  },
 
   // One `kubectl apply` may create a class or a provider, and an instant later the object that names it.
   afterVerdict({ refusals, warnings }) {

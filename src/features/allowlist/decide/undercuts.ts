@@ -216,7 +216,7 @@ function mayAdmitMore<T extends KubeObject>(
   return (other) => {
     if (!requested || managedKeysOf(other).length === 0 || hasDmzList(other)) return true;
     const { namespace } = refOf(other);
-    const request = ownRequest(other) ?? namespaceRequest(context.view, namespace);
+    const request = ownRequest(other) ?? namespaceRequest(namespace, context);
     if (!request || request.paths !== undefined || requested.resolution.paths) return true;
     const key = `${namespace} ${request.isInherited ?? false} ${request.text}`;
     const answer =

@@ -20,7 +20,7 @@ const UNGOVERNED: Governing = { handWritten: () => undefined };
 export function requestFor(object: KubeObject, context: Context, inherits = (): boolean => true): Request | undefined {
   const own = ownRequest(object);
   if (own || !context.config.features.has('allowlist') || !inherits()) return own;
-  return namespaceRequest(context.view, refOf(object).namespace);
+  return namespaceRequest(refOf(object).namespace, context);
 }
 
 export function governing<T extends KubeObject>(

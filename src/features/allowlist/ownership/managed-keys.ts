@@ -34,13 +34,14 @@ export function keysOnObject<T extends KubeObject>(target: Target<T>, object: T 
 export function attachedKeys<T extends KubeObject>(
   target: Target<T>,
   stored: T | undefined,
-  { view }: Context,
+  context: Context,
 ): string[] {
   if (!stored) return [];
+  const { view } = context;
   const isInUse = (policy: KubeObject): boolean =>
     annotation(policy, RECORD.pendingWrite) === undefined ||
     annotation(stored, RECORD.adopted) !== undefined ||
-    (ownRequest(stored) ?? requestOfSource(stored, view) ?? namespaceRequest(view, refOf(stored).namespace)) !==
+    (ownRequest(stored) ?? requestOfSource(stored, view) ?? namespaceRequest(refOf(stored).namespace, context)) !==
       undefined;
   return target.outputs
     .filter(

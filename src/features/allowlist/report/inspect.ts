@@ -3,8 +3,9 @@ import type { Context } from '../../../core/context.ts';
 import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { changesFor } from '../../../core/plan.ts';
-import { distinct, format, sample, type Reason } from '../../../core/problem.ts';
+import { distinct, format, quote, sample, type Reason } from '../../../core/problem.ts';
 import { nearMisses } from '../../../core/unknown-keys.ts';
+import { Service } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { FAMILIES, type Family, type Span } from '../addresses/cidr.ts';
 import { expectStored, type StoredAddresses } from '../addresses/stored-list.ts';
@@ -13,6 +14,8 @@ import { protect } from '../decide/protect.ts';
 import { notProtected, storedUndercuts } from '../decide/undercuts.ts';
 import { forAllowlist } from '../ownership/governing.ts';
 import type { LimitedResolution } from '../request/limit.ts';
+import { ignoredKeys } from '../request/namespace-check.ts';
+import { namespaceNamed } from '../request/request.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
 import type { RouteComparison, Undercut } from '../urls/undercut.ts';
 import { addressesStoredIn, admittedAt, anyOf, outputsAt } from '../vendor/list-in-force.ts';
@@ -128,7 +131,8 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
   const isOpen = mayBeBypassed || (!enforced && !hasUnreadableList) || openTo.length > 0;
 
   const notes = [
-    ...(isOutOfStep ? [OUT_OF_STEP] : []),
+    ...(isOutOfStep ? [isOpen && !mayBeBypassed ? whatWouldClose(object, decision) : OUT_OF_STEP] : []),
+    ...(isOpen ? ignoredKeys(namespaceNamed(refOf(object).namespace, context), context).map(format) : []),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, policies, enforced && manual),
@@ -146,6 +150,13 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
     mayBeBypassed,
     notes,
   };
+}
+
+/** For an open object whose list is still to be written. That is how an audit shows a default before it is switched on. */
+function whatWouldClose(object: KubeObject, { requested }: Decision<KubeObject>): string {
+  if (!requested?.request.isInherited || requested.resolution.isPublic) return OUT_OF_STEP;
+  const note = `open now, and would close to all but ${quote(requested.request.text)} (${requested.request.key})`;
+  return Service.is(object) ? `${note}; if it is an ingress controller's, so would every route behind it` : note;
 }
 
 function stateOf(isOutOfStep: boolean, isOpen: boolean): State {

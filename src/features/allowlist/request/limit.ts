@@ -8,7 +8,7 @@ import { AddressList } from '../addresses/address-list.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { resolve, type Resolution } from '../sources/providers.ts';
 import { OTHER_PATHS, parsePaths } from './paths.ts';
-import { isPrivate, namespaceRequest, type Request } from './request.ts';
+import { namespaceRequest, requestOf, type Request } from './request.ts';
 
 export interface Limit {
   request: Request;
@@ -34,9 +34,9 @@ export interface PathList {
 }
 
 /** The limit as it is written. Returns undefined for a Namespace that has none, or is not private. */
-export function limitRequestOf(namespace: Namespace | undefined): Request | undefined {
-  const text = isPrivate(namespace) ? annotation(namespace, ANNOTATION.allowAtMost) : undefined;
-  if (!namespace || text === undefined) return undefined;
+export function limitRequestOf(namespace: Namespace | undefined, context: Context): Request | undefined {
+  const text = annotation(namespace, ANNOTATION.allowAtMost);
+  if (!namespace || text === undefined || !requestOf(namespace, context)) return undefined;
   return { key: `${ANNOTATION.allowAtMost} of the Namespace ${refOf(namespace).name}`, text };
 }
 
@@ -48,7 +48,7 @@ export function resolveLimit(request: Request, context: Context): Resolution {
 /** Returns undefined if the Namespace has no limit, or one that admits everyone. */
 export function limitOn(namespace: string, context: Context): Limit | undefined {
   if (namespace === '' || !context.config.features.has('allowlist')) return undefined;
-  const request = limitRequestOf(context.view.fetch(Namespace, '', namespace));
+  const request = limitRequestOf(context.view.fetch(Namespace, '', namespace), context);
   const resolution = request && resolveLimit(request, context);
   return !resolution || resolution.isPublic
     ? undefined
@@ -83,7 +83,7 @@ function resolvePaths(request: Request, text: string, namespace: string, context
   const inherits = request.hasOnlyPaths && context.config.features.has('allowlist');
   const others = listAt(
     OTHER_PATHS,
-    (inherits ? namespaceRequest(context.view, namespace) : undefined) ??
+    (inherits ? namespaceRequest(namespace, context) : undefined) ??
       (request.hasOnlyPaths ? { key: ANNOTATION.allow, text: '0.0.0.0/0, ::/0' } : { ...request, paths: undefined }),
   );
   const own = [...requests].map(([path, text]) => listAt(path, { key: `${ANNOTATION.allowPaths} at ${path}`, text }));

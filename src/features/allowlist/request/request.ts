@@ -1,8 +1,9 @@
 // What an object or its Namespace asks for.
-import { ANNOTATION, LABEL, RECORD } from '../../../core/keys.ts';
-import { annotation, isTrue, label, refOf } from '../../../core/metadata.ts';
+import type { Context } from '../../../core/context.ts';
+import { WebhookConfiguration } from '../../../core/install.ts';
+import { ANNOTATION, LABEL, RECORD, USHER } from '../../../core/keys.ts';
+import { annotation, commaList, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import type { View } from '../../../core/view.ts';
 import { Ingress, Namespace } from '../../../kinds/index.ts';
 import { DMZ_KEYS } from './dmz-keys.ts';
 
@@ -24,6 +25,9 @@ const LIST_KEYS = [ANNOTATION.allow, ...DMZ_KEYS.map(({ request }) => request)];
 /** The annotations by which an object asks for a list. */
 export const REQUEST_KEYS = [...LIST_KEYS, ANNOTATION.allowPaths];
 
+/** The key of the request that a Namespace has by default. */
+export const DEFAULT_KEY = '--private-by-default';
+
 export function ownRequest(object: KubeObject | undefined): Request | undefined {
   const keys = LIST_KEYS.filter((key) => annotation(object, key) !== undefined);
   const paths = annotation(object, ANNOTATION.allowPaths);
@@ -38,23 +42,40 @@ export function ownRequest(object: KubeObject | undefined): Request | undefined 
   };
 }
 
-export function isPrivate(namespace: Namespace | undefined): boolean {
-  return isTrue(label(namespace, LABEL.private));
-}
-
 /** What a private Namespace asks for on behalf of its objects. */
-export function namespaceRequest(view: View, name: string): Request | undefined {
-  // Not `get`: to take a Namespace that was created a moment ago for a public one would leave its objects open.
-  const namespace = view.fetch(Namespace, '', name);
-  return namespace && requestOf(namespace);
+export function namespaceRequest(name: string, context: Context): Request | undefined {
+  return requestOf(namespaceNamed(name, context), context);
 }
 
-/** Returns undefined for a Namespace that is not private. */
-export function requestOf(namespace: Namespace): Request | undefined {
-  if (!isPrivate(namespace)) return undefined;
+/** One that is missing, as it may be among manifests, counts as one with no labels. */
+export function namespaceNamed(name: string, { view }: Context): Namespace {
+  // Not `get`: to take a Namespace that was created a moment ago for a public one would leave its objects open.
+  return view.fetch(Namespace, '', name) ?? { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+}
+
+/** Whether a Namespace is private, and if so, its request. The chart's selectors and policies say the same. */
+export function requestOf(namespace: Namespace, context: Context): Request | undefined {
   const { name } = refOf(namespace);
-  const text = annotation(namespace, ANNOTATION.allow) ?? '';
-  return { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text, isInherited: true };
+  const privacy = label(namespace, LABEL.private)?.toLowerCase();
+  if (privacy === 'false') return undefined;
+  const fallback = privacy === 'true' ? '' : defaultRequestIn(name, context);
+  if (fallback === undefined) return undefined;
+  const own = annotation(namespace, ANNOTATION.allow);
+  return own === undefined && privacy !== 'true'
+    ? { key: DEFAULT_KEY, text: fallback, isInherited: true }
+    : { key: `${ANNOTATION.allow} of the private Namespace ${name}`, text: own ?? '', isInherited: true };
+}
+
+/**
+ * During a roll-out some replicas still have the old flags. They follow the webhook configuration, or they would let
+ * through, or open again, what the new ones close.
+ */
+function defaultRequestIn(name: string, { config, view }: Context): string | undefined {
+  if (['', 'kube-system', config.namespace].includes(name)) return undefined;
+  if (config.privateByDefault !== undefined && !config.privateExcept.includes(name)) return config.privateByDefault;
+  const install = config.seesInstall ? view.get(WebhookConfiguration, '', USHER) : undefined;
+  const isExcepted = commaList(annotation(install, RECORD.privateExcept) ?? '').includes(name);
+  return isExcepted ? undefined : annotation(install, RECORD.privateByDefault);
 }
 
 export function hasDmzRequest(object: KubeObject): boolean {

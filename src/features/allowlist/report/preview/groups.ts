@@ -102,9 +102,9 @@ function scopesFor(
 ): ((namespace: string) => Scope | undefined) | undefined {
   const subject = after ?? before;
   if (Namespace.is(before) && Namespace.is(after)) {
-    const isEdited = !same(requestOf(before), requestOf(after));
-    const isLimitEdited = !same(limitRequestOf(before), limitRequestOf(after));
-    const inherited = requestOf(after) ?? requestOf(before);
+    const isEdited = !same(requestOf(before, now), requestOf(after, now));
+    const isLimitEdited = !same(limitRequestOf(before, now), limitRequestOf(after, now));
+    const inherited = requestOf(after, now) ?? requestOf(before, now);
     const touches = ({ key }: Request): boolean => isLimitEdited || key === inherited?.key;
     const scope = { id: '', inherited, isEdited, touches };
     return isEdited || isLimitEdited ? (namespace) => (namespace === refOf(after).name ? scope : undefined) : undefined;
@@ -121,7 +121,7 @@ function scopesFor(
 
 function scopeIn(namespace: string, changed: ReadonlySet<string>, home: string, context: Context): Scope {
   const object = context.view.get(Namespace, '', namespace);
-  const limit = limitRequestOf(object);
+  const limit = limitRequestOf(object, context);
   const { local } = providersFor(namespace, context);
   // Any of the namespace's own providers may include a cluster-wide one that has changed.
   const localData = namespace === home ? undefined : local?.data;
@@ -133,7 +133,7 @@ function scopeIn(namespace: string, changed: ReadonlySet<string>, home: string, 
   const touchesAll = changed.has(REVOKED) || (limit !== undefined && mentions(limit));
   return {
     id: local || limit ? namespace : '',
-    inherited: object && requestOf(object),
+    inherited: object && requestOf(object, context),
     isEdited: false,
     touches: (request) => touchesAll || mentions(request),
   };

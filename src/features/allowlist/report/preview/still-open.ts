@@ -26,8 +26,9 @@ export interface StillOpen {
 export function stillOpenAfter({ before, after }: Edit, next: Context, budget: Budget): StillOpen {
   const result: StillOpen = { found: [], unchecked: 0 };
   if (!Namespace.is(before) || !Namespace.is(after)) return result;
-  const [request, { name }] = [requestOf(after), refOf(after)];
-  const isEdited = !same(requestOf(before), request) || !same(limitRequestOf(before), limitRequestOf(after));
+  const [request, { name }] = [requestOf(after, next), refOf(after)];
+  const isEdited =
+    !same(requestOf(before, next), request) || !same(limitRequestOf(before, next), limitRequestOf(after, next));
   if (!request || !isEdited || resolveWithinLimit(request, name, next).isPublic) return result;
 
   for (const { target, object } of candidatesIn(name, next)) {

@@ -130,8 +130,8 @@ test('the deny-all range is not blamed for reaching outside it', () => {
   expect(limitedTo('office').write(loadBalancer({ namespace, spec })).reasons).toEqual([]);
 });
 
-test('it is warned of where it does nothing, or names an unknown provider', () => {
-  expect(new MemoryCluster().write(home('office', {})).said).toContain(
+test('it is refused where it does nothing, and warned of where it names an unknown provider', () => {
+  expect(new MemoryCluster().write(home('office', {})).refused).toContain(
     `${LIMIT}: "office" is on a Namespace that is not private`,
   );
   expect(new MemoryCluster().write(home('ofice')).reasons).toContain('UnknownProvider');
