@@ -9,7 +9,6 @@ import { NETWORK_SETS } from '../../support/vendors.js';
 import { entriesOf, featureSets, helm, monitored, ofKind, podOf, render, skipWithoutHelm } from './chart.js';
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
-const defaults = parse(read('webhook-config/chart/values.yaml'));
 const argsFor = (values) => podOf(render(values)).containers[0].args;
 
 beforeEach(skipWithoutHelm);
