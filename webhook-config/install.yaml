@@ -937,7 +937,7 @@ spec:
   validations:
     - expression: |-
         object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
-        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
+        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}([-.]+(proxies|clients))?$')
       reason: Forbidden
       message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
 ---
@@ -1955,6 +1955,10 @@ webhooks:
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["namespaces"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingressclasses"]
         operations: ["CREATE","UPDATE"]
       - apiGroups: ["appconfigmgr.cft.dev"]
         apiVersions: ["*"]

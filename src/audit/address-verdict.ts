@@ -34,17 +34,20 @@ export function judgeRange(range: Cidr, { config }: Context): (standing: Standin
   };
 
   const judgeList = (standing: Standing): AddressVerdict => {
-    const { enforced, hasUnreadableList } = standing;
+    const { enforced, hasUnreadableList, via, openThrough } = standing;
     if (hasUnreadableList)
       return { admits: true, extent: 'unknown', why: 'its list is in a file that Usher cannot read' };
     if (!enforced) return { admits: true, extent: 'all', why: 'no list is enforced' };
     const admitted = admittedBy(enforced);
+    if (admitted !== whole && openThrough !== undefined)
+      return { admits: true, extent: 'all', why: `through the proxies ${openThrough}, which the list admits` };
     if (admitted.isEmpty) return { admits: false, extent: 'none', why: whyKeptOut(range, standing) };
 
     const unasked = withoutRequested(admitted, standing.resolution);
     const reasons = [
       ...(unasked === admitted ? [] : whyRequested(range, standing.resolution)),
       ...(denyAll.covers(unasked) && unasked !== admitted ? [] : [whyStored(unasked, enforced, standing)]),
+      ...(via?.isEmpty === false ? [`if it comes through ${describe(via)}`] : []),
     ].join(', ');
     if (admitted === whole) return { admits: true, extent: 'all', why: reasons };
     return { admits: true, extent: 'part', why: `only ${describe(admitted)}: ${reasons}` };

@@ -6,8 +6,10 @@ import type { KubeObject } from '../core/objects.ts';
 import { isHttp, type PathMatch } from '../exposure/exposure.ts';
 import { exposuresOf } from '../exposure/index.ts';
 import {
+  knownProxies,
   namesAskedFor,
   RouteComparison,
+  withOpenProxies,
   type Cidr,
   type PathInspection,
   type Standing,
@@ -41,6 +43,8 @@ export interface Finding extends Partial<AddressVerdict> {
 export interface PathRow extends Finding, PathMatch {
   /** What else a request needs, such as `a header`. */
   needs?: string;
+  /** The proxies that may connect. `addresses` are then the clients whose address they forward. */
+  via?: readonly string[];
   /** The user's own policy objects before it, whose lists Usher fills in. */
   behind?: string[];
   /** The other routes through which more clients get here. */
@@ -94,12 +98,13 @@ export function* auditObjects(
   // A shared comparison reads for many objects at once, which would hide whose verdict rests on what is unread.
   const shared = unread.size === 0 ? new RouteComparison(context) : undefined;
   const answering = url && pathsAnswering(url, context);
+  const proxies = knownProxies(objects, context);
   for (const object of sorted(answering ? objects.filter((each) => answering.has(each)) : objects)) {
     const found = unlessUnread(unread, context, (each) =>
       wayInThrough(object, each, answering?.get(object), shared ?? new RouteComparison(each)),
     );
     if (!found) continue;
-    const inspection = { ...found, paths: distinctPaths(found.paths) };
+    const inspection = withOpenProxies({ ...found, paths: distinctPaths(found.paths) }, proxies);
     const { kind, namespace, name, notes, isSolver } = inspection;
     const paths = inspection.paths.map((path) => ({ ...pathRowOf(path), ...judge?.(path) }));
     const row: Row = {
@@ -160,6 +165,7 @@ function pathRowOf(inspection: PathInspection): PathRow {
     pathType,
     ...(needs !== undefined && { needs }),
     ...findingOf(inspection, inspection.hosts),
+    ...(inspection.via && { via: inspection.via.texts }),
     ...(behind.length > 0 && { behind }),
     ...(undercutBy.length > 0 && { undercutBy }),
   };

@@ -3,12 +3,13 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { allowlists, audit } from '../demo/allowlists.ts';
 import { appConfigs } from '../demo/apps.ts';
+import { cdn } from '../demo/cdn.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
 import { feeds } from '../demo/feeds.ts';
-import { gameServers, routes } from '../demo/routes.ts';
-import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
 import { print } from '../demo/narrator.ts';
+import { gameServers, routes } from '../demo/routes.ts';
 import { packagePath } from '../demo/sandbox/manifests.ts';
+import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   if (!existsSync(packagePath('webhook-config/install.yaml'))) {
@@ -20,7 +21,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const sandbox = await startControlPlane();
   try {
     const narrator = await setUpDemo(sandbox);
-    for (const scene of [allowlists, feeds, gameServers, routes, appConfigs, endpointCopies, audit])
+    for (const scene of [allowlists, cdn, feeds, gameServers, routes, appConfigs, endpointCopies, audit])
       await scene(narrator);
     if (!keep) {
       print('\nDone. With --keep the cluster stays up for you to try.');

@@ -6,6 +6,7 @@ export const ANNOTATION = {
   allow: 'kube-usher.io/allow',
   allowPaths: 'kube-usher.io/allow-paths',
   allowAtMost: 'kube-usher.io/allow-at-most',
+  via: 'kube-usher.io/via',
   nodePorts: 'kube-usher.io/node-ports',
   dialect: 'kube-usher.io/dialect',
   sslPassthrough: 'kube-usher.io/ssl-passthrough',

@@ -18,6 +18,7 @@ const RESTRICTING: ReadonlySet<string | undefined> = new Set([
   ANNOTATION.allow,
   ANNOTATION.allowPaths,
   ANNOTATION.allowAtMost,
+  ANNOTATION.via,
   ANNOTATION.host,
   ANNOTATION.path,
   ANNOTATION.gateway,

@@ -63,16 +63,20 @@ export class Narrator {
   }
 
   /** Sends a real request from each client address, until each gets the expected status. */
-  async probe(host: string, expected: Readonly<Record<string, number>>, path = '/'): Promise<void> {
+  async probe(host: string, expected: Readonly<Record<string, number>>, path = '/', forwarded?: string): Promise<void> {
     const { traefik } = this;
     if (!traefik) return;
     const statuses = await waitFor(`Traefik to answer for ${host}`, async () => {
       const pages = await Promise.all(
-        Object.keys(expected).map(async (from) => ({ from, ...(await traefik.probe({ host, from, path })) })),
+        Object.keys(expected).map(async (from) => ({
+          from,
+          ...(await traefik.probe({ host, from, path, forwarded })),
+        })),
       );
       return pages.every(({ from, status }) => status === expected[from]) ? pages : undefined;
     });
-    for (const { from, status } of statuses) this.show(`GET ${host}${path} from ${from} -> ${status}`);
+    const header = forwarded === undefined ? '' : ` with X-Forwarded-For: ${forwarded}`;
+    for (const { from, status } of statuses) this.show(`GET ${host}${path} from ${from}${header} -> ${status}`);
   }
 
   async kubectl(...args: string[]): Promise<void> {

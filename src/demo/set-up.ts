@@ -1,3 +1,5 @@
+import { CDN } from './cdn.ts';
+import { Narrator } from './narrator.ts';
 import type { Manifest } from './sandbox/api.ts';
 import { startFeedServer } from './sandbox/feed-server.ts';
 import { GATEWAY_API_STAND_INS } from './sandbox/gateway-api-stand-ins.ts';
@@ -7,7 +9,6 @@ import { applyAll, packagePath, readManifests } from './sandbox/manifests.ts';
 import { startSandbox, type Sandbox } from './sandbox/sandbox.ts';
 import { ISTIO_STAND_INS, TRAEFIK_STAND_INS } from './sandbox/stand-in.ts';
 import { startTraefik, type Traefik } from './sandbox/traefik.ts';
-import { Narrator } from './narrator.ts';
 
 const CLASSES = { nginx: 'k8s.io/ingress-nginx', traefik: 'traefik.io/ingress-controller', other: 'example.com/other' };
 
@@ -71,7 +72,11 @@ function gateway(port: number): Manifest[] {
 async function usableTraefik(sandbox: Sandbox): Promise<Traefik | undefined> {
   if (!sandbox.binaries.traefik) return undefined;
   progress('Starting Traefik');
-  const traefik = await startTraefik(sandbox, ['nginx', 'ingress', 'crd', 'gateway']);
+  const traefik = await startTraefik(
+    sandbox,
+    ['nginx', 'ingress', 'crd', 'gateway'],
+    [`--entrypoints.web.forwardedheaders.trustedips=${CDN}`],
+  );
   try {
     await traefik.probe({ from: '127.0.0.2' });
     return traefik;

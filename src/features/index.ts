@@ -7,7 +7,7 @@ import { chain, type Step } from '../core/plan.ts';
 import type { Planner } from '../core/planner.ts';
 import { checkKeys } from '../core/unknown-keys.ts';
 import { Namespace, Service } from '../kinds/index.ts';
-import { allowlist, checkNamespace } from './allowlist/index.ts';
+import { allowlist, checkNamespace, checkVia } from './allowlist/index.ts';
 import { appsFeature } from './apps/index.ts';
 import { endpointsFeature } from './endpoints/index.ts';
 import { podsFeature } from './pods/index.ts';
@@ -25,7 +25,9 @@ export const FEATURES: Readonly<Record<FeatureName, (config: Config) => Feature>
 
 /** The part that runs whichever features are enabled: the plans for the two kinds that several of them share. */
 export function sharedPart(config: Config): Feature {
-  const steps: Step<Namespace>[] = config.features.has('allowlist') ? [checkKeys, checkNamespace] : [checkKeys];
+  const steps: Step<Namespace>[] = config.features.has('allowlist')
+    ? [checkKeys, checkNamespace, checkVia]
+    : [checkKeys];
   if (makesRoutes(config)) steps.push(checkReservedHosts);
   const planNamespace: Step<Namespace> = (namespace, context) => chain(namespace, context, steps);
   const childKinds = makesRoutes(config) ? ROUTE_OBJECT_KINDS : [];

@@ -87,6 +87,7 @@ function findingOn(
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
   const admitted = enforced?.intersect(addresses).filter(({ text }) => !denyAll.includes(text));
+  if (standing.openThrough !== undefined) return lasting(`its list admits the proxies ${standing.openThrough}`);
   if (admitted?.isEmpty) return undefined;
   if (resolution?.isPublic) return lasting('asks to be public');
   const elsewhere = causeElsewhere(standing, addresses);

@@ -5,14 +5,15 @@ import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
-import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
+import { withAnnotations } from '../../src/core/metadata.ts';
 import { applyAll, packagePath, readManifests, startTraefik } from '../support/sandbox/index.js';
 import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
 import { ALLOW, httpRoute, ingressClasses, PRIVATE } from '../support/allowlist.js';
-import { eventually, providers, service, useCluster } from '../support/index.js';
+import { eventually, ingressClass, providers, ref, service, useCluster } from '../support/index.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
-import { answers, createSite, HOME, OFFICE, STRANGER, strangerSees } from '../support/sites.js';
+import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
 import { ingressRoute, ingressRouteTcp, middleware } from '../support/vendors.js';
 
 const [LOOPBACK, CDN, OTHER_PROXY] = ['127.0.0.1', '127.0.0.5', '127.0.0.6'];
@@ -174,19 +175,91 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     await expectToFollow(site, call, 'greeter', 403);
   });
 
-  test('behind a CDN the list goes by the forwarded address, and nobody else can forward one', async () => {
-    const site = await createSite(cluster);
-    await applyAll(cluster.api, [providers({ cdn: CDN }), ...example('behind-a-cdn', site.namespace)]);
-    const through = (localAddress, forwarded) =>
-      ask(http, {
-        port: cluster.traefik.port,
-        localAddress,
-        headers: { host: 'shop.example.com', 'x-forwarded-for': forwarded },
-      });
+  describe('behind a CDN', () => {
+    const VIA = 'kube-usher.io/via';
+    beforeEach(() => cluster.api.apply(providers({ cdn: CDN, office: OFFICE })));
+    const status = async (host, from, forwarded) => (await cluster.traefik.probe({ host, from, forwarded })).status;
 
-    await expectToFollow(site, (client) => through(CDN, client), 200, 403);
-    const forged = [through(CDN, `${HOME}, ${STRANGER}`), through(STRANGER, HOME), through(OTHER_PROXY, HOME)];
-    expect(await Promise.all(forged)).toEqual([403, 403, 403]);
+    /** A forged first entry, a forged header from outside and from a proxy that only Traefik trusts, and no proxy at all. */
+    async function expectNoWayAround(host, client) {
+      const tries = [
+        [CDN, `${client}, ${STRANGER}`],
+        [CDN, `${client}, ${CDN}`],
+        [STRANGER, client],
+        [OTHER_PROXY, client],
+        [client],
+        [client, client],
+        [CDN],
+      ];
+      expect(await Promise.all(tries.map((each) => status(host, ...each)))).toEqual(tries.map(() => 403));
+    }
+
+    test.for(['Ingress', 'Gateway'])(
+      'via holds for the provider %s, and a revocation cuts the client',
+      async (kind) => {
+        const site = await createSite(cluster);
+        await cluster.api.apply(ROUTES[kind]({ ...site, annotations: { [ALLOW]: 'office', [VIA]: 'cdn' } }));
+        await expectToFollow(site, (client) => status(site.host, CDN, client), 200, 403);
+        await expectNoWayAround(site.host, HOME);
+        await cluster.api.apply(providers({ cdn: CDN, _revoked: HOME }));
+        await eventually(async () => expect(await status(site.host, CDN, HOME)).toBe(403));
+      },
+    );
+
+    test('the example works', async () => {
+      const site = await createSite(cluster);
+      await applyAll(cluster.api, example('behind-a-cdn', site.namespace));
+      await expectToFollow(site, (client) => status('shop.example.com', CDN, client), 200, 403);
+      await expectNoWayAround('shop.example.com', HOME);
+    });
+
+    test("under a limit, the Namespace's via comes and goes, and no forged header ever gets in", async () => {
+      const annotations = { [ALLOW]: 'office', 'kube-usher.io/allow-at-most': 'office' };
+      const site = await createSite(cluster, { labels: PRIVATE, annotations });
+      const route = (more) => ROUTES.Ingress({ ...site, annotations: { [ALLOW]: `office, ${HOME}`, ...more } });
+      await expect(cluster.api.apply(route({ [VIA]: OTHER_PROXY }))).rejects.toThrow('allow-at-most');
+      await cluster.api.apply(route());
+      await answers(cluster, site, { [OFFICE]: 200, [HOME]: 403 });
+
+      const setVia = (via) =>
+        cluster.api.patch(ref('Namespace', site.namespace), { metadata: { annotations: { [VIA]: via } } });
+      const seen = await strangerSees(cluster, { ...site, from: OTHER_PROXY, forwarded: OFFICE }, async () => {
+        await setVia('cdn');
+        await eventually(async () => expect(await status(site.host, CDN, OFFICE)).toBe(200));
+        expect(await status(site.host, CDN, HOME)).toBe(403);
+        await expectNoWayAround(site.host, OFFICE);
+        await setVia(null);
+        await answers(cluster, site, { [OFFICE]: 200, [CDN]: 403 });
+        await eventually(async () =>
+          expect(await cluster.api.list('Middleware', { namespace: site.namespace })).toHaveLength(1),
+        );
+      });
+      expect(seen).toEqual([403]);
+    });
+
+    test("an IngressClass's via is checked, and reaches the routes that have a list", async () => {
+      const site = await createSite(cluster);
+      const behind = (via) =>
+        withAnnotations(ingressClass({ name: 'behind', controller: 'traefik.io/ingress-controller' }), { [VIA]: via });
+      await expect(cluster.api.apply(behind('0.0.0.0/0'))).rejects.toThrow('claim any address');
+      await cluster.api.apply(behind('cdn'));
+      await cluster.api.apply(ROUTES.Ingress({ ...site, className: 'behind', annotations: { [ALLOW]: 'office' } }));
+      await eventually(async () => expect(await status(site.host, CDN, OFFICE)).toBe(200));
+      await expectNoWayAround(site.host, OFFICE);
+    });
+
+    test("two Middlewares of the user's own, filled by Usher, do the same", async () => {
+      const site = await createSite(cluster);
+      const filled = (name, ipAllowList) =>
+        middleware({ name, namespace: site.namespace, allow: name, spec: { ipAllowList } });
+      await applyAll(cluster.api, [
+        filled('cdn', {}),
+        filled('office', { ipStrategy: { depth: 1 } }),
+        ingressRoute({ ...site, routes: [{ middlewares: [{ name: 'cdn' }, { name: 'office' }] }] }),
+      ]);
+      await expectToFollow(site, (client) => status(site.host, CDN, client), 200, 403);
+      await expectNoWayAround(site.host, HOME);
+    });
   });
 
   test('only /admin is restricted', async () => {

@@ -37,8 +37,8 @@ function ingressAt({ path = '/', ...options }) {
   return object;
 }
 
-export async function statusOf(cluster, { host, path }, from) {
-  return (await cluster.traefik.probe({ host, path, from })).status;
+export async function statusOf(cluster, { host, path, forwarded }, from) {
+  return (await cluster.traefik.probe({ host, path, from, forwarded })).status;
 }
 
 /** Waits until each client gets its status. */
@@ -54,7 +54,7 @@ export async function strangerSees(cluster, place, action) {
   const seen = new Set();
   let isDone = false;
   const keepAsking = async () => {
-    while (!isDone) seen.add(await statusOf(cluster, place, STRANGER));
+    while (!isDone) seen.add(await statusOf(cluster, place, place.from ?? STRANGER));
   };
   await Promise.all([keepAsking(), action().finally(() => (isDone = true))]);
   return [...seen];

@@ -446,6 +446,10 @@ features:
           apiVersions: [v1]
           resources: [namespaces]
           operations: [CREATE, UPDATE]
+        - apiGroups: [networking.k8s.io]
+          apiVersions: [v1]
+          resources: [ingressclasses]
+          operations: [CREATE, UPDATE]
       private-open:
         - apiGroups: [traefik.io]
           apiVersions: ['*']

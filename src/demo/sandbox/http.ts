@@ -14,16 +14,18 @@ export interface Visit {
   host?: string;
   /** The client's address. Linux routes all of 127.0.0.0/8 to loopback; macOS needs an alias for each address. */
   from?: string;
+  /** The X-Forwarded-For header. */
+  forwarded?: string;
 }
 
 /** Sends one GET to a loopback port, on a new connection. */
-export async function visit(port: number, { path = '/', host, from }: Visit = {}): Promise<Page> {
+export async function visit(port: number, { path = '/', host, from, forwarded }: Visit = {}): Promise<Page> {
   const request = http.get({
     host: LOOPBACK,
     port,
     path,
     localAddress: from,
-    headers: host ? { host } : {},
+    headers: { ...(host && { host }), ...(forwarded && { 'x-forwarded-for': forwarded }) },
     agent: false,
     signal: AbortSignal.timeout(10_000),
   });

@@ -22,6 +22,7 @@ import { liveReads } from './decide/live-reads.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
 import { deletionWouldUndercut, undercutProblems } from './decide/undercuts.ts';
+import { checkVia } from './decide/via.ts';
 import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
 import { previewEdit } from './report/preview.ts';
@@ -38,6 +39,7 @@ export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './address
 export { hasMistypedPrefix, NGINX_FORM } from './addresses/entry-reader.ts';
 export { fromNginx, readList } from './addresses/list-reader.ts';
 export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
+export { checkVia } from './decide/via.ts';
 export { requestFor } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { whyUnused } from './report/filled-policies.ts';
@@ -49,6 +51,7 @@ export {
   type PathInspection,
   type PathsInspection,
 } from './report/paths.ts';
+export { knownProxies, withOpenProxies } from './report/proxies.ts';
 export { sourceNotes } from './report/source-notes.ts';
 export { checkNamespace } from './request/namespace-check.ts';
 export { ownRequest, REQUEST_KEYS } from './request/request.ts';
@@ -88,6 +91,8 @@ export function allowlist(config: Config): Feature {
       })),
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['advice'], preview: previewEdit, record: requestChanges },
+      { kind: IngressClass, webhooks: ['advice'], step: checkClass, preview: previewEdit },
+      { kind: Gateway, webhooks: [], preview: previewEdit },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
     ],
     admitOtherKinds: refuseRequest,
@@ -100,6 +105,10 @@ export function allowlist(config: Config): Feature {
 export function protectService(service: Service, context: Context): Plan<Service> {
   const steps: Step<Service>[] = [(each) => protect(loadBalancerTarget, each, context)];
   return chain(service, context, mustStayReachable(service, context) ? steps : [...steps, withoutNewNodePorts]);
+}
+
+function checkClass(ingressClass: KubeObject, context: Context): Plan<KubeObject> {
+  return chain(ingressClass, context, [checkKeys, refuseRequest, checkVia]);
 }
 
 function protectRoute(target: Target, object: KubeObject, context: Context): Plan<KubeObject> {

@@ -41,7 +41,7 @@ function currentIngress(app: App, entries: readonly Entry[]): Part {
 
   const request = requestFor(appConfig, context);
   const record: Strings = predatesConflicts(stored) ? {} : { [RECORD.claim]: RULES_CLAIM };
-  const metadata = { name, annotations: { ...askingFor(request), ...record } };
+  const metadata = { name, annotations: { ...askingFor(request, appConfig), ...record } };
   const generate = (spec: Ingress['spec']): GeneratedRoute => {
     const wanted: Ingress = { ...Ingress.type, metadata, spec };
     return generateRoute(owner, wanted, context);

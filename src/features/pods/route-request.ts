@@ -11,6 +11,7 @@ import { routeKindNamed } from '../routes/index.ts';
 const PASSED_ON: readonly [key: string, spellId?: (id: string) => string][] = [
   [ANNOTATION.host, asDnsLabel],
   [ANNOTATION.path, String],
+  [ANNOTATION.via],
   [ANNOTATION.stripPrefix],
   [ANNOTATION.gateway],
   [ANNOTATION.listener],

@@ -86,7 +86,11 @@ function asObject(
   context: Context,
 ): BuiltRoute {
   const request = requestFor(service, context, () => !claim || !isMeshOnly(claim));
-  const annotations = { ...extra, ...askingFor(request), ...(claim && { [RECORD.claim]: JSON.stringify(claim) }) };
+  const annotations = {
+    ...extra,
+    ...askingFor(request, service),
+    ...(claim && { [RECORD.claim]: JSON.stringify(claim) }),
+  };
   // anthos-appconfig made the app config, and not the Service, the owner of its VirtualServices.
   const isAppsOwn = (existing: KubeObject): boolean =>
     VirtualService.is(existing) && sourceOf(service) !== undefined && sourceOf(existing) === sourceOf(service);
@@ -96,13 +100,13 @@ function asObject(
 }
 
 function asInline(service: Service, inline: InlineRoute, claim: Claim, context: Context): BuiltRoute {
-  const { namespace, name } = refOf(service);
+  const { name } = refOf(service);
   const { description } = inline.output;
   if (isManagedByFlagger(service)) {
     const message = `Flagger manages the Service, so Usher cannot add ${description}; set ${ANNOTATION.route} to another kind`;
     return noRoute(warning('NameConflict', message));
   }
-  const problem = cannotCarry(description, requestFor(service, context), namespace, context);
+  const problem = cannotCarry(description, service, requestFor(service, context), context);
   if (problem) return noRoute(problem);
   // With `generateName` there is no name to send traffic to yet. The reconciler adds the route.
   if (name === '') return noRoute();

@@ -18,7 +18,7 @@ spec:
   validations:
     - expression: |-
         object.metadata.name.matches('^usher-allow(-[a-z0-9]+)+$') ||
-        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}$')
+        !(request.namespace + '-' + object.metadata.name).matches('usher[-.]+allow[-.].*[-.][0-9a-f]{10}([-.]+(proxies|clients))?$')
       reason: Forbidden
       message: The name could be mistaken for that of a policy object of Usher's; choose one without usher-allow
 ---

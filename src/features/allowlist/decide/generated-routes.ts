@@ -14,15 +14,19 @@ import { prepareGenerated } from '../policies/prepare.ts';
 import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
+import { DIRECT, viaOn } from '../request/via.ts';
 import { resolve } from '../sources/providers.ts';
 import { targetFor } from '../targets/index.ts';
 import { protect } from './protect.ts';
 import { wouldUndercut } from './undercuts.ts';
 
-/** The annotations by which a generated object asks for the list. */
-export function askingFor(request: Request | undefined): Strings {
-  if (!request) return {};
+/** The annotations by which a generated object asks for the list, and names the proxies that its source does. */
+export function askingFor(request: Request | undefined, source?: KubeObject): Strings {
+  const via = viaOn(source);
+  const proxies: Strings = via ? { [ANNOTATION.via]: via.text } : {};
+  if (!request) return proxies;
   return {
+    ...proxies,
     ...(!request.hasOnlyPaths && { [ANNOTATION.allow]: request.text }),
     ...(request.paths !== undefined && { [ANNOTATION.allowPaths]: request.paths }),
     ...(request.isInherited && { [RECORD.inherited]: 'true' }),
@@ -46,7 +50,7 @@ export function protectGenerated<T extends KubeObject>(
   const context = forAllowlist(given);
   const target = targetFor(route, context.config);
   if (!target?.outputs.length || !context.config.features.has('allowlist')) {
-    const problem = cannotCarry(`a ${route.kind}`, ownRequest(route), refOf(route).namespace, context);
+    const problem = cannotCarry(`a ${route.kind}`, route, ownRequest(route), context);
     return problem ? { changes: [], problems: [problem] } : { route, changes: changeTo(stored, route), problems: [] };
   }
   const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
@@ -86,11 +90,13 @@ function notMade<T extends KubeObject>({ kind }: T, { message }: Problem): Prote
 /** Why a route of a kind that has no place for a list must not be made, if the request needs one. */
 export function cannotCarry(
   what: string,
-  request: Request | undefined,
-  namespace: string,
+  source: KubeObject,
+  asked: Request | undefined,
   context: Context,
 ): Problem | undefined {
-  if (!request || !needsEnforcing(request, namespace, context)) return undefined;
+  const via = viaOn(source)?.text === DIRECT ? undefined : viaOn(source);
+  const request = asked && needsEnforcing(asked, refOf(source).namespace, context) ? asked : via;
+  if (!request) return undefined;
   const remedy = context.config.features.has('allowlist')
     ? `set ${ANNOTATION.route} to ingress, httproute or istio`
     : 'run Usher with the feature allowlist';

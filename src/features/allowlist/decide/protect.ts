@@ -25,6 +25,7 @@ import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
 import { holdList } from './held-list.ts';
 import { admitsWholeFamily, enforcementProblems, listKept, nowPublic } from './problems.ts';
+import { viaProblems } from './via.ts';
 
 export function protect<T extends KubeObject>(target: Target<T>, object: T, given: Context): Decision<T> {
   const context = forAllowlist(given);
@@ -40,7 +41,8 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, give
   )
     return protect(target, withGeneratedName(object, context.admission.nonce), context);
   const open = openWayProblem(subject, decision);
-  return open ? { ...decision, problems: [...decision.problems, open], reportsOpenWay: true } : decision;
+  const problems = [...decision.problems, ...viaProblems(subject, decision), ...(open ? [open] : [])];
+  return { ...decision, problems, reportsOpenWay: open !== undefined };
 }
 
 function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {

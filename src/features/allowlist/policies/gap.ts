@@ -13,6 +13,7 @@ import { storedPaths } from '../ownership/managed-keys.ts';
 import { listsOf, resolveWithinLimit } from '../request/limit.ts';
 import { pathsAskedBy, prefixOf, under } from '../request/paths.ts';
 import { ownRequest } from '../request/request.ts';
+import { viaOf } from '../request/via.ts';
 import { enforcementOf } from '../targets/index.ts';
 import { partsAt } from '../vendor/by-path.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
@@ -86,6 +87,7 @@ export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, con
 export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, context: AllowlistContext): boolean {
   const { route, before, wanted, current } = write;
   if (!same(ownRequest(before), ownRequest(route))) return false;
+  if (before && viaOf(before, context)?.text !== viaOf(route, context)?.text) return false;
   const behind = wanted.filter((each) => current.has(describe(each.template)) && !isWithinList(each, context));
   // A new parent may cut the list down further than the request does. No wait would bring that about.
   return behind.some((each) => {

@@ -9,7 +9,7 @@ import { changeTo, inOrder, type Change, type ChildChange } from '../../../core/
 import { policyTypesOf } from '../targets/index.ts';
 import type { AllowlistContext, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { hasPendingWrite, hasTimedOut, pendingWriteTo, withoutPendingWrite } from './pending-write.ts';
-import { draftPolicy, templatesByPath, wantedPolicies } from './wanted.ts';
+import { draftPolicy, templatesByPath, wantedPolicies, type WantedPolicy } from './wanted.ts';
 
 /** How soon to look again at a route whose cached version is out of date. */
 const STALE_RETRY_MS = 1000;
@@ -23,20 +23,31 @@ export function policyChanges<T extends KubeObject>(
 ): ChildChange[] {
   const owner = ownerOf(route);
   const wanted = wantedPolicies(route, placements, context);
-  const writes = wanted.flatMap((each) => {
+  const writeOf = (each: WantedPolicy): Change[] => {
     const { type, template, list, stored } = each;
     if (stored && cachedRouteIsStale(stored, target, route, context)) return [];
     const awaited = stored && awaitedPart(type, stored, route, context);
     const scope = (awaited && type.coverBoth?.(awaited, template)) ?? template;
     const policy = draftPolicy(owner, each, type.withList(scope, list.texts), context);
     return changeTo(stored, awaited ? policy : withoutPendingWrite(policy));
-  });
+  };
+  // A policy object that is in use gets new parts only once they are stored. Their writes bring about the next plan.
+  const lacksParts = ({ type, template, stored }: WantedPolicy): boolean =>
+    (type.partsOf?.(template) ?? []).some((name) => {
+      const part = wanted.find((each) => each.template.metadata.name === name);
+      return !part || (stored !== undefined && (!part.stored || writeOf(part).length > 0));
+    });
+  const writes = wanted.filter((each) => !lacksParts(each)).flatMap(writeOf);
 
+  const partsInUse = new Set(wanted.flatMap(({ type, stored }) => (stored && type.partsOf?.(stored)) ?? []));
   const templates = wanted.map(({ template }) => template);
   const deletes = policyTypesOf(target).flatMap((type) =>
     prune(childrenOf(context.view, owner, [type.kind]), templates).filter(
       ({ before }) =>
-        before && !isAwaited(type, before, route, context) && !cachedRouteIsStale(before, target, route, context),
+        before &&
+        !partsInUse.has(refOf(before).name) &&
+        !isAwaited(type, before, route, context) &&
+        !cachedRouteIsStale(before, target, route, context),
     ),
   );
   return [...inOrder('first', writes), ...inOrder('last', deletes)];

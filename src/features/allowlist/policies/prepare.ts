@@ -120,6 +120,8 @@ function preparedPolicy<T extends KubeObject>(
   }
 
   if (stored && unused(stored) !== stored) return undefined;
+  // The write that it was prepared for may yet be stored, and no list is safe for both where their parts differ.
+  if (stored && !same(type.partsOf?.(stored), type.partsOf?.(template))) return undefined;
   const list = listForEither(wanted, write, context).texts;
   const scope = unused(type.withList((stored && type.coverBoth?.(stored, template)) ?? template, list));
   const owner = { ...ownerOf(route), references: before ? ownerOf(before).references : [] };

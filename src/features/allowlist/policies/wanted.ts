@@ -125,9 +125,9 @@ export function listIn(type: PolicyType, policy: KubeObject): AddressList | unde
 }
 
 /** Whether the policy object exists, and admits nobody outside the wanted list. */
-export function isWithinList({ type, list, stored }: WantedPolicy, context: Context): boolean {
+export function isWithinList({ type, template, list, stored }: WantedPolicy, context: Context): boolean {
   if (!stored) return false;
-  if (same(type.listOf(stored), list.texts)) return true;
+  if (same(type.listOf(stored), type.listOf(type.withList(template, list.texts)))) return true;
   const admitted = listIn(type, stored);
   return admitted !== undefined && list.concat(denyAllList(context.config)).covers(admitted);
 }

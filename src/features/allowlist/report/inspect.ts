@@ -40,6 +40,10 @@ export interface Standing {
   usersEntries?: AddressList;
   /** The user's own policy objects before it, whose lists Usher fills in. */
   policies?: readonly FilledPolicy[];
+  /** `enforced` goes by the address that these proxies forward. */
+  via?: AddressList;
+  /** The proxies that `enforced` admits by their connections, and through which anyone gets in. */
+  openThrough?: string;
   /** The other routes through which more clients get there. `enforced` includes their lists. */
   undercutBy?: readonly { subject: string; admits: StoredAddresses | undefined }[];
 }

@@ -4,12 +4,16 @@ import { grouped, memoized } from '../../../core/maps.ts';
 import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { isHttp } from '../../../exposure/exposure.ts';
+import { takesVia } from '../decide/via.ts';
 import { pathsOf, type ServedPath } from '../urls/paths.ts';
 import { anyOf } from '../vendor/list-in-force.ts';
 import { filledPoliciesAt } from './filled-policies.ts';
 import { openFamilies, type Inspection, type Standing } from './inspect.ts';
 
-export interface PathInspection extends Standing, Pick<ServedPath, 'hosts' | 'entryPoints' | 'rule'> {}
+export interface PathInspection extends Standing, Pick<ServedPath, 'hosts' | 'entryPoints' | 'rule'> {
+  /** Its proxy is known to match the list against the connection's address. */
+  goesByConnection: boolean;
+}
 
 export interface PathsInspection extends Inspection {
   /** Empty for an object that serves no HTTP. */
@@ -74,6 +78,8 @@ export function withPaths(whole: Inspection, contested: readonly ContestedPath[]
       state: !isJudged ? whole.state : isOpen || whole.mayBeBypassed ? 'public' : 'protected',
       resolution: whole.resolution,
       policies,
+      via: parts.find(({ proxies }) => proxies)?.proxies,
+      goesByConnection: parts.some(({ output, proxies }) => output && takesVia(output) && !proxies),
       enforced,
       hasUnreadableList: admits === 'unknown',
       usersEntries: whole.isHandWritten && served.admits !== 'unknown' ? served.admits : whole.usersEntries,

@@ -6,8 +6,9 @@ import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
 import { compare, compareInFull, needsFullDecision, type Effect } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
+import { proxyEffects } from './preview/proxies.ts';
 import { stillOpenAfter } from './preview/still-open.ts';
-import { stillOpenWarnings, warningsFor } from './preview/warnings.ts';
+import { proxyWarnings, stillOpenWarnings, warningsFor } from './preview/warnings.ts';
 
 /**
  * In list entries, for comparing requests and then for each round of full decisions. The budget is checked between
@@ -45,5 +46,9 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
     return second.isSpent ? { ...effect, lacksFullDecision: true } : compareInFull(effect.group, versions);
   });
   const stillOpen = stillOpenAfter(edit, versions.next, new Budget(MAX_DECISION_WORK));
-  return [...stillOpenWarnings(stillOpen), ...warningsFor(decided, unchecked, context.config)];
+  return [
+    ...stillOpenWarnings(stillOpen),
+    ...warningsFor(decided, unchecked, context.config),
+    ...proxyWarnings(proxyEffects(edit, versions), context.config),
+  ];
 }

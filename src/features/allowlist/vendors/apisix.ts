@@ -15,4 +15,8 @@ const dialect = annotationDialect({
   ],
 });
 
-export const apisix: Vendor = { dialects: [dialect], targets: [unprotectable(ApisixRoute, 'use an Ingress')] };
+export const apisix: Vendor = {
+  clientAddressSetting: "nginx_config.http.real_ip_from in APISIX's configuration",
+  dialects: [dialect],
+  targets: [unprotectable(ApisixRoute, 'use an Ingress')],
+};

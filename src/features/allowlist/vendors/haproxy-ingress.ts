@@ -25,7 +25,10 @@ const dialect = haproxyDialect({
     addressHeaders(ingress, /^(haproxy-ingress\.github|ingress\.kubernetes)\.io\/allowlist-source-header$/),
 });
 
-export const haproxyIngress: Vendor = { dialects: [dialect] };
+export const haproxyIngress: Vendor = {
+  clientAddressSetting: "use-proxy-protocol in the controller's ConfigMap",
+  dialects: [dialect],
+};
 
 /** It skips an invalid entry, and takes `!cidr` for an exception. Exceptions alone admit everyone else. */
 function parse(text: string): AddressList | undefined {

@@ -31,6 +31,7 @@ const dialect = haproxyDialect({
 });
 
 export const haproxytech: Vendor = {
+  clientAddressSetting: "proxy-protocol in the controller's ConfigMap",
   dialects: [dialect],
   checks: [writeCheck({ kind: Ingress, problemsOf: listBeside })],
 };

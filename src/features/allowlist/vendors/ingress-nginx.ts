@@ -140,4 +140,7 @@ function requestedList(main: Ingress, context: AllowlistContext): StoredAddresse
   return handWritten() ?? (request && resolveWithinLimit(request, refOf(main).namespace, context).list);
 }
 
-export const ingressNginx: Vendor = { dialects: [dialect] };
+export const ingressNginx: Vendor = {
+  clientAddressSetting: "use-forwarded-headers and proxy-real-ip-cidr in the controller's ConfigMap",
+  dialects: [dialect],
+};

@@ -41,6 +41,15 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
   ];
 }
 
+export function proxyWarnings(effects: readonly Effect[], config: Config): Problem[] {
+  if (effects.length === 0) return [];
+  const head = `this edit changes which proxies may connect to ${objects(countOf(effects))}: ${namesOf(effects)}`;
+  const direct = effects.some(({ next }) => next.list === AddressList.EVERYONE)
+    ? ['clients then connect directly']
+    : [];
+  return [warning('ListsChanged', [head, ...rangesOf(effects, config), ...direct].join('; '))];
+}
+
 export function stillOpenWarnings({ found, unchecked }: StillOpen): Problem[] {
   const [first] = found;
   const rest = `${objects(unchecked)} would take too long to check, so run usher audit afterwards`;

@@ -7,6 +7,8 @@ import { usersSecurityPolicy } from './security-policy.ts';
 import { tcpRouteTarget } from './tcp-route.ts';
 
 export const envoyGateway: Vendor = {
+  clientAddressSetting: 'clientIPDetection.xForwardedFor.trustedCIDRs in a ClientTrafficPolicy',
+
   gateway,
   targets: [usersSecurityPolicy, tcpRouteTarget],
   reads: [ReferenceGrant],

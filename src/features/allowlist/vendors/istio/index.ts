@@ -8,6 +8,8 @@ import { accessOf, enforcementOf, routeOutput } from './route.ts';
 import { virtualServiceTarget } from './virtual-service.ts';
 
 export const istio: Vendor = {
+  clientAddressSetting: "gatewayTopology.numTrustedProxies in the gateway's proxy config",
+
   gateway: {
     controllerName: CONTROLLER_NAME,
     outputs: [routeOutput()],

@@ -4,7 +4,8 @@ import { refOf } from '../../../../core/metadata.ts';
 import { httpRoute } from '../../../../exposure/gateway-api.ts';
 import { GRPCRoute, Middleware, type GatewayRoute, type RouteFilter, type RouteRule } from '../../../../kinds/index.ts';
 import type { GatewayImplementation, Obstacle } from '../../vendor/output.ts';
-import { accessByRule, namesakes, ownMiddleware } from './middleware.ts';
+import { accessByRule, namesakes } from './middleware.ts';
+import { ownMiddleware } from './own-middleware.ts';
 import { gatewayMatchGoesBefore, gatewayRouting, unanchored } from './routing.ts';
 import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
 

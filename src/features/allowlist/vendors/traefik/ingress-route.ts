@@ -7,12 +7,10 @@ import type { Target } from '../../vendor/output.ts';
 import {
   accessByRule,
   namesakes,
-  ownMiddleware,
-  ownMiddlewareOf,
   referredTo,
-  type AnyMiddleware,
   type MiddlewareRef,
 } from './middleware.ts';
+import { ownMiddleware, ownMiddlewareOf, type AnyMiddleware } from './own-middleware.ts';
 import { addedParts, ingressRouteRouting, priorityIn, unanchored } from './routing.ts';
 import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
 

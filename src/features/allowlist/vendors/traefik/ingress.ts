@@ -4,8 +4,9 @@ import { annotation, commaList, refOf, withAnnotations } from '../../../../core/
 import { Middleware, type Ingress } from '../../../../kinds/index.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
 import type { Dialect, Output } from '../../vendor/output.ts';
-import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import { byReference, namesakes, ownMiddleware, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
+import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
+import { byReference, namesakes, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
+import { ownMiddleware } from './own-middleware.ts';
 import { INGRESS_KEY } from './references.ts';
 import { addedParts, ingressRouting } from './routing.ts';
 
@@ -30,10 +31,10 @@ function usersReferences(ingress: Ingress, context: Context): string[] {
 const ingressOutput: Output<Ingress> = {
   key: INGRESS_KEY,
   policy: ownMiddleware,
-  read(ingress, { view, config }) {
+  read(ingress, context) {
     const references = commaList(annotation(ingress, INGRESS_KEY));
-    if (!references.includes(ownReference(ingress, config.traefikSafeNaming))) return undefined;
-    return storedPolicyList(ownMiddleware.type, ingress, view);
+    if (!references.includes(ownReference(ingress, context.config.traefikSafeNaming))) return undefined;
+    return ownMiddleware.storedList(ingress, context);
   },
   write(ingress, _list, context) {
     const own = ownReference(ingress, context.config.traefikSafeNaming);

@@ -6,37 +6,19 @@ import type { Kind } from '../../../../core/kind.ts';
 import { describe, keyOf, refOf, type Ref } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
-import { Middleware, type middlewareRef, type MiddlewareTCP } from '../../../../kinds/index.ts';
+import { Middleware, type middlewareRef } from '../../../../kinds/index.ts';
+import { AddressList } from '../../addresses/address-list.ts';
 import { pathsAskedBy } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
-import type { Access, Obstacle, PolicyOutput, Target } from '../../vendor/output.ts';
-import { policyNameFor } from '../../vendor/policy-object.ts';
-import { isReferredTo, mayBeReferredTo } from './references.ts';
+import type { Access, Obstacle, Target } from '../../vendor/output.ts';
+import { listOf, namesProxies, ownNames, readsForwardedAddress, type AnyMiddleware } from './own-middleware.ts';
+import { mayBeReferredTo } from './references.ts';
 
 export const PROVIDER = '@kubernetescrd';
 
-export type AnyMiddleware = Middleware | MiddlewareTCP;
 export type MiddlewareRef = ValueOf<typeof middlewareRef>;
-
-function listOf({ spec }: AnyMiddleware): readonly string[] | undefined {
-  return (spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange;
-}
-
-export function ownMiddlewareOf(kind: Kind<AnyMiddleware>): PolicyOutput<KubeObject, AnyMiddleware> {
-  return {
-    type: {
-      kind,
-      listOf,
-      withList: (policy, sourceRange) => ({ ...policy, spec: { ipAllowList: { sourceRange } } }),
-      unusedPart: (policy, context) => (isReferredTo(policy, context) ? undefined : policy),
-    },
-    templatesFor: (object) => [{ ...kind.type, metadata: { name: policyNameFor(object) } }],
-  };
-}
-
-export const ownMiddleware = ownMiddlewareOf(Middleware);
 
 export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware> {
   const fieldOf = ({ spec }: AnyMiddleware): 'ipAllowList' | 'ipWhiteList' =>
@@ -84,27 +66,33 @@ export function withUsersPolicies<T extends KubeObject>(
   middlewares: readonly AnyMiddleware[],
   context: Context,
 ): Access<T> {
-  const behind = decidingAmong(middlewares, context);
-  const usersPolicies = allOf(behind.map((each) => strictList(listOf(each)?.join(',') ?? '')));
-  const admits = own.admits === 'unknown' ? own.admits : allOf([own.admits, usersPolicies]);
-  return { ...own, usersPolicies, behind, admits };
+  const all = withChains(middlewares, context);
+  const admittedBy = (some: readonly AnyMiddleware[]): AddressList | undefined =>
+    allOf(some.map((each) => strictList(listOf(each)?.join(',') ?? '')));
+  const forwarded = all.filter(readsForwardedAddress);
+  const behind = (forwarded.length > 0 ? forwarded : all).filter((each) => sourceOf(each) === undefined);
+  const usersPolicies = admittedBy(behind);
+  if (forwarded.length === 0)
+    return {
+      ...own,
+      usersPolicies,
+      behind,
+      admits: own.admits === 'unknown' ? own.admits : allOf([own.admits, usersPolicies]),
+    };
+  // Beside a list for the forwarded address, those for the connection's name the proxies in front, and not the clients.
+  const byConnection = all.filter((each) => !readsForwardedAddress(each));
+  const admits = admittedBy(byConnection)?.isEmpty ? AddressList.EMPTY : admittedBy(forwarded);
+  const proxies = admittedBy(byConnection.filter((each) => sourceOf(each) === undefined || namesProxies(each)));
+  return { ...own, usersPolicies, behind, admits, proxies: proxies ?? AddressList.EMPTY };
 }
 
-/** Those of these Middlewares, and of their chains, that a client must pass. Usher's own do not count. */
-function decidingAmong(middlewares: readonly AnyMiddleware[], context: Context): AnyMiddleware[] {
+/** These Middlewares, and those in their chains. */
+function withChains(middlewares: readonly AnyMiddleware[], context: Context): AnyMiddleware[] {
   const all = new Set(middlewares);
   // A Set visits what is added while it is iterated, and each Middleware once, so a cycle ends.
   for (const each of all)
     for (const next of referredTo(Middleware, each.spec?.chain?.middlewares, each, context)) all.add(next);
-  const usersOwn = [...all].filter((each) => sourceOf(each) === undefined);
-  // Beside a list for the forwarded address, one for the connection's names the proxies in front, and not the clients.
-  const forwarded = usersOwn.filter(readsForwardedAddress);
-  return forwarded.length > 0 ? forwarded : usersOwn;
-}
-
-function readsForwardedAddress({ spec }: AnyMiddleware): boolean {
-  const strategy = (spec?.ipAllowList ?? spec?.ipWhiteList)?.ipStrategy;
-  return (strategy?.depth ?? 0) > 0 || Boolean(strategy?.excludedIPs?.length);
+  return [...all];
 }
 
 /** The Middlewares that an object refers to. One of another provider, such as `auth@file`, is not in the cluster. */
@@ -141,7 +129,8 @@ export function providerReference({ namespace, name }: Ref, safeNaming: boolean)
 export function namesakes(kind: Kind<AnyMiddleware>, route: KubeObject, context: Context): Obstacle[] {
   if (!context.view.serves(kind)) return [];
   return pathsAskedBy(ownRequest(route))
-    .map((path) => ({ namespace: refOf(route).namespace, name: policyNameFor(route, path) }))
+    .flatMap((path) => ownNames(route, path))
+    .map((name) => ({ namespace: refOf(route).namespace, name }))
     .flatMap((own) =>
       byReference(kind, providerReference(own, context.config.traefikSafeNaming), context).filter(
         (other) => keyOf(refOf(other)) !== keyOf(own),

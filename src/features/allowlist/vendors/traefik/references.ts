@@ -1,4 +1,5 @@
 // Finds the stored objects that refer to a Middleware.
+import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import type { Kind } from '../../../../core/kind.ts';
@@ -10,11 +11,15 @@ import { GRPCRoute, HTTPRoute, Ingress, IngressRoute, IngressRouteTCP, Middlewar
 export const INGRESS_KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
 
 /** The hash at the end of a name of Usher's covers the namespace, so it identifies the Middleware in every form of reference. */
-const HASH = /[0-9a-f]{10}(?=$|@)/;
+const HASH = /[0-9a-f]{10}(?=(-proxies|-clients)?($|@))/;
 
 const BY_POLICY: Index = {
   name: 'traefik-policy',
-  keysOf: (object) => [...new Set(namesIn(object).flatMap((name) => keysFor(name, object)))],
+  // A chain of Usher's has the same hash as its parts, so they are in use whenever it is.
+  keysOf: (object) =>
+    Middleware.is(object) && sourceOf(object) !== undefined
+      ? []
+      : [...new Set(namesIn(object).flatMap((name) => keysFor(name, object)))],
 };
 
 function keysFor(name: string, { metadata }: KubeObject): string[] {

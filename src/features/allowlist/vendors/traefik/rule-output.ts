@@ -9,14 +9,14 @@ import { OTHER_PATHS, pathsAskedBy } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import { prefixesOfRules, recordedPaths, ruleObstacles, type RuleSet } from '../../vendor/by-path.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
-import type { Access, Output, PolicyOutput } from '../../vendor/output.ts';
-import { endsInPolicyName, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
-import type { AnyMiddleware } from './middleware.ts';
+import type { Access, Output } from '../../vendor/output.ts';
+import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
+import type { OwnMiddleware } from './own-middleware.ts';
 
 /** How one kind of route refers to Middlewares. */
 export interface References<T extends KubeObject> {
   key: string;
-  policy: PolicyOutput<KubeObject, AnyMiddleware>;
+  policy: OwnMiddleware;
   /** For each rule, the names that it refers to in the route's namespace. Any other entry is undefined. */
   namesIn(route: T): (string | undefined)[][];
   /** Puts a reference to `name`, or none, in the place of Usher's in the chosen rules, and keeps the user's. */
@@ -42,17 +42,11 @@ function outputAt<T extends KubeObject>(references: References<T>, path: string,
   };
   return {
     key,
-    policy: {
-      ...policy,
-      templatesFor: (route, context) =>
-        policy
-          .templatesFor(route, context)
-          .map((template) => ({ ...template, metadata: { ...template.metadata, name: policyNameFor(route, path) } })),
-    },
-    read(route, { view }) {
+    policy: { ...policy, templatesFor: (route, context) => policy.templatesFor(route, context, path) },
+    read(route, context) {
       const [name, isChosen] = [policyNameFor(route, path), isAtPath(route)];
       const isReferred = references.namesIn(route).every((names, i) => !isChosen(i) || names.includes(name));
-      return isReferred ? storedPolicyList(policy.type, route, view, path) : undefined;
+      return isReferred ? policy.storedList(route, context, path) : undefined;
     },
     write: (route) => references.withFirst(route, policyNameFor(route, path), isAtPath(route)),
     remove: (route) => references.withFirst(route, undefined, isAtPath(route)),
