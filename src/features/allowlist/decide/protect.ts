@@ -168,11 +168,12 @@ function unmanaged<T extends KubeObject>({ ownership }: Subject<T>, plan: Plan<T
   return { ...plan, placements: [], admitsNobody: false, tooLarge: false, ownership };
 }
 
-function withoutBookkeeping<T extends KubeObject>({ ownership }: Subject<T>, object: T): T {
+function withoutBookkeeping<T extends KubeObject>({ target, ownership }: Subject<T>, object: T): T {
   return withAnnotations(ownership.withRecord(object, []), {
     [RECORD.adopted]: undefined,
     [RECORD.adoptedLists]: undefined,
-    [RECORD.managedPaths]: undefined,
+    // On a policy object, this is the record of the route that it was generated for.
+    ...(!target.fillsInPlace && { [RECORD.managedPaths]: undefined }),
   });
 }
 

@@ -4,12 +4,7 @@ import { exposuresIn } from '../../../../exposure/traefik.ts';
 import { Middleware, type IngressRoute, type IngressRouteTCP } from '../../../../kinds/index.ts';
 import type { RuleSet } from '../../vendor/by-path.ts';
 import type { Target } from '../../vendor/output.ts';
-import {
-  accessByRule,
-  namesakes,
-  referredTo,
-  type MiddlewareRef,
-} from './middleware.ts';
+import { accessByRule, namesakes, referredTo, type MiddlewareRef } from './middleware.ts';
 import { ownMiddleware, ownMiddlewareOf, type AnyMiddleware } from './own-middleware.ts';
 import { addedParts, ingressRouteRouting, priorityIn, unanchored } from './routing.ts';
 import { ownAccess, ownNameTest, ruleOutput, type References } from './rule-output.ts';
