@@ -215,7 +215,8 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
 
     test("under a limit, the Namespace's via comes and goes, and no forged header ever gets in", async () => {
       const annotations = { [ALLOW]: 'office', 'kube-usher.io/allow-at-most': 'office' };
-      const site = await createSite(cluster, { labels: PRIVATE, annotations });
+      const site = { namespace: await cluster.namespace({ labels: PRIVATE, annotations }), host: 'limited.test' };
+      await cluster.api.apply(cluster.traefik.backend('web', site.namespace));
       const route = (more) => ROUTES.Ingress({ ...site, annotations: { [ALLOW]: `office, ${HOME}`, ...more } });
       await expect(cluster.api.apply(route({ [VIA]: OTHER_PROXY }))).rejects.toThrow('allow-at-most');
       await cluster.api.apply(route());
