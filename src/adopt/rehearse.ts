@@ -7,8 +7,14 @@ import type { KubeObject } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
 import { targetOf } from '../core/plan.ts';
 import { format, sample } from '../core/problem.ts';
-import { handWrittenList, inspect, resolve, REVOKED, sameAddresses } from '../features/allowlist/index.ts';
-import type { AddressList } from '../features/allowlist/index.ts';
+import {
+  handWrittenList,
+  inspect,
+  resolve,
+  REVOKED,
+  sameAddresses,
+  type AddressList,
+} from '../features/allowlist/index.ts';
 
 export interface Candidate {
   object: KubeObject;
@@ -25,8 +31,10 @@ export function whyNotExact(
 ): string | undefined {
   const adopted = write(object, request, features, context);
   if (adopted.refusal !== undefined) return `the request would be refused: ${adopted.refusal}`;
-  const { enforced, resolution, notes = [] } = inspect(adopted.object, adopted.context) ?? {};
+  const { enforced, resolution, via, notes = [] } = inspect(adopted.object, adopted.context) ?? {};
   if (!enforced) return `no list would be enforced: ${notes.join('; ')}`;
+  if (via && !inspect(object, context)?.via)
+    return `clients would have to come through ${sample(via.texts)}; set ${ANNOTATION.via}: none on it first`;
   const [lost, gained] = [list.withoutMerged(enforced), enforced.withoutMerged(list)];
   if (!lost.isEmpty) {
     const isLimited = resolution?.requested.covers(lost) === false;

@@ -3,7 +3,7 @@ import { isManagedByFlagger, prune, sourceOf } from '../../children/index.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { describe, isDeleting, refOf, withAnnotations } from '../../core/metadata.ts';
+import { annotation, describe, isDeleting, refOf, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Plan } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
@@ -54,7 +54,8 @@ export function appClaimProblem(
 function chooseRoute(service: Service, stored: RouteObject | undefined, context: Context): BuiltRoute {
   if (nearMisses(service).length > 0) {
     // The mistyped key may be the request, so the stored route keeps its own unless the Service has one.
-    const asking = withAnnotations(service, askingFor(ownRequest(service) ?? ownRequest(stored)));
+    const source = annotation(service, ANNOTATION.via) === undefined ? stored : service;
+    const asking = withAnnotations(service, askingFor(ownRequest(service) ?? ownRequest(stored), source));
     return keepLastGood(asking, stored, [], context);
   }
   const route = readRoute(service, context);

@@ -2,12 +2,13 @@ import type { Context } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
 import { blocker, quote } from '../../../core/problem.ts';
-import { GameServer } from '../../../kinds/index.ts';
+import { GameServer, IngressClass } from '../../../kinds/index.ts';
 import { ownRequest } from '../request/request.ts';
+import { viaOn } from '../request/via.ts';
 
 /** Refuses a request on a kind that neither takes a list nor passes one on, where it would be ignored. */
 export function refuseRequest<T extends KubeObject>(object: T, { config }: Context): Plan<T> {
-  const request = ownRequest(object);
+  const request = ownRequest(object) ?? (IngressClass.is(object) ? undefined : viaOn(object));
   // A GameServer's request is its pod's.
   if (!request || (GameServer.is(object) && config.features.has('pods'))) return unchanged(object);
   const message = `${request.key}: Usher cannot put a list on the kind ${quote(object.kind)}; put the request on the Ingress, route or LoadBalancer Service that leads to it`;

@@ -147,6 +147,7 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
     state: stateOf(isOutOfStep, isOpen),
     resolution,
     enforced,
+    via: parts.find(({ proxies }) => proxies)?.proxies,
     hasUnreadableList,
     usersEntries: isHandWritten ? enforced : manual,
     policies,

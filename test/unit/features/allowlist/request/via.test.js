@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { whyNotExact } from '../../../../../src/adopt/rehearse.ts';
 import { auditRows } from '../../../../../src/audit/report.ts';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { readEntry } from '../../../../../src/features/allowlist/index.ts';
@@ -132,6 +133,15 @@ describe('refusals', () => {
     ['everyone', web({ [VIA]: '0.0.0.0/0' }), 'claim any address'],
     ['a bad range', web({ [VIA]: '100.64.0.0/33' }), 'InvalidRange'],
     ['a near miss', web({ 'kube-usher.io/vai': 'cdn' }), 'did you mean the annotation kube-usher.io/via'],
+    [
+      'a ListenerSet',
+      {
+        ...gateway({ namespace })[1],
+        kind: 'ListenerSet',
+        metadata: { name: 'more', namespace, annotations: { [VIA]: 'cdn' } },
+      },
+      'the kind "ListenerSet"',
+    ],
     ['a Namespace', home({ [VIA]: EVERYONE }), 'claim any address'],
     ['an edit to an unknown name', traefikClass({ [VIA]: 'cnd' }), 'UnknownProvider'],
     ['a class', traefikClass({ [VIA]: '' }), 'is empty'],
@@ -231,6 +241,23 @@ describe('audit', () => {
     cluster.reconcile();
     expect(rowOf(cluster, 'web', '198.51.100.7').admits).toBe(false);
   });
+});
+
+test('a hand-written list is not adopted where the request would send its clients through proxies', () => {
+  const annotations = { [TRAEFIK]: 'shop-mine@kubernetescrd' };
+  const object = ingress({ namespace, className: 'traefik', annotations });
+  const mine = middleware({ name: 'mine', namespace, spec: { ipAllowList: { sourceRange: [OFFICE] } } });
+  const whyNot = (...more) => {
+    const cluster = clusterWith(object, mine, ...more);
+    return whyNotExact(
+      { object, list: cluster.inspect(object).enforced },
+      'office',
+      cluster.planner.features,
+      cluster.context,
+    );
+  };
+  expect(whyNot()).toBeUndefined();
+  expect(whyNot(home({ [VIA]: 'cdn' }))).toContain(`come through ${CDN}`);
 });
 
 test('a generated route takes the proxies of its Service, or is not made', () => {
