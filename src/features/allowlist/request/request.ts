@@ -5,6 +5,7 @@ import { ANNOTATION, LABEL, RECORD, USHER } from '../../../core/keys.ts';
 import { annotation, commaList, isTrue, label, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { Ingress, Namespace } from '../../../kinds/index.ts';
+import { hasExcept } from '../sources/language.ts';
 import { DMZ_KEYS } from './dmz-keys.ts';
 
 export interface Request {
@@ -35,8 +36,11 @@ export function ownRequest(object: KubeObject | undefined): Request | undefined 
     return paths === undefined ? undefined : { key: ANNOTATION.allowPaths, text: '', paths, hasOnlyPaths: true };
   return {
     key: keys.join(' and '),
-    // Line ends, so that a comment in one value cannot swallow the next.
-    text: keys.map((key) => annotation(object, key)).join('\n'),
+    // Line ends, so that a comment in one value cannot swallow the next. Exceptions must come last.
+    text: keys
+      .map((key) => annotation(object, key) ?? '')
+      .sort((a, b) => Number(hasExcept(a)) - Number(hasExcept(b)))
+      .join('\n'),
     ...(isTrue(annotation(object, RECORD.inherited)) && { isInherited: true }),
     ...(paths !== undefined && { paths }),
   };

@@ -37,7 +37,7 @@ export interface Definition {
   invalid: readonly string[];
   /** Those of the invalid entries that may be meant to keep someone out. Without them the list could admit too many. */
   invalidExceptions: readonly string[];
-  /** Those of them that are whole lines, indented below exceptions or after their closing semicolon. */
+  /** Those of them that are whole lines, and may or may not go on with the exceptions above them. */
   afterExceptions?: readonly string[];
   /** The number of invalid entries, counting repeats. */
   rejected: number;
@@ -61,6 +61,8 @@ const WORD = /(?:^|\s)\p{L}[-_\p{L}]*(?:[\s=(]|:(?![:\da-f])|$)/iu;
 /** Such as `other than guests`, or an entry after a typographic dash. */
 const PHRASE = /^(\p{L}+\s+[-.\w]|[\p{Pd}\u2212]|except[-_])/iu;
 const ENDS_IN_COMMA = /,["'\]]?$/;
+/** Nothing, or one entry after `!`. */
+const ADMITS_NOBODY = /^(![^,;]+)?$/;
 const INCLUDE = /^include\s+/i;
 const UNTIL = /\suntil\s/i;
 
@@ -71,6 +73,10 @@ export const definitionOf = cached((text: string, syntax: Syntax): Definition =>
 export function definitionOfList(list: AddressList, invalid: readonly string[]): Definition {
   const terms = [{ isException: false, list, written: [] }];
   return { terms, invalid, invalidExceptions: [], rejected: invalid.length, hostBitsSet: [] };
+}
+
+export function hasExcept(text: string): boolean {
+  return EXCEPT.test(text);
 }
 
 /** Every word of a text that could be a name. It is a quick way to tell what the text does not name. */
@@ -97,7 +103,7 @@ class Parser implements EntrySink {
   private entries = 0;
   private rejected = 0;
   private isAfterExcept = false;
-  /** The line before this one, if it ended among exceptions. */
+  /** The last line that held entries, if it ended among exceptions. */
   private lineOfExceptions?: Line;
 
   constructor(private readonly syntax: Syntax) {}
@@ -186,8 +192,10 @@ class Parser implements EntrySink {
       return;
     }
     const start = this.syntax === 'revoked' ? -1 : text.search(EXCEPT);
-    // Such a line may be meant as more exceptions, or as more entries.
-    if (before && start !== 0 && (line.indent > before.indent || before.text.endsWith(';'))) {
+    const entries = unwrap(start < 0 ? text : text.slice(0, start));
+    if (before && ADMITS_NOBODY.test(entries)) this.lineOfExceptions = before;
+    // A line below exceptions may be meant as more of them, unless it says `include` and starts anew.
+    else if (before && !(INCLUDE.test(entries) && line.indent <= before.indent && !before.text.endsWith(';'))) {
       this.afterExceptions.push(text);
       this.rejectUnclear(text);
     }

@@ -9,7 +9,7 @@ import { REVOKED, type Origin } from './lookup.ts';
 
 const MAX_PROBLEMS = 20;
 const UNCLEAR_LINE =
-  'may or may not go on with the exceptions above it; end that line with a comma if it does, or else move it above them';
+  'may or may not go on with the exceptions above it; end that line with a comma if it does, or else move the exceptions to the end';
 const CONSEQUENCE = 'until then, no list that depends on it gains an address';
 
 /** The problems of a list itself, and as warnings those of the lists that it names. */

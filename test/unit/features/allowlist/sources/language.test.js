@@ -30,14 +30,16 @@ test.each([
   ['staff', `${VPN},10.0.0.1/32,${OFFICE}`],
   ['10.0.0.0/30, except 10.0.0.0, 10.0.0.1', '10.0.0.2/31'],
   ['10.0.0.0/30 except 10.0.0.0/31', '10.0.0.2/31'],
-  ['except 10.0.0.0/31\n10.0.0.0/30', '10.0.0.2/31'],
+  ['10.0.0.0/30\nexcept 10.0.0.0\n!10.0.0.1\n"except 10.0.0.2"', '10.0.0.3/32'],
+  ['["10.0.0.0/31",\n"except 10.0.0.0"\n]', '10.0.0.1/32'],
+  ['except 198.51.100.0/25\ninclude office', '198.51.100.128/25'],
   ['10.0.0.0/31, !10.0.0.0, 10.0.0.9', '10.0.0.1/32,10.0.0.9/32'],
   ['staff, except office, vpn', '10.0.0.1/32'],
   ['staff, !office, !vpn', '10.0.0.1/32'],
   ['office # except office', OFFICE],
   ['10.0.0.1 until 2027-01-31, office until 2027-01-31T12:01Z', `10.0.0.1/32,${OFFICE}`],
   ['10.0.0.0/31, except 10.0.0.0 until 2027-02-01', '10.0.0.1/32'],
-  ['10.0.0.0/30, except 10.0.0.0, # one\n  10.0.0.1,\n10.0.0.2\n10.0.0.9', '10.0.0.3/32,10.0.0.9/32'],
+  ['10.0.0.0/30, except 10.0.0.0, # one\n  10.0.0.1,\n10.0.0.2', '10.0.0.3/32'],
   ['hooks', '192.0.2.0/25'],
 ])('the request %j gives %s', (request, list) => {
   const cluster = clusterWith({ staff: 'include vpn\n10.0.0.1, include office' }, feed('hooks', ['192.0.2.0/25']));
@@ -54,6 +56,12 @@ test.each([
     expect(resolution.list.overlaps(readEntry('10.0.0.1-10.0.0.2').spans[0])).toBe(false);
     expect(reasonsOf(resolution)).toEqual(['InvalidRange']);
   }
+});
+
+test("an exception in one request key does not run on into another's names", () => {
+  const object = web('office, except 198.51.100.0/25');
+  object.metadata.annotations['armesto.net/ingress-providers'] = 'vpn';
+  expect(clusterWith({}).write(object)).toMatchObject({ annotations: { [NGINX]: `${VPN},198.51.100.128/25` } });
 });
 
 describe('a name that reads as a negation', () => {
@@ -100,6 +108,8 @@ describe.each([
   ['office\nblocked_ips:\n- 10.0.0.1', 'looks negated'],
   ['office\n198.51.100.7 (banned)', 'looks negated'],
   ['office\nexcept 198.51.100.7\n  10.0.0.1', 'end that line with a comma'],
+  ['office\nexcept 198.51.100.7\n10.0.0.1', 'move the exceptions to the end'],
+  ['office\nexcept 198.51.100.7\n!198.51.100.8\n10.0.0.1', 'move the exceptions to the end'],
   ['office, 198.51.100.7/3', 'host bits'],
   ['office, 10.0.0.1/254.0.0.0', 'host bits'],
   ['office, 2001:db8::1/15', 'host bits'],
@@ -131,13 +141,21 @@ test("however a list's exceptions are worded or broken across lines, it is refus
   const known = ['except', 'EXCEPT', 'exept', 'deny', 'Not', 'but not', 'excluding', 'blocked', 'deny-list', 'minus'];
   const word = fc.oneof(fc.constant('except'), fc.constantFrom(...known));
   const lead = fc.oneof(
+    fc.constantFrom('except ', '- except '),
     fc
       .tuple(word, fc.constantFrom(' ', ': ', ', ', '=', ' [\n', '\n', ',\n', ':\n- ', ':\r\n  '))
       .map((each) => each.join('')),
     fc.constantFrom('apart from ', 'other than ', 'sauf ', 'ausser:\n', 'keep out:\n- ', 'do not allow\n', '[deny]\n'),
   );
-  // A line that starts anew at the same column, after no comma, is an entry of its own by definition.
-  const gap = fc.constantFrom(', ', ' ', '; ', ',\n', ', # why\n', ',\r\n\n  ', '\n, ', ';\n', '\n    ', ' and\n');
+  const lineBreak = fc.tuple(
+    fc.constantFrom('', '', ',', ';', ' and', ' # why', ', # why', ' until 2099-01-01', '"'),
+    fc.constantFrom('\n', '\r\n', '\n\n', '\n# more\n', '\n---\n', '\n]\n', '\n!192.0.2.1\n', '\u2028'),
+    fc.constantFrom('', '', '    ', '\t', '- ', ', ', '"', 'except ', '!'),
+  );
+  const gap = fc.oneof(
+    fc.constantFrom(', ', ' ', '; '),
+    lineBreak.map((each) => each.join('')),
+  );
   const keptOut = fc.shuffledSubarray(['198.51.100.7', '203.0.113.9', '2001:db8::7'], { minLength: 1 });
   let stored = 0;
   const property = fc.property(
@@ -159,8 +177,8 @@ test("however a list's exceptions are worded or broken across lines, it is refus
       ).toEqual([]);
     },
   );
-  fc.assert(property, { seed: 22, numRuns: 600 });
-  expect(stored).toBeGreaterThan(10);
+  fc.assert(property, { seed: 22, numRuns: 1500 });
+  expect(stored).toBeGreaterThan(100);
 });
 
 test("nginx's rules are refused, or admit whom nginx lets in by name", () => {
@@ -435,15 +453,17 @@ describe('in a space of 64 addresses', () => {
 
   /** A list's entries. It may name only the providers before it, so there is no cycle. */
   const entries = (providerCount, mayExcept = true) =>
-    fc.array(
-      fc.record({
-        range: fc.tuple(fc.nat(63), fc.nat(20)).map(([first, length]) => [first, Math.min(63, first + length)]),
-        provider: providerCount > 0 ? fc.option(fc.nat(providerCount - 1), { freq: 2 }) : fc.constant(null),
-        sign: fc.constantFrom('', '', '', ...(mayExcept ? ['!', 'except '] : [])),
-        end: fc.constantFrom('', ...Object.keys(ENDS)),
-      }),
-      { maxLength: 5 },
-    );
+    fc
+      .array(
+        fc.record({
+          range: fc.tuple(fc.nat(63), fc.nat(20)).map(([first, length]) => [first, Math.min(63, first + length)]),
+          provider: providerCount > 0 ? fc.option(fc.nat(providerCount - 1), { freq: 2 }) : fc.constant(null),
+          sign: fc.constantFrom('', '', '', ...(mayExcept ? ['!', 'except '] : [])),
+          end: fc.constantFrom('', ...Object.keys(ENDS)),
+        }),
+        { maxLength: 5 },
+      )
+      .map((list) => list.toSorted((a, b) => (a.sign === 'except ') - (b.sign === 'except ')));
   const world = fc.tuple(entries(0), entries(1), entries(2), entries(3), entries(4), entries(4, false));
 
   const lineOf = ({ range, provider, sign, end }) =>
