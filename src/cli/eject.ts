@@ -35,7 +35,7 @@ export async function eject(flags: EjectFlags): Promise<number> {
   for (const { subject, problem } of warnings) report(`Warning: ${subject}: ${format(problem)}`);
   for (const { subject, problem } of errors) report(`Error: ${subject}: ${format(problem)}`);
   if (errors.length > 0) {
-    report('Nothing was printed, because a list or a route would be missing or incomplete');
+    report('Nothing was printed, because a list or a route would be missing or wrong');
     return 1;
   }
   process.stdout.write(manifests.map(printYaml).join('---\n'));

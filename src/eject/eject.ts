@@ -2,10 +2,13 @@
 import { recordedOwnerOf, sourceOf } from '../children/index.ts';
 import type { Config } from '../core/config.ts';
 import { POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
+import { MemoryView } from '../core/memory-view.ts';
 import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { quote, warning, type Reason } from '../core/problem.ts';
-import { ownRequest } from '../features/allowlist/index.ts';
+import { contextFor } from '../core/planner.ts';
+import { quote, sample, warning, type Reason } from '../core/problem.ts';
+import { inspect, ownRequest } from '../features/allowlist/index.ts';
+import { plannerFor } from '../features/index.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
 import type { Manifest } from '../render/schema.ts';
 import { simulate, type Finding } from '../render/simulate.ts';
@@ -73,10 +76,32 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
     manifests,
     errors: [
       ...findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
+      ...entriesThatEnd(objects.map(withMetadata), subjects, config, now),
       ...requestsOnlyIn(stored, inputs.map(withMetadata)),
     ],
     warnings: relevant.filter((each) => !isError(each)),
   };
+}
+
+/** A hand-written list has no `until`, so it would admit these addresses for good. */
+function entriesThatEnd(
+  objects: readonly KubeObject[],
+  subjects: ReadonlySet<string>,
+  config: Config,
+  now: number,
+): Finding[] {
+  const planner = plannerFor(config);
+  const view = new MemoryView(objects.filter((object) => planner.features.scheme.kindOf(object)));
+  return view.all().flatMap((object) => {
+    if (!subjects.has(describe(object))) return [];
+    const [today, last] = [now, Number.MAX_SAFE_INTEGER].map(
+      (time) => inspect(object, contextFor(planner, view, time))?.resolution?.list,
+    );
+    const ending = today && last ? today.withoutMerged(last).texts : [];
+    if (ending.length === 0) return [];
+    const message = `${sample(ending)} is admitted only "until" some time, and would be for good; remove that entry, or its end`;
+    return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };
+  });
 }
 
 /** A request that was added in the cluster, as by `usher adopt`. The manifest's own list knows of no later revocation. */

@@ -74,3 +74,34 @@ test('an app config keeps its request, so that no Usher opens its Ingress', () =
   expect(listIn(ejected)).toBe('192.0.2.1/32,192.0.2.2/32');
   expect(ejected.manifests.at(-1).metadata.annotations).toEqual(annotations);
 });
+
+const LATER = 'until 2099-01-01';
+const limitedTo = (limit) => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: 'default', labels: PRIVATE, annotations: { 'kube-usher.io/allow-at-most': limit } },
+});
+const routed = (request) =>
+  service({
+    annotations: { 'kube-usher.io/route': 'ingress', 'kube-usher.io/ingress-class': 'nginx', [ALLOW]: request },
+  });
+
+test.for([
+  ['a request', [office, asking(`office, 192.0.2.9 ${LATER}`)]],
+  ['a provider', [providers({ guests: `192.0.2.9 ${LATER}` }), asking('guests')]],
+  ['a limit', [limitedTo(`192.0.2.9 ${LATER}`), asking('192.0.2.0/24')]],
+  ["a generated route's request", [routed(`192.0.2.9 ${LATER}`)]],
+])('an entry with an end in %s is an error', ([, given]) => {
+  expect(ejecting(given).errors.map(({ problem }) => problem.message)).toContainEqual(
+    expect.stringMatching(/^192.0.2.9\/32 is admitted only "until"/),
+  );
+});
+
+test.for([
+  [`office, except 192.0.2.2 ${LATER}`, {}],
+  ['office', { _revoked: `192.0.2.2 ${LATER}` }],
+  [`192.0.2.1, 192.0.2.1 ${LATER}`, {}],
+])('an end that takes no address away is no error: %j', ([request, more]) => {
+  const ejected = ejecting([providers({ ...office.data, ...more }), asking(request)]);
+  expect([ejected.errors, listIn(ejected)]).toEqual([[], '192.0.2.1/32']);
+});
