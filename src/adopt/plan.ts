@@ -6,7 +6,7 @@ import { compareText, controllerOf, describe, isDeleting, refOf } from '../core/
 import type { KubeObject, Strings } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
 import { EVERYTHING } from '../core/view.ts';
-import { handWrittenList } from '../features/allowlist/index.ts';
+import { handWrittenList, whyTraefik2 } from '../features/allowlist/index.ts';
 import { AddressFeed, ConfigMap } from '../kinds/index.ts';
 import { match, providersIn, type Match, type Provider } from './match.ts';
 import { propose, textOf, type Proposal } from './propose.ts';
@@ -73,7 +73,7 @@ function findLists(objects: readonly KubeObject[], context: Context): { candidat
   const order = (object: KubeObject): string => `${refOf(object).namespace} ${describe(object)}`;
   const own = objects.filter((object) => !isDeleting(object) && sourceOf(object) === undefined);
   for (const object of own.sort((a, b) => compareText(order(a), order(b)))) {
-    const { list, obstacle } = handWrittenList(object, context) ?? {};
+    const { list, obstacle = whyTraefik2(object) } = handWrittenList(object, context) ?? {};
     const reason = list ? (whyControlled(object) ?? whyRevoked({ object, list }, context)) : obstacle;
     if (reason !== undefined) skipped.push({ object, reason });
     else if (list) candidates.push({ object, list });

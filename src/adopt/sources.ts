@@ -4,6 +4,7 @@ import { kindIdOf, type Scheme } from '../core/kind.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
+import { whyTraefik2 } from '../features/allowlist/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
 import type { Client } from '../kube/client.ts';
 import { queryPathOf } from '../kube/paths.ts';
@@ -50,9 +51,10 @@ export function fileSource(
   const idOf = (object: KubeObject): string => `${kindIdOf(object)} ${keyOf(refOf(object))}`;
   for (const manifest of manifests) {
     const kind = scheme.kindOf(manifest);
-    if (!kind) continue;
+    // A list of Traefik 2's is kept, so that it is reported as skipped.
+    if (!kind && !(whyTraefik2(manifest) && /"ip(White|Allow)List":/.test(JSON.stringify(manifest)))) continue;
     const { name = `${manifest.metadata.generateName ?? ''}${given.size}` } = manifest.metadata;
-    const home = kind.clusterScoped ? undefined : refOf(manifest).namespace || namespace;
+    const home = kind?.clusterScoped ? undefined : refOf(manifest).namespace || namespace;
     const object = { ...manifest, metadata: { ...manifest.metadata, name, namespace: home } };
     view.set(object);
     given.set(idOf(object), manifest);

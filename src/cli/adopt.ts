@@ -7,6 +7,7 @@ import { describe, refOf, withAnnotations } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
 import { sample } from '../core/problem.ts';
+import { TRAEFIK_2_GROUP } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { ConfigMap, Namespace } from '../kinds/index.ts';
 import type { ClusterFlags } from '../kube/kubeconfig.ts';
@@ -65,6 +66,10 @@ async function readCluster(flags: AdoptFlags, progress: Progress): Promise<Input
   const planner = plannerFor(await installedConfig(client, flags));
   const snapshot = await readSnapshot(client, planner.config, progress);
   process.stderr.write(notCheckedWarning(snapshot));
+  if (await client.find({ path: `/apis/${TRAEFIK_2_GROUP}` }))
+    say(
+      `Warning: lists in ${TRAEFIK_2_GROUP}, the API group of Traefik 2, are not read; move them to traefik.io first`,
+    );
   return { planner, source: clusterSource(client, snapshot.view, planner.features.scheme) };
 }
 

@@ -43,6 +43,8 @@ export const RECORD = {
   adoptedLists: 'kube-usher.io/adopted-lists',
   /** As JSON, by output: the hand-written lists that Usher has replaced in a private Namespace. */
   replacedLists: 'kube-usher.io/replaced-lists',
+  /** A line for each output: its key, a hash of its list, and the manual entries that `_revoked` has cut out of it. */
+  revokedEntries: 'kube-usher.io/revoked-entries',
   /** As JSON, on a policy object: it was prepared for a write that is not stored yet. */
   pendingWrite: 'kube-usher.io/pending-write',
   /** What a generated object was made for: `Kind/name` in the object's own namespace, or `Kind/namespace/name`. */

@@ -2,8 +2,9 @@
 import { auditObjects } from '../audit/report.ts';
 import { describeNodePorts, type WayIn as Audited } from '../audit/ways-in.ts';
 import type { Context } from '../core/context.ts';
+import { RECORD } from '../core/keys.ts';
 import { grouped } from '../core/maps.ts';
-import { compareText, describe } from '../core/metadata.ts';
+import { annotation, compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { sample } from '../core/problem.ts';
 import { handWrittenList, resolve, REVOKED, type AddressList, type Standing } from '../features/allowlist/index.ts';
@@ -43,8 +44,11 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
 /** The objects whose list has yet to get the addresses back, after a revocation was undone. */
 export function awaitingReturn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
   return [...auditObjects(objects, context)].flatMap(({ object, inspection: { state, resolution, enforced } }) => {
-    const lacksSome = resolution && enforced && !enforced.covers(resolution.list.intersect(addresses));
-    return state === 'out-of-step' && lacksSome ? { subject: describe(object), ...pending('its list lacks it') } : [];
+    const lacksSome = resolution !== undefined && enforced?.covers(resolution.list.intersect(addresses)) === false;
+    const lacksManual = annotation(object, RECORD.revokedEntries) !== undefined;
+    return state === 'out-of-step' && (lacksSome || lacksManual)
+      ? { subject: describe(object), ...pending('its list lacks it') }
+      : [];
   });
 }
 

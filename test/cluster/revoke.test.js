@@ -234,3 +234,12 @@ test.for([
   expect(await revoke(args)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
   expect(await dataNow()).toEqual(before);
 });
+
+test('--undo brings a manual entry back', async () => {
+  await cluster.api.apply(ingressClass());
+  await create('manual', { 'armesto.net/ingress-providers': '192.0.2.200', [NGINX]: '192.0.2.201' });
+  expect((await revoke(['192.0.2.201'])).code).toBe(0);
+  expect(await listOn('manual')).toBe('192.0.2.200/32');
+  expect((await revoke(['192.0.2.201', '--undo'])).code).toBe(0);
+  expect(await listOn('manual')).toBe('192.0.2.200/32,192.0.2.201/32');
+});

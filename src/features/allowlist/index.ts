@@ -40,6 +40,7 @@ export { hasMistypedPrefix, NGINX_FORM } from './addresses/entry-reader.ts';
 export { fromNginx, readList } from './addresses/list-reader.ts';
 export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
 export { checkVia } from './decide/via.ts';
+export { TRAEFIK_2_GROUP, whyTraefik2 } from './decide/other-kinds.ts';
 export { requestFor } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { whyUnused } from './report/filled-policies.ts';

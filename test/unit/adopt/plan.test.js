@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planAdoption } from '../../../src/adopt/plan.ts';
+import { fileSource } from '../../../src/adopt/sources.ts';
 import { sameAddresses } from '../../../src/features/allowlist/index.ts';
-import { ALLOW } from '../../support/allowlist.js';
+import { simulate } from '../../../src/render/simulate.ts';
+import { ALLOW, ingressClasses } from '../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
 
@@ -116,4 +118,39 @@ test('for random lists and providers, adoption and its rollback change no addres
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test("a list in Traefik 2's API group, and one with a variable, are skipped for those causes", () => {
+  const cluster = new MemoryCluster();
+  const middleware = (name, group, spec) => ({
+    apiVersion: `${group}/v1alpha1`,
+    kind: 'Middleware',
+    metadata: { name },
+    spec,
+  });
+  const old = middleware('old', 'traefik.containo.us', { ipWhiteList: { sourceRange: [OFFICE] } });
+  const manifests = [
+    old,
+    middleware('other', 'traefik.containo.us', { compress: {} }),
+    middleware('variable', 'traefik.io', { ipAllowList: { sourceRange: [OFFICE, '${HOME}'] } }),
+    listed('${OFFICE_RANGE}'),
+  ];
+  const { features, config } = cluster.planner;
+  const { view } = fileSource([...ingressClasses(), ...manifests], features.scheme, config, 'shop');
+  const { skipped } = planAdoption(view.all(), { ...cluster.context, view }, { features, usesProposals: false });
+  expect(Object.fromEntries(skipped.map(({ object, reason }) => [object.metadata.name, reason]))).toEqual({
+    old: expect.stringContaining('API group of Traefik 2'),
+    variable: expect.stringContaining('"${HOME}", which is not substituted'),
+    web: expect.stringContaining('"${OFFICE_RANGE}", which is not substituted'),
+  });
+  const { findings } = simulate([{ ...old, metadata: { name: 'old', annotations: { [ALLOW]: OFFICE } } }], config);
+  expect(findings).toMatchObject([{ refused: true, problem: { message: expect.stringContaining('Traefik 2') } }]);
+});
+
+test('a request does not replace a hand-written list before its providers are there', () => {
+  const object = listed('192.0.2.9');
+  const cluster = new MemoryCluster([object]);
+  expect(cluster.edit(object, { [ALLOW]: 'shared' }).refused).toContain('no provider "shared"');
+  cluster.provide({ shared: '192.0.2.9' });
+  expect(cluster.edit(object, { [ALLOW]: 'shared' }).refused).toBeUndefined();
 });

@@ -6,8 +6,9 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { warning } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { guardAdoptedList } from '../ownership/adopted-edits.ts';
-import { takesOverList } from '../ownership/adoption.ts';
+import { guardTakeover, takesOverList } from '../ownership/adoption.ts';
 import { attachesItself } from '../ownership/managed-keys.ts';
+import { revokedEntries, withRevokedEntries } from '../ownership/revoked-entries.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import type { Enforcement, Output } from '../vendor/output.ts';
@@ -30,8 +31,12 @@ export function enforce<T extends KubeObject>(
   const following = target.fillsInPlace && sourceOf(object) !== undefined ? [] : ownership.outputs;
   const outputs = ownership.outputsToFill(isBlocked ? following : enforcement.outputs);
   const obsolete = ownership.outputsToClear(outputs);
+  const manualIn = (output: Output<T>): AddressList =>
+    ownership.keepsManualEntries
+      ? AddressList.union([ownership.manualEntries(output), revokedEntries(object, output, context)])
+      : AddressList.EMPTY;
   const keptIn = (output: Output<T>): AddressList => {
-    const manual = ownership.manualEntries(output).without(resolution.revoked);
+    const manual = manualIn(output).without(resolution.revoked);
     return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
   };
 
@@ -48,10 +53,12 @@ export function enforce<T extends KubeObject>(
     context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);
   const { lists, problems: unsplit } = listsToFill(subject, outputs, request, resolution);
   const filled = fillEach({ object: marked, stored, outputs, keptIn, ownership }, lists, context);
+  const cutFrom = (output: Output<T>): AddressList => manualIn(output).intersect(resolution.revoked);
+  const recorded = withRevokedEntries(filled.object, outputs, cutFrom, context);
 
-  const guarded = guardAdoptedList({ object, filled: filled.object, outputs, request }, ownership, context);
+  const guarded = guardAdoptedList({ object, filled: recorded, outputs, request }, ownership, context);
 
-  const problems = [...resolution.problems, ...unsplit, ...guarded.problems];
+  const problems = [...guardTakeover(object, resolution.problems, context), ...unsplit, ...guarded.problems];
   if (!resolution.isPublic) {
     // Flux stores nothing until a dry run of all its objects has passed, so the parent may be among them.
     const excused = enforcement.obstacles.filter(({ lacksParent }) => lacksParent && context.admission?.dryRun);

@@ -174,6 +174,7 @@ function withoutBookkeeping<T extends KubeObject>({ target, ownership }: Subject
     [RECORD.adoptedLists]: undefined,
     // On a policy object, this is the record of the route that it was generated for.
     ...(!target.fillsInPlace && { [RECORD.managedPaths]: undefined }),
+    [RECORD.revokedEntries]: undefined,
   });
 }
 

@@ -1,11 +1,13 @@
 // An object that had a hand-written list when Usher took it over keeps a list when its request is removed. Rolling an
 // adoption back sends the same addresses that are stored, so nothing else would tell that the user means to keep them.
-import { previousOf } from '../../../core/context.ts';
+import { previousOf, withoutAdmission } from '../../../core/context.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import { blocker, type Problem } from '../../../core/problem.ts';
 import { ownRequest } from '../request/request.ts';
 import { listInForce, takesList } from '../targets/index.ts';
 import { strictList } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Target } from '../vendor/output.ts';
+import { handWrittenList } from './hand-written.ts';
 import { usersListOn, type OutputOwnership } from './ownership.ts';
 
 /** Whether this write, or this plan, takes over an object that has a hand-written list. */
@@ -19,6 +21,21 @@ export function takesOverList<T extends KubeObject>(
   return [object, previousOf(object, context)].some(
     (version) => version && usersListOn(target, version, context) && hasListInForce(target, version, context),
   );
+}
+
+/**
+ * Refuses to replace a hand-written list with a request that names a missing provider, which would shut its clients out.
+ * A dry run passes, because the provider may be among the same manifests.
+ */
+export function guardTakeover(
+  object: KubeObject,
+  problems: readonly Problem[],
+  context: AllowlistContext,
+): readonly Problem[] {
+  const isUnknown = ({ reason }: Problem): boolean => reason === 'UnknownProvider';
+  const previous = problems.some(isUnknown) && !context.admission?.dryRun ? previousOf(object, context) : undefined;
+  if (!previous || !ownRequest(object) || !handWrittenList(previous, withoutAdmission(context))?.list) return problems;
+  return problems.map((problem) => (isUnknown(problem) ? blocker(problem.reason, problem.message) : problem));
 }
 
 /**

@@ -44,7 +44,7 @@ export function manualEntriesFor<T extends KubeObject>(output: Output<T>): Outpu
 export function manualEntryProblems(key: string, manual: ParsedList, { revoked, limit }: LimitedResolution): Problem[] {
   if (limit) return limited(key, manual.list, limit);
   const cut = manual.list.intersect(revoked);
-  const message = `${key}: ${sample(cut.texts)} is in ${REVOKED}, so it is cut out of the manual entries; add it again once the revocation has ended`;
+  const message = `${key}: ${sample(cut.texts)} is in ${REVOKED}, so it is cut out of the manual entries until the revocation ends`;
   return [...problemsOf(key, manual), ...(cut.isEmpty ? [] : [warning('EntriesReplaced', message)])];
 }
 

@@ -3,8 +3,10 @@ import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { compareText } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import { quote } from '../../../core/problem.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { readEntry } from '../addresses/cidr.ts';
+import { VARIABLE } from '../addresses/entry-reader.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { ownRequest } from '../request/request.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
@@ -59,7 +61,13 @@ interface Lists {
 function exactList(object: KubeObject, { enforcement, list, written, affected }: Lists, context: Context): HandWritten {
   const stored = affected.map((output) => addressesStoredIn(output, object, context));
   const malformed = affected[stored.indexOf(undefined)];
-  if (malformed) return { obstacle: `${malformed.key} is empty or malformed; correct it first` };
+  if (malformed) {
+    const [variable] = VARIABLE.exec(malformed.read(object, context) ?? '') ?? [];
+    const cause = variable
+      ? `has the variable ${quote(variable)}, which is not substituted; substitute it first, or adopt from the cluster`
+      : 'is empty or malformed; correct it first';
+    return { obstacle: `${malformed.key} ${cause}` };
+  }
   if (list === 'unknown') return { obstacle: `${written.key} names a pattern file, which Usher cannot read` };
   if (!list || !stored.every((each) => each && each !== 'unknown' && sameAddresses(each, list)))
     return { obstacle: `its controller may apply another list than ${written.key}; make them equal first` };

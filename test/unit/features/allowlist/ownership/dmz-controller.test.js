@@ -4,6 +4,7 @@ import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.j
 import { ingress } from '../../../../support/objects.js';
 
 const MANUAL = '10.0.0.1/32';
+const REVOKED_ENTRIES = 'kube-usher.io/revoked-entries';
 const web = (annotations, className) => ingress({ namespace: 'shop', className, annotations });
 
 describe.each([
@@ -114,6 +115,24 @@ test.each(['nginx', 'traefik'])('under %s, _revoked cuts a manual entry, and the
   expect(cluster.inspect(object).addresses).toBe(`${OFFICE},10.0.0.0/32,10.0.0.2/31`);
   cluster.provide({ office: VPN, _revoked: MANUAL });
   expect(cluster.inspect(object).addresses).toBe(`${VPN},10.0.0.0/32,10.0.0.2/31`);
+  cluster.provide({ office: VPN });
+  expect(cluster.inspect(object).addresses).toBe(`${VPN},10.0.0.0/32,10.0.0.2/31,${MANUAL}`);
+  expect(cluster.annotation(object, REVOKED_ENTRIES)).toBeUndefined();
+});
+
+test.each([
+  ['an unrelated edit', { note: 'unrelated' }, `${OFFICE},10.0.0.2/32,${MANUAL}`],
+  ['a sync of the same entries', { [NGINX]: `${MANUAL},10.0.0.2` }, `${OFFICE},10.0.0.2/32,${MANUAL}`],
+  ['a sync without the entry', { [NGINX]: '10.0.0.2/32' }, `${OFFICE},10.0.0.2/32`],
+  ['a move to the new key', { [ALLOW]: 'office' }, OFFICE],
+])('after %s, the end of a revocation gives the manual entries that are still meant', (_what, edit, list) => {
+  const cluster = new MemoryCluster();
+  cluster.provide({ office: OFFICE, _revoked: MANUAL });
+  const { object } = cluster.write(web({ [DMZ]: 'office', [NGINX]: `${MANUAL},10.0.0.2` }, 'nginx'));
+  expect(cluster.edit(object, edit).annotations[NGINX]).not.toContain(MANUAL);
+  expect(cluster.reconcile().changes).toEqual([]);
+  cluster.provide({ office: OFFICE });
+  expect(cluster.inspect(object).addresses).toBe(list);
 });
 
 test('what dmz-controller left on an Ingress without a request is not touched', () => {
