@@ -64,8 +64,9 @@ is 0 even if objects were skipped.`,
   eject: [
     `Every manifest is printed, and policy objects and generated routes are added.
 What Usher makes for running pods is not, nor are endpoint copies. The lists are
-those of this moment, so feeds and "until" no longer change them.`,
-    `Exit status: 1, with nothing printed, if a list or a route would be incomplete.`,
+those of this moment, so feeds no longer change them.`,
+    `Exit status: 1, with nothing printed, if a list or a route would be incomplete,
+or would admit for good an entry that has "until".`,
     INSTALLED_SETTINGS,
   ],
   certs: [`Each run makes a new authority. Without --days, the certificates last a year.`],

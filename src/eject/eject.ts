@@ -7,7 +7,7 @@ import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import { quote, sample, warning, type Reason } from '../core/problem.ts';
-import { inspect, ownRequest } from '../features/allowlist/index.ts';
+import { inspect, ownRequest, type AddressList } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
 import type { Manifest } from '../render/schema.ts';
@@ -92,12 +92,15 @@ function entriesThatEnd(
 ): Finding[] {
   const planner = plannerFor(config);
   const view = new MemoryView(objects.filter((object) => planner.features.scheme.kindOf(object)));
+  const listsAt = (object: KubeObject, time: number): AddressList[] => {
+    const resolution = inspect(object, contextFor(planner, view, time))?.resolution;
+    return resolution?.paths?.map((path) => path.resolution.list) ?? (resolution ? [resolution.list] : []);
+  };
   return view.all().flatMap((object) => {
     if (!subjects.has(describe(object))) return [];
-    const [today, last] = [now, Number.MAX_SAFE_INTEGER].map(
-      (time) => inspect(object, contextFor(planner, view, time))?.resolution?.list,
-    );
-    const ending = today && last ? today.withoutMerged(last).texts : [];
+    const today = listsAt(object, now);
+    const last = today.length > 0 ? listsAt(object, Number.MAX_SAFE_INTEGER) : [];
+    const ending = today.flatMap((list, i) => list.withoutMerged(last[i] ?? list).texts);
     if (ending.length === 0) return [];
     const message = `${sample(ending)} is admitted only "until" some time, and would be for good; remove that entry, or its end`;
     return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };

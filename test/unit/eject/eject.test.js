@@ -81,6 +81,12 @@ const limitedTo = (limit) => ({
   kind: 'Namespace',
   metadata: { name: 'default', labels: PRIVATE, annotations: { 'kube-usher.io/allow-at-most': limit } },
 });
+const hooksFor = (request) => ({
+  apiVersion: 'traefik.io/v1alpha1',
+  kind: 'IngressRoute',
+  metadata: { name: 'web', annotations: { [ALLOW]: '192.0.2.1', 'kube-usher.io/allow-paths': `/hooks: ${request}` } },
+  spec: { routes: [{ match: 'Host(`a.test`) && (Path(`/hooks`) || PathPrefix(`/hooks/`))' }] },
+});
 const routed = (request) =>
   service({
     annotations: { 'kube-usher.io/route': 'ingress', 'kube-usher.io/ingress-class': 'nginx', [ALLOW]: request },
@@ -91,6 +97,7 @@ test.for([
   ['a provider', [providers({ guests: `192.0.2.9 ${LATER}` }), asking('guests')]],
   ['a limit', [limitedTo(`192.0.2.9 ${LATER}`), asking('192.0.2.0/24')]],
   ["a generated route's request", [routed(`192.0.2.9 ${LATER}`)]],
+  ["a path's request", [hooksFor(`192.0.2.9 ${LATER}`)]],
 ])('an entry with an end in %s is an error', ([, given]) => {
   expect(ejecting(given).errors.map(({ problem }) => problem.message)).toContainEqual(
     expect.stringMatching(/^192.0.2.9\/32 is admitted only "until"/),
