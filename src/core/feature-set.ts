@@ -3,7 +3,7 @@ import type { Controller } from './controller.ts';
 import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict } from './feature.ts';
 import { kindIdOf, type Kind, type Scheme, type TypeMeta } from './kind.ts';
 import type { KubeObject } from './objects.ts';
-import { chain, type Plan, type Step } from './plan.ts';
+import { chain, type Change, type Plan, type Step } from './plan.ts';
 import type { Problem } from './problem.ts';
 import type { Selector } from './view.ts';
 
@@ -30,7 +30,7 @@ export class FeatureSet {
 
   /** `scheme` also knows the kinds of the features that are switched off. */
   constructor(
-    features: readonly Feature[],
+    private readonly features: readonly Feature[],
     readonly scheme: Scheme,
   ) {
     this.watches = watchesOf(features.flatMap((feature) => feature.resources));
@@ -57,6 +57,10 @@ export class FeatureSet {
 
   deletionRefusals(object: KubeObject, context: Context): Problem[] {
     return this.rulesFor(object).flatMap((rule) => rule.refusesDeletion?.(object, context) ?? []);
+  }
+
+  mustWait(change: Change, underWay: Iterable<Change>, context: Context): boolean {
+    return this.features.some((feature) => feature.mustWait?.(change, underWay, context));
   }
 
   /** What a write does to other objects. `after` is absent for a deletion. */

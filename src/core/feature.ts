@@ -16,6 +16,8 @@ export interface Feature {
   admitOtherKinds?: Step<KubeObject>;
   liveReads?: LiveReads;
   observers?: readonly Observer[];
+  /** Whether a write must be planned again once those that are under way have ended. Its plan could not see them. */
+  mustWait?(change: Change, underWay: Iterable<Change>, context: Context): boolean;
 }
 
 export type WriteVerb = 'create' | 'patch' | 'delete';

@@ -11,7 +11,7 @@ import { allowlist, checkNamespace, checkVia } from './allowlist/index.ts';
 import { appsFeature } from './apps/index.ts';
 import { endpointsFeature } from './endpoints/index.ts';
 import { podsFeature } from './pods/index.ts';
-import { checkReservedHosts, ROUTE_OBJECT_KINDS, routesFeature } from './routes/index.ts';
+import { checkReservedHosts, racesForHost, ROUTE_OBJECT_KINDS, routesFeature } from './routes/index.ts';
 import { planService } from './service.ts';
 
 /** Every feature, by the name that `--features` knows it by. */
@@ -42,6 +42,7 @@ export function sharedPart(config: Config): Feature {
       admissionRule({ kind: Namespace, webhooks: [], step: planNamespace }),
     ],
     admitOtherKinds: checkKeys,
+    mustWait: makesRoutes(config) ? racesForHost : undefined,
   };
 }
 

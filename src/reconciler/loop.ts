@@ -38,9 +38,11 @@ export interface LoopParts extends Telemetry {
   caches: Caches;
   writer: Writer;
   recorder: Recorder;
-  /** All loops share these two. */
+  /** All loops share these three. */
   slicer: TimeSlicer;
   overflow: Overflow;
+  /** The writes that have been planned, and have not ended. */
+  underWay: Set<Change>;
   /** Aborted when the reconciler stops. */
   signal: AbortSignal;
 }
@@ -97,11 +99,12 @@ export class Loop {
     const live = cached ? this.kindsToReadLive(key, cached) : [];
     if (live.length === 0) this.edited.delete(key);
     const outcome = live.length > 0 ? await this.plan(key, reads, live) : cached;
-    const { changes = [], eventTargets = [], problems = [], retry = false } = outcome ?? {};
+    const { changes: planned = [], eventTargets = [], problems = [], retry = false } = outcome ?? {};
+    const changes = this.begin(planned);
     const topic = `${this.controller.name} ${key}`;
     const rejections: Problem[] = [];
     // A watch may never report what a live read saw, so the subject is retried until the caches give the same plan.
-    let result: Result = retry || live.length > 0 ? 'requeue' : 'success';
+    let result: Result = retry || live.length > 0 || changes.length < planned.length ? 'requeue' : 'success';
     // A write that fails holds up only those that depend on it.
     const succeeded = new Set<Change>();
     for (const change of changes) {
@@ -120,8 +123,19 @@ export class Loop {
         if (result !== 'error') result = failure;
       }
     }
+    for (const change of changes) this.parts.underWay.delete(change);
     this.parts.recorder.report(topic, eventTargets, problems.concat(rejections));
     return result;
+  }
+
+  /** Returns the writes that need not wait for others, and counts them as under way. */
+  private begin(changes: readonly Change[]): Change[] {
+    const { planner, caches, client, underWay } = this.parts;
+    if (changes.length === 0) return [];
+    const context = contextFor(planner, new ClusterView(caches, client), Date.now());
+    const free = changes.filter((change) => !planner.features.mustWait(change, underWay, context));
+    for (const change of free) underWay.add(change);
+    return free;
   }
 
   /** The kinds to read from the API server before the outcome's changes are made. Usually there are none. */

@@ -4,6 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Observer } from '../core/feature.ts';
 import { describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
+import type { Change } from '../core/plan.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
 import type { Announcement, Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
@@ -55,7 +56,8 @@ export class Reconciler {
     this.writer = new Writer(client, caches, features.scheme, log, { guard: this.writeGuard });
     this.changeLog = new ChangeLog(features, this.examine.bind(this), log, signal);
     const { writer, recorder, slicer } = this;
-    const parts = { ...options, writer, recorder, slicer, overflow: new Overflow(MAX_SLOW_KEYS), signal };
+    const shared = { slicer, overflow: new Overflow(MAX_SLOW_KEYS), underWay: new Set<Change>() };
+    const parts = { ...options, ...shared, writer, recorder, signal };
     this.loops = features.controllers.map((controller) => new Loop(controller, parts));
   }
 

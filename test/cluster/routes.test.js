@@ -236,6 +236,21 @@ test('a host is kept from other Namespaces, until both reserve it', async () => 
   await stored(ref('Ingress', 'web', other));
 });
 
+test('of the Namespaces that ask for a free host at the same moment, one gets it', async () => {
+  const host = `${namespace}.test`;
+  const names = [namespace, await cluster.namespace(), await cluster.namespace()];
+  // Usher finds all of the requests when it starts, and plans them side by side.
+  await cluster.whileUsherIsDown(async () => {
+    for (const each of names)
+      await cluster.api.create(routed({ ...NGINX, host, path: `/${each}` }, { namespace: each }));
+  });
+  await cluster.idle();
+  const routes = (await cluster.api.list('Ingress')).filter(({ spec }) => spec.rules[0].host === host);
+  expect(routes).toHaveLength(1);
+  for (const each of names.filter((name) => name !== routes[0].metadata.namespace))
+    await reported(ref('Service', 'web', each), 'HostNotAllowed');
+});
+
 test('a label on one of many Services, each with its own gateway and no host, is one plan', async () => {
   await annotate(ref('Namespace', namespace), { 'reserved-hosts': '*' });
   for (let i = 0; i < 30; i++) await ask({ route: 'istio', gateway: `g${i}`, host: '' }, { name: `s${i}` });

@@ -14,6 +14,7 @@ export { appClaimProblem, planRoute, routeIsWanted } from './plan.ts';
 export { checkReservedHosts } from './reserved-hosts.ts';
 export { routeObjectsOf, storedRoute, type StoredRoute } from './stored.ts';
 export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';
+export { racesForHost } from './taken-hosts.ts';
 
 const KINDS_READ = ROUTE_KINDS.flatMap(({ reads = [] }) => reads);
 

@@ -1,9 +1,12 @@
 // Keeps a new route off the hosts that another Namespace's routes serve. A route that is stored already is not checked.
 import { cached } from '../../core/cached.ts';
 import type { Context } from '../../core/context.ts';
+import { same } from '../../core/diff.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { compareText, describe, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
+import { withWrite } from '../../core/overlay-view.ts';
+import type { Change } from '../../core/plan.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { hostsOf } from '../../exposure/index.ts';
@@ -44,6 +47,24 @@ export function takenHost(
     }
   }
   return undefined;
+}
+
+/** Whether the write would take a host that another namespace gets by a write under way. Once stored, both would stay. */
+export function racesForHost(change: Change, underWay: Iterable<Change>, context: Context): boolean {
+  const route = withNewClaims(change);
+  const claimant = route && claimantOf(route, context);
+  if (!claimant) return false;
+  const rivals = [...underWay]
+    .filter(({ after }) => after?.metadata.namespace !== claimant.metadata.namespace)
+    .flatMap((other) => withNewClaims(other) ?? []);
+  const view = rivals.reduce((current, rival) => withWrite(current, rival, rival), context.view);
+  return rivals.length > 0 && claimsOf(route).some((claim) => takenHost(claimant, claim, { ...context, view }));
+}
+
+/** The route that the write stores, unless its claims stay as they are. */
+function withNewClaims({ before, after }: Change): KubeObject | undefined {
+  const claims = after ? claimsOf(after) : [];
+  return claims.length > 0 && !same(claims, before && claimsOf(before)) ? after : undefined;
 }
 
 /** Whether the routes of two claimants could not both be made, whichever came first. */

@@ -56,6 +56,7 @@ async function start({ plan, write = () => undefined, liveReads, subjects = [web
     signal: abort.signal,
     slicer: new TimeSlicer(),
     overflow: new Overflow(128),
+    underWay: new Set(),
     writer: {
       async write(change) {
         const { name, namespace } = targetOf(change).metadata;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { racesForHost } from '../../../../src/features/routes/index.ts';
 import { appConfig, entry } from '../../../support/app-configs.js';
 import { admit } from '../../../support/config.js';
 import { ingress, ingressClass, service } from '../../../support/objects.js';
@@ -136,6 +137,30 @@ describe.each(Object.entries(SOURCES))('%s', (_, source) => {
     const second = neighbour('a', 'shop.test', '/b');
     if (second.kind === 'Pod') second.metadata.labels = { ...second.metadata.labels, synth: 'def' };
     expect(outcomeOf(start(source('a', 'shop.test', '/a'), second))).toEqual([2, []]);
+  });
+});
+
+describe.each(['istio', 'httproute', 'ingress', 'emissary', 'app'])('the write of a new route by %s', (kind) => {
+  const empty = start();
+  function writeFor(namespace, host) {
+    const source = SOURCES[kind](namespace, host, `/${namespace}`);
+    return { source, change: { action: 'create', after: routesIn(start(source))[0] } };
+  }
+
+  test.each([
+    ['b', 'shop.test', true],
+    ['b', '*.test', true],
+    ['b', 'blog.test', false],
+    ['a', 'shop.test', false],
+  ])('beside one under way in %s for %s, waits: %s', (namespace, host, waits) => {
+    const [own, other] = [writeFor('a', 'shop.test'), writeFor(namespace, host)];
+    expect(racesForHost(own.change, [other.change], empty.context(own.source, other.source))).toBe(waits);
+  });
+
+  test('does not wait if it keeps its hosts, as a revocation does', () => {
+    const [{ source, change }, other] = [writeFor('a', 'shop.test'), writeFor('b', 'shop.test')];
+    const update = { ...change, action: 'update', before: change.after };
+    expect(racesForHost(update, [other.change], empty.context(source, other.source))).toBe(false);
   });
 });
 
