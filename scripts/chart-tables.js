@@ -90,7 +90,10 @@ function ruleFor({ group, apiVersion, plural, optional }, operations) {
 function webhookRules(admission) {
   const byEntry = {};
   for (const { kind, webhooks, seesDeletions } of admission) {
-    const operations = ['CREATE', 'UPDATE', ...(seesDeletions ? ['DELETE'] : [])];
+    const operations = [
+      ...(seesDeletions === 'only' ? [] : ['CREATE', 'UPDATE']),
+      ...(seesDeletions ? ['DELETE'] : []),
+    ];
     for (const entry of webhooks) (byEntry[entry] ??= []).push(ruleFor(kind, operations));
   }
   return byEntry;

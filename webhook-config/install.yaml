@@ -1613,7 +1613,8 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
-          (request.operation == 'DELETE' ? has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+          (request.operation == 'DELETE' ?
+            request.kind.kind in ['Middleware', 'KongPlugin'] || has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
             'kube-usher.io/allow' in oldObject.metadata.annotations ||
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
@@ -1681,6 +1682,14 @@ webhooks:
         apiVersions: ["*"]
         resources: ["routes"]
         operations: ["CREATE","UPDATE","DELETE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["middlewares"]
+        operations: ["DELETE"]
+      - apiGroups: ["configuration.konghq.com"]
+        apiVersions: ["*"]
+        resources: ["kongplugins"]
+        operations: ["DELETE"]
       - apiGroups: ["networking.k8s.io"]
         apiVersions: ["v1"]
         resources: ["ingresses"]

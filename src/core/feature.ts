@@ -66,8 +66,8 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   step?(object: T, context: Context): Plan<T>;
   /** Its problems are warnings, even those that would refuse another kind. */
   neverRefuses?: boolean;
-  /** Deletions are sent to Usher too. They have no `after`, and no step runs for them. */
-  seesDeletions?: boolean;
+  /** Deletions are sent to Usher too, or nothing else is. They have no `after`, and no step runs for them. */
+  seesDeletions?: true | 'only';
   /** Why the object may not be deleted now. */
   refusesDeletion?(object: T, context: Context): Problem[];
   /** Says what the write would do to other objects. */

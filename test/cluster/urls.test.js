@@ -234,6 +234,23 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     ]);
   });
 
+  test('a Middleware stays while a public route would answer in place of the protected one that names it', async () => {
+    const { api } = cluster;
+    const site = await createSite(cluster);
+    const admin = { ...site, name: 'admin', path: '/admin' };
+    const headers = traefikObject('Middleware', { name: 'headers', namespace: site.namespace }, { compress: {} });
+    const annotations = { [ALLOW]: 'office', [TRAEFIK]: `${site.namespace}-headers@kubernetescrd` };
+    for (const object of [headers, ROUTES.Ingress({ ...admin, annotations }), ROUTES.Ingress(site)])
+      await api.create(object);
+    await answers(cluster, admin, { [OFFICE]: 200, [STRANGER]: 403 });
+    await cluster.idle();
+    await expect(api.delete(headers)).rejects.toThrow(/NotProtected: without this Middleware/);
+
+    await api.patch(ROUTES.Ingress(admin), { metadata: { annotations: { [TRAEFIK]: null } } });
+    await api.delete(headers);
+    await answers(cluster, admin, { [OFFICE]: 200, [STRANGER]: 403 });
+  });
+
   test.for(['nginx', 'Ingress'])(
     'a move from %s to an HTTPRoute that lost its request is refused',
     async (provider) => {

@@ -19,6 +19,7 @@ import {
 } from '../../kinds/index.ts';
 import { listRemoved } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
+import { deletionWouldOpen } from './decide/needed-policy.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
 import { deletionWouldUndercut, undercutProblems } from './decide/undercuts.ts';
@@ -90,6 +91,14 @@ export function allowlist(config: Config): Feature {
         seesDeletions: true,
         refusesDeletion: deletionWouldUndercut,
       })),
+      ...targetsFor(config)
+        .filter((target) => target.routesBehind)
+        .map((target): AdmissionRule => ({
+          kind: target.kind,
+          webhooks: ['conflicts'],
+          seesDeletions: 'only',
+          refusesDeletion: (policy, context) => deletionWouldOpen(target, policy, context),
+        })),
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['advice'], preview: previewEdit, record: requestChanges },
       { kind: IngressClass, webhooks: ['advice'], step: checkClass, preview: previewEdit },

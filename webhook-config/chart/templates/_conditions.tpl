@@ -124,7 +124,8 @@ and annotations because they choose a class or an entry point. A solver's Ingres
 */}}
 {{- define "usher.cel.conflicts" -}}
 {{- $keys := (.Files.Get "tables.yaml" | fromYaml).keys.asksForList -}}
-(request.operation == 'DELETE' ? {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }} :
+(request.operation == 'DELETE' ?
+  request.kind.kind in ['Middleware', 'KongPlugin'] || {{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }} :
 !{{ include "usher.cel.asks" . }} &&
 !{{ include "usher.cel.servesOnlyMesh" . }} &&
 (!(request.kind.kind in ['HTTPRoute', 'GRPCRoute']) ||

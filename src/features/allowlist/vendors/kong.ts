@@ -110,6 +110,10 @@ export const kong: Vendor = {
       listOf,
       withList: (plugin, allow) => ({ ...plugin, config: { ...plugin.config, allow } }),
       obstacles,
+      routesBehind: (plugin, { view }) =>
+        view
+          .list(Ingress, BY_PLUGIN, keyOf(refOf(plugin)))
+          .filter((ingress) => refOf(ingress).namespace === refOf(plugin).namespace),
     }),
   ],
 };

@@ -14,7 +14,7 @@ import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { allOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Access, Obstacle, Target } from '../../vendor/output.ts';
 import { listOf, namesProxies, ownNames, readsForwardedAddress, type AnyMiddleware } from './own-middleware.ts';
-import { mayBeReferredTo } from './references.ts';
+import { mayReferTo } from './references.ts';
 
 export const PROVIDER = '@kubernetescrd';
 
@@ -23,7 +23,7 @@ export type MiddlewareRef = ValueOf<typeof middlewareRef>;
 export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware> {
   const fieldOf = ({ spec }: AnyMiddleware): 'ipAllowList' | 'ipWhiteList' =>
     spec?.ipWhiteList && !spec.ipAllowList ? 'ipWhiteList' : 'ipAllowList';
-  return inPlace({
+  return inPlace<AnyMiddleware>({
     kind,
     key: 'spec.ipAllowList.sourceRange',
     listOf,
@@ -31,16 +31,28 @@ export function usersMiddleware(kind: Kind<AnyMiddleware>): Target<AnyMiddleware
       const field = fieldOf(middleware);
       return { ...middleware, spec: { ...middleware.spec, [field]: { ...middleware.spec?.[field], sourceRange } } };
     },
-    whyUnused(middleware, context) {
-      const names = [refOf(middleware).name, providerReference(refOf(middleware), context.config.traefikSafeNaming)];
-      return mayBeReferredTo(middleware, names, context) ? undefined : 'no route in the cluster refers to it';
-    },
+    whyUnused: (middleware, context) =>
+      referrersOf(middleware, context).length > 0 ? undefined : 'no route in the cluster refers to it',
+    routesBehind: kind === Middleware ? routesBehind : undefined,
     // Traefik drops the routes of a Middleware that has two types.
     obstacles: (middleware) =>
       otherFields(middleware.spec, fieldOf(middleware)).map((field) => ({
         message: `spec.${field} cannot share a ${kind.kind} with the list; put the request on a ${kind.kind} of its own`,
       })),
   });
+}
+
+function referrersOf(middleware: KubeObject, context: Context): KubeObject[] {
+  const names = [refOf(middleware).name, providerReference(refOf(middleware), context.config.traefikSafeNaming)];
+  return mayReferTo(middleware, names, context);
+}
+
+function routesBehind(middleware: KubeObject, context: Context): KubeObject[] {
+  const all = new Set([middleware]);
+  for (const each of all)
+    for (const from of Middleware.is(each) ? referrersOf(each, context) : [])
+      if (refOf(from).namespace === refOf(middleware).namespace) all.add(from);
+  return [...all].filter((each) => !Middleware.is(each));
 }
 
 /** Who gets in at each rule, given its references. Most rules have the same ones, which are then followed only once. */

@@ -47,12 +47,12 @@ export function isReferredTo(middleware: KubeObject, { view }: Context): boolean
 
 const BY_NAME: Index = { name: 'traefik-middleware', keysOf: (object) => [...new Set(namesIn(object))] };
 
-/** Whether an object refers to the Middleware by one of these names. Only Traefik's kinds can name another namespace. */
-export function mayBeReferredTo(middleware: KubeObject, names: readonly string[], { view }: Context): boolean {
+/** The objects that refer to the Middleware by one of these names. Only Traefik's kinds can name another namespace. */
+export function mayReferTo(middleware: KubeObject, names: readonly string[], { view }: Context): KubeObject[] {
   const reaches = (from: KubeObject, kind: Kind, name: string): boolean =>
     name.includes('@') || kind.group === Middleware.group || refOf(from).namespace === refOf(middleware).namespace;
-  return kindsReferringTo(middleware).some((kind) =>
-    names.some((name) => view.list(kind, BY_NAME, name).some((from) => reaches(from, kind, name))),
+  return kindsReferringTo(middleware).flatMap((kind) =>
+    names.flatMap((name) => view.list(kind, BY_NAME, name).filter((from) => reaches(from, kind, name))),
   );
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { PRIVATE } from '../../../../support/allowlist.js';
+import { withAnnotations } from '../../../../../src/core/metadata.ts';
+import { ALLOW, PRIVATE } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass } from '../../../../support/objects.js';
 import { kongConsumer, kongPlugin } from '../../../../support/vendors.js';
@@ -45,4 +46,16 @@ test('a consumer in another namespace counts only with a grant', () => {
   expect(clusterWith(web, stranger).inspect(web).state).toBe('protected');
   expect(clusterWith(web, stranger, grant).inspect(web).state).toBe('public');
   expect(clusterWith(web, grant, kongConsumer('office', { namespace: 'blog' })).inspect(web).state).toBe('protected');
+});
+
+test.each([
+  ['that asks for a list', { [ALLOW]: 'office' }, {}, true],
+  ['in a private Namespace', {}, { labels: PRIVATE, annotations: { [ALLOW]: 'office' } }, true],
+  ['that has nothing to do with Usher', {}, {}, false],
+])("the deletion of an Ingress's plugin %s", (_, annotations, metadata, stays) => {
+  const plugin = withAnnotations(kongPlugin({ name: 'office', fields: { config: { allow: [OFFICE] } } }), annotations);
+  const objects = [namespaceNamed('shop', metadata), plugin];
+  const refusal = stays ? expect.stringContaining('Ingress shop/web would let everyone in') : undefined;
+  expect(clusterWith(...objects, web).delete(plugin)).toEqual(refusal);
+  expect(clusterWith(...objects).delete(plugin)).toBeUndefined();
 });

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import {
   ALLOW,
   asking,
@@ -10,7 +11,8 @@ import {
   traefikObject,
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluster.js';
-import { ingress } from '../../../../support/objects.js';
+import { ingress, service } from '../../../../support/objects.js';
+import { routeAt } from '../../../../support/urls.js';
 
 const namespace = 'shop';
 const ROUTER = 'traefik.ingress.kubernetes.io/router.';
@@ -132,4 +134,35 @@ test('a route of the Gateway API in a namespace with -- in its name is refused',
   expect(cluster.write(httpRoute({ ...metadata, namespace: 'a--b' })).refused).toContain(
     'use an Ingress or an IngressRoute',
   );
+});
+
+describe('deleting a Middleware', () => {
+  const reference = (name) => ({ [TRAEFIK]: `shop-${name}@kubernetescrd` });
+  const admin = (annotations) => withAnnotations(routeAt({ name: 'admin', path: '/admin' }), annotations);
+  const closed = admin({ [ALLOW]: 'office', ...reference('login') });
+  const site = routeAt({ name: 'site' });
+  const chain = traefikObject(
+    'Middleware',
+    { name: 'chain', namespace },
+    { chain: { middlewares: [{ name: 'login' }] } },
+  );
+  const filled = traefikObject('Middleware', { ...metadata, name: 'login' }, { ipAllowList: {} });
+  const backend = service({ namespace, spec: { ports: [{ name: 'http', port: 80 }] } });
+
+  test.each([
+    ['that a protected route names, beside a public one', [closed, site], true],
+    ['in the chain of such a route', [chain, admin({ [ALLOW]: 'office', ...reference('chain') }), site], true],
+    ['that Usher fills for such a route', [filled, admin(reference('login')), site], true],
+    ['that no route names', [admin({ [ALLOW]: 'office' }), site], false],
+    ['where no other route would answer', [closed, routeAt({ name: 'site', path: '/shop' })], false],
+    ['where the other route has a list', [closed, routeAt({ name: 'site', allow: 'office' })], false],
+    ['that the public route names too', [closed, withAnnotations(site, reference('login'))], false],
+    ["beside another namespace's public route", [closed, routeAt({ name: 'site', namespace: 'other' })], false],
+    ['of a route with no list', [admin(reference('login')), site], false],
+  ])('%s', (_, objects, isRefused) => {
+    const cluster = new MemoryCluster([backend, login, ...objects]);
+    cluster.reconcile();
+    const refusal = expect.stringContaining('Ingress shop/site would let everyone in where Ingress shop/admin');
+    expect(cluster.delete(login)).toEqual(isRefused ? refusal : undefined);
+  });
 });
