@@ -1,5 +1,6 @@
 import type { Context } from './context.ts';
 import { same } from './diff.ts';
+import { memoized } from './maps.ts';
 import type { KubeObject } from './objects.ts';
 import { distinct, type Problem } from './problem.ts';
 
@@ -57,11 +58,17 @@ export function changeTo(before: KubeObject | undefined, after: KubeObject): Cha
 export function changesFor(before: KubeObject | undefined, { object, children }: Plan<KubeObject>): Change[] {
   // `order` refers to this object. It is removed, because these writes can become the children of another object's
   // plan.
+  const copyOf: (child: ChildChange) => ChildChange = memoized((child: ChildChange) =>
+    child.order
+      ? { ...child, order: undefined, ...(child.dependsOn && { dependsOn: child.dependsOn.map(copyOf) }) }
+      : child,
+  );
   const ordered = (order: ChildChange['order']): Change[] =>
-    children.filter((child) => child.order === order).map((child) => (order ? { ...child, order: undefined } : child));
+    children.filter((child) => child.order === order).map(copyOf);
   const first = ordered('first');
   const own = changeTo(before, object).map((change) => waitingOn(first, change));
-  return [...own, ...first, ...ordered(undefined), ...ordered('last').map((child) => waitingOn(own, child))];
+  const last = ordered('last').map((child) => waitingOn(own.length > 0 ? own : first, child));
+  return [...own, ...first, ...ordered(undefined), ...last];
 }
 
 /** A copy of the write that also depends on these. Other writes must depend on the copy, not on the original. */

@@ -8,6 +8,7 @@ const operation = wholeObject({
   notHosts: list(text),
   ports: list(text),
   notPorts: list(text),
+  paths: list(text),
   notPaths: list(text),
 });
 

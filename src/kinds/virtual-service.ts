@@ -1,10 +1,10 @@
-import { anything, list, object, text, wholeIfGenerated } from '../core/fields.ts';
+import { anything, boolean, list, object, text, wholeIfGenerated } from '../core/fields.ts';
 import { defineKind, type ObjectOf } from '../core/kind.ts';
 
 const stringMatch = object({ exact: text, prefix: text, regex: text });
 
 const httpRoute = object({
-  match: list(object({ uri: stringMatch, authority: stringMatch, gateways: list(text) })),
+  match: list(object({ uri: stringMatch, ignoreUriCase: boolean, authority: stringMatch, gateways: list(text) })),
   route: list(object({ destination: object({ host: text }) })),
   redirect: anything,
   delegate: anything,

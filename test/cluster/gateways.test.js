@@ -9,6 +9,8 @@ import {
   istioDenies,
   istioGateway,
   listener,
+  envoyAdmits,
+  ruleAt,
   virtualService,
   ENVOY,
   gatewayClass,
@@ -290,6 +292,44 @@ describe('Istio', () => {
     ]);
     await expectQuiet(manifest);
   });
+});
+
+test.each([
+  ['Envoy Gateway', envoy],
+  ['Istio', istio],
+  ["Istio's own API", undefined],
+])('on %s each path has its list from the start, and follows an edit', async (_, parent) => {
+  const namespace = await cluster.namespace();
+  const host = `${namespace}.example.com`;
+  const rules = ['/hooks', '/status', '/'].map((path) => ruleAt(path));
+  const withPaths = (lines) => {
+    const metadata = { namespace, allow: 'office', annotations: { 'kube-usher.io/allow-paths': lines } };
+    return parent
+      ? routeOn(parent, { ...metadata, spec: { hostnames: [host], rules } })
+      : virtualService({ ...metadata, spec: { hosts: [host] } });
+  };
+  const route = withPaths('/hooks: vpn\n/status: 0.0.0.0/0, ::/0');
+  const clients = [OFFICE, VPN, '192.0.2.1/32'];
+  const isOwn = ({ metadata }) => metadata.annotations?.['kube-usher.io/source']?.includes(`/${namespace}/`);
+  const admitted = async () => {
+    const own =
+      parent === envoy
+        ? await securityPolicies(namespace)
+        : (await cluster.api.list('AuthorizationPolicy')).filter(isOwn);
+    const admits = (path, from) =>
+      parent === envoy ? envoyAdmits(own, route, { path, from }) : !istioDenies(own, { host, path, from });
+    return ['/', '/hooks/1', '/status'].map((path) => clients.filter((from) => admits(path, from)));
+  };
+  await apply(route);
+  expect(await admitted()).toEqual([[OFFICE], [VPN], clients]);
+  await expectQuiet(route);
+  const audit = ['audit', '--kubeconfig', cluster.sandbox.kubeconfig, '--url', `http://${host}/hooks/1`, '--ip'];
+  expect((await usher([...audit, '203.0.113.7'])).stderr).toContain('203.0.113.7 gets in');
+
+  await apply(withPaths('/status: vpn'));
+  await eventually(async () => expect(await admitted()).toEqual([[OFFICE], [OFFICE], [VPN]]));
+  await cluster.api.delete(route);
+  await eventually(async () => expect(await admitted()).toEqual([clients, clients, clients]));
 });
 
 test('a route moves from an Ingress to Traefik, Envoy Gateway and Istio, and is protected at every step', async () => {

@@ -1,4 +1,5 @@
 // The manifests of Envoy Gateway's and Istio's tests.
+import { BlockList } from 'node:net';
 import { ALLOW } from './allowlist.js';
 
 export const ENVOY = 'gateway.envoyproxy.io/gatewayclass-controller';
@@ -45,6 +46,12 @@ export function routeOn(parents, { kind = 'HTTPRoute', spec, ...metadata } = {})
   return manifest(`${GROUP}/v1`, kind, { name: 'web', namespace: 'shop', ...metadata }, { ...defaults, ...spec });
 }
 
+/** A named rule of an HTTPRoute, for a prefix. */
+export function ruleAt(value, service = 'web') {
+  const name = `rule${value.replace(/\/$/, '').replaceAll('/', '-')}`;
+  return { name, matches: [{ path: { type: 'PathPrefix', value } }], backendRefs: [{ name: service, port: 80 }] };
+}
+
 /** The `targetRefs` of a policy for one object. */
 export function targeting({ kind, metadata: { name } }, sectionName) {
   return { targetRefs: [{ group: GROUP, kind, name, sectionName }] };
@@ -59,6 +66,32 @@ export const LOGIN = { basicAuth: { users: { group: '', kind: 'Secret', name: 'u
 
 export function allowing(...clientCIDRs) {
   return { authorization: { defaultAction: 'Deny', rules: [{ action: 'Allow', principal: { clientCIDRs } }] } };
+}
+
+function isListed(ranges, cidr) {
+  const list = new BlockList();
+  for (const [address, length] of ranges.filter((each) => !each.includes(':')).map((each) => each.split('/')))
+    list.addSubnet(address, Number(length ?? 32));
+  return list.check(cidr.split('/')[0]);
+}
+
+/** Whether the IPv4 client gets past the policy of the rule with the longest prefix, or else that of the route. */
+export function envoyAdmits(policies, route, { path, from }) {
+  const lengthOf = ({ matches }) =>
+    Math.max(
+      ...matches.map(({ path: { value } }) => (`${path}/`.startsWith(value.replace(/\/?$/, '/')) ? value.length : 0)),
+    );
+  const [rule] = route.spec.rules.toSorted((a, b) => lengthOf(b) - lengthOf(a));
+  const policyFor = (section) =>
+    policies.find(
+      ({
+        spec: {
+          targetRefs: [ref],
+        },
+      }) => ref.name === route.metadata.name && ref.sectionName === section,
+    );
+  const policy = policyFor(rule.name) ?? policyFor(undefined);
+  return !policy || isListed(policy.spec.authorization.rules[0].principal.clientCIDRs, from);
 }
 
 export function authorizationPolicy(spec, metadata) {
@@ -88,8 +121,7 @@ export function virtualService({ spec, ...metadata } = {}) {
 
 /**
  * Whether the DENY policies turn a request away, by Istio's rules for matching. `host` is the Host header. Without one
- * the request is a TCP connection, for which a rule loses its hosts and paths. The address counts as in a list only if
- * it is one of its entries.
+ * the request is a TCP connection, for which a rule loses its hosts and paths. The client has an IPv4 address.
  */
 export function istioDenies(policies, { host, path = '/', port = 80, from = '192.0.2.1/32' }) {
   const like = (text) => (pattern) => {
@@ -102,5 +134,5 @@ export function istioDenies(policies, { host, path = '/', port = 80, from = '192
     (host === undefined || (passes(host.toLowerCase(), hosts, notHosts) && passes(path, paths, notPaths)));
   return policies
     .flatMap(({ spec }) => (spec.action === 'DENY' ? spec.rules : []))
-    .some((rule) => !rule.from[0].source.notRemoteIpBlocks.includes(from) && rule.to.some(matches));
+    .some((rule) => !isListed(rule.from[0].source.notRemoteIpBlocks, from) && rule.to.some(matches));
 }

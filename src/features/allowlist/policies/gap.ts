@@ -15,12 +15,13 @@ import { pathsAskedBy, prefixOf, under } from '../request/paths.ts';
 import { ownRequest } from '../request/request.ts';
 import { viaOf } from '../request/via.ts';
 import { enforcementOf } from '../targets/index.ts';
+import { rulesAddedTo, takesSomeOf } from '../vendor/added-parts.ts';
 import { partsAt } from '../vendor/by-path.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
 import { admittedAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type AllowlistContext, type Target } from '../vendor/output.ts';
 import { hasPendingWrite } from './pending-write.ts';
-import { isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
+import { hasWantedScope, isWithinList, type RouteWrite } from './wanted.ts';
 
 /** Who reaches a backend through the route at a prefix, with the policy objects that the view has. */
 export function admittedThrough<T extends KubeObject>(
@@ -49,7 +50,8 @@ export function gapProblems<T extends KubeObject>(
     ...each,
     stored: written.get(describe(each.template)) ?? each.stored,
   }));
-  if (prepared.every((each) => isWithinList(each, context) && coversAllHosts(each))) return [];
+  const unwanted = unwantedPolicies(write, context);
+  if (unwanted.length === 0 && prepared.every((each) => isWithinList(each, context) && hasWantedScope(each))) return [];
 
   const view = [...written.values()].reduce((current, policy) => withWrite(current, policy, policy), context.view);
   const after = (path: string): AddressList => {
@@ -66,6 +68,8 @@ export function gapProblems<T extends KubeObject>(
   );
   if (!(mustWait && changesSpec) && !opensDuringGap(write, after, context, { ...context, view })) return [];
   if (mustWait) return [retryLater(`Usher has not applied the list of ${describe(write.route)} yet; try again`)];
+  const leftover = unwanted.find(hasPendingWrite);
+  if (leftover) return [waitForLeftover(leftover, write.route)];
   const cause = `${ANNOTATION.allow}: the list cannot apply before this write is stored, so others could get in meanwhile`;
   return [blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`)];
 }
@@ -73,14 +77,27 @@ export function gapProblems<T extends KubeObject>(
 /** For a route that needs no policy object. One that was prepared for another write must not replace its Gateway's list. */
 export function leftoverProblems<T extends KubeObject>(write: RouteWrite<T>, context: AllowlistContext): Problem[] {
   const { target, route } = write;
-  const kinds = target.outputs.flatMap(({ policy }) => (policy?.type.attachesItself ? policy.type.kind : []));
-  const leftovers = childrenOf(context.view, ownerOf(route), kinds).filter(hasPendingWrite);
+  const leftovers = unwantedPolicies(write, context).filter(hasPendingWrite);
   const [first] = leftovers;
   if (!first) return [];
   const view = leftovers.reduce((current, policy) => withWrite(current, policy, undefined), context.view);
   if (!opensDuringGap(write, admittedThrough(target, route, { ...context, view }), context, context)) return [];
-  const message = `${describe(first)} is left from a write that was not stored, and would replace the list that this ${route.kind} gets; try again in a minute`;
-  return [retryLater(message)];
+  return [waitForLeftover(first, route)];
+}
+
+/** The route's policy objects that attach themselves, and so apply until the reconciler has removed them. */
+function unwantedPolicies<T extends KubeObject>(
+  { target, route, wanted }: RouteWrite<T>,
+  context: AllowlistContext,
+): KubeObject[] {
+  const kinds = target.outputs.flatMap(({ policy }) => (policy?.type.attachesItself ? policy.type.kind : []));
+  const names = new Set(wanted.map(({ template }) => describe(template)));
+  return childrenOf(context.view, ownerOf(route), kinds).filter((policy) => !names.has(describe(policy)));
+}
+
+function waitForLeftover(policy: KubeObject, route: KubeObject): Problem {
+  const message = `${describe(policy)} is left from a write that was not stored, and would replace the list that this ${route.kind} gets; try again in a minute`;
+  return retryLater(message);
 }
 
 /** Whether the stored route asks for the same list already, and the reconciler has yet to put that into its policy objects. */
@@ -102,11 +119,6 @@ function askedAt(prefix: string, route: KubeObject, context: AllowlistContext): 
   return lists.find(({ path }) => path === prefix)?.resolution.list;
 }
 
-function coversAllHosts({ type, template, stored }: WantedPolicy): boolean {
-  const specOf = (policy: KubeObject): unknown => ({ ...type.withList(policy, []), apiVersion: '', metadata: {} });
-  return stored !== undefined && same(specOf(stored), specOf(template));
-}
-
 function opensDuringGap<T extends KubeObject>(
   { target, route, before }: RouteWrite<T>,
   after: (path: string) => AddressList,
@@ -117,12 +129,15 @@ function opensDuringGap<T extends KubeObject>(
   const paths = [route, before ?? route].flatMap((version) => [
     ...pathsAskedBy(now.governing(version).request),
     ...storedPaths(target, version, now),
+    ...target.accessOf(version, now).flatMap(({ path }) => path ?? []),
   ]);
   return [...new Set(paths)].some((path) => {
     const allowed = after(path).concat(denyAllList(now.config));
     if (!earlier(path).admitsEveryone) return !allowed.concat(earlier(path)).covers(meanwhile(path));
     // A route without a list is open only where it serves now. Even a new gateway may face other networks.
-    const added = (before && target.addedParts?.(route, before, now)) ?? [];
+    if (!before || !target.addedParts) return false;
+    const hasNewRule = rulesAddedTo(before, route).some((rule) => takesSomeOf(path, rule, paths));
+    const added = hasNewRule ? [route] : target.addedParts(route, before, now);
     return added.some((part) => !allowed.covers(admittedThrough(target, part, gap)(path)));
   });
 }
@@ -139,7 +154,10 @@ function twoSteps<T extends KubeObject>(
       !type.attachesItself && !current.has(describe(template)) && !type.unusedPart(template, context),
   );
   if (taken) return `first remove the references to ${describe(taken.template)} from the other routes, then apply this`;
-  if (changesRequest && ownRequest(before)?.paths !== ownRequest(route)?.paths)
+  const changesPaths = changesRequest && ownRequest(before)?.paths !== ownRequest(route)?.paths;
+  if (changesPaths && wanted.every(({ type }) => type.attachesItself))
+    return `first change only the request, and add the rules that it needs under new names and without backends, then the rest`;
+  if (changesPaths)
     return `first change only the lists of the paths that the ${route.kind} has now, then add and remove paths and rules`;
   if (changesRequest && enforcementOf(target, before, context).obstacles.length === 0)
     return `first change only ${ANNOTATION.allow}, then the rest`;

@@ -3,13 +3,14 @@
 import { childrenOf, ownerOf, prune } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { MANAGED_BY, RECORD } from '../../../core/keys.ts';
+import { grouped } from '../../../core/maps.ts';
 import { controllerOf, describe, refOf, withAnnotations, withLabels } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { changeTo, inOrder, type Change, type ChildChange } from '../../../core/plan.ts';
+import { changeTo, inOrder, waitingOn, type Change, type ChildChange } from '../../../core/plan.ts';
 import { policyTypesOf } from '../targets/index.ts';
 import type { AllowlistContext, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { hasPendingWrite, hasTimedOut, pendingWriteTo, withoutPendingWrite } from './pending-write.ts';
-import { draftPolicy, templatesByPath, wantedPolicies, type WantedPolicy } from './wanted.ts';
+import { draftPolicy, hasWantedScope, listIn, templatesByPath, wantedPolicies, type WantedPolicy } from './wanted.ts';
 
 /** How soon to look again at a route whose cached version is out of date. */
 const STALE_RETRY_MS = 1000;
@@ -37,7 +38,14 @@ export function policyChanges<T extends KubeObject>(
       const part = wanted.find((each) => each.template.metadata.name === name);
       return !part || (stored !== undefined && (!part.stored || writeOf(part).length > 0));
     });
-  const writes = wanted.filter((each) => !lacksParts(each)).flatMap(writeOf);
+  // A longer prefix may take requests over from a shorter one, which must not let more clients in there until then.
+  const writes: ChildChange[] = [];
+  for (const ofPath of grouped(wanted.map((each) => [each.path, each])).values()) {
+    const longer = [...writes];
+    for (const each of ofPath.filter((each) => !lacksParts(each)))
+      for (const change of inOrder('first', writeOf(each)))
+        writes.push(longer.length > 0 && mayOpenMore(each) ? waitingOn(longer, change) : change);
+  }
 
   const partsInUse = new Set(wanted.flatMap(({ type, stored }) => (stored && type.partsOf?.(stored)) ?? []));
   const templates = wanted.map(({ template }) => template);
@@ -50,7 +58,14 @@ export function policyChanges<T extends KubeObject>(
         !cachedRouteIsStale(before, target, route, context),
     ),
   );
-  return [...inOrder('first', writes), ...inOrder('last', deletes)];
+  return [...writes, ...inOrder('last', deletes)];
+}
+
+/** A revocation only narrows a list, so it waits for nothing. */
+function mayOpenMore(wanted: WantedPolicy): boolean {
+  const { type, list, stored } = wanted;
+  if (!type.attachesItself || !stored) return false;
+  return !hasWantedScope(wanted) || !listIn(type, stored)?.covers(list);
 }
 
 /** Whether a policy object that no stored route asks for stays, since a write that needs it may still be stored. */

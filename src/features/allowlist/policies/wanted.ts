@@ -67,9 +67,10 @@ export function wantedPolicies<T extends KubeObject>(
   placements: readonly Placement<T>[],
   context: AllowlistContext,
 ): WantedPolicy[] {
+  const restIsClosed = placements.some(({ path, list }) => path === OTHER_PATHS && !list.admitsEveryone);
   return placements.flatMap(({ output, list, path }) => {
-    const type = output.policy?.type;
-    if (!type || (type.attachesItself && list.admitsEveryone)) return [];
+    const { type, replacesOthers } = output.policy ?? {};
+    if (!type || (type.attachesItself && list.admitsEveryone && !(replacesOthers && restIsClosed))) return [];
     return templatesOf(output, path, route, context)
       .map((template) => {
         const { namespace, name } = refOf(template);
@@ -130,4 +131,10 @@ export function isWithinList({ type, template, list, stored }: WantedPolicy, con
   if (same(type.listOf(stored), type.listOf(type.withList(template, list.texts)))) return true;
   const admitted = listIn(type, stored);
   return admitted !== undefined && list.concat(denyAllList(context.config)).covers(admitted);
+}
+
+/** Whether the policy object exists, and applies to what the template does. */
+export function hasWantedScope({ type, template, stored }: WantedPolicy): boolean {
+  const specOf = (policy: KubeObject): unknown => ({ ...type.withList(policy, []), apiVersion: '', metadata: {} });
+  return stored !== undefined && same(specOf(stored), specOf(template));
 }

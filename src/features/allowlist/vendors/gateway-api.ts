@@ -3,7 +3,7 @@ import { same } from '../../../core/diff.ts';
 import { hostnamesOf } from '../../../exposure/gateway-api.ts';
 import { isMeshParent, parentIdsOf } from '../../../exposure/gateway-parents.ts';
 import { Gateway, TCPRoute, TLSRoute, UDPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
-import { hostsBeyond, leadsFurther, narrowedTo } from '../vendor/added-parts.ts';
+import { hostsBeyond, narrowedTo } from '../vendor/added-parts.ts';
 import type { Vendor } from '../vendor/output.ts';
 import { unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 
@@ -18,7 +18,7 @@ export function hasBackends({ spec }: { spec?: { rules?: readonly { backendRefs?
 }
 
 export function addedParts<T extends GatewayRoute | TCPRoute>(route: T, before: T): T[] {
-  if (TCPRoute.is(route) ? !same(route.spec?.rules, before.spec?.rules) : leadsFurther(route, before)) return [route];
+  if (TCPRoute.is(route) && !same(route.spec?.rules, before.spec?.rules)) return [route];
   const known = parentIdsOf(before);
   const isKnown = ({ sectionName, port }: ParentRef, id: string | undefined): boolean =>
     (before.spec?.parentRefs ?? []).some(

@@ -7,7 +7,16 @@ import { byAge, describe, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { hostnamesOf } from '../../../../exposure/gateway-api.ts';
-import { idOf, listenersOf, selects, servesHttp, takesIn, type Parent } from '../../../../exposure/gateway-parents.ts';
+import {
+  idOf,
+  listenersOf,
+  parentsServedBy,
+  selects,
+  servesHttp,
+  takesIn,
+  type AnyRoute,
+  type Parent,
+} from '../../../../exposure/gateway-parents.ts';
 import { ANY_HOST, overlapsAny } from '../../../../exposure/match.ts';
 import {
   CustomResourceDefinition,
@@ -36,24 +45,30 @@ type TargetRef = NonNullable<NonNullable<SecurityPolicy['spec']>['targetRef']>;
 /** In a scope, it stands for any name or namespace. */
 const ANY = '*';
 
-/** `mergeType` came in 1.8, and an older CRD drops it. Without the CRD at hand, as in `usher render`, it counts as new. */
-export function canMerge(view: View): boolean {
+/** The schema of a policy's `spec`, which tells the versions apart. Without the CRD, as in `usher render`, the version counts as new. */
+function schemaOf(view: View): { hasMergeType: boolean; validates: (text: string) => boolean } {
   const crd = view.fetch(CustomResourceDefinition, '', CRD_NAME);
-  return !crd || versionIn(crd)?.schema?.openAPIV3Schema?.properties?.spec?.properties?.mergeType !== undefined;
+  const version = crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
+  const spec = version?.schema?.openAPIV3Schema?.properties?.spec;
+  return {
+    hasMergeType: !crd || spec?.properties?.mergeType !== undefined,
+    validates: (text) => spec?.['x-kubernetes-validations']?.some(({ rule }) => rule?.includes(text)) === true,
+  };
 }
 
-type CrdVersion = NonNullable<NonNullable<CustomResourceDefinition['spec']>['versions']>[number];
-
-function versionIn(crd: CustomResourceDefinition | undefined): CrdVersion | undefined {
-  return crd?.spec?.versions?.find(({ name }) => SecurityPolicy.apiVersion.endsWith(`/${name ?? ''}`));
+/** `mergeType` came in 1.8, and an older CRD drops it. */
+export function canMerge(view: View): boolean {
+  return schemaOf(view).hasMergeType;
 }
 
-/** Whether the CRD lets a policy target this kind. Without the CRD at hand, it counts as new. */
 export function canTarget({ kind }: Kind, view: View): boolean {
-  const version = versionIn(view.fetch(CustomResourceDefinition, '', CRD_NAME));
-  const rules = version?.schema?.openAPIV3Schema?.properties?.spec?.['x-kubernetes-validations'] ?? [];
-  const mentions = (name: string): boolean => rules.some(({ rule }) => rule?.includes(`'${name}'`));
-  return !mentions(Gateway.kind) || mentions(kind);
+  const { validates } = schemaOf(view);
+  return !validates(`'${Gateway.kind}'`) || validates(`'${kind}'`);
+}
+
+/** A policy can target one rule since 1.5. */
+export function canTargetRules(view: View): boolean {
+  return !schemaOf(view).validates('!has(ref.sectionName)');
 }
 
 /**
@@ -94,7 +109,7 @@ const BY_SCOPE: Index<SecurityPolicy> = { name: 'scope', keysOf: scopesOf };
 const BY_NAMESPACE: Index = { name: 'namespace', keysOf: (object) => [refOf(object).namespace] };
 
 /** The name of a listener or a rule, or undefined for the whole object. */
-type Section = string | undefined;
+export type Section = string | undefined;
 
 /** The policies for each section of the target. The first of each is the oldest, which wins. */
 export function policiesOn(target: KubeObject, view: View): ReadonlyMap<Section, SecurityPolicy[]> {
@@ -150,11 +165,16 @@ export function ruleNamesOf({ spec }: EnvoyRoute): string[] {
   return (spec?.rules ?? []).flatMap(({ name }) => name ?? []);
 }
 
+/** The route's parents that Envoy Gateway serves. */
+export function envoyParentsOf(route: AnyRoute, view: View): Parent[] {
+  return parentsServedBy(CONTROLLER_NAME, route, view);
+}
+
 /** For each listener that may serve the route, the closest policy above the route, or undefined where there is none. */
-export function inheritedPolicies(
+export function policiesAbove(
   route: EnvoyRoute,
-  parents: readonly Parent[],
   view: View,
+  parents: readonly Parent[] = envoyParentsOf(route, view),
 ): (SecurityPolicy | undefined)[] {
   const isServed = overlapsAny(TCPRoute.is(route) ? [ANY_HOST] : hostnamesOf(route));
   const serves = TCPRoute.is(route) ? servesTcp : servesHttp;

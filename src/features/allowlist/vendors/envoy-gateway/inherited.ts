@@ -3,20 +3,15 @@ import { ANNOTATION } from '../../../../core/keys.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { warning, type Problem } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
-import { parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import { TCPRoute, type SecurityPolicy } from '../../../../kinds/index.ts';
-import type { AddressList } from '../../addresses/address-list.ts';
-import { resolveWithinLimit } from '../../request/limit.ts';
+import { AddressList } from '../../addresses/address-list.ts';
+import { listsOf, resolveWithinLimit } from '../../request/limit.ts';
+import { OTHER_PATHS } from '../../request/paths.ts';
 import { denyAllList, orDenyAll } from '../../vendor/deny-all.ts';
 import { allOf } from '../../vendor/list-in-force.ts';
 import type { AllowlistContext, Obstacle } from '../../vendor/output.ts';
-import { canMerge, CONTROLLER_NAME, inheritedPolicies, type EnvoyRoute } from './attachment.ts';
+import { canMerge, policiesAbove, type EnvoyRoute } from './attachment.ts';
 import { plainListIn } from './security-policy.ts';
-
-/** For each listener that may serve the route, the policy above it. */
-export function policiesAbove(route: EnvoyRoute, view: View): (SecurityPolicy | undefined)[] {
-  return inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view);
-}
 
 /** What a policy of Usher's would switch off in an inherited one. Merging keeps all but `authorization`, and TCP has nothing else. */
 export function switchedOffIn(policy: SecurityPolicy, route: EnvoyRoute, view: View): string | undefined {
@@ -31,25 +26,29 @@ function listsAbove(route: EnvoyRoute, view: View): (AddressList | undefined)[] 
   return policiesAbove(route, view).map((policy) => policy && plainListIn(policy));
 }
 
-/** One policy serves all of the route's listeners, so it admits only those whom each admits. A public route needs none. */
+/** One policy serves all of the route's listeners, so it admits only those whom each admits. */
 export function withinListsAbove(list: AddressList, route: EnvoyRoute, context: AllowlistContext): AddressList {
-  const bound = list.admitsEveryone ? undefined : allOf(listsAbove(route, context.view));
+  const bound = allOf(listsAbove(route, context.view));
   return !bound || bound.covers(list) ? list : orDenyAll(list.intersect(bound), context);
 }
 
-/** Whom the route's request admits. Returns undefined if it has none, or is public. */
-export function askedFor(route: EnvoyRoute, context: AllowlistContext): AddressList | undefined {
+/** The lists that the route's request needs policies for. There are none if it is public. */
+export function askedFor(route: EnvoyRoute, context: AllowlistContext): AddressList[] {
   const { request } = context.governing(route);
-  const resolution = request && resolveWithinLimit(request, refOf(route).namespace, context);
-  return resolution?.isPublic ? undefined : resolution?.list;
+  const whole = request && resolveWithinLimit(request, refOf(route).namespace, context);
+  if (!whole || whole.isPublic) return [];
+  return listsOf(request, whole)
+    .filter(({ path, resolution }) => path !== OTHER_PATHS || !resolution.isPublic)
+    .map(({ resolution }) => resolution.list);
 }
 
 /** Whether one listener's list would shut clients out at another listener, which admits them. */
 export function unevenLists(route: EnvoyRoute, context: AllowlistContext): Obstacle[] {
   const lists = listsAbove(route, context.view);
   const bound = lists.length > 1 ? allOf(lists)?.concat(denyAllList(context.config)) : undefined;
-  const asked = bound && askedFor(route, context);
-  if (!asked || lists.every((list) => bound.covers(list ? asked.intersect(list) : asked))) return [];
+  if (!bound) return [];
+  const asked = AddressList.union(askedFor(route, context));
+  if (lists.every((list) => bound.covers(list ? asked.intersect(list) : asked))) return [];
   const message = `the listeners of ${describe(route)} have different lists, and its one SecurityPolicy can admit only those whom all of them admit; narrow ${ANNOTATION.allow} to those, or give each listener a route of its own`;
   return [{ message, keepsStoredList: true }];
 }
@@ -57,8 +56,7 @@ export function unevenLists(route: EnvoyRoute, context: AllowlistContext): Obsta
 export function nobodyInCommon(route: EnvoyRoute, context: AllowlistContext): Problem[] {
   return policiesAbove(route, context.view).flatMap((policy) => {
     const list = policy && plainListIn(policy);
-    const asked = list && askedFor(route, context);
-    if (!asked || asked.isEmpty || !asked.intersect(list).isEmpty) return [];
+    if (!list || !askedFor(route, context).some((asked) => !asked.isEmpty && asked.intersect(list).isEmpty)) return [];
     const message = `${describe(policy)} admits none of the addresses in this ${route.kind}'s list, so nobody gets in; add them there, or use another Gateway`;
     return [warning('NobodyAllowed', message)];
   });

@@ -8,13 +8,7 @@ import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, warning, type Problem } from '../../../../core/problem.ts';
 import type { Index, View } from '../../../../core/view.ts';
-import {
-  idOf,
-  listenerSetsOf,
-  parentIdsOf,
-  parentsServedBy,
-  type AnyRoute,
-} from '../../../../exposure/gateway-parents.ts';
+import { idOf, listenerSetsOf, parentIdsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
 import { Gateway, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
@@ -22,7 +16,8 @@ import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor
 import { isPolicyOf } from '../../vendor/policy-object.ts';
 import {
   appliesTo,
-  CONTROLLER_NAME,
+  envoyParentsOf,
+  policiesAbove,
   policiesOn,
   ROUTE_KINDS,
   scopesAround,
@@ -30,8 +25,8 @@ import {
   TARGETS_BY_SCOPE,
   type EnvoyRoute,
 } from './attachment.ts';
-import { askedFor, policiesAbove, switchedOffIn, unevenLists } from './inherited.ts';
-import { isOwnPolicy, storedPolicyOf } from './route.ts';
+import { askedFor, switchedOffIn, unevenLists } from './inherited.ts';
+import { hasStoredPolicy, isOwnPolicy, storedPoliciesOf } from './route.ts';
 import { plainListIn } from './security-policy.ts';
 import { CONNECTION_KINDS, sharingListeners } from './shared-listeners.ts';
 
@@ -47,8 +42,8 @@ function routesAt(key: string, view: View): EnvoyRoute[] {
 
 /** A route that needs a list may lack a policy of Usher's, where it relies on the user's own or on its Gateway's. */
 function needsList(route: EnvoyRoute, context: AllowlistContext): boolean {
-  if (storedPolicyOf(route, context.view)) return true;
-  return askedFor(route, context) !== undefined && parentsServedBy(CONTROLLER_NAME, route, context.view).length > 0;
+  if (hasStoredPolicy(route, context.view)) return true;
+  return askedFor(route, context).length > 0 && envoyParentsOf(route, context.view).length > 0;
 }
 
 /**
@@ -57,10 +52,11 @@ function needsList(route: EnvoyRoute, context: AllowlistContext): boolean {
  */
 function isStaleCopy(policy: SecurityPolicy, route: EnvoyRoute, context: Context): boolean {
   if (sourceOf(policy) === undefined || !isPolicyOf(policy, route)) return false;
-  const own = storedPolicyOf(route, context.view);
   // Anyone can write Usher's label, so under a limit the copy must have the same list too.
   const mayDiffer = limitOn(refOf(route).namespace, context) ? {} : { authorization: undefined };
-  return same({ ...policy.spec, ...mayDiffer }, { ...own?.spec, ...mayDiffer });
+  return storedPoliciesOf(route, context.view).some((own) =>
+    same({ ...policy.spec, ...mayDiffer }, { ...own.spec, ...mayDiffer }),
+  );
 }
 
 /** The routes for which the policy would override Usher's, or lose to it. */
@@ -97,7 +93,7 @@ function problemsBelow(
   if (policies.length === 0) return [];
   const routes = [parent, ...(Gateway.is(parent) ? listenerSetsOf(parent, view) : [])]
     .flatMap((each) => routesAt(idOf(each), view))
-    .filter((route) => storedPolicyOf(route, view));
+    .filter((route) => hasStoredPolicy(route, view));
   const inheritedBy = memoized((route: EnvoyRoute) => policiesAbove(route, view));
   return [...new Set(policies)].flatMap((policy) => {
     const identity = `${idOf(policy)} on ${idOf(parent)}`;
@@ -141,7 +137,7 @@ function parentProblems(parent: Gateway | ListenerSet, context: AllowlistContext
 
 function listenerProblems(route: AnyRoute, { view }: Context): Problem[] {
   return sharingListeners(route, view)
-    .filter((other) => TCPRoute.is(other) && storedPolicyOf(other, view))
+    .filter((other) => TCPRoute.is(other) && hasStoredPolicy(other, view))
     .map((other) =>
       blocker(
         'CannotProtect',

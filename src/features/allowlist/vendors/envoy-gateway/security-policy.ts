@@ -4,7 +4,6 @@ import type { Kind } from '../../../../core/kind.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
-import { parentsServedBy } from '../../../../exposure/gateway-parents.ts';
 import { Gateway, HTTP_SETTINGS, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
@@ -12,9 +11,9 @@ import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
 import {
   appliesTo,
-  CONTROLLER_NAME,
-  inheritedPolicies,
+  envoyParentsOf,
   listenerSetObstacles,
+  policiesAbove,
   ROUTE_KINDS,
   scopesOf,
   targetRefsOf,
@@ -59,7 +58,7 @@ export const securityPolicy: PolicyType<SecurityPolicy> = {
   kind: SecurityPolicy,
   attachesItself: true,
   unusedPart(policy, { view }) {
-    const isServed = routesOf(policy, view).some((route) => parentsServedBy(CONTROLLER_NAME, route, view).length > 0);
+    const isServed = routesOf(policy, view).some((route) => envoyParentsOf(route, view).length > 0);
     return isServed ? undefined : policy;
   },
   listOf({ spec }) {
@@ -151,10 +150,7 @@ function checksMoreThanAddresses(policy: SecurityPolicy): boolean {
 function tcpObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
   const isIgnoredOn = (route: EnvoyRoute): boolean =>
     needsHttp(policy) ||
-    (policy.spec?.mergeType !== undefined &&
-      inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view).some(
-        (above) => above && needsHttp(above),
-      ));
+    (policy.spec?.mergeType !== undefined && policiesAbove(route, view).some((above) => above && needsHttp(above)));
   const route = routesOf(policy, view).find((each) => TCPRoute.is(each) && isIgnoredOn(each));
   if (!route) return [];
   const message = `the list would not hold for ${describe(route)}, since this policy has, or is merged with, settings for HTTP; put the request on that route instead`;
@@ -165,7 +161,7 @@ function tcpObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
 function inheritedRuleObstacles(policy: SecurityPolicy, view: View): Obstacle[] {
   if (!policy.spec?.mergeType || policy.spec.authorization?.rules?.length) return [];
   const replaced = routesOf(policy, view)
-    .flatMap((route) => inheritedPolicies(route, parentsServedBy(CONTROLLER_NAME, route, view), view))
+    .flatMap((route) => policiesAbove(route, view))
     .find((above) => above && checksMoreThanAddresses(above));
   if (!replaced) return [];
   const message = `spec.authorization: a list here would switch off the rules that this policy inherits from ${describe(replaced)}; repeat them here`;
@@ -190,7 +186,7 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
       ];
     const targets = [...targetRefsOf(policy), ...(policy.spec?.targetSelectors ?? [])];
     const isForRoutes = targets.every(({ kind }) => ROUTE_KINDS.some((each) => each.kind === kind));
-    const parents = routesOf(policy, view).flatMap((route) => parentsServedBy(CONTROLLER_NAME, route, view));
+    const parents = routesOf(policy, view).flatMap((route) => envoyParentsOf(route, view));
     return [
       ...listenerSetObstacles(parents, view).slice(0, 1),
       ...inheritedRuleObstacles(policy, view),

@@ -3,17 +3,10 @@
 import type { Kind } from '../../../../core/kind.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import type { Index, View } from '../../../../core/view.ts';
-import {
-  acceptsRoute,
-  idOf,
-  listenersOf,
-  parentIdsOf,
-  parentsServedBy,
-  type AnyRoute,
-} from '../../../../exposure/gateway-parents.ts';
+import { acceptsRoute, idOf, listenersOf, parentIdsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
 import { TCPRoute, TLSRoute } from '../../../../kinds/index.ts';
 import type { Obstacle } from '../../vendor/output.ts';
-import { CONTROLLER_NAME, policiesOn, servesTcp } from './attachment.ts';
+import { envoyParentsOf, policiesOn, servesTcp } from './attachment.ts';
 
 export const CONNECTION_KINDS: readonly Kind<AnyRoute>[] = [TCPRoute, TLSRoute];
 
@@ -22,7 +15,7 @@ const BY_PARENT: Index<AnyRoute> = { name: 'envoy-parent', keysOf: (route) => [.
 /** The listeners that take the route, each as its parent's `idOf` and its name. */
 function listenerIdsOf(route: AnyRoute, view: View): string[] {
   const identity = { kind: route.kind, namespace: refOf(route).namespace };
-  return parentsServedBy(CONTROLLER_NAME, route, view).flatMap((parent) =>
+  return envoyParentsOf(route, view).flatMap((parent) =>
     listenersOf(parent, servesTcp)
       .filter(({ protocol }) => TCPRoute.is(route) || protocol === 'TLS')
       .filter((listener) => acceptsRoute(listener, parent.object, identity, view) !== false)

@@ -4,7 +4,7 @@ import { isRecord } from '../../../../core/fields.ts';
 import { grouped } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import { EVERYTHING, type Index, type View } from '../../../../core/view.ts';
-import type { EntryPoint } from '../../../../exposure/exposure.ts';
+import type { EntryPoint, Rule } from '../../../../exposure/exposure.ts';
 import {
   controllerNameOf,
   idOf,
@@ -161,9 +161,13 @@ export function bindingsOnPods(route: AnyRoute, gateway: AnyGateway, context: Co
   });
 }
 
+export function rulesOf(route: AnyRoute): Rule[] {
+  return readerOf(route)?.rulesOf?.(route) ?? [];
+}
+
 /** The paths in the route's rules. */
 export function pathsOf(route: AnyRoute): string[] {
-  return (readerOf(route)?.rulesOf?.(route) ?? []).map(({ path }) => path);
+  return rulesOf(route).map(({ path }) => path);
 }
 
 /**
@@ -190,4 +194,8 @@ export function hasBackends(route: AnyRoute): boolean {
   if (Ingress.is(route)) return true;
   if (!VirtualService.is(route)) return route.spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
   return route.spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true;
+}
+
+export function byGateway(bindings: readonly Binding[]): Map<AnyGateway, Binding[]> {
+  return grouped(bindings.map((binding) => [binding.gateway, binding]));
 }

@@ -1,10 +1,11 @@
 import { IstioGateway } from '../../../../kinds/index.ts';
 import type { Vendor } from '../../vendor/output.ts';
 import { unprotectable } from '../../vendor/unprotectable.ts';
+import { accessOf } from './access.ts';
 import { usersAuthorizationPolicy } from './authorization-policy.ts';
 import { checks } from './later-writes.ts';
 import { CONTROLLER_NAME } from './proxies.ts';
-import { accessOf, enforcementOf, routeOutput } from './route.ts';
+import { enforcementOf, routeOutput } from './route.ts';
 import { virtualServiceTarget } from './virtual-service.ts';
 
 export const istio: Vendor = {

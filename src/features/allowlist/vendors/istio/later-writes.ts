@@ -34,10 +34,10 @@ import {
 } from './bindings.ts';
 import { foreignSelectorsOf, GATEWAY_NAME_LABEL } from './gateway-service.ts';
 import { othersUnderWildcard, sameListAs, wouldShutOutAt } from './other-routes.ts';
-import { closedBy, storedPoliciesOf, storedPolicyFor, wildcardPoliciesNear } from './policy.ts';
+import { closedBy, storedPoliciesOf, storedPoliciesOn, wildcardPoliciesNear } from './policy.ts';
 import { httpPortsOf, maySelectSamePods, podsIdOf, selectorOf, tcpPortsOn, type AnyGateway } from './proxies.ts';
 import { scopeOf } from './scope.ts';
-import { takesIn, WILDCARD_RULE } from './wildcard.ts';
+import { takenIn, WILDCARD_RULE } from './wildcard.ts';
 
 /** Usher's policies by their Gateway's name, or under `''` if they have a selector. */
 const BY_PODS: Index<AuthorizationPolicy> = {
@@ -93,10 +93,10 @@ function listenerProblems(object: AnyGateway | ListenerSet, context: Context): P
 /** A listener can give a route a host that its policy does not close yet, or lead a name that it spares to its wildcard. */
 function openedRouteProblems(routes: readonly IstioRoute[], gateway: AnyGateway, context: Context): Problem[] {
   return routes.filter(hasBackends).flatMap((route) => {
-    const stored = storedPolicyFor(route, gateway, context);
-    if (!stored) return [];
+    const stored = storedPoliciesOn(route, context)(gateway);
+    if (stored.length === 0) return [];
     const bindings = bindingsOf(route, context).bindings.filter((each) => idOf(each.gateway) === idOf(gateway));
-    if (takesIn(scopeOf(stored), route, bindings, context)) return [];
+    if (stored.every(({ scope }) => bindings.every(takenIn(scope, route, bindings, context)))) return [];
     const message = `${describe(route)} would be served at a host that its list does not close yet; first keep it off these listeners, by its hosts or by sectionName, or take out its backends, then apply this`;
     return blocker('CannotProtect', message);
   });
@@ -158,7 +158,7 @@ function routeProblems(route: AnyRoute, context: AllowlistContext): Problem[] {
     .filter((owner) => idOf(owner) !== idOf(route) && !sharesList(owner))
     .flatMap((owner) => {
       const losesAt = wouldShutOutAt(route, owner, context);
-      const closed = bindingsOf(owner, context).bindings.filter(closedBy(owner, context));
+      const closed = bindingsOf(owner, context).bindings.filter(closedBy(storedPoliciesOn(owner, context)));
       const byHost = grouped(closed.map((binding) => [binding.host, binding]));
       const atNames = closed
         .filter(({ host }) => !isWildcard(host) && losesAt(host))

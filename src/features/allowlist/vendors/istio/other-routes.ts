@@ -6,6 +6,8 @@ import { refOf } from '../../../../core/metadata.ts';
 import { idOf } from '../../../../exposure/gateway-parents.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
 import { isWildcard } from '../../../../exposure/match.ts';
+import { listsOf, resolveWithinLimit } from '../../request/limit.ts';
+import { pathsAskedBy } from '../../request/paths.ts';
 import type { Request } from '../../request/request.ts';
 import { namesAskedFor, resolve } from '../../sources/providers.ts';
 import type { AllowlistContext } from '../../vendor/output.ts';
@@ -135,6 +137,15 @@ export function sameListAs(route: AnyRoute, context: AllowlistContext): (other: 
 /** Spacing and order do not count. Two providers that have the same addresses today are not the same, since one may change. */
 function askTheSame(a: Request | undefined, b: Request | undefined, namespace: string, context: Context): boolean {
   if (!a || !b) return a === b;
+  if (a.paths !== undefined || b.paths !== undefined) {
+    const [ours, theirs] = [a, b].map((each) =>
+      listsOf(each, resolveWithinLimit(each, namespace, withoutAdmission(context))),
+    );
+    return (
+      same(pathsAskedBy(a), pathsAskedBy(b)) &&
+      ours?.every(({ request }, i) => askTheSame(request, theirs?.[i]?.request, namespace, context)) === true
+    );
+  }
   if (a.text === b.text && a.isInherited === b.isInherited) return true;
   const [first, second] = [
     resolve(a, namespace, withoutAdmission(context)),

@@ -8,45 +8,59 @@ import { hash, suffixed } from '../../../../core/names.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway, IstioGateway } from '../../../../kinds/index.ts';
+import { OTHER_PATHS } from '../../request/paths.ts';
+import { recordedPaths } from '../../vendor/by-path.ts';
 import type { Binding, IstioRoute } from './bindings.ts';
-import { attachmentFor, type AnyGateway } from './proxies.ts';
+import { attachmentFor, sortedLabels, type AnyGateway } from './proxies.ts';
 import { scopeOf, type Scope } from './scope.ts';
 
 export function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPolicy[] {
   return childrenOf(view, ownerOf(route), [AuthorizationPolicy]);
 }
 
-/** A policy without rules. Its name follows from its pods, so one for other pods is stored before this one goes. */
-export function emptyPolicyFor(route: IstioRoute, gateway: AnyGateway, { config }: Context): AuthorizationPolicy {
-  const { namespace, spec } = attachmentFor(gateway, config);
-  const pods = spec.selector ? JSON.stringify(spec.selector.matchLabels) : refOf(gateway).name;
-  const name = suffixed(POLICY_NAME_PREFIX + refOf(route).name, hash(route.kind, keyOf(refOf(route)), pods));
+/** Where a policy goes, and the fields that attach it to some pods. */
+type Attachment = ReturnType<typeof attachmentFor>;
+
+/** A policy without rules. Its name follows from its pods and its path, so one for others is stored before this one goes. */
+export function emptyPolicyFor(route: IstioRoute, { namespace, spec }: Attachment, path: string): AuthorizationPolicy {
+  const labels = spec.selector && sortedLabels(spec.selector.matchLabels ?? {});
+  const pods = labels ? JSON.stringify(labels) : (spec.targetRefs?.[0]?.name ?? '');
+  const suffix = hash(route.kind, keyOf(refOf(route)), pods, ...(path === OTHER_PATHS ? [] : [path]));
+  const name = suffixed(POLICY_NAME_PREFIX + refOf(route).name, suffix);
   return { ...AuthorizationPolicy.type, metadata: { namespace, name }, spec: { ...spec, action: 'DENY' } };
 }
 
 export function storedPolicyFor(
   route: IstioRoute,
   gateway: AnyGateway,
-  context: Context,
+  path: string,
+  { view, config }: Context,
 ): AuthorizationPolicy | undefined {
-  const { namespace, name } = refOf(emptyPolicyFor(route, gateway, context));
-  const stored = context.view.get(AuthorizationPolicy, namespace, name);
+  const { namespace, name } = refOf(emptyPolicyFor(route, attachmentFor(gateway, config), path));
+  const stored = view.get(AuthorizationPolicy, namespace, name);
   const [recorded, owner] = [stored && recordedOwnerOf(stored), ownerOf(route)];
   return recorded?.namespace === owner.namespace && recorded.source === owner.source ? stored : undefined;
 }
 
-/** Returns a function that tells whether the route's stored policies close a name or a wildcard already. */
-export function closedBy(route: IstioRoute, context: Context): (binding: Binding) => boolean {
-  const scopeOn = storedScopesOf(route, context);
-  return ({ gateway, host }) =>
-    isWildcard(host) ? scopeOn(gateway)?.allBut !== undefined : scopeOn(gateway)?.hosts.has(host) === true;
+export interface StoredPolicy {
+  policy: AuthorizationPolicy;
+  scope: Scope;
 }
 
-export function storedScopesOf(route: IstioRoute, context: Context): (gateway: AnyGateway) => Scope | undefined {
-  return memoized((gateway: AnyGateway) => {
-    const stored = storedPolicyFor(route, gateway, context);
-    return stored && scopeOf(stored);
-  });
+/** Returns a function that finds the route's policies on a gateway: one for each path that has a list. */
+export function storedPoliciesOn(route: IstioRoute, context: Context): (gateway: AnyGateway) => StoredPolicy[] {
+  const paths = recordedPaths(...storedPoliciesOf(route, context));
+  return memoized((gateway: AnyGateway) =>
+    paths
+      .flatMap((path) => storedPolicyFor(route, gateway, path, context) ?? [])
+      .map((policy) => ({ policy, scope: scopeOf(policy) })),
+  );
+}
+
+/** Returns a function that tells whether the route's stored policies close a name or a wildcard already, at any path. */
+export function closedBy(storedOn: (gateway: AnyGateway) => StoredPolicy[]): (binding: Binding) => boolean {
+  return ({ gateway, host }) =>
+    storedOn(gateway).some(({ scope }) => (isWildcard(host) ? scope.allBut !== undefined : scope.hosts.has(host)));
 }
 
 /** A gateway that has the pods which the policy applies to. */

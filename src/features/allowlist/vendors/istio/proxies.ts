@@ -54,11 +54,11 @@ export function selectorOf(gateway: IstioGateway): Strings {
 
 /** Gateways with the same id have the same pods. */
 export function podsIdOf(gateway: AnyGateway): string {
-  return Gateway.is(gateway) ? idOf(gateway) : JSON.stringify(sortedSelectorOf(gateway));
+  return Gateway.is(gateway) ? idOf(gateway) : JSON.stringify(sortedLabels(selectorOf(gateway)));
 }
 
-function sortedSelectorOf(gateway: IstioGateway): Strings {
-  return Object.fromEntries(Object.entries(selectorOf(gateway)).sort(([a], [b]) => compareText(a, b)));
+export function sortedLabels(labels: Strings): Strings {
+  return Object.fromEntries(Object.entries(labels).sort(([a], [b]) => compareText(a, b)));
 }
 
 /** Usher does not see the pods, so only a label with two different values tells two selectors apart. */
@@ -98,7 +98,7 @@ export function attachmentFor(
     const { namespace, name } = refOf(gateway);
     return { namespace, spec: { targetRefs: [{ group: Gateway.group, kind: Gateway.kind, name }] } };
   }
-  return { namespace: istioRootNamespace, spec: { selector: { matchLabels: sortedSelectorOf(gateway) } } };
+  return { namespace: istioRootNamespace, spec: { selector: { matchLabels: sortedLabels(selectorOf(gateway)) } } };
 }
 
 const WITH_TCP: Index<IstioGateway> = {

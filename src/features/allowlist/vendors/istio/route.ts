@@ -1,21 +1,32 @@
 // A route's list goes into a DENY policy for its hosts, one for each gateway. ALLOW will not do: the first such policy
 // closes every other host.
 import type { Context } from '../../../../core/context.ts';
-import { same } from '../../../../core/diff.ts';
+import { ANNOTATION } from '../../../../core/keys.ts';
 import { grouped, memoized } from '../../../../core/maps.ts';
-import { describe, keyOf, label, refOf } from '../../../../core/metadata.ts';
+import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { quote, warning } from '../../../../core/problem.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
 import { isWildcard, searchIn } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, VirtualService } from '../../../../kinds/index.ts';
-import type { Access, AllowlistContext, Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
-import { authorizationPolicy, hostsIn, REVISION } from './authorization-policy.ts';
-import { bindingsOf, lacksAGateway, MAX_GATEWAYS, MAX_HOSTS, type Binding, type IstioRoute } from './bindings.ts';
-import { clusterLocalHostsOf } from './cluster-local.ts';
-import { admittedTo, usersPoliciesOn } from './in-force.ts';
-import { othersAtName, othersUnderWildcard } from './other-routes.ts';
-import { closedBy, emptyPolicyFor, gatewayUnder, storedPoliciesOf, storedPolicyFor, storedScopesOf } from './policy.ts';
+import { OTHER_PATHS } from '../../request/paths.ts';
+import { recordedPaths } from '../../vendor/by-path.ts';
+import type { AllowlistContext, Enforcement, Obstacle, Output, PolicyType } from '../../vendor/output.ts';
+import { authorizationPolicy } from './authorization-policy.ts';
 import {
+  bindingsOf,
+  byGateway,
+  lacksAGateway,
+  MAX_GATEWAYS,
+  MAX_HOSTS,
+  type Binding,
+  type IstioRoute,
+} from './bindings.ts';
+import { clusterLocalHostsOf } from './cluster-local.ts';
+import { othersAtName, othersUnderWildcard } from './other-routes.ts';
+import { pathObstacles, regionFor } from './paths.ts';
+import { closedBy, emptyPolicyFor, gatewayUnder, storedPoliciesOf, storedPoliciesOn } from './policy.ts';
+import {
+  attachmentFor,
   maySharePods,
   othersShutOutOnPods,
   podsIdOf,
@@ -24,25 +35,30 @@ import {
   USE_OWN_POLICY,
   type AnyGateway,
 } from './proxies.ts';
-import { ruleFor, scopeOf, withScope, type Scope } from './scope.ts';
+import { challengesIn, scopeOf, withChallenges, withScope, type Region, type Scope } from './scope.ts';
 import { awaitsSuccessor, unusedPart } from './unused.ts';
-import { hasWildcard, takesIn, WILDCARD_RULE } from './wildcard.ts';
+import { hasWildcard, WILDCARD_RULE } from './wildcard.ts';
 
 /** A wildcard may be in the way of every route on its pods. */
 const MAX_REPORTED = 5;
 
 const policyType: PolicyType<AuthorizationPolicy> = { ...authorizationPolicy, unusedPart, awaitsSuccessor };
 
-export function routeOutput<T extends IstioRoute>(): Output<T> {
+/** The output for the requests of which `path` is the longest prefix. Without `allow-paths` that is all of them. */
+export function routeOutput<T extends IstioRoute>(path = OTHER_PATHS, paths: readonly string[] = [path]): Output<T> {
   return {
     key: 'security.istio.io/AuthorizationPolicy',
-    policy: { type: policyType, templatesFor },
+    policy: {
+      type: policyType,
+      templatesFor: (route, context) => templatesFor(route, path, regionFor(route, path, paths), context),
+    },
     read(route, context) {
-      const [policy] = storedPoliciesOf(route, context);
+      const policy = storedPoliciesOf(route, context).find((each) => recordedPaths(each)[0] === path);
       return policy && authorizationPolicy.listOf(policy)?.join(',');
     },
     write: (route) => route,
     remove: (route) => route,
+    byPath: { obstaclesOf: pathObstacles, outputAt: routeOutput },
   };
 }
 
@@ -52,7 +68,7 @@ interface Closing {
   /** Says why closing the binding would shut out clients who are not the route's. */
   shutsOut: (binding: Binding) => Loss[];
   /** The scope for some of the bindings, which are on the same pods. */
-  scopeFor: (gateway: AnyGateway, some: readonly Binding[]) => Scope;
+  scopeFor: (gateway: AnyGateway, some: readonly Binding[], region: Region) => Scope;
 }
 
 interface Loss {
@@ -62,7 +78,8 @@ interface Loss {
 }
 
 function closingOf(route: IstioRoute, bindings: readonly Binding[], context: AllowlistContext): Closing {
-  const [isClosed, storedOn] = [closedBy(route, context), storedScopesOf(route, context)];
+  const storedOn = storedPoliciesOn(route, context);
+  const isClosed = closedBy(storedOn);
   const pods = byPods(bindings);
   const onPods = memoized((gateway: AnyGateway) => othersShutOutOnPods(gateway, context.config, context.view));
   const atName = othersAtName(route, bindings, context);
@@ -75,7 +92,7 @@ function closingOf(route: IstioRoute, bindings: readonly Binding[], context: All
       .blocked.slice(0, MAX_REPORTED)
       .map(({ route: other, host }) => ({
         message: `${describe(other)} serves ${quote(host)} on the same pods, and ${WILDCARD_RULE}; name this route's hosts, or give both the same request in one namespace`,
-        isInForce: stored?.allBut?.has(host) === false,
+        isInForce: stored.some(({ scope }) => scope.allBut?.has(host) === false),
       }));
   });
   return {
@@ -86,28 +103,40 @@ function closingOf(route: IstioRoute, bindings: readonly Binding[], context: All
       const losses = onPods(gateway).map((message) => ({ message, isInForce }));
       if (isWildcard(host)) return [...losses, ...lossesAtWildcard(gateway)];
       const atHost = atName(binding).blocked.map(({ route: other }) => ({
-        message: `${describe(other)} serves ${quote(host)} too, and Istio can close only a whole host; give both the same request in one namespace, or ${USE_OWN_POLICY} that names the paths`,
+        message: `${describe(other)} serves ${quote(host)} too, and Istio can close only a whole host; give both the same request in one namespace, with the same ${ANNOTATION.allowPaths} for the paths that differ`,
         isInForce,
       }));
       return [...losses, ...atHost];
     },
-    scopeFor(gateway, some) {
+    scopeFor(gateway, some, region) {
       const names = some.filter(({ host }) => !isWildcard(host));
       const others = hasWildcard(some) ? underWildcard(gateway) : undefined;
       const spared = tcpPortsOn(gateway, context.view).filter(({ canSpare }) => canSpare);
+      const challenges = [
+        ...(others?.challenges ?? []),
+        ...names.map((each) => [each.host, atName(each).challenges] as const),
+      ];
       return {
-        hosts: new Map([
-          ...(others?.challenges ?? []),
-          ...names.map((each) => [each.host, atName(each).challenges] as const),
-        ]),
+        hosts: regionsFor(challenges, region),
         allBut: others?.spared,
+        rest: region,
         notPorts: spared.map(({ port }) => String(port)),
       };
     },
   };
 }
 
-function templatesFor(route: IstioRoute, context: AllowlistContext): AuthorizationPolicy[] {
+/** The region at each of these hosts, less its solvers' paths. */
+function regionsFor(hosts: readonly (readonly [string, readonly string[]])[], region: Region): Map<string, Region> {
+  return new Map(hosts.map(([host, challenges]) => [host, withChallenges(region, challenges)]));
+}
+
+function templatesFor(
+  route: IstioRoute,
+  path: string,
+  region: Region,
+  context: AllowlistContext,
+): AuthorizationPolicy[] {
   const { bindings, isTooLarge } = bindingsOf(route, context);
   const { isClosed, shutsOut, scopeFor } = closingOf(route, bindings, context);
   // Never close a host at the cost of other routes' clients, even if the route claims a list. One that is closed stays so.
@@ -115,20 +144,19 @@ function templatesFor(route: IstioRoute, context: AllowlistContext): Authorizati
   const templates = new Map<string, AuthorizationPolicy>();
   for (const own of byPods(closable).values()) {
     const [{ gateway }] = own as [Binding];
-    const policy = emptyPolicyFor(route, gateway, context);
-    templates.set(keyOf(refOf(policy)), withScope(policy, scopeFor(gateway, own)));
+    const policy = emptyPolicyFor(route, attachmentFor(gateway, context.config), path);
+    templates.set(keyOf(refOf(policy)), withScope(policy, scopeFor(gateway, own, region)));
   }
   // A gateway may be back in a moment, or select the same pods by other labels. Until that is clear, no policy goes.
   const isUnsettled = closable.length < bindings.length || lacksAGateway(route, context.view);
-  for (const stored of isUnsettled ? storedPoliciesOf(route, context) : []) {
+  // Each path needs its policy on those pods, and takes the hosts from another path's if it has none yet.
+  const isOtherPath = (policy: AuthorizationPolicy): number => Number(recordedPaths(policy)[0] !== path);
+  const kept = isUnsettled ? storedPoliciesOf(route, context).toSorted((a, b) => isOtherPath(a) - isOtherPath(b)) : [];
+  for (const stored of kept) {
     const { selector, targetRefs } = stored.spec ?? {};
-    const policy = {
-      ...AuthorizationPolicy.type,
-      metadata: refOf(stored),
-      spec: { selector, targetRefs, action: 'DENY' },
-    };
-    if (!templates.has(keyOf(refOf(stored))))
-      templates.set(keyOf(refOf(stored)), withScope(policy, keptScope(route, bindings, stored, context)));
+    const policy = emptyPolicyFor(route, { namespace: refOf(stored).namespace, spec: { selector, targetRefs } }, path);
+    if (!templates.has(keyOf(refOf(policy))))
+      templates.set(keyOf(refOf(policy)), withScope(policy, keptScope(route, bindings, stored, region, context)));
   }
   return [...templates.values()];
 }
@@ -138,19 +166,17 @@ function keptScope(
   route: IstioRoute,
   bindings: readonly Binding[],
   stored: AuthorizationPolicy,
+  region: Region,
   context: AllowlistContext,
 ): Scope {
   const [scope, gateway] = [scopeOf(stored), gatewayUnder(stored, context)];
-  if (!scope.allBut || !gateway) return scope;
+  const closed = [...scope.hosts].map(([host, each]) => [host, challengesIn(each)] as const);
+  if (!scope.allBut || !gateway) return { ...scope, hosts: regionsFor(closed, region), rest: region };
   const own = bindings.filter((each) => maySharePods(each.gateway, gateway));
   const { spared, challenges } = othersUnderWildcard(route, gateway, own, context);
   const named = new Set(hostsOf(route, context.config));
-  const hosts = [...scope.hosts].filter(([host]) => named.has(host));
-  return { ...scope, hosts: new Map([...hosts, ...challenges]), allBut: spared };
-}
-
-function byGateway(bindings: readonly Binding[]): Map<AnyGateway, Binding[]> {
-  return grouped(bindings.map((binding) => [binding.gateway, binding]));
+  const hosts = closed.filter(([host]) => named.has(host));
+  return { ...scope, hosts: regionsFor([...hosts, ...challenges], region), allBut: spared, rest: region };
 }
 
 function byPods(bindings: readonly Binding[]): Map<string, Binding[]> {
@@ -179,47 +205,6 @@ function hostObstacles(
       (host) =>
         `${field}: no HTTP listener of its Istio gateways takes ${quote(host)} from the namespace ${refOf(route).namespace}; allow it there first, or remove the host`,
     );
-}
-
-/**
- * The route's stored policy on the gateway. If its scope takes in all of these bindings, it is given as one for every host,
- * which is how `admittedTo` can read it.
- */
-function ownPolicyOn(
-  route: IstioRoute,
-  gateway: AnyGateway,
-  bindings: readonly Binding[],
-  context: Context,
-): AuthorizationPolicy | undefined {
-  const stored = storedPolicyFor(route, gateway, context);
-  if (!stored || label(stored, REVISION) !== undefined || reasonsToMissPods(gateway, context.view).length > 0)
-    return undefined;
-  const scope = scopeOf(stored);
-  const [rule, ...more] = stored.spec?.rules ?? [];
-  if (more.length > 0 || !same(rule?.to, ruleFor(scope).to)) return stored;
-  const holds = takesIn(scope, route, bindings, context);
-  return holds ? { ...stored, spec: { ...stored.spec, rules: [{ ...rule, to: undefined }] } } : stored;
-}
-
-/** Who gets in through each of the route's gateways. */
-export function accessOf<T extends IstioRoute>(route: T, context: Context): Access<T>[] {
-  const named = memoized((policy: AuthorizationPolicy) => new Set(hostsIn(policy)));
-  const output = routeOutput<T>();
-  const parts = [...byGateway(bindingsOf(route, context).bindings)].map(([gateway, bindings]) => {
-    const users = usersPoliciesOn(gateway, context);
-    const own = ownPolicyOn(route, gateway, bindings, context);
-    return {
-      hosts: bindings.map(({ host }) => host),
-      output,
-      admits: admittedTo(bindings, own ? { ...users, certain: [...users.certain, own] } : users),
-      // Lists add up, so one for a whole gateway does not take the place of a private Namespace's. One for the host does.
-      usersPolicies: admittedTo(bindings, users, (policy, host) => named(policy).has(host)),
-      behind: users.certain.filter(
-        (each) => named(each).size === 0 || bindings.some(({ host }) => named(each).has(host)),
-      ),
-    };
-  });
-  return parts.length > 0 ? parts : [{ output, admits: undefined }];
 }
 
 /** `known` are the obstacles that only one kind of route has. */

@@ -4,6 +4,8 @@ import { memoized } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { AuthorizationPolicy, Ingress } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
+import { OTHER_PATHS } from '../../request/paths.ts';
+import { recordedPaths } from '../../vendor/by-path.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
 import { authorizationPolicy } from './authorization-policy.ts';
 import {
@@ -18,7 +20,7 @@ import {
 } from './bindings.ts';
 import { gatewayUnder, storedPolicyFor, wildcardPoliciesNear } from './policy.ts';
 import { maySharePods, type AnyGateway } from './proxies.ts';
-import { closes, scopeOf, withScope } from './scope.ts';
+import { challengesIn, closes, coversRegion, regionAt, scopeOf, withScope, type Region } from './scope.ts';
 
 /** One plan asks about a policy for each of a route's gateways, and each answer needs the bindings on all of them. */
 const bindingsByPlan = new WeakMap<Context, (route: AnyRoute) => (host: string) => Binding[]>();
@@ -29,6 +31,7 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
   if (!gateway) return policy;
   const scope = scopeOf(policy);
   const list = listIn(policy);
+  const [path = OTHER_PATHS] = recordedPaths(policy);
   const isAsNarrow = (other: AuthorizationPolicy | undefined): other is AuthorizationPolicy => {
     const admitted = other && listIn(other);
     return admitted !== undefined && list?.covers(admitted) === true;
@@ -39,34 +42,37 @@ export function unusedPart(policy: AuthorizationPolicy, context: Context): Autho
   const forwards = memoized(hasBackends);
   const otherScopeOf = memoized((route: AnyRoute) =>
     memoized((each: AnyGateway) => {
-      const other = Ingress.is(route) ? undefined : storedPolicyFor(route, each, context);
+      const other = Ingress.is(route) ? undefined : storedPolicyFor(route, each, path, context);
       return isAsNarrow(other) && describe(other) !== describe(policy) ? scopeOf(other) : undefined;
     }),
   );
-  const isClosedBy = (route: AnyRoute, each: AnyGateway, host: string): boolean => {
+  const isClosedBy = (route: AnyRoute, each: AnyGateway, host: string, region: Region): boolean => {
     const other = otherScopeOf(route)(each);
-    return other !== undefined && closes(other, host);
+    return other !== undefined && closes(other, host) && coversRegion(regionAt(other, host), region);
   };
 
-  const isUnused = ([host, openPaths]: readonly [string, readonly string[]]): boolean => {
+  const isUnused = ([host, region]: readonly [string, Region]): boolean => {
+    const openPaths = challengesIn(region);
     const isSpared = (route: AnyRoute): boolean =>
-      openPaths.length > 0 && pathsOf(route).every((path) => openPaths.includes(path));
+      openPaths.length > 0 && pathsOf(route).every((each) => openPaths.includes(each));
     const routes = routesNaming(gateway, host, context).filter((route) => forwards(route) && !isSpared(route));
     const serving = new Set(routes.flatMap((route) => bindingsOf(route)(host)).map((each) => each.gateway));
     return [...serving]
       .filter((each) => maySharePods(each, gateway))
-      .every((each) => routes.some((route) => isClosedBy(route, each, host)));
+      .every((each) => routes.some((route) => isClosedBy(route, each, host, region)));
   };
   const isRestUnused = (spared: ReadonlySet<string>): boolean => {
     // A name that the stored version of this policy closes is no more closed by its wildcard.
     const stored = context.view.get(AuthorizationPolicy, refOf(policy).namespace, refOf(policy).name);
     const named = isAsNarrow(stored) ? scopeOf(stored).hosts : undefined;
+    const isNamed = (host: string): boolean =>
+      [named?.get(host) ?? []].flat().some((each) => coversRegion(each, scope.rest));
     return routesOnPods(gateway, context)
       .filter(forwards)
       .every((route) =>
         bindingsOnPods(route, gateway, context).every(
           (each) =>
-            spared.has(each.host) || named?.has(each.host) === true || isClosedBy(route, each.gateway, each.host),
+            spared.has(each.host) || isNamed(each.host) || isClosedBy(route, each.gateway, each.host, scope.rest),
         ),
       );
   };

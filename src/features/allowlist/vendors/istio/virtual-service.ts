@@ -9,11 +9,12 @@ import { gatewayRefsOf, MESH } from '../../../../exposure/istio.ts';
 import { IstioGateway, VirtualService } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { ownRequest } from '../../request/request.ts';
-import { hostsBeyond, leadsFurther, narrowedTo } from '../../vendor/added-parts.ts';
+import { hostsBeyond, narrowedTo } from '../../vendor/added-parts.ts';
 import { admittedAt } from '../../vendor/list-in-force.ts';
 import { obstructed, type Access, type AllowlistContext, type Enforcement, type Target } from '../../vendor/output.ts';
+import { accessOf } from './access.ts';
 import { hasBackends } from './bindings.ts';
-import { accessOf, enforcementOf, routeOutput } from './route.ts';
+import { enforcementOf, routeOutput } from './route.ts';
 
 export const virtualServiceTarget: Target<VirtualService> = {
   kind: VirtualService,
@@ -21,7 +22,6 @@ export const virtualServiceTarget: Target<VirtualService> = {
   ownRequestOnly: (route) => !isDelegate(route) && gatewayRefsOf(route).length === 0,
   hasBackends,
   addedParts(route, before) {
-    if (leadsFurther(route, before)) return [route];
     const known = new Set(gatewayRefsOf(before).map(keyOf));
     const gateways = gatewayRefsOf(route)
       .map(keyOf)

@@ -77,15 +77,24 @@ export function leadsElsewhere(
   };
 }
 
-/** Whether every request that reaches these bindings of the route, which are all on one gateway, is in the scope. */
-export function takesIn(scope: Scope, route: IstioRoute, bindings: readonly Binding[], context: Context): boolean {
-  const isClosed = ({ host, ports }: Binding): boolean =>
-    closes(scope, host) && !scope.notPorts.some((port) => ports.has(Number(port)));
-  if (!bindings.every(isClosed)) return false;
-  const wildcard = bindings.find(({ host }) => isWildcard(host));
-  const spared = [...(scope.allBut ?? [])].map(withoutPort).filter((host) => !scope.hosts.has(host));
-  if (!wildcard || spared.length === 0) return true;
-  return spared.every(leadsElsewhere(route, bindings, neighboursOf(route, wildcard.gateway, context)));
+/**
+ * Returns a function that tells whether the scope has every Host header and port by which a request reaches a binding.
+ * `bindings` are all of the route's on one gateway.
+ */
+export function takenIn(
+  scope: Scope,
+  route: IstioRoute,
+  bindings: readonly Binding[],
+  context: Context,
+): (binding: Binding) => boolean {
+  const sparesOnlyOthers = memoized((gateway: AnyGateway) => {
+    const spared = [...(scope.allBut ?? [])].map(withoutPort).filter((host) => !scope.hosts.has(host));
+    return spared.length === 0 || spared.every(leadsElsewhere(route, bindings, neighboursOf(route, gateway, context)));
+  });
+  return ({ gateway, host, ports }) =>
+    closes(scope, host) &&
+    !scope.notPorts.some((port) => ports.has(Number(port))) &&
+    (!isWildcard(host) || sparesOnlyOthers(gateway));
 }
 
 /** The Host headers with which clients ask for a name on these ports. A load balancer in front has the web's. */

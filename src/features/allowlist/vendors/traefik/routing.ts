@@ -15,7 +15,7 @@ import {
   Service,
   type Ingress,
 } from '../../../../kinds/index.ts';
-import { hostsBeyond, leadsFurther } from '../../vendor/added-parts.ts';
+import { hostsBeyond } from '../../vendor/added-parts.ts';
 import type { RuleMatch } from '../../vendor/by-path.ts';
 import type { Dropped, Listener, Routing } from '../../vendor/output.ts';
 import { PROVIDER, referredTo, type MiddlewareRef } from './middleware.ts';
@@ -83,7 +83,7 @@ export function addedParts<T extends KubeObject>(route: T, before: T, { config }
   // A route that names no entry point is on the default ones, which may be any.
   const hasNewEntryPoint = now.length > 0 ? now.some((name) => !earlier.includes(name)) : earlier.length > 0;
   const hasNewHost = hostsBeyond(hostsOf(route, config), hostsOf(before, config)).length > 0;
-  return hasNewEntryPoint || hasNewHost || leadsFurther(route, before) ? [route] : [];
+  return hasNewEntryPoint || hasNewHost ? [route] : [];
 }
 
 function entryPointsOf(route: KubeObject): readonly string[] {
