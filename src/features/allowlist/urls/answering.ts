@@ -34,7 +34,9 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
     const matches = all.filter(({ served }) => commonPath(pathsTakenBy(served), path));
     // For a whole host, no rule is left out for another's sake.
     const others = url.path === undefined ? [] : matches;
-    return matches.filter((match) => canAnswer(match, { ...url, host, path }, others));
+    return matches.filter(
+      (match) => canAnswer(match, { ...url, host, path }, others) && !hasLongerPrefix(match, others),
+    );
   });
   // A rule with no Service leads nowhere. If none of them has one, the Services may just be still to come.
   const hasService = ({ served }: Match): boolean =>
@@ -46,6 +48,15 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
     ...served,
     dropped: whyDropped(served)?.message,
   }));
+}
+
+/** Where a proxy holds lists by path and not by rule, only that of the longest prefix applies, whichever rule answers. */
+function hasLongerPrefix({ served, host }: Match, others: readonly Match[]): boolean {
+  const lengthOf = ({ parts }: ServedPath): number =>
+    parts.every(({ rule }) => rule === undefined) ? (parts[0]?.path ?? '').length : NaN;
+  return others.some(
+    (other) => other.served.route === served.route && other.host === host && lengthOf(other.served) > lengthOf(served),
+  );
 }
 
 /** Some proxies match a path as it is sent. Others first decode it and merge its slashes. */

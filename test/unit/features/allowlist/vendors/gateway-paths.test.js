@@ -1,7 +1,7 @@
 // `allow-paths` on Envoy Gateway and Istio. Neither runs here, so `reaches` follows their rules for matching.
 import { describe, expect, test } from 'vitest';
 import { inWriteOrder, isUnblocked } from '../../../../../src/core/write-order.ts';
-import { contestedPathsOf, inspect, withPaths } from '../../../../../src/features/allowlist/index.ts';
+import { contestedPathsOf, inspect, routesAnswering, withPaths } from '../../../../../src/features/allowlist/index.ts';
 import { AuthorizationPolicy, SecurityPolicy } from '../../../../../src/kinds/index.ts';
 import { ALLOW, PRIVATE } from '../../../../support/allowlist.js';
 import { allowing, ENVOY, envoyAdmits, gatewayClass, gatewayNamed, istioDenies } from '../../../../support/gateways.js';
@@ -89,6 +89,14 @@ describe.each([
       '/hooks/test': VPN,
       '/status': 'public',
     });
+  });
+
+  test('answers a URL with the list of its longest prefix alone', () => {
+    const { context } = clusterWith(web);
+    const listsAt = (path) => [
+      ...new Set(routesAnswering({ host: HOST, path }, context).map(({ admits }) => admits.text)),
+    ];
+    expect(['/hooks/1', '/other'].map(listsAt)).toEqual([[VPN], [OFFICE]]);
   });
 
   test('opens a path in no other spelling', () => {
