@@ -1,7 +1,8 @@
 // What the routes of the Gateway API have in common, and the kinds that no implementation takes a list for.
 import { same } from '../../../core/diff.ts';
+import type { Index } from '../../../core/view.ts';
 import { hostnamesOf } from '../../../exposure/gateway-api.ts';
-import { isMeshParent, parentIdsOf } from '../../../exposure/gateway-parents.ts';
+import { isMeshParent, parentIdsOf, type AnyRoute } from '../../../exposure/gateway-parents.ts';
 import { Gateway, TCPRoute, TLSRoute, UDPRoute, type GatewayRoute, type ParentRef } from '../../../kinds/index.ts';
 import { hostsBeyond, narrowedTo } from '../vendor/added-parts.ts';
 import type { Vendor } from '../vendor/output.ts';
@@ -45,3 +46,6 @@ export const gatewayApi: Vendor = {
     unprotectable(UDPRoute, USE_A_LOAD_BALANCER, servesOnlyMesh),
   ],
 };
+
+/** Routes by the `idOf` of each of their parents. */
+export const BY_PARENT: Index<AnyRoute> = { name: 'parent-id', keysOf: (route) => [...new Set(parentIdsOf(route))] };

@@ -88,7 +88,7 @@ export function targetRefsOf({ spec }: SecurityPolicy): TargetRef[] {
 }
 
 /** Where the policy looks for targets, each as `Kind/namespace/name`. */
-export function scopesOf(policy: SecurityPolicy): string[] {
+function scopesOf(policy: SecurityPolicy): string[] {
   const { namespace } = refOf(policy);
   const named = targetRefsOf(policy).map(({ kind, name }) => `${kind}/${namespace}/${name}`);
   const selected = (policy.spec?.targetSelectors ?? []).map(
@@ -98,12 +98,12 @@ export function scopesOf(policy: SecurityPolicy): string[] {
 }
 
 /** The scopes that an object lies in. */
-export function scopesAround(object: KubeObject): string[] {
+function scopesAround(object: KubeObject): string[] {
   return [idOf(object), `${object.kind}/${refOf(object).namespace}/${ANY}`, `${object.kind}/${ANY}/${ANY}`];
 }
 
 /** Possible targets, by the scopes that they lie in. */
-export const TARGETS_BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
+const TARGETS_BY_SCOPE: Index = { name: 'scope', keysOf: scopesAround };
 
 const BY_SCOPE: Index<SecurityPolicy> = { name: 'scope', keysOf: scopesOf };
 const BY_NAMESPACE: Index = { name: 'namespace', keysOf: (object) => [refOf(object).namespace] };
@@ -121,8 +121,23 @@ export function policiesOn(target: KubeObject, view: View): ReadonlyMap<Section,
   );
 }
 
-/** Whether the policy applies to the whole route, or to one of its rules. */
-export function appliesTo(policy: SecurityPolicy, route: EnvoyRoute, view: View): boolean {
+/** The routes that the policy targets, as a whole or by one of their rules. */
+export function routesOf(policy: SecurityPolicy, view: View): EnvoyRoute[] {
+  return inScopesOf(policy, ROUTE_KINDS, view).filter((route) => appliesTo(policy, route, view));
+}
+
+/** The Gateways and ListenerSets that the policy may target. */
+export function parentsNear(policy: SecurityPolicy, view: View): (Gateway | ListenerSet)[] {
+  return inScopesOf<Gateway | ListenerSet>(policy, [Gateway, ListenerSet], view);
+}
+
+function inScopesOf<T extends KubeObject>(policy: SecurityPolicy, kinds: readonly Kind<T>[], view: View): T[] {
+  return [
+    ...new Set(scopesOf(policy).flatMap((scope) => kinds.flatMap((kind) => view.list(kind, TARGETS_BY_SCOPE, scope)))),
+  ];
+}
+
+function appliesTo(policy: SecurityPolicy, route: EnvoyRoute, view: View): boolean {
   const sections = sectionsOf(policy, route, view);
   return [undefined, ...ruleNamesOf(route)].some((section) => sections.has(section));
 }

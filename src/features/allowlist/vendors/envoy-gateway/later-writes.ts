@@ -7,38 +7,26 @@ import { memoized } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, warning, type Problem } from '../../../../core/problem.ts';
-import type { Index, View } from '../../../../core/view.ts';
-import { idOf, listenerSetsOf, parentIdsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
+import { idOf, listenerSetsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
 import { Gateway, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { limitOn } from '../../request/limit.ts';
 import { ownRequest } from '../../request/request.ts';
 import { writeCheck, type AllowlistContext, type WriteCheck } from '../../vendor/output.ts';
 import { isPolicyOf } from '../../vendor/policy-object.ts';
+import { BY_PARENT } from '../gateway-api.ts';
 import {
-  appliesTo,
   envoyParentsOf,
+  parentsNear,
   policiesAbove,
   policiesOn,
   ROUTE_KINDS,
-  scopesAround,
-  scopesOf,
-  TARGETS_BY_SCOPE,
+  routesOf,
   type EnvoyRoute,
 } from './attachment.ts';
 import { askedFor, switchedOffIn, unevenLists } from './inherited.ts';
 import { hasStoredPolicy, isOwnPolicy, storedPoliciesOf } from './route.ts';
 import { plainListIn } from './security-policy.ts';
 import { CONNECTION_KINDS, sharingListeners } from './shared-listeners.ts';
-
-/** Routes by the scopes that they lie in, and by their parents. */
-const BY_PLACE: Index<EnvoyRoute> = {
-  name: 'envoy-gateway',
-  keysOf: (route) => [...new Set([...scopesAround(route), ...parentIdsOf(route)])],
-};
-
-function routesAt(key: string, view: View): EnvoyRoute[] {
-  return ROUTE_KINDS.flatMap((kind) => view.list(kind, BY_PLACE, key));
-}
 
 /** A route that needs a list may lack a policy of Usher's, where it relies on the user's own or on its Gateway's. */
 function needsList(route: EnvoyRoute, context: AllowlistContext): boolean {
@@ -61,10 +49,8 @@ function isStaleCopy(policy: SecurityPolicy, route: EnvoyRoute, context: Context
 
 /** The routes for which the policy would override Usher's, or lose to it. */
 function rivalProblems(policy: SecurityPolicy, context: AllowlistContext): Problem[] {
-  const { view } = context;
-  const routes = new Set(scopesOf(policy).flatMap((scope) => routesAt(scope, view)));
-  return [...routes]
-    .filter((route) => appliesTo(policy, route, view) && needsList(route, context))
+  return routesOf(policy, context.view)
+    .filter((route) => needsList(route, context))
     .filter((route) => !isOwnPolicy(policy, route) && !isStaleCopy(policy, route, context))
     .filter((route) => !takesHandWrittenList(route, context))
     .map((route) => {
@@ -92,7 +78,7 @@ function problemsBelow(
   const { view } = context;
   if (policies.length === 0) return [];
   const routes = [parent, ...(Gateway.is(parent) ? listenerSetsOf(parent, view) : [])]
-    .flatMap((each) => routesAt(idOf(each), view))
+    .flatMap((each) => ROUTE_KINDS.flatMap((kind) => view.list<EnvoyRoute>(kind, BY_PARENT, idOf(each))))
     .filter((route) => hasStoredPolicy(route, view));
   const inheritedBy = memoized((route: EnvoyRoute) => policiesAbove(route, view));
   return [...new Set(policies)].flatMap((policy) => {
@@ -113,13 +99,9 @@ function problemsBelow(
 
 function policyProblems(policy: SecurityPolicy, context: AllowlistContext): Problem[] {
   const view = withWrite(context.view, policy, policy);
-  const parents = scopesOf(policy).flatMap((scope) => [
-    ...view.list(Gateway, TARGETS_BY_SCOPE, scope),
-    ...view.list(ListenerSet, TARGETS_BY_SCOPE, scope),
-  ]);
   return [
     ...rivalProblems(policy, { ...context, view }),
-    ...parents.flatMap((parent) => problemsBelow([policy], parent, { ...context, view })),
+    ...parentsNear(policy, view).flatMap((parent) => problemsBelow([policy], parent, { ...context, view })),
   ];
 }
 

@@ -1,23 +1,21 @@
 // Reads and writes the list in a SecurityPolicy.
 import { cached } from '../../../../core/cached.ts';
-import type { Kind } from '../../../../core/kind.ts';
 import { describe } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
-import { Gateway, HTTP_SETTINGS, ListenerSet, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
+import { HTTP_SETTINGS, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
 import {
-  appliesTo,
   envoyParentsOf,
   listenerSetObstacles,
+  parentsNear,
   policiesAbove,
   ROUTE_KINDS,
-  scopesOf,
+  routesOf,
   targetRefsOf,
-  TARGETS_BY_SCOPE,
   type EnvoyRoute,
 } from './attachment.ts';
 
@@ -136,13 +134,6 @@ export function statusObstacles(policy: SecurityPolicy, mustNotBeOverridden: boo
   return [{ message }];
 }
 
-/** The routes that the policy targets, as a whole or by one of their rules. */
-function routesOf(policy: SecurityPolicy, view: View): EnvoyRoute[] {
-  return scopesOf(policy)
-    .flatMap((scope) => ROUTE_KINDS.flatMap((kind) => view.list(kind, TARGETS_BY_SCOPE, scope)))
-    .filter((route) => appliesTo(policy, route, view));
-}
-
 function checksMoreThanAddresses(policy: SecurityPolicy): boolean {
   return hasHttpRules(policy) || (policy.spec?.authorization?.rules ?? []).some(({ action }) => action !== 'Allow');
 }
@@ -172,10 +163,7 @@ export const usersSecurityPolicy = inPlace<SecurityPolicy>({
   ...securityPolicy,
   key: 'spec.authorization.rules.principal.clientCIDRs',
   whyUnused(policy, { view }) {
-    const kinds: Kind[] = [Gateway, ListenerSet];
-    const mayApply = (scope: string): boolean =>
-      kinds.some((kind) => view.list(kind, TARGETS_BY_SCOPE, scope).length > 0);
-    return routesOf(policy, view).length > 0 || scopesOf(policy).some(mayApply)
+    return routesOf(policy, view).length + parentsNear(policy, view).length > 0
       ? undefined
       : 'none of its targets exists';
   },

@@ -2,15 +2,14 @@
 // TCPRoute with a list needs its listeners to itself.
 import type { Kind } from '../../../../core/kind.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
-import type { Index, View } from '../../../../core/view.ts';
+import type { View } from '../../../../core/view.ts';
 import { acceptsRoute, idOf, listenersOf, parentIdsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
 import { TCPRoute, TLSRoute } from '../../../../kinds/index.ts';
 import type { Obstacle } from '../../vendor/output.ts';
+import { BY_PARENT } from '../gateway-api.ts';
 import { envoyParentsOf, policiesOn, servesTcp } from './attachment.ts';
 
 export const CONNECTION_KINDS: readonly Kind<AnyRoute>[] = [TCPRoute, TLSRoute];
-
-const BY_PARENT: Index<AnyRoute> = { name: 'envoy-parent', keysOf: (route) => [...new Set(parentIdsOf(route))] };
 
 /** The listeners that take the route, each as its parent's `idOf` and its name. */
 function listenerIdsOf(route: AnyRoute, view: View): string[] {

@@ -21,6 +21,10 @@ export function actionOf({ spec }: AuthorizationPolicy): string {
   return spec?.action ?? 'ALLOW';
 }
 
+export function refsOf({ spec }: AuthorizationPolicy): { group?: string; kind?: string; name?: string }[] {
+  return [spec?.targetRef ?? [], spec?.targetRefs ?? []].flat();
+}
+
 function fieldOf(policy: AuthorizationPolicy): 'remoteIpBlocks' | 'notRemoteIpBlocks' {
   return actionOf(policy) === 'DENY' ? 'notRemoteIpBlocks' : 'remoteIpBlocks';
 }
@@ -93,7 +97,7 @@ export const usersAuthorizationPolicy = inPlace<AuthorizationPolicy>({
   },
   whyUnused(policy, { view }) {
     const { namespace } = refOf(policy);
-    const targets = [policy.spec?.targetRef ?? [], policy.spec?.targetRefs ?? []].flat();
+    const targets = refsOf(policy);
     const isMissing = ({ kind, name = '' }: (typeof targets)[number]): boolean =>
       [Gateway, Service].some((each: Kind) => each.kind === kind && !view.get(each, namespace, name));
     if (targets.length === 0 || !targets.every(isMissing)) return undefined;

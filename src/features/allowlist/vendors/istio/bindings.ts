@@ -11,7 +11,6 @@ import {
   isMeshParent,
   ISTIO_CONTROLLER_NAME,
   listenerSetsOf,
-  parentIdsOf,
   parentsOf,
 } from '../../../../exposure/gateway-parents.ts';
 import { exposuresOf, hostsOf, readerOf, routesSharing } from '../../../../exposure/index.ts';
@@ -27,6 +26,7 @@ import {
   type GatewayRoute,
   type ListenerSet,
 } from '../../../../kinds/index.ts';
+import { BY_PARENT, hasBackends as hasBackendRefs } from '../gateway-api.ts';
 import { clusterLocalHostsOf } from './cluster-local.ts';
 import { INGRESS_GATEWAY, isIstiosIngress, istiosIngresses, onIngressGateway } from './ingress.ts';
 import { acceptedSetsOf, maySharePods, selectorOf, type AnyGateway } from './proxies.ts';
@@ -126,7 +126,6 @@ export function routesNaming(gateway: AnyGateway, host: string, context: Context
   return [...new Set([gateway, ...new Set(sets)].map(idOf).flatMap(routesAt))];
 }
 
-const BY_PARENT: Index<GatewayRoute> = { name: 'parent-id', keysOf: (route) => [...new Set(parentIdsOf(route))] };
 const BY_GATEWAY: Index<VirtualService> = { name: 'gateway-ref', keysOf: (route) => gatewayRefsOf(route).map(keyOf) };
 const BY_ISTIO_LABEL: Index<IstioGateway> = {
   name: 'istio-label',
@@ -192,7 +191,7 @@ export function onlyRedirects(route: AnyRoute): boolean {
 
 export function hasBackends(route: AnyRoute): boolean {
   if (Ingress.is(route)) return true;
-  if (!VirtualService.is(route)) return route.spec?.rules?.some(({ backendRefs }) => backendRefs?.length) === true;
+  if (!VirtualService.is(route)) return hasBackendRefs(route);
   return route.spec?.http?.some((rule) => isRecord(rule) && (rule.route ?? rule.delegate)) === true;
 }
 

@@ -11,8 +11,9 @@ import { orOne } from '../../../../exposure/exposure.ts';
 import { commonHost, isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
+import { otherFields } from '../../vendor/in-place.ts';
 import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
-import { actionOf, isDryRun, REVISION } from './authorization-policy.ts';
+import { actionOf, isDryRun, refsOf, REVISION } from './authorization-policy.ts';
 import type { Binding } from './bindings.ts';
 import { foreignServicesOf, listensOnItsOwnPorts } from './gateway-service.ts';
 import { maySelectSamePods, selectorOf, type AnyGateway } from './proxies.ts';
@@ -33,10 +34,6 @@ function labelsOf({ spec }: AuthorizationPolicy): Strings {
 
 function pairsOf(labels: Strings): string[] {
   return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-}
-
-function refsOf({ spec }: AuthorizationPolicy): { group?: string; kind?: string; name?: string }[] {
-  return [spec?.targetRef ?? [], spec?.targetRefs ?? []].flat();
 }
 
 export interface Applying {
@@ -159,9 +156,7 @@ export function admittedTo(
   return anyOf([...results.values()]);
 }
 
-function hasOnly(fields: object, ...keys: string[]): boolean {
-  return Object.entries(fields).every(([key, value]) => value === undefined || keys.includes(key));
-}
+const hasOnly = (fields: object, ...keys: string[]): boolean => otherFields(fields, ...keys).length === 0;
 
 /** Whether the part applies to every request for the host, whatever port its Host header names. `port` is the pods', if known. */
 function matchesAllOf(host: string, port: number | undefined, { rule, operation }: Part): boolean {

@@ -35,7 +35,15 @@ import {
 import { foreignSelectorsOf, GATEWAY_NAME_LABEL } from './gateway-service.ts';
 import { othersUnderWildcard, sameListAs, wouldShutOutAt } from './other-routes.ts';
 import { closedBy, storedPoliciesOf, storedPoliciesOn, wildcardPoliciesNear } from './policy.ts';
-import { httpPortsOf, maySelectSamePods, podsIdOf, selectorOf, tcpPortsOn, type AnyGateway } from './proxies.ts';
+import {
+  httpPortsOf,
+  maySelectSamePods,
+  podsIdOf,
+  remedyForTcpPort,
+  selectorOf,
+  tcpPortsOn,
+  type AnyGateway,
+} from './proxies.ts';
 import { scopeOf } from './scope.ts';
 import { takenIn, WILDCARD_RULE } from './wildcard.ts';
 
@@ -78,12 +86,9 @@ function listenerProblems(object: AnyGateway | ListenerSet, context: Context): P
     ({ owner, canSpare }) => !canSpare && (Gateway.is(gateway) || owner === object),
   );
   const [policy] = closed.length > 0 ? policiesOn(gateway, context) : [];
-  const remedy = Gateway.is(gateway)
-    ? 'give it a port of its own that its Service does not remap'
-    : 'serve the port from other pods';
   const tcp = closed.flatMap(({ port }) => {
     if (!policy) return [];
-    const message = `port ${port} is TCP or passthrough, where Istio would shut out every client outside the list in ${describe(policy)}; ${remedy}`;
+    const message = `port ${port} is TCP or passthrough, where Istio would shut out every client outside the list in ${describe(policy)}; ${remedyForTcpPort(gateway)}`;
     return blocker('CannotProtect', message, `port ${port}`);
   });
   const ports = IstioGateway.is(object) ? tcp : [...tcp, ...sparedPortProblems(object, gateway, context)];

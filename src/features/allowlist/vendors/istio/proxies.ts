@@ -5,13 +5,7 @@ import { memoized } from '../../../../core/maps.ts';
 import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
-import {
-  acceptsSet,
-  gatewayIdOf,
-  idOf,
-  ISTIO_CONTROLLER_NAME,
-  servesHttp,
-} from '../../../../exposure/gateway-parents.ts';
+import { acceptsSet, gatewayIdOf, idOf, servesHttp } from '../../../../exposure/gateway-parents.ts';
 import { schemeOf } from '../../../../exposure/istio.ts';
 import { Gateway, IstioGateway, ListenerSet, type AuthorizationPolicy } from '../../../../kinds/index.ts';
 import {
@@ -22,8 +16,6 @@ import {
   listensOnItsOwnPorts,
   namesItsServices,
 } from './gateway-service.ts';
-
-export const CONTROLLER_NAME = ISTIO_CONTROLLER_NAME;
 
 /** A Gateway of the Gateway API has pods of its own. One of Istio's API selects pods, which others may select too. */
 export type AnyGateway = Gateway | IstioGateway;
@@ -147,16 +139,19 @@ export function tcpPortsOn(gateway: AnyGateway, view: View): TcpPort[] {
   return ports.map((each) => ({ ...each, canSpare: canSpare(each.port) }));
 }
 
+export function remedyForTcpPort(gateway: AnyGateway): string {
+  return Gateway.is(gateway)
+    ? 'give it a port of its own that its Service does not remap'
+    : 'serve the port from other pods';
+}
+
 /** Why a policy for the gateway's pods would shut out more than the clients of its hosts. */
 export function othersShutOutOnPods(gateway: AnyGateway, config: Config, view: View): string[] {
-  const remedy = Gateway.is(gateway)
-    ? 'give it a port of its own that its Service does not remap'
-    : 'move that port to other pods';
   const tcp = tcpPortsOn(gateway, view)
     .filter(({ canSpare }) => !canSpare)
     .map(
       ({ owner, port }) =>
-        `${describe(owner)} has the TCP or passthrough port ${port} on the pods that serve this route, and a list would shut out its clients too; ${remedy}, or ${USE_OWN_POLICY} that names the HTTP ports`,
+        `${describe(owner)} has the TCP or passthrough port ${port} on the pods that serve this route, and a list would shut out its clients too; ${remedyForTcpPort(gateway)}, or ${USE_OWN_POLICY} that names the HTTP ports`,
     );
   return [...tcp, ...othersShutOutBySelector(gateway, config, view)];
 }
