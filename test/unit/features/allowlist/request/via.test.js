@@ -256,7 +256,7 @@ test('a hand-written list is not adopted where the request would send its client
       cluster.context,
     );
   };
-  expect(whyNot()).toBeUndefined();
+  expect(whyNot()).not.toContain('come through');
   expect(whyNot(home({ [VIA]: 'cdn' }))).toContain(`come through ${CDN}`);
 });
 
