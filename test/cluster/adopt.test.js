@@ -186,3 +186,21 @@ test('--only-namespace takes several namespaces, and a misspelt one is an error'
     stderr: expect.stringContaining('there is no Namespace defualt'),
   });
 });
+
+test("a cluster that serves Traefik 2's API group gets a warning", async () => {
+  const warnings = async () => (await adopt('--only-namespace', 'default')).stderr;
+  expect(await warnings()).not.toContain('Traefik 2');
+  const version = { name: 'v1alpha1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } };
+  await cluster.api.create({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'middlewares.traefik.containo.us' },
+    spec: {
+      group: 'traefik.containo.us',
+      scope: 'Namespaced',
+      names: { kind: 'Middleware', plural: 'middlewares' },
+      versions: [version],
+    },
+  });
+  await eventually(async () => expect(await warnings()).toContain('the API group of Traefik 2'));
+});
