@@ -1,7 +1,7 @@
 import type { Vendor } from '../vendor/output.ts';
 import { alb } from './alb.ts';
 import { apisix } from './apisix.ts';
-import { contour } from './contour.ts';
+import { contour } from './contour/index.ts';
 import { emissary } from './emissary.ts';
 import { envoyGateway } from './envoy-gateway/index.ts';
 import { f5 } from './f5.ts';

@@ -1,13 +1,13 @@
 // On Contour, cert-manager's solver shares its virtual host with the root HTTPProxy, and so its list. Only a route of the
 // HTTPProxy can have another one, so the root has a route for each challenge while its solver exists.
-import type { Context } from '../../../core/context.ts';
-import { same } from '../../../core/diff.ts';
-import type { Kind } from '../../../core/kind.ts';
-import { compareText, refOf } from '../../../core/metadata.ts';
-import { exposuresOf, routesSharing } from '../../../exposure/index.ts';
-import { HTTPRoute, Ingress, type HTTPProxy, type ProxyRoute } from '../../../kinds/index.ts';
-import { AddressList } from '../addresses/address-list.ts';
-import { isSolver, SOLVER } from '../request/solver.ts';
+import type { Context } from '../../../../core/context.ts';
+import { same } from '../../../../core/diff.ts';
+import type { Kind } from '../../../../core/kind.ts';
+import { compareText, refOf } from '../../../../core/metadata.ts';
+import { exposuresOf, routesSharing } from '../../../../exposure/index.ts';
+import { HTTPRoute, Ingress, type HTTPProxy, type ProxyRoute } from '../../../../kinds/index.ts';
+import { AddressList } from '../../addresses/address-list.ts';
+import { isSolver, SOLVER } from '../../request/solver.ts';
 
 const SOLVER_KINDS: readonly Kind[] = [Ingress, HTTPRoute];
 
