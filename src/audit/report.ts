@@ -8,6 +8,7 @@ import { exposuresOf } from '../exposure/index.ts';
 import {
   knownProxies,
   namesAskedFor,
+  resolutionsIn,
   RouteComparison,
   withOpenProxies,
   type Cidr,
@@ -148,7 +149,9 @@ function findingOf(standing: Standing, hosts: readonly string[]): Finding {
 }
 
 function providersOf(standing: Standing): string[] {
-  const resolutions = [standing, ...(standing.policies ?? [])].flatMap(({ resolution }) => resolution ?? []);
+  const resolutions = [standing, ...(standing.policies ?? [])].flatMap(({ resolution }) =>
+    resolution ? resolutionsIn(resolution).toReversed() : [],
+  );
   // A name that was not found may be one of those that the user may not read.
   const notFound = resolutions
     .flatMap(({ evaluation }) => (standing.state === 'unverified' ? evaluation.steps : []))

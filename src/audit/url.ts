@@ -50,7 +50,9 @@ function atPath(answers: readonly Answer[], context: Context): Map<KubeObject, P
   const byRoute = grouped(
     answers.map((served) => {
       const undercutBy = rivalsOf(served).filter(
-        (other) => other.route !== served.route && admitsMore(other.admits, served.admits, context),
+        (other) =>
+          (other.route !== served.route || served.dropped !== undefined) &&
+          admitsMore(other.admits, served.admits, context),
       );
       return [served.route, { served, undercutBy }] as const;
     }),

@@ -10,6 +10,7 @@ import {
   isSolver,
   needsEnforcing,
   ownRequest,
+  resolutionsIn,
   sourceNotes,
   whyUnused,
   withPaths,
@@ -55,7 +56,7 @@ export function wayInThrough(
   const unused = found.state === 'protected' ? whyUnused(object, context) : undefined;
   const solves = found.state === 'public' && isSolver(object, context);
   const { policies = [] } = found;
-  const resolutions = [found, ...policies].flatMap(({ resolution }) => resolution ?? []);
+  const resolutions = [found, ...policies].flatMap(({ resolution }) => (resolution ? resolutionsIn(resolution) : []));
   const notes = [
     ...(solves ? ["cert-manager's solver, which must be public"] : found.notes),
     ...(policies.length > 0 && found.state !== 'partial'

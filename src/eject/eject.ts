@@ -1,13 +1,13 @@
 // Turns manifests that ask Usher for lists and routes into manifests that have them.
 import { recordedOwnerOf, sourceOf } from '../children/index.ts';
 import type { Config } from '../core/config.ts';
-import { POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
+import { ANNOTATION, POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import { quote, sample, warning, type Reason } from '../core/problem.ts';
-import { inspect, ownRequest, type AddressList } from '../features/allowlist/index.ts';
+import { inspect, ownRequest, resolutionsIn, type AddressList, type Request } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
 import type { Manifest } from '../render/schema.ts';
@@ -16,6 +16,7 @@ import { handWritten } from './hand-written.ts';
 
 /** With one of these, a list or a route would be missing or incomplete, and nothing would ever mend it. */
 const INCOMPLETE: readonly Reason[] = [
+  'InvalidPaths',
   'InvalidRange',
   'InvalidRoute',
   'ListTooLarge',
@@ -94,7 +95,7 @@ function entriesThatEnd(
   const view = new MemoryView(objects.filter((object) => planner.features.scheme.kindOf(object)));
   const listsAt = (object: KubeObject, time: number): AddressList[] => {
     const resolution = inspect(object, contextFor(planner, view, time))?.resolution;
-    return resolution?.paths?.map((path) => path.resolution.list) ?? (resolution ? [resolution.list] : []);
+    return resolution ? resolutionsIn(resolution).map(({ list }) => list) : [];
   };
   return view.all().flatMap((object) => {
     if (!subjects.has(describe(object))) return [];
@@ -109,13 +110,20 @@ function entriesThatEnd(
 
 /** A request that was added in the cluster, as by `usher adopt`. The manifest's own list knows of no later revocation. */
 function requestsOnlyIn(stored: readonly KubeObject[], manifests: readonly KubeObject[]): Finding[] {
-  const unasked = new Set(manifests.filter((manifest) => !ownRequest(manifest)).map(describe));
+  const byName = new Map(manifests.map((manifest) => [describe(manifest), manifest]));
   return stored.flatMap((object) => {
-    const request = unasked.has(describe(object)) && !Namespace.is(object) ? ownRequest(object) : undefined;
+    const manifest = Namespace.is(object) ? undefined : byName.get(describe(object));
+    const request = manifest && missingFrom(ownRequest(manifest), ownRequest(object));
     if (!request) return [];
     const message = `${request.key}: ${quote(request.text)} is in the cluster and not in the manifest; add it there first`;
     return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };
   });
+}
+
+function missingFrom(written: Request | undefined, stored: Request | undefined): Request | undefined {
+  if (stored && !stored.hasOnlyPaths && (!written || written.hasOnlyPaths)) return stored;
+  const lacksPaths = stored?.paths !== undefined && written?.paths === undefined;
+  return lacksPaths ? { key: ANNOTATION.allowPaths, text: stored.paths ?? '' } : undefined;
 }
 
 function holdsAddresses(object: KubeObject): boolean {

@@ -43,10 +43,12 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
 
 /** The objects whose list has yet to get the addresses back, after a revocation was undone. */
 export function awaitingReturn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
-  return [...auditObjects(objects, context)].flatMap(({ object, inspection: { state, resolution, enforced } }) => {
-    const lacksSome = resolution !== undefined && enforced?.covers(resolution.list.intersect(addresses)) === false;
+  return [...auditObjects(objects, context)].flatMap(({ object, inspection }) => {
+    const lacksSome = (inspection.paths.length > 0 ? inspection.paths : [inspection]).some(
+      ({ resolution, enforced }) => resolution && enforced && !enforced.covers(resolution.list.intersect(addresses)),
+    );
     const lacksManual = annotation(object, RECORD.revokedEntries) !== undefined;
-    return state === 'out-of-step' && (lacksSome || lacksManual)
+    return inspection.state === 'out-of-step' && (lacksSome || lacksManual)
       ? { subject: describe(object), ...pending('its list lacks it') }
       : [];
   });

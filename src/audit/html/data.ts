@@ -1,7 +1,7 @@
 // What the page's script gets. It is much smaller than the JSON report, because lists are shared and cut short.
 import type { Context } from '../../core/context.ts';
 import { sample } from '../../core/problem.ts';
-import { FAMILIES, readEntry, type AddressList, type Standing } from '../../features/allowlist/index.ts';
+import { FAMILIES, readEntry, resolutionsIn, type AddressList, type Standing } from '../../features/allowlist/index.ts';
 import { admitsCell, pathCell, pathNotes, printable, probeDetails } from '../cells.ts';
 import { needsAttention, type AuditedObject, type Finding, type Heading, type Row } from '../report.ts';
 
@@ -90,7 +90,7 @@ function sourcesOf(standing: Standing, { config }: Context): string[] {
       }
     }
   };
-  if (resolution) visit(resolution.evaluation);
+  for (const each of resolution ? resolutionsIn(resolution) : []) visit(each.evaluation);
   for (const policy of policies) visit(policy.resolution.evaluation);
   if (isOnlyUndercut) sources.add("Another route's list");
   if (usersEntries?.isEmpty === false && policies.length === 0) sources.add('Hand-written entries');

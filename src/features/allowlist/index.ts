@@ -40,8 +40,8 @@ export { FAMILIES, familyOf, readEntry, type Cidr, type Family } from './address
 export { hasMistypedPrefix, NGINX_FORM } from './addresses/entry-reader.ts';
 export { fromNginx, readList } from './addresses/list-reader.ts';
 export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
-export { checkVia } from './decide/via.ts';
 export { TRAEFIK_2_GROUP, whyTraefik2 } from './decide/other-kinds.ts';
+export { checkVia } from './decide/via.ts';
 export { requestFor } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { whyUnused } from './report/filled-policies.ts';
@@ -55,8 +55,10 @@ export {
 } from './report/paths.ts';
 export { knownProxies, withOpenProxies } from './report/proxies.ts';
 export { sourceNotes } from './report/source-notes.ts';
+export { resolutionsIn } from './request/limit.ts';
 export { checkNamespace } from './request/namespace-check.ts';
-export { ownRequest, REQUEST_KEYS } from './request/request.ts';
+export { pathsAskedBy } from './request/paths.ts';
+export { overlaid, ownRequest, REQUEST_KEYS, type Request } from './request/request.ts';
 export { isSolver, SOLVER } from './request/solver.ts';
 export { readExpiry } from './sources/expiry.ts';
 export { explainAddress } from './sources/explain.ts';

@@ -4,7 +4,7 @@ import { annotation, controllerOf, isDeleting, label, withAnnotations } from '..
 import type { KubeObject } from '../../core/objects.ts';
 import { withNearMissesOf } from '../../core/unknown-keys.ts';
 import type { GameServer, Pod } from '../../kinds/index.ts';
-import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
+import { askingFor, overlaid, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
 
 /** The label that a server's `SetLabel("synth", id)` writes. The SDK can write no key without this prefix. */
 export const SDK_SYNTH = `agones.dev/sdk-${SYNTH}`;
@@ -49,7 +49,7 @@ export function withRequestOf(pod: Pod, other: KubeObject | undefined): Pod {
   if (!request) return pod;
   return withAnnotations(pod, {
     ...Object.fromEntries(REQUEST_KEYS.map((key) => [key, undefined])),
-    ...askingFor(request),
+    ...askingFor(overlaid(ownRequest(pod), request)),
   });
 }
 

@@ -1,5 +1,6 @@
 // An allocation can set labels and annotations, but nothing in Agones removes them. Usher does, when the server is Ready again.
 import { previousOf, type Context } from '../../core/context.ts';
+import { same } from '../../core/diff.ts';
 import { isRecord } from '../../core/fields.ts';
 import { ANNOTATION, LABEL, RECORD, SYNTH } from '../../core/keys.ts';
 import {
@@ -16,7 +17,7 @@ import { unchanged, type Plan } from '../../core/plan.ts';
 import { checkKeys, LIKE_PREFIX } from '../../core/unknown-keys.ts';
 import type { View } from '../../core/view.ts';
 import { GameServerSet, type GameServer } from '../../kinds/index.ts';
-import { ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
+import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
 import { idOf, LAST_ALLOCATED, SDK_SYNTH } from './agones.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
 
@@ -95,7 +96,7 @@ function withoutStaleReadiness(gameServer: GameServer, previous: GameServer): Ga
   const hasNewId = id !== idOf(previous) && id !== readinessOf(gameServer)?.id;
   const hasMoved = LOCATION_KEYS.some((key) => annotation(gameServer, key) !== annotation(previous, key));
   if (hasNewId || hasMoved) return withReadiness(gameServer, undefined);
-  const hasNewList = ownRequest(gameServer)?.text !== ownRequest(previous)?.text;
+  const hasNewList = !same(askingFor(ownRequest(gameServer)), askingFor(ownRequest(previous)));
   return hasNewList ? withLabels(gameServer, { [LABEL.routeReady]: undefined }) : gameServer;
 }
 

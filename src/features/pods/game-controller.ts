@@ -8,7 +8,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import { changeTo, waitingOn, type Change, type Plan } from '../../core/plan.ts';
 import type { View } from '../../core/view.ts';
 import { Pod, Service } from '../../kinds/index.ts';
-import { ownRequest } from '../allowlist/index.ts';
+import { askingFor, ownRequest } from '../allowlist/index.ts';
 import { routeObjectsOf, storedRoute, type StoredRoute } from '../routes/index.ts';
 import { gameIdOf, sourceFor } from '../shared/game-source.ts';
 import { planGameService, selectorFor, type ReadyWhen } from './game-service.ts';
@@ -97,7 +97,7 @@ function update(game: Game, stored: Service, context: Context): Change[] {
   // While the Service, its route or their list is about to change, no pod is newly marked.
   const marks = isChanging ? [] : markReady(pods.filter(isMarked), members, readiness);
   // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.
-  const hasNewList = ownRequest(stored)?.text !== ownRequest(plan.object)?.text;
+  const hasNewList = !same(askingFor(ownRequest(stored)), askingFor(ownRequest(plan.object)));
   const ordered = isHandingOver && hasNewList ? writes.map((write) => waitingOn(unmarks, write)) : writes;
   const endOfHandover = isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, id) : [];
   return [...ordered, ...endOfHandover, ...unmarks, ...marks];

@@ -4,7 +4,7 @@ import { annotation, refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
-import { ownRequest } from '../allowlist/index.ts';
+import { askingFor, ownRequest } from '../allowlist/index.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf, hasOutdatedId, withRequestOf, withSettingsOf } from './agones.ts';
 import { claimantOf, hasFinished, holderOf, isLeaving } from './id-claims.ts';
@@ -92,6 +92,6 @@ function isEntitled(member: Member, holder: GameServer | undefined): boolean {
  */
 function isOneMatch(members: readonly Member[]): boolean {
   const matchOf = ({ pod }: Member): string =>
-    JSON.stringify([annotation(pod, RECORD.ownId) === undefined ? '' : pod.metadata.name, ownRequest(pod)?.text]);
+    JSON.stringify([annotation(pod, RECORD.ownId) === undefined ? '' : pod.metadata.name, askingFor(ownRequest(pod))]);
   return members.every(isStaying) || new Set(members.map(matchOf)).size === 1;
 }

@@ -12,6 +12,7 @@ const PASSED_ON: readonly [key: string, spellId?: (id: string) => string][] = [
   [ANNOTATION.host, asDnsLabel],
   [ANNOTATION.path, String],
   [ANNOTATION.via],
+  [ANNOTATION.allowPaths, String],
   [ANNOTATION.stripPrefix],
   [ANNOTATION.gateway],
   [ANNOTATION.listener],
@@ -36,7 +37,7 @@ export function routeRequestOf(pod: Pod, id: string, defaultKind: string): Strin
     const value = annotation(pod, key);
     if (value !== undefined) annotations[key] = spellId ? value.replaceAll('{id}', spellId(id)) : value;
   }
-  return { ...annotations, ...askingFor(ownRequest(pod)) };
+  return { ...askingFor(ownRequest(pod)), ...annotations };
 }
 
 /** One label, so that a wildcard certificate covers it. An id with a dot or an underscore gets a hash. */

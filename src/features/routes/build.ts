@@ -37,6 +37,8 @@ interface InlineRoute {
 
 const INLINE_OUTPUTS = ROUTE_KINDS.flatMap(({ output }) => (output.kind ? [] : [output]));
 
+const ASKING_KEYS: readonly string[] = [ANNOTATION.allow, ANNOTATION.allowPaths, RECORD.inherited];
+
 export function noRoute(...problems: Problem[]): BuiltRoute {
   return { changes: [], problems };
 }
@@ -54,7 +56,7 @@ export function lastGoodRoute(service: Service, stored: RouteObject | undefined,
   if (stored) {
     const keys = new Set(commaList(annotation(stored, RECORD.generatedKeys)));
     const annotations = Object.entries(stored.metadata.annotations ?? {}).filter(
-      ([key]) => keys.has(key) && key !== ANNOTATION.allow && key !== RECORD.inherited,
+      ([key]) => keys.has(key) && !ASKING_KEYS.includes(key),
     );
     return asObject(service, stored, Object.fromEntries(annotations), recordedClaim(stored), context);
   }

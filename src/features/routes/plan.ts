@@ -9,7 +9,7 @@ import type { Plan } from '../../core/plan.ts';
 import { warning, type Problem } from '../../core/problem.ts';
 import { nearMisses } from '../../core/unknown-keys.ts';
 import { Service } from '../../kinds/index.ts';
-import { askingFor, ownRequest, tightensList } from '../allowlist/index.ts';
+import { askingFor, overlaid, ownRequest, tightensList } from '../allowlist/index.ts';
 import { unknownBackends } from './backends.ts';
 import { buildRoute, lastGoodRoute, noRoute, withInlineRoute, type BuiltRoute } from './build.ts';
 import { awaitedService, claimOf } from './claim.ts';
@@ -55,7 +55,7 @@ function chooseRoute(service: Service, stored: RouteObject | undefined, context:
   if (nearMisses(service).length > 0) {
     // The mistyped key may be the request, so the stored route keeps its own unless the Service has one.
     const source = annotation(service, ANNOTATION.via) === undefined ? stored : service;
-    const asking = withAnnotations(service, askingFor(ownRequest(service) ?? ownRequest(stored), source));
+    const asking = withAnnotations(service, askingFor(overlaid(ownRequest(stored), ownRequest(service)), source));
     return keepLastGood(asking, stored, [], context);
   }
   const route = readRoute(service, context);

@@ -6,7 +6,9 @@ import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
 import type { Problem } from '../../core/problem.ts';
 import { durationMs } from '../../core/time.ts';
+import { coversPath } from '../../exposure/match.ts';
 import type { Service } from '../../kinds/index.ts';
+import { ownRequest, pathsAskedBy } from '../allowlist/index.ts';
 import { readBackends } from './backends.ts';
 import { InvalidRoute } from './invalid-route.ts';
 import { ROUTE_KIND_NAMES, routeKindNamed } from './kinds/index.ts';
@@ -29,6 +31,10 @@ export function readRoute(service: Service, { view, config }: Context): Route | 
     const route = {
       ...match,
       stripPrefix: stripsPrefix(service, kind) && match.path !== '/',
+      listedPaths: pathsAskedBy(ownRequest(service)).filter(
+        (path) =>
+          path !== match.path && coversPath({ path: match.path, pathType: 'Prefix' }, { path, pathType: 'Prefix' }),
+      ),
       ...readBackends(service, kind, view),
       timeout: readTimeout(service, kind),
       tlsSecret: readName(service, kind, 'tlsSecret'),

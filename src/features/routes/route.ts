@@ -26,6 +26,8 @@ export interface RouteMatch {
 export interface Route extends RouteMatch {
   /** Never true for the path `/`. */
   stripPrefix: boolean;
+  /** The prefixes below `path` that have lists of their own. */
+  listedPaths: readonly string[];
   /** The port of the Service that asked for the route. */
   port: ServicePort;
   backends: [Backend, ...Backend[]];

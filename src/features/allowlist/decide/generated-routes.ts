@@ -6,16 +6,17 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { changesFor, changeTo, type Change } from '../../../core/plan.ts';
-import { quote, warning, type Problem } from '../../../core/problem.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { unlessUnknown } from '../../../core/view.ts';
+import type { AddressList } from '../addresses/address-list.ts';
 import { forAllowlist } from '../ownership/governing.ts';
 import { listNotAppliedYet } from '../policies/gap.ts';
 import { prepareGenerated } from '../policies/prepare.ts';
 import { currentTemplates, wantedPolicies } from '../policies/wanted.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
+import { resolutionAt, resolutionsIn, resolveWithinLimit } from '../request/limit.ts';
+import { pathsAskedBy, under } from '../request/paths.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import { DIRECT, viaOn } from '../request/via.ts';
-import { resolve } from '../sources/providers.ts';
 import { targetFor } from '../targets/index.ts';
 import { protect } from './protect.ts';
 import { wouldUndercut } from './undercuts.ts';
@@ -55,7 +56,8 @@ export function protectGenerated<T extends KubeObject>(
   }
   const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
   // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
-  const tolerated = stored && requested?.resolution.keepAtMost ? requested.resolution.problems : [];
+  const isHeld = requested && resolutionsIn(requested.resolution).some(({ keepAtMost }) => keepAtMost);
+  const tolerated = stored && isHeld ? requested.resolution.problems : [];
   const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
   if (fatal) return notMade(route, fatal);
   const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');
@@ -84,7 +86,9 @@ export function protectGenerated<T extends KubeObject>(
 }
 
 function notMade<T extends KubeObject>({ kind }: T, { message }: Problem): ProtectedRoute<T> {
-  return { changes: [], problems: [warning('CannotProtect', `no ${kind} is made: ${message}`)] };
+  // A mistake in the paths is refused on the route's source, so that the stored route stays.
+  const report = message.startsWith(`${ANNOTATION.allowPaths}:`) ? blocker : warning;
+  return { changes: [], problems: [report('CannotProtect', `no ${kind} is made: ${message}`)] };
 }
 
 /** Why a route of a kind that has no place for a list must not be made, if the request needs one. */
@@ -100,6 +104,10 @@ export function cannotCarry(
   const remedy = context.config.features.has('allowlist')
     ? `set ${ANNOTATION.route} to ingress, httproute or istio`
     : 'run Usher with the feature allowlist';
+  if (request.paths !== undefined && context.config.features.has('allowlist')) {
+    const message = `${ANNOTATION.allowPaths}: ${what} holds no list; set ${ANNOTATION.route} to httproute or istio`;
+    return blocker('CannotProtect', message);
+  }
   return warning(
     'CannotProtect',
     `${request.key}: ${what} cannot carry the list for ${quote(request.text)}, so none is made; ${remedy}`,
@@ -117,5 +125,8 @@ export function tightensList(stored: KubeObject | undefined, next: KubeObject | 
   const { namespace } = refOf(stored);
   const [before, after] = [ownRequest(stored), ownRequest(next)];
   if (!after || same(after, before) || !needsEnforcing(after, namespace, context)) return false;
-  return !before || !resolve(before, namespace, context).list.without(resolve(after, namespace, context).list).isEmpty;
+  if (!before) return true;
+  const listAt = (request: Request, path: string): AddressList =>
+    resolutionAt(resolveWithinLimit(request, namespace, context), under(path)).list;
+  return [before, after].flatMap(pathsAskedBy).some((path) => !listAt(after, path).covers(listAt(before, path)));
 }

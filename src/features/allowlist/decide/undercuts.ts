@@ -16,8 +16,10 @@ import { forAllowlist, mustStayReachable } from '../ownership/governing.ts';
 import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { policyChanges } from '../policies/policy-changes.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
+import { OTHER_PATHS } from '../request/paths.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { targetFor } from '../targets/index.ts';
+import type { ServedPath } from '../urls/paths.ts';
 import { neighboursOf, RouteComparison, type Undercut } from '../urls/undercut.ts';
 import type { Target } from '../vendor/output.ts';
 import type { Decision } from './decision.ts';
@@ -37,13 +39,15 @@ export function undercutProblems<T extends KubeObject>(
     const { object, requested } = decision;
     const hasList = once(() => hasAList(target, decision, context));
     // Most routes have no list, and the reconciler need not watch their neighbours.
-    const neighbours = context.admission || hasList() ? neighboursOf(object, context) : [];
+    const neighbours = context.admission || hasList() ? rivalsOf(decision, context) : [];
     if (neighbours.length === 0) return [];
     const after = once(() => asPlanned(target, decision, context));
     const others = neighbours.filter(mayAdmitMore(decision, context));
     const undercuts = others.length > 0 && hasList() ? new RouteComparison(after()).undercutsOf(object, others) : [];
     const refusals =
-      context.admission && !requested ? wouldUndercut(object, previousOf(object, context), after(), context) : [];
+      context.admission && (!requested || requested.request.hasOnlyPaths)
+        ? wouldUndercut(object, previousOf(object, context), after(), context)
+        : [];
     return [...notProtected(undercuts), ...refusals];
   });
 }
@@ -58,10 +62,22 @@ export function storedUndercuts<T extends KubeObject>(
   if (decision.requested?.resolution.isPublic || !hasAList(target, decision, context)) return [];
   return unlessUnknown(() => {
     const { object } = decision;
-    if (shared) return shared.undercutsOf(object, neighboursOf(object, shared.context));
-    const others = neighboursOf(object, context).filter(mayAdmitMore(decision, context));
+    if (shared) return shared.undercutsOf(object, rivalsOf(decision, shared.context));
+    const others = rivalsOf(decision, context).filter(mayAdmitMore(decision, context));
     return new RouteComparison(context).undercutsOf(object, others);
   });
+}
+
+/** Where a proxy drops the rule for a path, a broader rule of the same route answers in its place. */
+function rivalsOf<T extends KubeObject>({ object, requested }: Decision<T>, context: Context): KubeObject[] {
+  return [...neighboursOf(object, context), ...(requested?.resolution.paths ? [object] : [])];
+}
+
+/** Whether a path has no list, or is open only because it is not among a route's `allow-paths`. */
+function asksForNothing({ route, admits, parts }: ServedPath): boolean {
+  if (!admits) return true;
+  const isOther = ownRequest(route)?.hasOnlyPaths && parts.every(({ path = OTHER_PATHS }) => path === OTHER_PATHS);
+  return isOther === true && admits !== 'unknown' && admits.admitsEveryone;
 }
 
 function hasAList<T extends KubeObject>(
@@ -79,8 +95,8 @@ export function notProtected(undercuts: readonly Undercut[]): Problem[] {
     .reverse()
     .slice(0, MAX_NAMED)
     .map((undercut) => {
-      const { by, dropped } = undercut;
-      const other = `${describe(by.route)} admits more and can answer ${quote(urlOf(undercut))}`;
+      const { path, by, dropped } = undercut;
+      const other = `${by.route === path.route ? 'a broader rule' : describe(by.route)} admits more and can answer ${quote(urlOf(undercut))}`;
       if (dropped) {
         const message = `${other}, since ${dropped.message}`;
         return dropped.isOwnMistake
@@ -109,9 +125,11 @@ export function wouldUndercut(
   if (neighbours.length === 0 || mustStayReachable(route, now)) return [];
   const [planned, stored] = [new RouteComparison(after), new RouteComparison(withoutAdmission(now))];
   const introduced = (other: KubeObject, comparison: RouteComparison): Undercut | undefined => {
-    const opened = comparison.undercutsOf(other, [route]).filter(({ by, isIncomplete }) => !by.admits && !isIncomplete);
+    const opened = comparison
+      .undercutsOf(other, [route])
+      .filter(({ by, isIncomplete }) => asksForNothing(by) && !isIncomplete);
     if (opened.length === 0 || asksToBePublic(other, now)) return undefined;
-    const known = before ? stored.undercutsOf(other, [before]).filter(({ by }) => !by.admits) : [];
+    const known = before ? stored.undercutsOf(other, [before]).filter(({ by }) => asksForNothing(by)) : [];
     // The search by text comes first, so that an unrelated edit of a large route is not compared pair by pair.
     const same = new Set(known.map(urlOf));
     return opened.find((each) => !same.has(urlOf(each)) && !known.some((old) => isWithin(each, old)));

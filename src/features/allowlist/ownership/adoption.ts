@@ -1,13 +1,17 @@
 // An object that had a hand-written list when Usher took it over keeps a list when its request is removed. Rolling an
 // adoption back sends the same addresses that are stored, so nothing else would tell that the user means to keep them.
 import { previousOf, withoutAdmission } from '../../../core/context.ts';
+import { RECORD } from '../../../core/keys.ts';
+import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
 import { ownRequest } from '../request/request.ts';
 import { listInForce, takesList } from '../targets/index.ts';
+import { outputsForPath } from '../vendor/by-path.ts';
 import { strictList } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Target } from '../vendor/output.ts';
 import { handWrittenList } from './hand-written.ts';
+import { storedPaths } from './managed-keys.ts';
 import { usersListOn, type OutputOwnership } from './ownership.ts';
 
 /** Whether this write, or this plan, takes over an object that has a hand-written list. */
@@ -57,10 +61,16 @@ export function withListKept<T extends KubeObject>(
 
   // `kubectl replace` drops the lists themselves, so they come from the stored version.
   const stored = previousOf(object, context) ?? object;
-  const kept = outputs.reduce((current, output) => {
-    const list = strictList(output.read(stored, context) ?? '');
-    return list ? output.write(current, list, context) : current;
-  }, object);
+  const paths = storedPaths(target, stored, context);
+  const kept = paths
+    .flatMap((path) => outputsForPath(outputs, path, paths))
+    .reduce(
+      (current, output) => {
+        const list = strictList(output.read(stored, context) ?? '');
+        return list ? output.write(current, list, context) : current;
+      },
+      withAnnotations(object, { [RECORD.managedPaths]: annotation(stored, RECORD.managedPaths) }),
+    );
   return hasListInForce(target, kept, context) ? kept : undefined;
 }
 

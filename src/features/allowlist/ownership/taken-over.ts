@@ -18,8 +18,9 @@ export function requestOfSource(route: KubeObject, view: View): Request | undefi
   const isFlaggers = isManagedByFlagger(route);
   if (!isOwned && !isFlaggers) return undefined;
   if (!GENERATED_KINDS.some((kind) => kind.is(route)) || sourceOf(route) !== undefined) return undefined;
-  if (ownRequest(route) && !commaList(annotation(route, RECORD.generatedKeys)).includes(ANNOTATION.allow))
-    return undefined;
+  const copied = commaList(annotation(route, RECORD.generatedKeys));
+  const own = ownRequest(route);
+  if (own && !copied.includes(own.hasOnlyPaths ? ANNOTATION.allowPaths : ANNOTATION.allow)) return undefined;
 
   const service = view.get(Service, namespace, name);
   // One sign alone proves little: others make routes for Services too, and a restore drops the owner.

@@ -5,7 +5,9 @@ import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { isHttp } from '../../../exposure/exposure.ts';
 import { takesVia } from '../decide/via.ts';
+import { resolutionAt } from '../request/limit.ts';
 import { pathsOf, type ServedPath } from '../urls/paths.ts';
+import { pathsTakenBy } from '../urls/precedence.ts';
 import { anyOf } from '../vendor/list-in-force.ts';
 import { filledPoliciesAt } from './filled-policies.ts';
 import { openFamilies, type Inspection, type Standing } from './inspect.ts';
@@ -68,7 +70,8 @@ export function withPaths(whole: Inspection, contested: readonly ContestedPath[]
     const admits = anyOf([...new Set([served, ...undercutBy].map((each) => each.admits))]);
     const enforced = admits === 'unknown' ? undefined : admits;
     const policies = policiesAt(parts);
-    const resolution = whole.resolution ?? policies[0]?.resolution;
+    const own = whole.resolution && resolutionAt(whole.resolution, pathsTakenBy(served));
+    const resolution = own ?? policies[0]?.resolution;
     const isOpen = !admits || undercutBy.length > 0 || (enforced && openFamilies(enforced, resolution).length > 0);
     const isJudged = whole.state === 'protected' || whole.state === 'public';
     return {
@@ -76,7 +79,7 @@ export function withPaths(whole: Inspection, contested: readonly ContestedPath[]
       entryPoints,
       rule,
       state: !isJudged ? whole.state : isOpen || whole.mayBeBypassed ? 'public' : 'protected',
-      resolution: whole.resolution,
+      resolution: own,
       policies,
       via: parts.find(({ proxies }) => proxies)?.proxies,
       goesByConnection: parts.some(({ output, proxies }) => output && takesVia(output) && !proxies),

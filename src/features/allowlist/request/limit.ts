@@ -3,11 +3,13 @@ import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, refOf } from '../../../core/metadata.ts';
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
+import type { PathMatch } from '../../../exposure/exposure.ts';
+import { coversPath } from '../../../exposure/match.ts';
 import { Namespace } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { resolve, type Resolution } from '../sources/providers.ts';
-import { OTHER_PATHS, parsePaths } from './paths.ts';
+import { OTHER_PATHS, parsePaths, under } from './paths.ts';
 import { namespaceRequest, requestOf, type Request } from './request.ts';
 
 export interface Limit {
@@ -86,7 +88,7 @@ function resolvePaths(request: Request, text: string, namespace: string, context
     (inherits ? namespaceRequest(namespace, context) : undefined) ??
       (request.hasOnlyPaths ? { key: ANNOTATION.allow, text: '0.0.0.0/0, ::/0' } : { ...request, paths: undefined }),
   );
-  const own = [...requests].map(([path, text]) => listAt(path, { key: `${ANNOTATION.allowPaths} at ${path}`, text }));
+  const own = [...requests].map(([path, each]) => listAt(path, each));
   const paths = [...own, others];
   return {
     ...others.resolution,
@@ -99,6 +101,15 @@ function resolvePaths(request: Request, text: string, namespace: string, context
 /** Each list that the request comes to. Without `allow-paths` there is one. */
 export function listsOf(request: Request, resolution: LimitedResolution): readonly PathList[] {
   return resolution.paths ?? [{ path: OTHER_PATHS, request, resolution }];
+}
+
+export function resolutionsIn(resolution: LimitedResolution): LimitedResolution[] {
+  return resolution.paths?.map((each) => each.resolution) ?? [resolution];
+}
+
+/** The resolution of the longest prefix that takes all of the match. */
+export function resolutionAt(resolution: LimitedResolution, match: PathMatch): LimitedResolution {
+  return resolution.paths?.find(({ path }) => coversPath(under(path), match))?.resolution ?? resolution;
 }
 
 /** Under this resolution an object keeps those of the addresses that it has already. */

@@ -5,6 +5,7 @@ import { compareText } from '../../../core/metadata.ts';
 import { blocker, quote, type Problem } from '../../../core/problem.ts';
 import type { PathMatch } from '../../../exposure/exposure.ts';
 import { coversPath } from '../../../exposure/match.ts';
+import type { Request } from './request.ts';
 
 /** The prefix that stands for all paths that no line names. */
 export const OTHER_PATHS = '/';
@@ -18,14 +19,14 @@ const LINE = /^(\/\S*?)\s*:(?:\s+(.*))?$/s;
 const SECOND_PATH = /^[^#]*(^|[\s,;])\/[^\s,]*:/;
 
 interface ParsedPaths {
-  /** The text of each path's request, deepest path first. */
-  requests: ReadonlyMap<string, string>;
+  /** Each path's request, deepest path first. */
+  requests: ReadonlyMap<string, Request>;
   /** The first mistake. The paths are then incomplete. */
   mistake?: Problem;
 }
 
 export const parsePaths = cached((text: string): ParsedPaths => {
-  const requests = new Map<string, string>();
+  const requests = new Map<string, Request>();
   const result = (message?: string): ParsedPaths => ({
     requests: new Map([...requests].sort(([a], [b]) => deepestFirst(a, b))),
     mistake: message === undefined ? undefined : blocker('InvalidPaths', `${ANNOTATION.allowPaths}: ${message}`),
@@ -42,7 +43,7 @@ export const parsePaths = cached((text: string): ParsedPaths => {
     if (requests.has(path)) return result(`${quote(path)} is there twice; join its requests with a comma`);
     if (SECOND_PATH.test(request)) return result(`${quote(line)} names two paths; write one on each line, under "|"`);
     if (requests.size === MAX_PATHS) return result(`there are more than ${MAX_PATHS} paths; split the route`);
-    requests.set(path, request);
+    requests.set(path, { key: `${ANNOTATION.allowPaths} at ${path}`, text: request });
   }
   return result(
     requests.size === 0 ? 'it names no path; write a line such as "/hooks: office", or remove it' : undefined,
@@ -62,7 +63,7 @@ function entriesOf(text: string): string[] {
 }
 
 /** The paths that the request names, deepest first, and last `OTHER_PATHS`. */
-export function pathsAskedBy(request: { paths?: string } | undefined): string[] {
+export function pathsAskedBy(request: Request | undefined): string[] {
   return [...(request?.paths === undefined ? [] : parsePaths(request.paths).requests.keys()), OTHER_PATHS];
 }
 

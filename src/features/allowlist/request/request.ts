@@ -46,6 +46,12 @@ export function ownRequest(object: KubeObject | undefined): Request | undefined 
   };
 }
 
+/** `over` replaces the list and the paths of `base` each by itself, so that writing one never drops the other. */
+export function overlaid(base: Request | undefined, over: Request | undefined): Request | undefined {
+  if (!base || !over) return over ?? base;
+  return { ...(over.hasOnlyPaths ? base : over), paths: over.paths ?? base.paths };
+}
+
 /** What a private Namespace asks for on behalf of its objects. */
 export function namespaceRequest(name: string, context: Context): Request | undefined {
   return requestOf(namespaceNamed(name, context), context);

@@ -10,7 +10,7 @@ import { ANY_HOST, commonPath, coversPath, widened } from '../../../exposure/mat
 import { Ingress } from '../../../kinds/index.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { forAllowlist } from '../ownership/governing.ts';
-import { under } from '../request/paths.ts';
+import { OTHER_PATHS, under } from '../request/paths.ts';
 import { enforcementOf, targetFor } from '../targets/index.ts';
 import { partsAt } from '../vendor/by-path.ts';
 import { admittedAt } from '../vendor/list-in-force.ts';
@@ -60,11 +60,11 @@ type RuleAccess = Pick<ServedPath, 'parts' | 'admits'>;
 
 /** Where a proxy holds lists by path and not by rule, each prefix that lies inside a rule follows it as a rule of its own. */
 function byPrefix(rule: Rule, access: RuleAccess): (RuleAccess & { rule: Rule })[] {
-  const prefixes = new Set(access.parts.map(({ path }) => path));
+  const prefixes = new Set(access.parts.map(({ path = OTHER_PATHS }) => path));
   if (prefixes.size < 2) return [{ rule, ...access }];
   const taken = widened(rule);
   const inside = [...prefixes].flatMap((path) =>
-    path !== undefined && !coversPath(under(path), taken) && commonPath(taken, under(path)) ? under(path) : [],
+    !coversPath(under(path), taken) && commonPath(taken, under(path)) ? under(path) : [],
   );
   return [rule, ...inside.map((match) => ({ ...rule, ...match }))].map((each) => {
     const parts = partsAt(access.parts, widened(each));

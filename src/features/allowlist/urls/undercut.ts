@@ -131,6 +131,7 @@ export class RouteComparison {
     const common = isBroader ? meant : commonPath(widened(meant), pathsTakenBy(by));
     if (host === undefined || !common || by.rule.backends.length === 0) return undefined;
     const dropped = whyDropped(path);
+    if (by.route === path.route && !dropped) return undefined;
     // Manifests often leave the Services out, or have them last. Then neither route is served.
     const takesItsPlace = dropped && isBroader && !(dropped.lacksService && whyDropped(by));
     if (!takesItsPlace && !leadToOneService(path.rule, by.rule)) return undefined;

@@ -14,6 +14,7 @@ import {
   type Condition,
   type Listener,
   type ParentRef,
+  type RouteFilter,
   type Service,
 } from '../../../kinds/index.ts';
 import { gatewayRef, missingGateway, readGateways } from '../gateways.ts';
@@ -21,10 +22,13 @@ import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type Acceptance, type Claim, type Route, type RouteKind, type RouteObject } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
 
-const STRIP_PREFIX = {
-  type: 'URLRewrite',
-  urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } },
-};
+/** The Gateway API's limit for one route. */
+const MAX_RULES = 16;
+
+function replacingPrefix(replacePrefixMatch: string): RouteFilter {
+  const filter = { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch } } };
+  return filter;
+}
 
 export const httpRoute: RouteKind = {
   name: 'httproute',
@@ -34,6 +38,14 @@ export const httpRoute: RouteKind = {
   gatewaysOf,
   impliedHosts,
   rejections,
+  validate(service, { listedPaths }) {
+    if (listedPaths.length >= MAX_RULES)
+      throw InvalidRoute.on(
+        service,
+        ANNOTATION.allowPaths,
+        `name fewer than ${MAX_RULES} paths, since each takes a rule`,
+      );
+  },
 };
 
 function gatewaysOf(service: Service, config: Config): string[] {
@@ -57,14 +69,12 @@ function build(route: Route): HTTPRoute {
         sectionName: route.listener,
       })),
       hostnames: route.hosts.length > 0 ? route.hosts : undefined,
-      rules: [
-        {
-          matches: [{ path: { type: 'PathPrefix', value: route.path } }],
-          filters: route.stripPrefix ? [STRIP_PREFIX] : undefined,
-          backendRefs: route.backends.map((backend) => ({ group: '', kind: 'Service', ...backend })),
-          timeouts: route.timeout && { request: route.timeout.text },
-        },
-      ],
+      rules: [route.path, ...route.listedPaths].map((path) => ({
+        matches: [{ path: { type: 'PathPrefix', value: path } }],
+        filters: route.stripPrefix ? [replacingPrefix(path.slice(route.path.length) || '/')] : undefined,
+        backendRefs: route.backends.map((backend) => ({ group: '', kind: 'Service', ...backend })),
+        timeouts: route.timeout && { request: route.timeout.text },
+      })),
     },
   };
 }

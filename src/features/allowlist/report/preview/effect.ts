@@ -8,7 +8,9 @@ import { FAMILIES, type Family } from '../../addresses/cidr.ts';
 import type { Decision } from '../../decide/decision.ts';
 import { protect } from '../../decide/protect.ts';
 import { forAllowlist } from '../../ownership/governing.ts';
-import { resolveWithinLimit } from '../../request/limit.ts';
+import { resolutionAt, resolveWithinLimit } from '../../request/limit.ts';
+import { pathsAskedBy, under } from '../../request/paths.ts';
+import { ownRequest } from '../../request/request.ts';
 import type { Resolution } from '../../sources/providers.ts';
 import { listInForce } from '../../targets/index.ts';
 import type { Target } from '../../vendor/output.ts';
@@ -62,18 +64,31 @@ export function needsFullDecision({ next: { isExact, list } }: Effect): boolean 
   return !isExact && (list.isEmpty || list.size * 18 > MAY_NOT_FIT);
 }
 
+/** Gives one effect for each list of the objects that the edit concerns. */
 export function compareInFull(group: Group, versions: Versions): Effect[] {
-  const stateIn = (context: Context): ListState => {
-    const decision = protect(group.target, group.objects[0], context);
-    const { requested, admitsNobody, tooLarge } = decision;
-    const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, decision, context);
-    countWork(160 + (requested?.resolution.list ?? list).weight / (tooLarge ? 1 : 6));
-    return { list, resolution: requested?.resolution, isExact: true, admitsNobody, tooLarge };
+  const [object] = group.objects;
+  const statesIn = (context: Context): ((path: string) => ListState) => {
+    const decision = protect(group.target, object, context);
+    const { requested, tooLarge } = decision;
+    return (path) => {
+      const resolution = requested && resolutionAt(requested.resolution, under(path));
+      const placements = decision.placements.filter((each) => each.path === path);
+      const admitsNobody = decision.admitsNobody && (!requested?.resolution.paths || resolution?.list.isEmpty);
+      const own = placements.length > 0 ? { ...decision, placements } : decision;
+      const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, own, context);
+      countWork(160 + (resolution?.list ?? list).weight / (tooLarge ? 1 : 6));
+      return { list, resolution, isExact: true, admitsNobody, tooLarge };
+    };
   };
-  const [now, next] = [stateIn(versions.now), stateIn(versions.next)];
-  const changesList = !now.list.equals(next.list);
-  const isNoteworthy = changesList || next.tooLarge === true || hasNewBrokenException(now, next) || opensUp(now, next);
-  return isNoteworthy ? [{ group, now, next, changesList }] : [];
+  const [nowAt, nextAt] = [statesIn(versions.now), statesIn(versions.next)];
+  const paths = pathsAskedBy(ownRequest(object));
+  return paths.flatMap((path) => {
+    const [now, next] = [nowAt(path), nextAt(path)];
+    const changesList = !now.list.equals(next.list);
+    const isNoteworthy =
+      changesList || next.tooLarge === true || hasNewBrokenException(now, next) || opensUp(now, next);
+    return isNoteworthy ? { group, now, next, changesList } : [];
+  });
 }
 
 function listOf(target: Target, { object, placements }: Decision<KubeObject>, context: Context): AddressList {

@@ -31,7 +31,7 @@ export interface Versions {
 export interface Group {
   target: Target;
   objects: [KubeObject, ...KubeObject[]];
-  /** Set if Usher manages their list, and the same request governs them before and after the edit. */
+  /** Set if Usher manages their one list, and the same request governs them before and after the edit. */
   request?: Request;
 }
 
@@ -69,15 +69,15 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
       }
       const own = ownRequest(object);
       const request = own ?? scope.inherited;
-      searched += own?.text.length ?? 0;
-      if (!request || !scope.touches(request)) continue;
+      searched += (own?.text.length ?? 0) + (own?.paths?.length ?? 0);
+      if (!request || !partsOf(request, scope).some((part) => scope.touches(part))) continue;
 
       const managedKeys = keysInUse(target, object, versions.now).join();
       // Only the full decision can tell what becomes of an object that has no list of Usher's.
       const asked = managedKeys === '' ? undefined : keyFor(request, own !== undefined, namespace);
       const key = asked === undefined ? object : [target.kind.id, scope.id, managedKeys, asked].join(' ');
       const group = groups.get(key);
-      const keepsRequest = managedKeys !== '' && (own !== undefined || !scope.isEdited);
+      const keepsRequest = managedKeys !== '' && own?.paths === undefined && (own !== undefined || !scope.isEdited);
       if (group) group.objects.push(object);
       else groups.set(key, { target, objects: [object], request: keepsRequest ? request : undefined });
     }
@@ -85,10 +85,21 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
   return [...groups.values()];
 }
 
+/** The texts that a request's lists come from. */
+function partsOf(request: Request, { inherited }: Scope): Request[] {
+  if (request.paths === undefined) return [request];
+  return [(request.hasOnlyPaths ? inherited : undefined) ?? request, { key: '', text: request.paths }];
+}
+
 /** Equal for requests that ask for the same. Returns undefined for one that is too long to compare. */
-function keyFor({ key, text, isInherited }: Request, isOwn: boolean, namespace: string): string | undefined {
-  if (text.length > LONG_REQUEST) return isOwn ? undefined : namespace;
-  return [isOwn ? key : '', isInherited, text].join('\n');
+function keyFor(
+  { key, text, isInherited, paths = '' }: Request,
+  isOwn: boolean,
+  namespace: string,
+): string | undefined {
+  if (text.length + paths.length > LONG_REQUEST) return isOwn ? undefined : namespace;
+  // The other paths may have the Namespace's list.
+  return JSON.stringify([isOwn ? key : '', isInherited, text, paths, paths && namespace]);
 }
 
 /**

@@ -62,7 +62,7 @@ export function stillOpenWarnings({ found, unchecked }: StillOpen): Problem[] {
 type Effects = readonly [Effect, ...Effect[]];
 
 function listsChanged(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
-  const count = countOf(effects);
+  const count = objectsOf(effects).length;
   if (count === 0)
     return unchecked > 0
       ? [
@@ -154,8 +154,9 @@ function brokenException(names: string, [{ now, next }]: Effects): Problem {
   return warning(cause?.reason ?? 'InvalidRange', cause ? `${message}: ${cause.message}` : message);
 }
 
-function countOf(effects: readonly Effect[]): number {
-  return effects.reduce((sum, { group }) => sum + group.objects.length, 0);
+/** A group has an effect for each of its paths. */
+function objectsOf(effects: readonly Effect[]): KubeObject[] {
+  return [...new Set(effects.map(({ group }) => group))].flatMap((group) => group.objects);
 }
 
 function objects(count: number): string {
@@ -163,7 +164,7 @@ function objects(count: number): string {
 }
 
 function namesOf(effects: readonly Effect[]): string {
-  return firstNames(effects.flatMap(({ group }) => group.objects));
+  return firstNames(objectsOf(effects));
 }
 
 /** The first few in alphabetical order, without sorting thousands. */

@@ -7,21 +7,35 @@ import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, type Problem } from '../../../../core/problem.ts';
 import { includedBy, includesOf, including, isRoot, parentProxiesOf } from '../../../../exposure/contour.ts';
-import { HTTPProxy } from '../../../../kinds/index.ts';
+import { HTTPProxy, type IpFilter } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { limitOn, resolveWithinLimit } from '../../request/limit.ts';
+import { limitOn, resolutionAt, resolutionsIn, resolveWithinLimit } from '../../request/limit.ts';
+import { OTHER_PATHS, pathsAskedBy, under } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
-import { denyAllList, orDenyAll } from '../../vendor/deny-all.ts';
+import { denyAllList, listFor, orDenyAll } from '../../vendor/deny-all.ts';
 import { allOf } from '../../vendor/list-in-force.ts';
 import { obstructed, type AllowlistContext, type Enforcement, type Obstacle } from '../../vendor/output.ts';
-import { hasListForOneRoute, outputOf, whyNoList } from './outputs.ts';
-import { admittedBy, answersItself, askedFor, denies, rootsOf, routesOf, textOf } from './proxy.ts';
+import { asksForPaths, hostOutput, outputOf, routesOutput, whyNoList, withoutPathLists } from './outputs.ts';
+import { prefixesOfRoutes } from './paths.ts';
+import {
+  admittedBy,
+  answersItself,
+  askedFor,
+  denies,
+  isManaged,
+  pathListTest,
+  rootsOf,
+  routesOf,
+  textOf,
+} from './proxy.ts';
 
 const MAX_NAMED = 10;
 
 /** The most that its routes may admit, with those that it includes. Returns undefined if it need not be protected. */
 function boundOf(proxy: HTTPProxy, context: AllowlistContext): AddressList | undefined {
-  const asked = askedFor(proxy, context);
+  // Nothing that it includes lies under a path with a list of its own.
+  const whole = askedFor(proxy, context);
+  const asked = whole && resolutionAt(whole, under(OTHER_PATHS));
   if (asked) return asked.isPublic ? undefined : (asked.keepAtMost ?? asked.list);
   const { namespace } = refOf(proxy);
   const inherited = context.governing(proxy).request;
@@ -46,13 +60,11 @@ function exceeds(proxy: HTTPProxy, bound: AddressList, needsOwn: boolean, contex
 /** Whether Usher keeps its list within the bound, so that a stored one that exceeds it is only a moment behind. */
 function isKeptWithin(proxy: HTTPProxy, outer: HTTPProxy, bound: AddressList, context: AllowlistContext): boolean {
   const asked =
-    routesOf(proxy).some(denies) || hasListForOneRoute(proxy, withoutAdmission(context))
-      ? undefined
-      : askedFor(proxy, context);
+    routesOf(proxy).some(denies) || !outputOf(proxy, withoutAdmission(context)) ? undefined : askedFor(proxy, context);
   if (!asked) return false;
   const [only, another] = parentProxiesOf(proxy, context.view);
   const isCutDown = isRoot(outer) && only !== undefined && !another && same(refOf(only), refOf(outer));
-  return isCutDown || bound.covers(asked.list);
+  return isCutDown || resolutionsIn(asked).every(({ list }) => bound.covers(list));
 }
 
 /** Names each of `proxies` that has a route through which someone outside the list of `outer` gets in. */
@@ -102,19 +114,46 @@ function changesScope(proxy: HTTPProxy, context: Context): boolean {
   return context.admission !== undefined && !isSame;
 }
 
+/** Under `allow-paths` Usher replaces every list. One of the user's must not lose its effect, unless `allow` takes its place. */
+function widenedList(proxy: HTTPProxy, context: AllowlistContext): Obstacle | undefined {
+  const stored = context.admission ? previousOf(proxy, context) : proxy;
+  const asked = askedFor(proxy, context);
+  if (!asked) return undefined;
+  const isOwn = pathListTest(proxy, context);
+  const filtersOf = (each: HTTPProxy): IpFilter[] => (isRoot(each) ? [each.spec?.virtualhost ?? {}] : routesOf(each));
+  const own = new Set(stored && isManaged(stored) ? filtersOf(stored).map((each) => textOf(each.ipAllowPolicy)) : []);
+  const isWidened = (filter: IpFilter, path: string): boolean => {
+    const written = isOwn(filter) || own.has(textOf(filter.ipAllowPolicy)) ? undefined : admittedBy(filter);
+    const wanted = written && listFor(routesOutput, resolutionAt(asked, under(path)).list, proxy, context);
+    return wanted !== undefined && written?.concat(denyAllList(context.config)).covers(wanted) === false;
+  };
+  const prefixAt = prefixesOfRoutes(proxy, pathsAskedBy(ownRequest(proxy)), context);
+  const position = (proxy.spec?.routes ?? []).findIndex((route, i) => isWidened(route, prefixAt(i)));
+  const isHostWidened = ownRequest(proxy)?.hasOnlyPaths && isWidened(proxy.spec?.virtualhost ?? {}, OTHER_PATHS);
+  if (position < 0 && !isHostWidened) return undefined;
+  const field = position < 0 ? 'spec.virtualhost' : `spec.routes[${position}]`;
+  const message = `${field}.ipAllowPolicy would be replaced by a wider list; move it into ${ANNOTATION.allow} or ${ANNOTATION.allowPaths}`;
+  return { message, keepsStoredList: true };
+}
+
 export function enforcementOf(proxy: HTTPProxy, context: AllowlistContext): Enforcement<HTTPProxy> {
   const reason = whyNoList(proxy);
   if (reason !== undefined) return obstructed([{ message: reason }]);
 
+  const hasPaths = asksForPaths(proxy);
+  const replaced = hasPaths ? widenedList(proxy, context) : undefined;
+  if (replaced) return obstructed([replaced]);
+
   const output = outputOf(proxy, context);
   const isMixed = output === undefined;
+  const keepsRouteLists = isMixed || (isRoot(proxy) && !hasPaths);
   const message =
     'spec.routes: the list would replace the ipAllowPolicy of one route; remove that, or move the route into an HTTPProxy of its own';
   return {
-    outputs: output ? [output] : [],
+    outputs: hasPaths && isRoot(proxy) ? [hostOutput, routesOutput] : output ? [output] : [],
     obstacles: [
       ...(isMixed && askedFor(proxy, context) ? [{ message, keepsStoredList: true }] : []),
-      ...routesPastList(proxy, isRoot(proxy) || isMixed ? [proxy] : [], true, context),
+      ...routesPastList(proxy, keepsRouteLists ? [withoutPathLists(proxy, context)] : [], true, context),
       ...routesPastList(proxy, includedBy(proxy, context.view), changesScope(proxy, context), context),
       ...answersPastList(proxy, context),
     ],

@@ -1,18 +1,30 @@
 // What all parts of this vendor read from an HTTPProxy.
-import { withoutAdmission, type Context } from '../../../../core/context.ts';
+import { previousOf, withoutAdmission, type Context } from '../../../../core/context.ts';
 import { RECORD } from '../../../../core/keys.ts';
 import { annotation, refOf } from '../../../../core/metadata.ts';
 import { including, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { resolveWithinLimit } from '../../request/limit.ts';
+import { managedKeysOf } from '../../ownership/managed-keys.ts';
+import { resolveWithinLimit, type LimitedResolution } from '../../request/limit.ts';
 import { SOLVER } from '../../request/solver.ts';
-import type { Resolution } from '../../sources/providers.ts';
+import { recordedPaths } from '../../vendor/by-path.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
 import type { AllowlistContext } from '../../vendor/output.ts';
 import { solverBehind } from './challenges.ts';
 
 export const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
+
+export const ROUTES_KEY = 'spec.routes.ipAllowPolicy';
+
+/** Returns a function that tells the lists that Usher has put on the routes of a root, or under `allow-paths`. */
+export function pathListTest(proxy: HTTPProxy, context: Context): (filter: IpFilter) => boolean {
+  const stored = context.admission ? previousOf(proxy, context) : proxy;
+  const hasSome =
+    stored && managedKeysOf(stored).includes(ROUTES_KEY) && (isRoot(stored) || recordedPaths(stored).length > 1);
+  const lists = new Set(hasSome ? routesOf(stored).map(({ ipAllowPolicy }) => textOf(ipAllowPolicy)) : []);
+  return ({ ipAllowPolicy }) => lists.has(textOf(ipAllowPolicy));
+}
 
 /** Usher rewrites such routes with the list. Beside a list of the user's, one must lead to cert-manager's Service. */
 export function isChallenge(route: ProxyRoute, proxy: HTTPProxy): boolean {
@@ -44,7 +56,7 @@ export function admittedBy(filter: IpFilter | undefined): AddressList | undefine
 }
 
 /** The list that Usher keeps on the HTTPProxy. What is stored may be behind that for a moment. */
-export function askedFor(proxy: HTTPProxy, context: AllowlistContext): Resolution | undefined {
+export function askedFor(proxy: HTTPProxy, context: AllowlistContext): LimitedResolution | undefined {
   const { request, handWritten } = context.governing(proxy);
   if (!request || handWritten()) return undefined;
   return resolveWithinLimit(request, refOf(proxy).namespace, withoutAdmission(context));

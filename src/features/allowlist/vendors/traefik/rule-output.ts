@@ -73,7 +73,7 @@ export function ownAccess<T extends KubeObject>(
   const accessAt = memoized((path: string) => ({
     ...accessThrough(outputAt(references, path, paths), route, context),
     output,
-    ...(path !== OTHER_PATHS && { path }),
+    path,
   }));
   return (position) => accessAt(prefixAt(position));
 }
