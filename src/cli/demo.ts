@@ -7,6 +7,7 @@ import { cdn } from '../demo/cdn.ts';
 import { endpointCopies } from '../demo/endpoints.ts';
 import { feeds } from '../demo/feeds.ts';
 import { print } from '../demo/narrator.ts';
+import { paths } from '../demo/paths.ts';
 import { gameServers, routes } from '../demo/routes.ts';
 import { packagePath } from '../demo/sandbox/manifests.ts';
 import { setUpDemo, startControlPlane } from '../demo/set-up.ts';
@@ -21,7 +22,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const sandbox = await startControlPlane();
   try {
     const narrator = await setUpDemo(sandbox);
-    for (const scene of [allowlists, cdn, feeds, gameServers, routes, appConfigs, endpointCopies, audit])
+    for (const scene of [allowlists, paths, cdn, feeds, gameServers, routes, appConfigs, endpointCopies, audit])
       await scene(narrator);
     if (!keep) {
       print('\nDone. With --keep the cluster stays up for you to try.');

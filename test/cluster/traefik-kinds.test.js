@@ -10,8 +10,9 @@ import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { withAnnotations } from '../../src/core/metadata.ts';
 import { applyAll, packagePath, readManifests, startTraefik } from '../support/sandbox/index.js';
 import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
-import { ALLOW, httpRoute, ingressClasses, PRIVATE } from '../support/allowlist.js';
-import { eventually, ingressClass, providers, ref, service, useCluster } from '../support/index.js';
+import { ALLOW, EVERYONE, httpRoute, ingressClasses, middlewareFilter, PRIVATE } from '../support/allowlist.js';
+import { eventually, ingress, ingressClass, providers, ref, service, useCluster } from '../support/index.js';
+import { ALLOW_PATHS, ROUTES_BY_PATH } from '../support/paths.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
 import { ingressRoute, ingressRouteTcp, middleware } from '../support/vendors.js';
@@ -75,6 +76,144 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     await eventually(async () =>
       expect(await cluster.api.list('Middleware', { namespace: site.namespace })).toHaveLength(1),
     );
+  });
+
+  describe.each(['HTTPRoute', 'IngressRoute'])('an %s with allow-paths', (kind) => {
+    const backend = { group: 'traefik.io', kind: 'TraefikService', name: 'web' };
+    const routeOf = (site, asks, prefixes) => ROUTES_BY_PATH[kind](asks, prefixes, { ...site, backend });
+    /** Waits until exactly these clients get in at each path. */
+    async function admits(site, byPath) {
+      for (const [path, clients] of Object.entries(byPath)) {
+        const statuses = [OFFICE, HOME, STRANGER].map((client) => [client, clients.includes(client) ? 200 : 403]);
+        await answers(cluster, { ...site, path }, Object.fromEntries(statuses));
+      }
+    }
+
+    test('admits the list of each path, while rules are added, reordered and removed', async () => {
+      const site = await createSite(cluster);
+      const apply = (asks, prefixes) => cluster.api.apply(routeOf(site, asks, prefixes));
+      const asks = { '/': 'office', '/hooks': HOME, '/status': EVERYONE };
+      const everyone = [OFFICE, HOME, STRANGER];
+      const seen = await strangerSees(cluster, { ...site, path: '/hooks/x' }, async () => {
+        await apply({ '/': 'office' });
+        await admits(site, { '/hooks': [OFFICE] });
+        await apply(asks);
+        const added = {
+          '/': [OFFICE],
+          '/hooks': [HOME],
+          '/hooks/x': [HOME],
+          '/hooksmith': [OFFICE],
+          '/status': everyone,
+        };
+        await admits(site, added);
+
+        await apply({ ...asks, '/status/inner': 'office' }, ['/status', '/status/inner', '/hooks', '/']);
+        await admits(site, { '/status/inner': [OFFICE], ...added });
+        await apply({ '/': 'office', '/status': EVERYONE }, ['/', '/status']);
+        await admits(site, { '/hooks': [OFFICE], '/status/inner': everyone });
+      });
+      expect(seen).not.toContain(200);
+      await eventually(async () =>
+        expect(await cluster.api.list('Middleware', { namespace: site.namespace })).toHaveLength(2),
+      );
+    });
+
+    test('lets no spelling of a path into a rule whose list excludes the client', async () => {
+      const site = await createSite(cluster);
+      const route = routeOf(site, { '/': 'office', '/status': EVERYONE, '/status/inner': 'office' });
+      // Each rule marks its answers, so that the test can tell which one a spelling has reached.
+      const marks = (route.spec.rules ?? route.spec.routes).map((rule, i) => {
+        const name = ['other', 'status', 'inner'][i];
+        Object.assign(rule, kind === 'HTTPRoute' ? { filters: [middlewareFilter(name)] } : { middlewares: [{ name }] });
+        return middleware({
+          name,
+          namespace: site.namespace,
+          spec: { headers: { customResponseHeaders: { 'x-rule': name } } },
+        });
+      });
+      await applyAll(cluster.api, [...marks, route]);
+      await admits(site, { '/admin': [OFFICE], '/status': [OFFICE, HOME, STRANGER], '/status/inner': [OFFICE] });
+      async function ruleFor(path, localAddress) {
+        const options = {
+          host: LOOPBACK,
+          port: cluster.traefik.port,
+          path,
+          localAddress,
+          headers: { host: site.host },
+        };
+        const [response] = await once(http.get({ ...options, agent: false }), 'response');
+        return response.resume().headers['x-rule'];
+      }
+
+      const reached = {};
+      for (const path of [
+        ...[
+          '//status',
+          '/status//inner',
+          '//status/inner',
+          '/status/../admin',
+          '/status/x/../inner',
+          '/status/./inner',
+        ],
+        ...[
+          '/status/%2e%2e/admin',
+          '/status%2F..%2Fadmin',
+          '/status%2Finner',
+          '/status/%69nner',
+          '/STATUS',
+          '/status/INNER',
+        ],
+      ]) {
+        reached[path] = await ruleFor(path, OFFICE);
+        expect(await ruleFor(path, STRANGER), path).toBe(reached[path] === 'status' ? 'status' : undefined);
+      }
+      console.log(reached);
+      expect(reached).toMatchObject({ '/status/../admin': 'other', '/status//inner': 'inner', '/STATUS': 'other' });
+    });
+
+    test('is left as it is by a write that is refused or rejected', async () => {
+      const site = await createSite(cluster);
+      const asks = { '/': 'office', '/hooks': HOME };
+      const { object } = await cluster.api.apply(routeOf(site, asks));
+      await admits(site, { '/': [OFFICE], '/hooks': [HOME] });
+
+      await expect(cluster.api.apply(routeOf(site, asks, ['/']))).rejects.toThrow('would need two lists');
+      const mistyped = { metadata: { annotations: { [ALLOW_PATHS]: `hooks: ${STRANGER}` } } };
+      await expect(cluster.api.patch(object, mistyped)).rejects.toThrow('InvalidPaths');
+      // The API server finds the label invalid only after Usher has prepared this write.
+      const wider = routeOf(site, { '/': 'office', '/hooks': EVERYONE, '/new': EVERYONE });
+      wider.metadata.labels = { invalid: 'not a label' };
+      await expect(cluster.api.apply(wider)).rejects.toThrow('metadata.labels');
+      await cluster.idle();
+      const middlewares = await cluster.api.list('Middleware', { namespace: site.namespace });
+      expect(middlewares.map(({ spec }) => spec.ipAllowList.sourceRange.join()).sort()).toEqual([
+        '0.0.0.0/0,::/0',
+        `${OFFICE}/32`,
+        `${HOME}/32`,
+      ]);
+      await admits(site, { '/': [OFFICE], '/hooks': [HOME], '/new': [OFFICE] });
+    });
+  });
+
+  test('allow-paths alone reaches the webhook, and cannot be added through status', async () => {
+    const namespace = await cluster.namespace();
+    const annotations = { [ALLOW_PATHS]: '/admin: 127.0.0.2' };
+    await expect(cluster.api.create(ingress({ namespace, annotations }))).rejects.toThrow(
+      'this Ingress holds one list',
+    );
+    const { object } = await cluster.api.create(ingress({ namespace }));
+    const { code, stderr } = await cluster.kubectl([
+      'patch',
+      'ingress',
+      object.metadata.name,
+      '-n',
+      namespace,
+      '--subresource=status',
+      '--type=merge',
+      '-p',
+      JSON.stringify({ metadata: { annotations } }),
+    ]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('cannot be changed through status')]);
   });
 
   test('a list holds on a parent IngressRoute, and on a child', async () => {

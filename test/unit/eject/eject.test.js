@@ -3,6 +3,7 @@ import { eject } from '../../../src/eject/eject.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, asking, ingressClasses, NGINX, PRIVATE } from '../../support/allowlist.js';
 import { configWith } from '../../support/config.js';
+import { MemoryCluster } from '../../support/memory-cluster.js';
 import { addressFeed } from '../../support/feeds.js';
 import { ingress, providers, service } from '../../support/objects.js';
 import { appConfig, entry } from '../../support/app-configs.js';
@@ -21,6 +22,15 @@ test('every manifest is printed, after what is generated for it, and nothing of 
   expect(manifests.map(({ kind }) => kind)).toEqual(['ConfigMap', 'Middleware', 'Ingress', 'Service', 'Other']);
   expect(manifests[1].spec.ipAllowList.sourceRange).toEqual(['192.0.2.1/32', '192.0.2.2/32']);
   expect(JSON.stringify(manifests.slice(1)).match(/kube-usher[^"]*/g)).toEqual(['kube-usher.io/adopted']);
+});
+
+test('an ejected manifest keeps its list beside an Usher that still runs, also if the webhook is called twice', () => {
+  const cluster = new MemoryCluster([office]);
+  cluster.write(asking('office'));
+  const [ejected] = ejecting([asking('office')], [office]).manifests;
+  cluster.write(ejected);
+  cluster.reconcile();
+  expect(cluster.annotation(ejected, NGINX)).toBe('192.0.2.1/32,192.0.2.2/32');
 });
 
 test("the cluster's revocations and private Namespaces count", () => {

@@ -1,7 +1,7 @@
 // The one decision about an object's allowlist.
-import { withoutAdmission, type Context } from '../../../core/context.ts';
+import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, refOf, withAnnotations } from '../../../core/metadata.ts';
 import { generatedName } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
@@ -106,7 +106,14 @@ function keepAdoptedList<T extends KubeObject>(subject: Subject<T>): Decision<T>
   const object = withoutBookkeeping(subject, kept);
   if (!ownership.outputs.some((output) => output.policy)) {
     const decision = protect(target, object, withoutAdmission(context));
-    return { ...decision, problems: [listKept(object), ...decision.problems] };
+    // An ejected manifest brings the mark itself. Without it, a second call of the webhook would take the list away.
+    const previous = previousOf(object, context);
+    const mark = previous && annotation(previous, RECORD.adopted) === undefined ? { [RECORD.adopted]: 'true' } : {};
+    return {
+      ...decision,
+      object: withAnnotations(decision.object, mark),
+      problems: [listKept(object), ...decision.problems],
+    };
   }
   // A policy object that is left to a tenant could be edited past the limit.
   if (limitOn(refOf(object).namespace, context)) return undefined;

@@ -1,11 +1,13 @@
 // Where the list goes: on the virtual host of a root, and on each route of any other HTTPProxy.
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
+import { nearMisses } from '../../../../core/unknown-keys.ts';
 import { isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { OTHER_PATHS } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
+import { recordedPaths } from '../../vendor/by-path.ts';
 import { orDenyAll } from '../../vendor/deny-all.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { AllowlistContext, Output } from '../../vendor/output.ts';
@@ -122,7 +124,10 @@ function withinRoots(list: AddressList, proxy: HTTPProxy, context: AllowlistCont
   return admitted ? orDenyAll(list.intersect(admitted), context) : list;
 }
 
-export const asksForPaths = (proxy: HTTPProxy): boolean => ownRequest(proxy)?.paths !== undefined;
+/** While a key is mistyped, the stored paths stay. */
+export function asksForPaths(proxy: HTTPProxy): boolean {
+  return ownRequest(proxy)?.paths !== undefined || (recordedPaths(proxy).length > 1 && nearMisses(proxy).length > 0);
+}
 
 export function outputOf(proxy: HTTPProxy, context: Context): Output<HTTPProxy> | undefined {
   if (isRoot(proxy)) return hostOutput;

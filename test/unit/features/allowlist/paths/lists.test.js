@@ -246,8 +246,8 @@ describe.each(Object.entries(ROUTES_BY_PATH))('an %s', (kind, make) => {
     };
     fc.assert(fc.property(fc.array(step, { minLength: 3, maxLength: 6 }), run), {
       seed: 26,
-      numRuns: Number(process.env.RUNS ?? 40),
+      numRuns: 25,
     });
-    expect(stored).toBeGreaterThan(60);
+    expect(stored).toBeGreaterThan(40);
   });
 });

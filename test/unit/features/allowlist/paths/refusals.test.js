@@ -1,5 +1,6 @@
 // What `allow-paths` refuses, and what it does beside other routes and on generated ones.
 import { describe, expect, test } from 'vitest';
+import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { parsePaths } from '../../../../../src/features/allowlist/request/paths.ts';
 import { appConfig, entry } from '../../../../support/app-configs.js';
 import {
@@ -248,6 +249,8 @@ describe('a generated route', () => {
       ]);
   }
 
+  const flags = ['--features', 'allowlist,routes,apps'];
+
   test("gets a rule for each of its Service's paths, and keeps them beside a mistyped key", () => {
     const web = routed({ ...asks, 'allow-paths': '/hooks: vpn' }, { namespace });
     const rehearsal = rehearse(web);
@@ -256,8 +259,22 @@ describe('a generated route', () => {
       ['/hooks', VPN, undefined],
     ];
     expect([rulesIn(rehearsal), rehearsal.problems]).toEqual([rules, []]);
-    rehearsal.annotate(rehearsal.get('Service', 'web'), { allow: undefined, alow: 'office' });
-    expect(rulesIn(rehearsal)).toEqual(rules);
+
+    const cluster = clusterWith(rehearsal.objects, { flags });
+    cluster.view.set(withAnnotations(cluster.get(web), keys({ allow: undefined, alow: 'office' })));
+    expect(cluster.reconcile().changes).toEqual([]);
+  });
+
+  test('is not made for an app config, whose Ingress holds one list', () => {
+    const app = appConfig([entry('api', { ingress: { host: 'app.test' } })], {
+      namespace,
+      annotations: keys({ 'ingress-class': 'nginx', ...annotations }),
+    });
+    const cluster = clusterWith([], { flags });
+    expect(cluster.write(app).said).toContain(`no Ingress is made: ${ALLOW_PATHS}: this Ingress holds one list`);
+    cluster.pass();
+    cluster.pass();
+    expect(cluster.view.all().filter(({ kind }) => kind === 'Ingress')).toEqual([]);
   });
 
   test("of a pod has the id in its paths, and strips only the game's prefix", () => {
@@ -274,17 +291,7 @@ describe('a generated route', () => {
     ['a path outside the route', source({ path: '/app' }), 'has no rule for /hooks'],
     ['an Ingress', source({ route: 'ingress', 'ingress-class': 'nginx' }), 'this Ingress holds one list'],
     ['a Mapping', source({ route: 'emissary' }), 'to httproute or istio'],
-    [
-      "an app config's Ingress",
-      appConfig([entry('web', { ingress: { host: 'app.test' } })], {
-        namespace,
-        annotations: keys({ 'ingress-class': 'nginx', ...annotations }),
-      }),
-      'this Ingress holds one list',
-    ],
   ])('is refused at its source for %s', (_, object, message) => {
-    expect(clusterWith([], { flags: ['--features', 'allowlist,routes,apps'] }).write(object).refused).toContain(
-      message,
-    );
+    expect(clusterWith([], { flags }).write(object).refused).toContain(message);
   });
 });

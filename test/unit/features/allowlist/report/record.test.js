@@ -22,6 +22,12 @@ test.each([
   ['a deleted feed', feed(['10.0.0.1/32']), undefined, 'cdn: removed 10.0.0.1/32'],
   ['a new URL', feed([]), feed([], 'https://cdn.example/?token=secret'), 'cdn: changed spec.url'],
   ['a removed request', asking('vpn', { namespace }), ingress({ namespace }), `${ALLOW}: removed, was "vpn"`],
+  [
+    'a removed path',
+    asking('vpn', { namespace, annotations: { [`${ALLOW}-paths`]: '/a: office\n/b: vpn' } }),
+    asking('vpn', { namespace, annotations: { [`${ALLOW}-paths`]: '/b: vpn' } }),
+    `${ALLOW}-paths at /a: removed, was "office"`,
+  ],
   ['a deleted object', asking('vpn', { namespace }), undefined, undefined],
   [
     'a removed label',
