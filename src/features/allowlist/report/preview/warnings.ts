@@ -43,7 +43,7 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
 
 export function proxyWarnings(effects: readonly Effect[], config: Config): Problem[] {
   if (effects.length === 0) return [];
-  const head = `this edit changes which proxies may connect to ${objects(countOf(effects))}: ${namesOf(effects)}`;
+  const head = `this edit changes which proxies may connect to ${objects(objectsOf(effects).length)}: ${namesOf(effects)}`;
   const direct = effects.some(({ next }) => next.list === AddressList.EVERYONE)
     ? ['clients then connect directly']
     : [];
