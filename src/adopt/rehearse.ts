@@ -34,7 +34,7 @@ export function whyNotExact(
   const { enforced, resolution, via, notes = [] } = inspect(adopted.object, adopted.context) ?? {};
   if (!enforced) return `no list would be enforced: ${notes.join('; ')}`;
   if (via && !inspect(object, context)?.via)
-    return `clients would have to come through ${sample(via.texts)}; set ${ANNOTATION.via}: none on it first`;
+    return `clients would have to come through the proxies of the ${ANNOTATION.via} that it inherits; set that to none on it first`;
   const [lost, gained] = [list.withoutMerged(enforced), enforced.withoutMerged(list)];
   if (!lost.isEmpty) {
     const isLimited = resolution?.requested.covers(lost) === false;

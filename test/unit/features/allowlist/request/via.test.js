@@ -257,7 +257,7 @@ test('a hand-written list is not adopted where the request would send its client
     );
   };
   expect(whyNot()).not.toContain('come through');
-  expect(whyNot(home({ [VIA]: 'cdn' }))).toContain(`come through ${CDN}`);
+  expect(whyNot(home({ [VIA]: 'cdn' }))).toContain('come through the proxies');
 });
 
 test('a generated route takes the proxies of its Service, or is not made', () => {
