@@ -1,7 +1,7 @@
 // The parts of the chart that follow from what the features declare.
 import { FEATURE_NAMES } from '../src/core/config.ts';
 import { extraField } from '../src/core/extra-field.ts';
-import { ANNOTATION, RECORD } from '../src/core/keys.ts';
+import { ANNOTATION, LABEL, RECORD } from '../src/core/keys.ts';
 import { LIKE_PREFIX } from '../src/core/unknown-keys.ts';
 import { DIALECT_NAMES, REQUEST_KEYS, SOLVER } from '../src/features/allowlist/index.ts';
 import { FEATURES, sharedPart } from '../src/features/index.ts';
@@ -19,6 +19,7 @@ export function chartTables() {
   return {
     keys: {
       asksForList: [ANNOTATION.allow, RECORD.managedKeys, ...REQUEST_KEYS.filter((key) => key !== ANNOTATION.allow)],
+      known: { labels: Object.values(LABEL), annotations: [...Object.values(ANNOTATION), ...Object.values(RECORD)] },
       likePrefix: LIKE_PREFIX,
       solver: SOLVER,
       withoutRequest: [ANNOTATION.dialect, RECORD.source, RECORD.generatedKeys, RECORD.claim],

@@ -1177,7 +1177,7 @@ metadata:
     admissions.enforcer/disabled: "true"
     cert-manager.io/inject-ca-from: kube-usher/kube-usher
 webhooks:
-  # Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.
+  # Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change, and mistyped keys.
   - name: allowlist.kube-usher.io
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -1194,7 +1194,12 @@ webhooks:
     matchConditions:
       - name: concerns-usher
         expression: |-
-          ((has(object.metadata.annotations) && object.metadata.annotations != null && (
+          ((request.kind.kind == 'Namespace' ? (object.metadata.?labels[?'kube-usher.io/private'].hasValue()
+            ? !(object.metadata.labels['kube-usher.io/private'].lowerAscii() in ['true', 'false']) &&
+              (oldObject == null || oldObject.metadata.?labels[?'kube-usher.io/private'] != object.metadata.?labels[?'kube-usher.io/private'])
+            : ['kube-usher.io/allow', 'kube-usher.io/allow-at-most'].exists(k,
+              (object != null && has(object.metadata.annotations) && object.metadata.annotations != null && k in object.metadata.annotations) &&
+              !(oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && k in oldObject.metadata.annotations))) : (has(object.metadata.annotations) && object.metadata.annotations != null && (
             'kube-usher.io/allow' in object.metadata.annotations ||
             'kube-usher.io/managed-keys' in object.metadata.annotations ||
             'armesto.net/ingress-providers' in object.metadata.annotations ||
@@ -1205,8 +1210,17 @@ webhooks:
             'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
             'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
             'armesto.net/ingress' in oldObject.metadata.annotations ||
-            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) ||
-          request.kind.kind != 'Service' && (
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations))) ||
+          (request.kind.kind in ['Service', 'Namespace'] ? has(object.metadata.labels) && object.metadata.labels != null &&
+            object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/') &&
+              !(k in ["kube-usher.io/private","kube-usher.io/expose","kube-usher.io/route-ready"]) &&
+              k.matches('(?i)^(kube|usher([.]io)?/)|/(al+o?w|priv)') && !(oldObject != null && has(oldObject.metadata.labels) && oldObject.metadata.labels != null && k in oldObject.metadata.labels)) ||
+          has(object.metadata.annotations) && object.metadata.annotations != null &&
+            object.metadata.annotations.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
+                k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/') &&
+              !(k in ["kube-usher.io/allow","kube-usher.io/allow-paths","kube-usher.io/allow-at-most","kube-usher.io/via","kube-usher.io/node-ports","kube-usher.io/dialect","kube-usher.io/ssl-passthrough","kube-usher.io/target-port","kube-usher.io/ports","kube-usher.io/service-type","kube-usher.io/route","kube-usher.io/host","kube-usher.io/path","kube-usher.io/strip-prefix","kube-usher.io/gateway","kube-usher.io/listener","kube-usher.io/timeout","kube-usher.io/port","kube-usher.io/split","kube-usher.io/ingress-class","kube-usher.io/tls-secret","kube-usher.io/route-annotations","kube-usher.io/reserved-hosts","kube-usher.io/copy-to","kube-usher.io/managed-keys","kube-usher.io/managed-paths","kube-usher.io/adopted","kube-usher.io/inherited","kube-usher.io/adopted-lists","kube-usher.io/replaced-lists","kube-usher.io/revoked-entries","kube-usher.io/pending-write","kube-usher.io/source","kube-usher.io/generated-keys","kube-usher.io/claim","kube-usher.io/own-id","kube-usher.io/before-allocation","kube-usher.io/released","kube-usher.io/host-ports","kube-usher.io/copied-from","kube-usher.io/private-by-default","kube-usher.io/private-except","kube-usher.io/url","kube-usher.io/public-url","kube-usher.io/address"]) &&
+              k.matches('(?i)^(kube|usher([.]io)?/)|/(al+o?w|priv)') && !(oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && k in oldObject.metadata.annotations)) :
             has(object.metadata.labels) && object.metadata.labels != null &&
               object.metadata.labels.exists(k, (k.contains('sher') || k.startsWith('kube-') || k.contains('SHER')) &&
                 k.matches('(?i)^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/')) ||
@@ -1229,6 +1243,10 @@ webhooks:
       - apiGroups: [""]
         apiVersions: ["v1"]
         resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["namespaces"]
         operations: ["CREATE","UPDATE"]
   # Those that take their list from a private Namespace.
   - name: private.kube-usher.io
@@ -1556,6 +1574,351 @@ webhooks:
             object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
           request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
     rules:
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+  # During the emergency bypass, still fails closed for a new request that has no list.
+  - name: needs-list.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /guard/replace-with-a-secret
+    objectSelector:
+      matchLabels:
+        asleep: "true"
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) &&
+          (oldObject == null || object.?spec.?type != oldObject.?spec.?type ||
+            !(has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations))) &&
+          request.kind.kind != 'Namespace' &&
+          (request.kind.kind != 'Service' || object.spec.?type.orValue('') in ['LoadBalancer', 'NodePort'] || has(object.spec.externalIPs)) &&
+          !(["kube-usher.io/allow","armesto.net/ingress-providers","armesto.net/ingress","kube-usher.io/allow-paths"].all(key, object.metadata.annotations[?key].orValue('::/0,0.0.0.0/0').replace(' ', '') in ['0.0.0.0/0,::/0', '::/0,0.0.0.0/0'])) &&
+          !(has(object.metadata.annotations) && object.metadata.annotations != null &&
+            ["kube-usher.io/managed-keys","kube-usher.io/adopted","nginx.ingress.kubernetes.io/whitelist-source-range","haproxy.org/allow-list","haproxy-ingress.github.io/allowlist-source-range","alb.ingress.kubernetes.io/inbound-cidrs","k8s.apisix.apache.org/allowlist-source-range","ingress.kubernetes.io/whitelist-source-range","haproxy.router.openshift.io/ip_allowlist","haproxy.router.openshift.io/ip_whitelist","nginx.ingress.kubernetes.io/allowlist-source-range","haproxy.org/whitelist","haproxy-ingress.github.io/whitelist-source-range","ingress.kubernetes.io/allowlist-source-range","service.beta.kubernetes.io/load-balancer-source-ranges","service.beta.kubernetes.io/azure-allowed-ip-ranges"].exists(key,
+              object.metadata.annotations[?key].orValue('') != '')) &&
+          size(object.?spec.?loadBalancerSourceRanges.orValue([])) == 0 &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingresses"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["httproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["namespaces"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressrouteudps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["middlewares"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["middlewaretcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["apisix.apache.org"]
+        apiVersions: ["*"]
+        resources: ["apisixroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tlsroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["udproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["security.istio.io"]
+        apiVersions: ["*"]
+        resources: ["authorizationpolicies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["gateways"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["getambassador.io"]
+        apiVersions: ["*"]
+        resources: ["mappings"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["policies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["virtualservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["k8s.nginx.org"]
+        apiVersions: ["*"]
+        resources: ["transportservers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["configuration.konghq.com"]
+        apiVersions: ["*"]
+        resources: ["kongplugins"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["networkpolicies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["listenersets"]
+        operations: ["CREATE","UPDATE"]
+  # The same for a new way into a private Namespace.
+  - name: private-needs-list.kube-usher.io
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: kube-usher
+        namespace: "kube-usher"
+        port: 443
+        path: /guard/replace-with-a-secret
+    namespaceSelector:
+      matchExpressions:
+        - key: kube-usher.io/private
+          operator: In
+          values: ["true", "truE", "trUe", "trUE", "tRue", "tRuE", "tRUe", "tRUE",
+                   "True", "TruE", "TrUe", "TrUE", "TRue", "TRuE", "TRUe", "TRUE"]
+    objectSelector:
+      matchLabels:
+        asleep: "true"
+    matchConditions:
+      - name: concerns-usher
+        expression: |-
+          (oldObject == null || object.?spec.?type != oldObject.?spec.?type) &&
+          (request.kind.kind in ['Ingress', 'HTTPRoute', 'Service']
+            ? !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
+          (request.kind.kind == 'Service'
+            ? has(object.spec.type) && object.spec.type == 'LoadBalancer' && !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+            'default/kubernetes', 'default/kubernetes-vip'])
+            : !(has(object.metadata.labels) && object.metadata.labels != null &&
+            object.metadata.labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+            !(has(object.metadata.annotations) && object.metadata.annotations != null && object.metadata.annotations.exists(k,
+              k.matches('(?i)rewrite|snippet|middleware|plugin|ingress|nginx|haproxy|konghq|apisix|contour') && !k.matches('/(ingress[.](class|allow-http)|(white|allow)list-source-range|mergeable-ingress-type|(force-)?ssl-redirect|enable-global-auth|router[.](entrypoints|priority|tls))$'))) &&
+            has(object.spec) && has(object.spec.rules) && size(object.spec.rules) > 0 && !has(object.spec.defaultBackend) &&
+            object.spec.rules.all(rule, request.kind.kind == 'Ingress'
+              ? has(rule.http) && rule.http.paths.all(each, each.?path.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$') &&
+                  each.?backend.?service.?name.orValue('').startsWith('cm-acme-http-solver-'))
+              : size(rule.?matches.orValue([])) > 0 && !has(rule.filters) &&
+                rule.?backendRefs.orValue([]).all(each,
+                  !has(each.filters) && each.?name.orValue('').startsWith('cm-acme-http-solver-')) &&
+                rule.matches.all(each,
+                  each.?path.?type.orValue('') != 'RegularExpression' && each.?path.?value.orValue('').matches('^/[.]well-known/acme-challenge/[-_A-Za-z0-9]+$'))))) || request.kind.kind == 'Service' && (request.kind.kind != 'Service' ||
+            object.spec.?type.orValue('') != 'LoadBalancer' && (
+              object.spec.?type.orValue('') == 'NodePort' || has(object.spec.externalIPs) ||
+              has(object.metadata.annotations) && object.metadata.annotations != null && 'getambassador.io/config' in object.metadata.annotations) &&
+            !(has(object.metadata.name) && request.namespace + '/' + object.metadata.name in [
+            'default/kubernetes', 'default/kubernetes-vip']) &&
+            !(object.metadata.?labels[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' && !has(object.spec.externalIPs) &&
+              object.spec.?selector[?'acme.cert-manager.io/http01-solver'].orValue('') == 'true' &&
+              object.spec.?type.orValue('') == 'NodePort' && object.spec.?ports.orValue([]).all(each, each.?port.orValue(0) == 8089))) &&
+          (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations))
+            : !(has(object.metadata.annotations) && object.metadata.annotations != null && (
+            'kube-usher.io/allow' in object.metadata.annotations ||
+            'kube-usher.io/managed-keys' in object.metadata.annotations ||
+            'armesto.net/ingress-providers' in object.metadata.annotations ||
+            'armesto.net/ingress' in object.metadata.annotations ||
+            'kube-usher.io/allow-paths' in object.metadata.annotations) ||
+          oldObject != null && has(oldObject.metadata.annotations) && oldObject.metadata.annotations != null && (
+            'kube-usher.io/allow' in oldObject.metadata.annotations ||
+            'kube-usher.io/managed-keys' in oldObject.metadata.annotations ||
+            'armesto.net/ingress-providers' in oldObject.metadata.annotations ||
+            'armesto.net/ingress' in oldObject.metadata.annotations ||
+            'kube-usher.io/allow-paths' in oldObject.metadata.annotations)) &&
+          !(request.kind.kind == 'VirtualService' && size(object.?spec.?hosts.orValue([])) > 0 &&
+            object.spec.?gateways.orValue([]).all(gateway, gateway == 'mesh'))) &&
+          !(has(object.metadata.annotations) && object.metadata.annotations != null &&
+            ["kube-usher.io/managed-keys","kube-usher.io/adopted","nginx.ingress.kubernetes.io/whitelist-source-range","haproxy.org/allow-list","haproxy-ingress.github.io/allowlist-source-range","alb.ingress.kubernetes.io/inbound-cidrs","k8s.apisix.apache.org/allowlist-source-range","ingress.kubernetes.io/whitelist-source-range","haproxy.router.openshift.io/ip_allowlist","haproxy.router.openshift.io/ip_whitelist","nginx.ingress.kubernetes.io/allowlist-source-range","haproxy.org/whitelist","haproxy-ingress.github.io/whitelist-source-range","ingress.kubernetes.io/allowlist-source-range","service.beta.kubernetes.io/load-balancer-source-ranges","service.beta.kubernetes.io/azure-allowed-ip-ranges"].exists(key,
+              object.metadata.annotations[?key].orValue('') != '')) &&
+          size(object.?spec.?loadBalancerSourceRanges.orValue([])) == 0 &&
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+            object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
+          request.userInfo.username != 'system:serviceaccount:kube-usher:kube-usher'
+    rules:
+      - apiGroups: ["networking.k8s.io"]
+        apiVersions: ["v1"]
+        resources: ["ingresses"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["httproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: [""]
+        apiVersions: ["v1"]
+        resources: ["services"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["grpcroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["traefik.io"]
+        apiVersions: ["*"]
+        resources: ["ingressroutetcps"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.networking.k8s.io"]
+        apiVersions: ["*"]
+        resources: ["tcproutes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["networking.istio.io"]
+        apiVersions: ["*"]
+        resources: ["virtualservices"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["projectcontour.io"]
+        apiVersions: ["*"]
+        resources: ["httpproxies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["route.openshift.io"]
+        apiVersions: ["*"]
+        resources: ["routes"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["gateway.envoyproxy.io"]
+        apiVersions: ["*"]
+        resources: ["securitypolicies"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["configuration.konghq.com"]
+        apiVersions: ["*"]
+        resources: ["kongconsumers"]
+        operations: ["CREATE","UPDATE"]
+      - apiGroups: ["configuration.konghq.com"]
+        apiVersions: ["*"]
+        resources: ["kongconsumergroups"]
+        operations: ["CREATE","UPDATE"]
       - apiGroups: ["traefik.io"]
         apiVersions: ["*"]
         resources: ["ingressrouteudps"]

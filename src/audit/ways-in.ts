@@ -10,6 +10,7 @@ import {
   isSolver,
   needsEnforcing,
   ownRequest,
+  requestFor,
   resolutionsIn,
   sourceNotes,
   whyUnused,
@@ -48,7 +49,7 @@ export function wayInThrough(
   choose: PathChoice = (all) => all(),
   comparison?: RouteComparison,
 ): WayIn | undefined {
-  const whole = inspect(object, context, comparison) ?? openRoute(object) ?? hostPorts(object, context);
+  const whole = inspect(object, context, comparison) ?? openRoute(object, context) ?? hostPorts(object, context);
   if (!whole) return undefined;
   const paths = choose(() => contestedPathsOf(object, whole, context));
   const found = withPaths(whole, paths, context);
@@ -74,10 +75,14 @@ export function wayInThrough(
 }
 
 /** A route that Usher generated, and that has no place for a list. */
-function openRoute(object: KubeObject): Inspection | undefined {
+function openRoute(object: KubeObject, context: Context): Inspection | undefined {
   const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
   if (!claim || isMeshOnly(claim)) return undefined;
-  return { kind: object.kind, ...refOf(object), state: 'public', notes: [`${claim.kind} route for ${claim.path}`] };
+  const route = `${claim.kind} route for ${claim.path}`;
+  const request = requestFor(object, context);
+  const wouldGo = request && needsEnforcing(request, refOf(object).namespace, context);
+  const note = wouldGo ? `${route} would be removed, since it cannot carry the list of ${request.key}` : route;
+  return { kind: object.kind, ...refOf(object), state: wouldGo ? 'out-of-step' : 'public', notes: [note] };
 }
 
 /** A game's Service stands for its host ports, where the game has no route and the Service lets nobody in. */

@@ -5,6 +5,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { chart } from '../../scripts/manifests.js';
+import { run } from '../../src/demo/sandbox/run.ts';
 import { Api, Connection, applyAll, ref, tokenOf } from '../support/sandbox/index.js';
 import { solver as solverIngress, solverService, TRAEFIK } from '../support/allowlist.js';
 import { crdsOf } from '../support/crds.js';
@@ -14,6 +16,7 @@ import { helm, ofKind, render, skipWithoutHelm } from '../unit/install/chart.js'
 const cluster = useCluster({ usher: false, controllerManager: false, crds: ['usher'] });
 
 const ALLOW = { 'kube-usher.io/allow': 'office' };
+const UNCLEAR = { 'kube-usher.io/private': 'yes' };
 const ROUTE = { 'kube-usher.io/route': 'istio' };
 const GENERATED = { 'kube-usher.io/source': '', 'kube-usher.io/generated-keys': '', 'kube-usher.io/claim': '' };
 
@@ -153,8 +156,8 @@ describe('a create', () => {
       },
     ],
     ['a mistyped prefix', 'allowlist', ingress({ annotations: { 'usher.io/allow': 'office' } })],
-    ['a mistyped prefix on a Service', 'advice', balancer({ annotations: { 'kube-uhser.io/allow': 'office' } })],
-    ['a mistyped prefix on a Namespace', 'advice', namespace({ labels: { 'kubeusher.io/private': 'true' } })],
+    ['a mistyped prefix on a Service', 'allowlist', balancer({ annotations: { 'kube-uhser.io/allow': 'office' } })],
+    ['a mistyped prefix on a Namespace', 'allowlist', namespace({ labels: { 'kubeusher.io/private': 'true' } })],
     ['a mistyped prefix on a pod', 'pods', pod({ annotations: { 'Kube-Usher.io/allow': 'office' } })],
     ['the revocations', 'providers', configMap({ name: 'kube-usher-revoked' })],
     ['the managed endpoint Service', null, balancer({ ...closed, name: 'kubernetes-vip' })],
@@ -177,16 +180,26 @@ describe('a create', () => {
     ['an endpoint copy', 'advice', service({ annotations: { 'endpoint-copier/enabled': 'true' } })],
     ['a mistyped request', 'allowlist', ingress({ annotations: { 'kube-usher.io/alow': 'office' } })],
     ['a request in a label', 'allowlist', route({ labels: ALLOW })],
-    ['a mistyped key on a Service', 'advice', service({ annotations: { 'kube-usher.io/rout': 'istio' } })],
+    ['a mistyped key on a Service', 'allowlist', service({ annotations: { 'kube-usher.io/rout': 'istio' } })],
     ['a dialect alone', 'conflicts', ingress({ annotations: { 'kube-usher.io/dialect': 'alb' } })],
     ['a generated route without a list', 'conflicts', ingress({ annotations: GENERATED })],
-    ['a Namespace with a request', 'advice', namespace({ annotations: ALLOW })],
+    ['a mistyped label on a Namespace', 'allowlist', namespace({ labels: UNCLEAR })],
+    ['a mistyped place on a Service', 'allowlist', balancer({ labels: ALLOW })],
+    ['a mistyped Namespace, with a request and no label', 'allowlist', namespace({ annotations: ALLOW })],
+    ['a private Namespace', 'advice', namespace({ labels: { 'kube-usher.io/private': 'True' }, annotations: ALLOW })],
+    ['a public Namespace', 'advice', namespace({ labels: { 'kube-usher.io/private': 'false' }, annotations: ALLOW })],
+    ['a Namespace with hosts', 'advice', namespace({ annotations: { 'kube-usher.io/reserved-hosts': '*' } })],
+    ['a Namespace with null annotations', null, namespace({ annotations: null, labels: null })],
+    ['a Namespace with a generated name', null, unnamed(namespace())],
+    ["a Service with someone else's key", 'advice', balancer({ annotations: { 'usher.dev/seat': '7' } })],
     ['a plain Namespace', null, namespace()],
     ['an app config', 'advice', app()],
   ])('of %s reaches %s', async ([name, entry, object]) => {
     // The copies add no list and refuse nothing, so the Ingress still looks plain to the entry after them.
     const isAlsoPlain = object.kind === 'Ingress' && (entry === 'private' || name.startsWith('a mistyped'));
-    const expected = { ...reaches(entry), ...(isAlsoPlain && { called: [entry, 'conflicts'] }) };
+    const wantsAdvice = ['Service', 'Namespace'].includes(object.kind) && name.startsWith('a mistyped');
+    const later = isAlsoPlain ? 'conflicts' : wantsAdvice && 'advice';
+    const expected = { ...reaches(entry), ...(later && { called: [entry, later] }) };
     expect(await create(object)).toEqual(expected);
     // A server-side apply reaches admission by another way, which keeps nulls. It needs a name.
     if (!object.metadata.name) return;
@@ -216,6 +229,19 @@ describe('an update', () => {
     ['that nulls the annotations', 'allowlist', route({ annotations: ALLOW }), route({ annotations: null })],
     ['that keeps them null', null, route({ annotations: null }), route({ annotations: null, labels: null })],
     ['that removes a route', 'advice', service({ annotations: ROUTE }), service()],
+    ['that keeps a mistyped key', 'advice', service({ labels: ALLOW }), service({ labels: { ...ALLOW, a: 'b' } })],
+    [
+      'that keeps an idle request',
+      'advice',
+      namespace({ annotations: ALLOW }),
+      namespace({ annotations: ALLOW, labels: { a: 'b' } }),
+    ],
+    [
+      'that keeps an unclear label',
+      'advice',
+      namespace({ labels: UNCLEAR }),
+      namespace({ labels: { ...UNCLEAR, a: 'b' } }),
+    ],
     ['to a private LoadBalancer', 'private', service({ namespace: 'closed' }), balancer({ namespace: 'closed' })],
     ['that labels a pod', 'pods', pod(), pod({ labels: { synth: 'a' } })],
   ])('%s reaches %s', async ([, entry, before, after]) => {
@@ -251,6 +277,19 @@ test('deleting all ConfigMaps at once reaches providers', async () => {
   await asUsher.create(configMap({ namespace: 'closed', name: 'dmz-controller' }));
   const deleteAll = () => cluster.api.connection.request('/api/v1/namespaces/closed/configmaps', { method: 'DELETE' });
   expect(await attempt(deleteAll)).toEqual(reaches('providers'));
+});
+
+test('Helm does not switch privateByDefault on under a release that would undo it', async () => {
+  const args = ['template', 'kube-usher', chart, '--dry-run=server', '--take-ownership', '--kube-version=1.30.0'];
+  const values = '--set=privateByDefault.enabled=true,privateByDefault.allow=office,certificate.generate=true';
+  const switchOn = () => run(helm, [...args, values, '--kubeconfig', cluster.sandbox.kubeconfig]);
+  const { stdout, stderr } = await switchOn();
+  expect(stdout, stderr).toContain('--private-by-default=office');
+  const install = ref('MutatingWebhookConfiguration', 'kube-usher');
+  const stored = await cluster.api.get(install);
+  stored.webhooks[0].clientConfig.service.path = '/protect';
+  await cluster.api.replace(stored);
+  expect((await switchOn()).stderr).toContain('upgrade first');
 });
 
 test('no condition erred in any of these writes', async () => {

@@ -311,7 +311,7 @@ test('a write that another webhook undoes is reported and repeated until it hold
   await reaches(SECOND, { timeout: 60_000 });
 });
 
-test("the manual's emergency bypass lets writes through, and its undoing closes what was left open", async () => {
+test("the manual's emergency bypass lets writes through, and its undoing replaces hand-written lists", async () => {
   const { api } = cluster;
   const manual = readFileSync(packagePath('docs/operations.md'), 'utf8');
   const [bypass, undo] = [...manual.matchAll(/^kubectl (patch mutatingwebhookconfiguration [^']+)'([^']+)'/gm)].map(
@@ -325,13 +325,16 @@ test("the manual's emergency bypass lets writes through, and its undoing closes 
   await expect(create()).rejects.toThrow(/failed calling webhook/);
 
   expect(await cluster.kubectl(bypass)).toMatchObject({ code: 0 });
-  const { object: unprotected } = await eventually(create);
-  expect(listOf(unprotected)).toBeUndefined();
+  const manifest = asking({ name: 'new', namespace }, FIRST);
+  manifest.metadata.annotations[OUTPUT] = SECOND;
+  const { object: byHand } = await eventually(() => api.create(manifest));
+  expect(listOf(byHand)).toBe(SECOND);
+  await expect(api.create(asking({ name: 'open', namespace }, FIRST))).rejects.toThrow('needs-list.kube-usher.io');
   expect(listOf((await api.patch(old, { metadata: { labels: { edited: 'yes' } } })).object)).toBe(FIRST);
 
   await cluster.usher.start();
   expect(await cluster.kubectl(undo)).toMatchObject({ code: 0 });
   await awaitWebhook(api);
-  await eventually(async () => expect(listOf(await api.get(unprotected))).toBe(FIRST));
+  await eventually(async () => expect(listOf(await api.get(byHand))).toBe(FIRST));
   expect((await api.get(ref('MutatingWebhookConfiguration', 'kube-usher'))).webhooks).toEqual(shipped);
 });

@@ -11,8 +11,8 @@ import {
   loadBalancer,
   MANAGED_KEYS,
 } from '../support/allowlist.js';
-import { middlewareFilter, NGINX, NGINX_NEWER, PRIVATE, TRAEFIK } from '../support/allowlist.js';
-import { eventually, ingress, pod, providers, ref, useCluster, usher } from '../support/index.js';
+import { middlewareFilter, NGINX, NGINX_NEWER, PRIVATE, solver, TRAEFIK } from '../support/allowlist.js';
+import { eventually, ingress, pod, providers, ref, service, useCluster, usher } from '../support/index.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER } from '../support/sites.js';
 import { authorizationPolicy, securityPolicy } from '../support/users-policies.js';
 import { f5Policy, httpProxy, ingressRoute, ingressRouteTcp, kongPlugin, middleware } from '../support/vendors.js';
@@ -128,6 +128,29 @@ describe('while Usher answers, a list can go', () => {
 });
 
 describe.skipIf(!hasTraefik)('without Usher', () => {
+  async function refusesOnlyNewObjectsThatLackAList(manifests, open, home) {
+    const create = ({ metadata: { namespace, annotations, labels }, ...rest }) =>
+      cluster.api.create({ ...rest, metadata: { name: 'new', namespace, annotations, labels } }, { dryRun: true });
+    // Under a limit a public request is cut down, which a webhook's condition cannot know.
+    for (const manifest of manifests.filter(({ metadata }) => metadata.name !== 'cut-down')) {
+      await expect(create(manifest), JSON.stringify(manifest)).rejects.toThrow('needs-list.kube-usher.io');
+      // As from a backup. The API server would refuse a Service's old addresses.
+      if (manifest.kind !== 'Service') await create(await cluster.api.get(manifest));
+    }
+    await expect(create(service({ namespace: home, spec: { type: 'NodePort' } }))).rejects.toThrow('needs-list');
+    const { object: plain } = await cluster.api.create(ingress({ namespace: open, name: 'plain' }));
+    await expect(cluster.api.patch(plain, { metadata: { annotations } })).rejects.toThrow('needs-list');
+    for (const namespace of [open, home])
+      for (const manifest of [
+        asking('office', { namespace, annotations: { [NGINX]: HOME } }),
+        asking(EVERYONE, { namespace }),
+        service({ namespace, annotations }),
+        solver({ namespace }),
+        ingress({ namespace, className: 'traefik', annotations: { 'kube-usher.io/adopted': 'true' } }),
+      ])
+        await create(manifest);
+  }
+
   test('during the bypass, no output can be dropped while its request stays', { timeout: 120_000 }, async () => {
     const routesIn = (namespace) => [
       ingress(),
@@ -179,9 +202,11 @@ describe.skipIf(!hasTraefik)('without Usher', () => {
       await cluster.kubectl(bypass);
       const edit = (object) => cluster.api.patch(object, { metadata: { labels: { edited: 'yes' } } });
       await eventually(() => edit(manifests[0]));
-      await expect(cluster.api.create(loadBalancer({ namespace: limited }))).rejects.toThrow(
+      const byHand = { loadBalancerSourceRanges: [`${OFFICE}/32`] };
+      await expect(cluster.api.create(loadBalancer({ namespace: limited, spec: byHand }))).rejects.toThrow(
         'no list closes node ports',
       );
+      await refusesOnlyNewObjectsThatLackAList(manifests, open, home);
       for (const manifest of manifests) {
         const { object: stored } = await edit(manifest);
         const bare = {

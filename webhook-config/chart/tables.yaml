@@ -9,6 +9,56 @@ keys:
       armesto.net/ingress,
       kube-usher.io/allow-paths,
     ]
+  known:
+    labels: [kube-usher.io/private, kube-usher.io/expose, kube-usher.io/route-ready]
+    annotations:
+      [
+        kube-usher.io/allow,
+        kube-usher.io/allow-paths,
+        kube-usher.io/allow-at-most,
+        kube-usher.io/via,
+        kube-usher.io/node-ports,
+        kube-usher.io/dialect,
+        kube-usher.io/ssl-passthrough,
+        kube-usher.io/target-port,
+        kube-usher.io/ports,
+        kube-usher.io/service-type,
+        kube-usher.io/route,
+        kube-usher.io/host,
+        kube-usher.io/path,
+        kube-usher.io/strip-prefix,
+        kube-usher.io/gateway,
+        kube-usher.io/listener,
+        kube-usher.io/timeout,
+        kube-usher.io/port,
+        kube-usher.io/split,
+        kube-usher.io/ingress-class,
+        kube-usher.io/tls-secret,
+        kube-usher.io/route-annotations,
+        kube-usher.io/reserved-hosts,
+        kube-usher.io/copy-to,
+        kube-usher.io/managed-keys,
+        kube-usher.io/managed-paths,
+        kube-usher.io/adopted,
+        kube-usher.io/inherited,
+        kube-usher.io/adopted-lists,
+        kube-usher.io/replaced-lists,
+        kube-usher.io/revoked-entries,
+        kube-usher.io/pending-write,
+        kube-usher.io/source,
+        kube-usher.io/generated-keys,
+        kube-usher.io/claim,
+        kube-usher.io/own-id,
+        kube-usher.io/before-allocation,
+        kube-usher.io/released,
+        kube-usher.io/host-ports,
+        kube-usher.io/copied-from,
+        kube-usher.io/private-by-default,
+        kube-usher.io/private-except,
+        kube-usher.io/url,
+        kube-usher.io/public-url,
+        kube-usher.io/address,
+      ]
   likePrefix: ^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|([kube]{3,5}|.ube|k.be|ku.e|kub.)-usher[.]io|kube-([usher]{4,6}|.sher|u.her|us.er|ush.r|ushe.)[.]io)/
   solver:
     label: acme.cert-manager.io/http01-solver
@@ -197,6 +247,10 @@ features:
         - apiGroups: ['']
           apiVersions: [v1]
           resources: [services]
+          operations: [CREATE, UPDATE]
+        - apiGroups: ['']
+          apiVersions: [v1]
+          resources: [namespaces]
           operations: [CREATE, UPDATE]
       private:
         - apiGroups: [networking.k8s.io]

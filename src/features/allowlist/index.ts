@@ -102,7 +102,7 @@ export function allowlist(config: Config): Feature {
           refusesDeletion: (policy, context) => deletionWouldOpen(target, policy, context),
         })),
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
-      { kind: Namespace, webhooks: ['advice'], preview: previewEdit, record: requestChanges },
+      { kind: Namespace, webhooks: ['allowlist', 'advice'], preview: previewEdit, record: requestChanges },
       { kind: IngressClass, webhooks: ['advice'], step: checkClass, preview: previewEdit },
       { kind: Gateway, webhooks: [], preview: previewEdit },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },

@@ -145,6 +145,8 @@ describe('features', () => {
       'allowlist-other',
       'private-other',
       'private-open',
+      'needs-list',
+      'private-needs-list',
       'conflicts',
       'providers',
       'advice',
@@ -199,6 +201,8 @@ test('entries fail closed at /guard and open at /assist', () => {
     ['allowlist-other.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
     ['private-other.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
     ['private-open.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['needs-list.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
+    ['private-needs-list.kube-usher.io', `/guard/${pathSecret}`, 'Fail', 10],
     ['conflicts.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
     ['providers.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
     ['pods.kube-usher.io', `/assist/${pathSecret}`, 'Ignore', 2],
@@ -218,10 +222,10 @@ test('each render makes one new secret, which is nowhere but in the paths', () =
   expect(JSON.stringify(first).split(secretsOf(first)[0])).toHaveLength(entriesOf(first).length + 1);
 });
 
-test('only three entries look at the write of an Ingress', () => {
+test('only three entries look at the write of an Ingress, outside the emergency bypass', () => {
   const sendsIngresses = ({ rules }) => rules.some(({ resources }) => resources.includes('ingresses'));
   const names = entriesOf(render())
-    .filter(sendsIngresses)
+    .filter((entry) => sendsIngresses(entry) && !entry.objectSelector)
     .map(({ name }) => name);
   expect(names).toEqual(['allowlist.kube-usher.io', 'private.kube-usher.io', 'conflicts.kube-usher.io']);
 });
@@ -261,7 +265,11 @@ describe('extraFields', () => {
       { apiGroups: [NETWORK_SETS.group], resources: [NETWORK_SETS.plural], verbs: ['get', 'list', 'watch', 'patch'] },
     ]);
     const entries = entriesOf(objects).filter(({ rules }) => rules.some(namesSets));
-    expect(entries.map(({ name }) => name)).toEqual(['allowlist-other.kube-usher.io', 'advice.kube-usher.io']);
+    expect(entries.map(({ name }) => name)).toEqual([
+      'allowlist-other.kube-usher.io',
+      'needs-list.kube-usher.io',
+      'advice.kube-usher.io',
+    ]);
   });
 
   test('grants nothing without the feature allowlist', () => {

@@ -86,13 +86,45 @@ request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:kub
     object.spec.?type.orValue('') == 'NodePort' && object.spec.?ports.orValue([]).all(each, each.?port.orValue(0) == {{ $solver.port }}))
 {{- end }}
 
+{{/* Whether `of` has the key `k` in its `map`, which is "labels" or "annotations". */}}
+{{- define "usher.cel.hasKey" -}}
+({{ .of }} != null && {{ include "usher.cel.present" (print .of ".metadata." .map) }} && k in {{ .of }}.metadata.{{ .map }})
+{{- end }}
+
+{{/*
+Whether the write adds a key that is meant for Usher and means nothing to it. Under a prefix that may be someone else's,
+such as `usher.dev/`, only a name like `allow` or `private` counts.
+*/}}
+{{- define "usher.cel.addsMistypedKey" -}}
+{{- $known := (.Files.Get "tables.yaml" | fromYaml).keys.known -}}
+{{- range $i, $map := list "labels" "annotations" }}{{ if $i }} ||
+{{ end -}}
+{{ include "usher.cel.present" (print "object.metadata." $map) }} &&
+  object.metadata.{{ $map }}.exists(k, {{ include "usher.cel.isUsherKey" $ }} &&
+    !(k in {{ get $known $map | toJson }}) &&
+    k.matches('(?i)^(kube|usher([.]io)?/)|/(al+o?w|priv)') && !{{ include "usher.cel.hasKey" (dict "of" "oldObject" "map" $map) }})
+{{- end }}
+{{- end }}
+
+{{/* Whether the write gives a Namespace a label that is neither true nor false, or a request that closes nothing. */}}
+{{- define "usher.cel.leavesNamespaceOpen" -}}
+(object.metadata.?labels[?'kube-usher.io/private'].hasValue()
+  ? !(object.metadata.labels['kube-usher.io/private'].lowerAscii() in ['true', 'false']) &&
+    (oldObject == null || oldObject.metadata.?labels[?'kube-usher.io/private'] != object.metadata.?labels[?'kube-usher.io/private'])
+  : {{ if .Values.privateByDefault.enabled }}object.metadata.?name.orValue('') in {{ include "usher.excepted" . }} &&
+    {{ end }}['kube-usher.io/allow', 'kube-usher.io/allow-at-most'].exists(k,
+    {{ include "usher.cel.hasKey" (dict "of" "object" "map" "annotations") }} &&
+    !{{ include "usher.cel.hasKey" (dict "of" "oldObject" "map" "annotations") }}))
+{{- end }}
+
 {{/*
 A list is all that an Ingress or HTTPRoute can ask for, so a key that does not belong there is a mistyped request, and
-goes to the same entry. An entry of its own would double what every write of these kinds spends on conditions.
+goes to the same entry. An entry of its own would double what every write of these kinds spends on conditions. A
+Service or Namespace has other uses for Usher's keys, so only the write that makes a mistake there waits for Usher.
 */}}
 {{- define "usher.cel.allowlist" -}}
-({{ include "usher.cel.asks" . }} ||
-request.kind.kind != 'Service' && (
+((request.kind.kind == 'Namespace' ? {{ include "usher.cel.leavesNamespaceOpen" . }} : {{ include "usher.cel.asks" . }}) ||
+(request.kind.kind in ['Service', 'Namespace'] ? {{ include "usher.cel.addsMistypedKey" . }} :
   {{ include "usher.cel.present" "object.metadata.labels" }} &&
     object.metadata.labels.exists(k, {{ include "usher.cel.isUsherKey" . }}) ||
   {{ include "usher.cel.present" "object.metadata.annotations" }} &&
@@ -145,6 +177,36 @@ and annotations because they choose a class or an entry point. A solver's Ingres
   !{{ include "usher.cel.isSolversService" . }}) &&
 (oldObject == null || object.?spec != oldObject.?spec || object.metadata.?annotations != oldObject.metadata.?annotations) &&
 !{{ include "usher.cel.asks" . }}
+{{- end }}
+
+{{/*
+For the two entries that the emergency bypass wakes: the object has no list in it, of Usher's or by hand. A list in a
+policy object cannot be seen from here, and neither can a policy object that attaches itself.
+*/}}
+{{- define "usher.cel.lacksList" -}}
+!({{ include "usher.cel.present" "object.metadata.annotations" }} &&
+  {{ prepend (.Files.Get "tables.yaml" | fromYaml).lists.annotations "kube-usher.io/adopted" | concat (list "kube-usher.io/managed-keys") | toJson }}.exists(key,
+    object.metadata.annotations[?key].orValue('') != '')) &&
+size(object.?spec.?loadBalancerSourceRanges.orValue([])) == 0
+{{- end }}
+
+{{- define "usher.cel.newRequest" -}}
+{{- $keys := (.Files.Get "tables.yaml" | fromYaml).lists.requestKeys -}}
+{{ include "usher.cel.hasAnnotation" (dict "of" "object" "keys" $keys) }} &&
+(oldObject == null || object.?spec.?type != oldObject.?spec.?type ||
+  !({{ include "usher.cel.hasAnnotation" (dict "of" "oldObject" "keys" $keys) }})) &&
+request.kind.kind != 'Namespace' &&
+(request.kind.kind != 'Service' || object.spec.?type.orValue('') in ['LoadBalancer', 'NodePort'] || has(object.spec.externalIPs)) &&
+!({{ toJson $keys }}.all(key, object.metadata.annotations[?key].orValue('::/0,0.0.0.0/0').replace(' ', '') in ['0.0.0.0/0,::/0', '::/0,0.0.0.0/0'])) &&
+{{ include "usher.cel.lacksList" . }}
+{{- end }}
+
+{{- define "usher.cel.newInPrivate" -}}
+(oldObject == null || object.?spec.?type != oldObject.?spec.?type) &&
+(request.kind.kind in ['Ingress', 'HTTPRoute', 'Service']
+  ? {{ include "usher.cel.private" . }} || request.kind.kind == 'Service' && {{ include "usher.cel.privateOpen" . }}
+  : {{ include "usher.cel.privateOther" . }}) &&
+{{ include "usher.cel.lacksList" . }}
 {{- end }}
 
 {{/* By the object's name, because the request has none when a whole collection is deleted. */}}

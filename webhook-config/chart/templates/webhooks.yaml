@@ -10,11 +10,16 @@
 {{/*
 One entry, unless no enabled feature has a rule for it. `path` is guard (fails closed) or assist (fails open), and
 `secret` follows it; `when` names a CEL template; `namespaces` names the terms of a selector; `suffix` ends its name.
+`behind` names the entries whose rules it has. Such an entry sleeps until the emergency bypass takes its objectSelector
+off, because it would be a second call for each route that Usher leaves no mark on.
 */}}
 {{- define "usher.entry" -}}
 {{- $values := .root.Values }}
 {{- $failsClosed := ne .path "assist" }}
-{{- $rules := include "usher.webhookRules" (dict "root" .root "entry" .name) | trim }}
+{{- $rules := "" }}
+{{- range .behind | default (list .name) }}
+{{- $rules = print $rules (include "usher.webhookRules" (dict "root" $.root "entry" .)) | trim }}
+{{- end }}
 {{- if $rules }}
   # {{ .comment }}
   - name: {{ .name }}{{ .suffix }}.kube-usher.io
@@ -39,6 +44,11 @@ One entry, unless no enabled feature has a rule for it. `path` is guard (fails c
       matchExpressions:
         {{- include . $.root | nindent 8 }}
     {{- end }}
+    {{- if .behind }}
+    objectSelector:
+      matchLabels:
+        asleep: "true"
+    {{- end }}
     matchConditions:
       - name: concerns-usher
         expression: |-
@@ -50,6 +60,11 @@ One entry, unless no enabled feature has a rule for it. `path` is guard (fails c
 {{- end }}
 
 {{- if include "usher.hasWebhook" . }}
+{{- range (lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "kube-usher").webhooks }}
+{{- if and $.Values.privateByDefault.enabled (dig "clientConfig" "service" "path" "" . | regexMatch "^/[a-z]+$") }}
+{{- fail "the installed Usher is 0.2.0 or older, and would open what privateByDefault closes: upgrade first, and then enable it" }}
+{{- end }}
+{{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
@@ -69,7 +84,7 @@ webhooks:
 {{- $secret := include "usher.pathSecret" . }}
 {{- range list
   (dict "name" "allowlist" "path" "guard" "when" "usher.cel.allowlist"
-    "comment" "Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change.")
+    "comment" "Ingresses, HTTPRoutes and Services that ask for an allowlist, before or after the change, and mistyped keys.")
   (dict "name" "private" "path" "guard" "when" "usher.cel.private" "namespaces" "usher.privateNamespaces"
     "comment" "Those that take their list from a private Namespace.")
   (dict "name" "allowlist-other" "path" "guard" "when" "usher.cel.asks"
@@ -78,6 +93,11 @@ webhooks:
     "comment" "Those that take their list from a private Namespace.")
   (dict "name" "private-open" "path" "guard" "when" "usher.cel.privateOpen" "namespaces" "usher.privateNamespaces"
     "comment" "Refuses the ways into a private Namespace that no list closes.")
+  (dict "name" "needs-list" "path" "guard" "when" "usher.cel.newRequest" "behind" (list "allowlist" "allowlist-other")
+    "comment" "During the emergency bypass, still fails closed for a new request that has no list.")
+  (dict "name" "private-needs-list" "path" "guard" "when" "usher.cel.newInPrivate" "namespaces" "usher.privateNamespaces"
+    "behind" (list "private" "private-other" "private-open")
+    "comment" "The same for a new way into a private Namespace.")
   (dict "name" "conflicts" "path" "assist" "when" "usher.cel.conflicts"
     "comment" "Refuses a policy, listener or route that would clash with another object's list, or undercut it.")
   (dict "name" "providers" "path" "assist" "when" "usher.cel.providers"

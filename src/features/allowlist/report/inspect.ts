@@ -135,8 +135,7 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
   const isOpen = mayBeBypassed || (!enforced && !hasUnreadableList) || openTo.length > 0;
 
   const notes = [
-    ...(isOutOfStep ? [isOpen && !mayBeBypassed ? whatWouldClose(object, decision) : OUT_OF_STEP] : []),
-    ...(isOpen ? ignoredKeys(namespaceNamed(refOf(object).namespace, context), context).map(format) : []),
+    ...stateNotes(subject, decision, isOutOfStep, isOpen),
     ...distinct([...problems, ...(stored && isHandWritten ? (enforcement.warnings ?? []) : [])]).map(format),
     ...(openTo.length === 1 ? [`open to ${openTo.join()}`] : []),
     ...originNotes(stored, isHandWritten, policies, enforced && manual),
@@ -157,11 +156,19 @@ function inspectList(subject: Subject<KubeObject>, decision: Decision<KubeObject
   };
 }
 
-/** For an open object whose list is still to be written. That is how an audit shows a default before it is switched on. */
-function whatWouldClose(object: KubeObject, { requested }: Decision<KubeObject>): string {
-  if (!requested?.request.isInherited || requested.resolution.isPublic) return OUT_OF_STEP;
+/** Says what is still to be written. That is how an audit shows a default before it is switched on. */
+function stateNotes(
+  { object, context }: Subject<KubeObject>,
+  { requested, reportsOpenWay }: Decision<KubeObject>,
+  isOutOfStep: boolean,
+  isOpen: boolean,
+): string[] {
+  const ignored = isOpen ? ignoredKeys(namespaceNamed(refOf(object).namespace, context), context).map(format) : [];
+  if (!isOutOfStep) return ignored;
+  if (!isOpen || reportsOpenWay || !requested?.request.isInherited || requested.resolution.isPublic)
+    return [OUT_OF_STEP, ...ignored];
   const note = `open now, and would close to all but ${quote(requested.request.text)} (${requested.request.key})`;
-  return Service.is(object) ? `${note}; if it is an ingress controller's, so would every route behind it` : note;
+  return [Service.is(object) ? `${note}; if it is an ingress controller's, so would every route behind it` : note];
 }
 
 function stateOf(isOutOfStep: boolean, isOpen: boolean): State {

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
+import { auditRows } from '../../../../../src/audit/report.ts';
 import { MemoryView } from '../../../../../src/core/memory-view.ts';
 import { namespaceRequest } from '../../../../../src/features/allowlist/request/request.ts';
+import { simulate } from '../../../../../src/render/simulate.ts';
 import { ALLOW, asking, EVERYONE, ingressClasses, NGINX, NOBODY, PRIVATE } from '../../../../support/allowlist.js';
 import { usher } from '../../../../support/command.js';
 import { configWith, contextOf } from '../../../../support/config.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { ingress, providers, service } from '../../../../support/objects.js';
+import { ingress, pod, providers, service } from '../../../../support/objects.js';
 
 const LIMIT = 'kube-usher.io/allow-at-most';
 const flags = ['--private-by-default', 'office', '--private-except', 'edge, tools'];
@@ -72,6 +74,15 @@ test('render closes routes and generated routes, with no Namespace among the man
   const { stdout } = await usher(['render', '-f', '-', '-o', 'json', ...flags], { stdin });
   const routes = JSON.parse(stdout).items.filter(({ kind }) => kind === 'Ingress');
   expect(routes.map(({ metadata }) => metadata.annotations[NGINX])).toEqual([OFFICE, OFFICE]);
+});
+
+test('an audit with the flags shows that a route which cannot carry the list would go', () => {
+  const { objects } = simulate([pod({ labels: { synth: 'a' } })], configWith());
+  const audit = (...args) => auditRows(objects, contextOf(new MemoryView(objects), configWith(...args)));
+  expect(audit()).toMatchObject([{ name: 'game-a', state: 'public' }]);
+  expect(audit(...flags)).toMatchObject([
+    { state: 'out-of-step', notes: [expect.stringContaining('would be removed')] },
+  ]);
 });
 
 test.each([
