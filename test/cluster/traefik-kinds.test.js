@@ -145,30 +145,16 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
         return response.resume().headers['x-rule'];
       }
 
-      const reached = {};
-      for (const path of [
-        ...[
-          '//status',
-          '/status//inner',
-          '//status/inner',
-          '/status/../admin',
-          '/status/x/../inner',
-          '/status/./inner',
-        ],
-        ...[
-          '/status/%2e%2e/admin',
-          '/status%2F..%2Fadmin',
-          '/status%2Finner',
-          '/status/%69nner',
-          '/STATUS',
-          '/status/INNER',
-        ],
-      ]) {
-        reached[path] = await ruleFor(path, OFFICE);
-        expect(await ruleFor(path, STRANGER), path).toBe(reached[path] === 'status' ? 'status' : undefined);
-      }
-      console.log(reached);
-      expect(reached).toMatchObject({ '/status/../admin': 'other', '/status//inner': 'inner', '/STATUS': 'other' });
+      const spellings = {
+        other: ['/status/../admin', '/status/%2e%2e/admin', '/status%2F..%2Fadmin', '/status%2Finner', '/STATUS'],
+        inner: ['/status//inner', '//status/inner', '/status/x/../inner', '/status/./inner', '/status/%69nner'],
+        status: ['//status', '/status/INNER', '/status/..%2Fadmin'],
+      };
+      for (const [rule, paths] of Object.entries(spellings))
+        for (const path of paths) {
+          const reached = [await ruleFor(path, OFFICE), await ruleFor(path, STRANGER)];
+          expect(reached, path).toEqual([rule, rule === 'status' ? rule : undefined]);
+        }
     });
 
     test('is left as it is by a write that is refused or rejected', async () => {
@@ -193,6 +179,20 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       ]);
       await admits(site, { '/': [OFFICE], '/hooks': [HOME], '/new': [OFFICE] });
     });
+  });
+
+  test('the recipe for paths closes the route and opens two of them', async () => {
+    const { namespace } = await createSite(cluster);
+    await cluster.api.apply(providers({ office: OFFICE, 'github-hooks': HOME }, namespace));
+    const [route] = example('paths', namespace);
+    route.spec.parentRefs = [{ name: 'traefik' }];
+    for (const rule of route.spec.rules)
+      rule.backendRefs = [{ group: 'traefik.io', kind: 'TraefikService', name: 'web' }];
+    await cluster.api.apply(route);
+    const at = (path) => ({ host: 'ci.example.com', path });
+    await answers(cluster, at('/admin'), { [OFFICE]: 200, [HOME]: 403, [STRANGER]: 403 });
+    await answers(cluster, at('/hooks/push'), { [OFFICE]: 403, [HOME]: 200, [STRANGER]: 403 });
+    await answers(cluster, at('/status'), { [STRANGER]: 200 });
   });
 
   test('allow-paths alone reaches the webhook, and cannot be added through status', async () => {

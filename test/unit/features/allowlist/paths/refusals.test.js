@@ -11,12 +11,14 @@ import {
   httpRoute,
   loadBalancer,
   middlewareFilter,
+  solver,
+  solverService,
 } from '../../../../support/allowlist.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { providers, service } from '../../../../support/objects.js';
 import { ALLOW_PATHS, askingByPath, ROUTES_BY_PATH } from '../../../../support/paths.js';
 import { Rehearsal } from '../../../../support/rehearsal.js';
-import { gamePod, keys, routed } from '../../../../support/routing.js';
+import { gamePod, istioGateway, keys, routed } from '../../../../support/routing.js';
 import { httpProxy, ingressRoute, ingressRouteTcp, ipPolicy, middleware } from '../../../../support/vendors.js';
 
 const namespace = 'shop';
@@ -216,6 +218,17 @@ describe('on Contour', () => {
     expect(refusalOf(withInclude('/blog'))).toBeUndefined();
   });
 
+  test("a solver's route stays open beside the lists, and goes with the solver", () => {
+    const challenge = solver({ namespace, host: 'shop.test' });
+    const cluster = clusterWith([challenge, solverService({ namespace, name: 'cm-acme-http-solver-x7k2p' })]);
+    const root = cluster.write(proxy(ASKS)).object;
+    cluster.reconcile();
+    expect(listsOf(cluster.get(root))).toEqual([OFFICE, VPN, VPN, '0.0.0.0/0,::/0']);
+    cluster.view.delete(challenge);
+    cluster.reconcile();
+    expect(listsOf(cluster.get(root))).toEqual([OFFICE, VPN, VPN]);
+  });
+
   test('a direct response under the path is refused', () => {
     const root = proxy(ASKS);
     root.spec.routes[1].directResponsePolicy = { statusCode: 200 };
@@ -275,6 +288,15 @@ describe('a generated route', () => {
     cluster.pass();
     cluster.pass();
     expect(cluster.view.all().filter(({ kind }) => kind === 'Ingress')).toEqual([]);
+  });
+
+  test('on Istio has a policy for each path', () => {
+    const web = routed({ ...asks, route: 'istio', gateway: 'edge', 'allow-paths': '/hooks: vpn' }, { namespace });
+    const rehearsal = rehearse(istioGateway(namespace), web);
+    const lists = rehearsal
+      .all('AuthorizationPolicy')
+      .map(({ spec }) => spec.rules[0].from[0].source.notRemoteIpBlocks.join());
+    expect([lists.sort(), rehearsal.problems]).toEqual([[OFFICE, VPN], []]);
   });
 
   test("of a pod has the id in its paths, and strips only the game's prefix", () => {
