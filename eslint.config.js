@@ -26,7 +26,7 @@ const imports = (files, ...patterns) => ({
 });
 
 export default defineConfig(
-  { ignores: ['dist', '**/node_modules'] },
+  { ignores: ['coverage', 'dist', '**/node_modules'] },
   js.configs.recommended,
   { ignores: ['src/audit/html/script.js'], languageOptions: { globals: globals.node } },
   { files: ['src/audit/html/script.js'], languageOptions: { globals: globals.browser, sourceType: 'script' } },

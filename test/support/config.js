@@ -13,12 +13,22 @@ export function configWith(...args) {
   return configFrom(command.parse(args, { from: 'user' }).opts());
 }
 
+const planners = new WeakMap();
+
+/** A planner has no state, and costs more to build than most plans. So each config has one. */
+export function plannerOf(config) {
+  if (!planners.has(config)) planners.set(config, plannerFor(config));
+  return planners.get(config);
+}
+
+const DEFAULTS = configWith();
+
 /** The context for one plan over this view. */
-export function contextOf(view, config = configWith(), now = NOW) {
-  return contextFor(plannerFor(config), view, now);
+export function contextOf(view, config = DEFAULTS, now = NOW) {
+  return contextFor(plannerOf(config), view, now);
 }
 
 /** The verdict of the features that the context's config enables. */
 export function admit(object, context) {
-  return plannerFor(context.config).features.admit(object, context);
+  return plannerOf(context.config).features.admit(object, context);
 }

@@ -6,11 +6,10 @@ import { withAnnotations } from '../../src/core/metadata.ts';
 import { contextFor } from '../../src/core/planner.ts';
 import { inWriteOrder } from '../../src/core/write-order.ts';
 import { inspect } from '../../src/features/allowlist/index.ts';
-import { plannerFor } from '../../src/features/index.ts';
 import { Middleware } from '../../src/kinds/index.ts';
 import { ingressClasses } from './allowlist.js';
 import { providers } from './objects.js';
-import { configWith, NOW } from './config.js';
+import { configWith, NOW, plannerOf } from './config.js';
 
 export const OFFICE = '198.51.100.0/24';
 export const VPN = '203.0.113.0/24';
@@ -19,6 +18,9 @@ export function namespaceNamed(name, metadata) {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, ...metadata } };
 }
 
+const ALLOWLIST_ALONE = ['--features', 'allowlist'];
+const USUAL = configWith(...ALLOWLIST_ALONE);
+
 /** It starts with a class for each dialect and the providers `office` and `vpn`. `objects` come on top, unadmitted. */
 export class MemoryCluster {
   now = NOW;
@@ -26,7 +28,7 @@ export class MemoryCluster {
 
   constructor(objects = [], { flags = [], unserved = [] } = {}) {
     const given = [...ingressClasses(), providers({ office: OFFICE, vpn: VPN }), ...objects];
-    this.planner = plannerFor(configWith('--features', 'allowlist', ...flags));
+    this.planner = plannerOf(flags.length > 0 ? configWith(...ALLOWLIST_ALONE, ...flags) : USUAL);
     const { scheme, watches } = this.planner.features;
     this.view = new MemoryView(given, {
       unserved: new Set(scheme.kinds.filter(({ kind }) => unserved.includes(kind))),

@@ -6,8 +6,7 @@ import { withAnnotations, withLabels } from '../../../../src/core/metadata.ts';
 import { matches, Unknown } from '../../../../src/core/view.ts';
 import { inWriteOrder } from '../../../../src/core/write-order.ts';
 import { inspect, readEntry } from '../../../../src/features/allowlist/index.ts';
-import { plannerFor } from '../../../../src/features/index.ts';
-import { contextOf } from '../../../support/config.js';
+import { contextOf, plannerOf } from '../../../support/config.js';
 import { ingressClass } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';
 import { agonesPod, allocation, gamePod, gameServer, keys, marksOf, namespaceWith } from '../../../support/routing.js';
@@ -43,7 +42,7 @@ function patched(cluster, name, { metadata: { labels = {}, annotations = {} } = 
   const previous = cluster.get('GameServer', name);
   const object = { ...withAnnotations(withLabels(previous, labels), annotations), status };
   const context = { ...cluster.context(), admission: { previous } };
-  return isDown ? object : plannerFor(cluster.config).features.admit(object, context).object;
+  return isDown ? object : plannerOf(cluster.config).features.admit(object, context).object;
 }
 const allocate = (cluster, name, synth, asks, isDown) =>
   cluster.put(patched(cluster, name, allocation({ synth }, asks), isDown));
@@ -219,7 +218,7 @@ describe('an id that is used again', () => {
     ['has another id', (cluster) => [patched(cluster, 'old', allocation({ synth: 'other' }))]],
   ])('never mixes the players while the old server %s, in any order of writes', (_, endMatch) => {
     const cluster = twoServers();
-    const { controllers } = plannerFor(cluster.config).features;
+    const { controllers } = plannerOf(cluster.config).features;
     const edits = [...endMatch(cluster), patched(cluster, 'new', allocation({ synth: 'qx' }, { allow: BOB }))];
     for (let seed = 1; seed <= 25; seed++) {
       let state = seed * 7919;

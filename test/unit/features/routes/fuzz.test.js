@@ -46,7 +46,7 @@ test('a request gives either InvalidRoute, or a valid route that needs no second
 });
 
 function filled(unit, size) {
-  let text = '';
+  let text = unit.includes('#') ? '' : unit.repeat(Math.ceil(size / unit.length));
   for (let i = 0; text.length < size; i++) text += unit.replace('#', i.toString(36));
   return text.slice(0, size);
 }
@@ -72,9 +72,10 @@ const adoptable = { name: 'game-abc', labels: { synth: 'abc' }, spec: { selector
 // Anything quadratic would take minutes at this size, and so run into the test's deadline.
 test.each(KEYS)('%s at the size limit ends in objects that fit', (key) => {
   for (const unit of UNITS) {
+    // Adoption adds a few annotations, for which the Service needs room.
+    const text = filled(unit, LIMIT - (key === CONFIG ? 400 : 100));
     for (const route of ['istio', 'emissary']) {
-      // Adoption adds a few annotations, for which the Service needs room.
-      const asks = { route, [key]: filled(unit, LIMIT - (key === CONFIG ? 400 : 100)) };
+      const asks = { route, [key]: text };
       const inputs = key === CONFIG ? [routed(asks, adoptable), gamePod('abc')] : [routed(asks), gamePod('abc', asks)];
       for (const input of inputs) {
         const { object, refusals } = admit(input, new Rehearsal().context());
