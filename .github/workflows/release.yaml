@@ -54,6 +54,7 @@ jobs:
           sed --in-place "s|localhost/kube-usher|$REGISTRY/kube-usher|" webhook-config/chart/values.yaml
           npm ci --ignore-scripts
           npm run manifests
+          npm run build
 
       - name: Publish the chart
         run: |
@@ -68,4 +69,4 @@ jobs:
               sed "s|replace-with-a-secret|$(openssl rand -hex 16)|" install.yaml | kubectl apply -f -
           NOTES
           gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file notes.md --generate-notes \
-            webhook-config/install.yaml webhook-config/crd.yaml
+            webhook-config/install.yaml webhook-config/crd.yaml dist/sbom.cdx.json
