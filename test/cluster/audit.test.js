@@ -8,8 +8,12 @@ import { loadBalancer, NGINX } from '../support/allowlist.js';
 import { eventually, ingress, providers, ref, samples, service, useCluster, usher } from '../support/index.js';
 import { STATES } from '../../src/audit/ways-in.ts';
 
-// The tests go on from each other's cluster. Istio's and AWS's CRDs are left out, as in most clusters.
-const cluster = useCluster({ crds: ['traefik', 'gateway-api'], controllerManager: false });
+// Each test leaves the cluster as it found it. Istio's and AWS's CRDs are left out, as in most clusters.
+const cluster = useCluster({
+  crds: ['traefik', 'gateway-api'],
+  controllerManager: false,
+  apiServerArgs: ['--delete-collection-workers=16'],
+});
 const namespace = 'shop';
 const [role] = readManifests(packagePath('examples/allowlist/audit-role.yaml'));
 let auditor;
@@ -286,7 +290,11 @@ test('a role from 0.1.0 still gives a report, which names the kinds that were no
   await cluster.api.patch(role, { rules: role.rules });
 });
 
-test('an edit made while Usher is down is out of step until it returns', async () => {
+test('an edit made while Usher is down is out of step until it returns', async ({ onTestFinished }) => {
+  onTestFinished(async () => {
+    await cluster.api.patch(providers({}), { data: { _revoked: '' } });
+    await cluster.idle();
+  });
   await cluster.usher.stop();
   await cluster.api.patch(providers({}), { data: { _revoked: '198.51.100.9' } });
   expect(await report('--ip', '198.51.100.9')).toMatchObject({
@@ -305,7 +313,17 @@ test('an edit made while Usher is down is out of step until it returns', async (
   );
 });
 
-test('it reads past the first pages of 500, and finds an unprotectable object on the last', async () => {
+test('it reads past the first pages of 500, and finds an unprotectable object on the last', async ({
+  onTestFinished,
+}) => {
+  const namespace = await cluster.namespace({ name: 'zoo' });
+  onTestFinished(async () => {
+    await cluster.api.connection.request(`/apis/networking.k8s.io/v1/namespaces/${namespace}/ingresses`, {
+      method: 'DELETE',
+    });
+    // After counting so many, Usher would rest for long before it renews usher_ways_in.
+    await cluster.usher.restart();
+  });
   const names = Array.from({ length: 1010 }, (_, i) => `page-${i}`);
   for (let i = 0; i < names.length; i += 20) {
     await Promise.all(names.slice(i, i + 20).map((name) => cluster.api.create(ingress({ namespace, name }))));

@@ -1,5 +1,5 @@
 // The API servers' address, with Usher installed for endpoint copies alone.
-import { beforeEach, describe, expect, inject, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, inject, test } from 'vitest';
 import { packagePath, readManifests } from '../support/sandbox/index.js';
 import {
   addressesOf,
@@ -171,7 +171,8 @@ describe.skipIf(!helm)('with the feature endpoints alone', () => {
     await eventually(async () => expect(await watchesOnDemand()).toBe(false), { timeout: 90_000, interval: 500 });
   });
 
-  test("the chart's RBAC was enough for all of this", () => {
+  // The chart's RBAC is enough for each test.
+  afterEach(() => {
     const forbidden = cluster.requests().filter(({ status }) => status === 403);
     // Creates are refused with the same status by the quota above.
     expect(forbidden.filter(({ verb, resource }) => `${verb} ${resource}` !== 'create endpointslices')).toEqual([]);

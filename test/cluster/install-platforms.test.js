@@ -1,7 +1,7 @@
 // The chart as managed platforms need it, installed by Helm with a generated certificate.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
 import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
 import { applyAll, awaitWebhook, kubeconfigFor, mustRun, ref, tokenOf } from '../support/sandbox/index.js';
@@ -29,8 +29,10 @@ const pathSecrets = async () => [
   ),
 ];
 
+const install = () => runHelm('install', 'usher', chart, '--create-namespace', '--set=certificate.generate=true');
+
 beforeEach(skipWithoutHelm);
-beforeAll(() => helm && runHelm('install', 'usher', chart, '--create-namespace', '--set=certificate.generate=true'));
+beforeAll(() => helm && install());
 
 test('an upgrade keeps the certificate, and makes a new one once the Secret is deleted', async () => {
   const { api } = cluster;
@@ -106,6 +108,11 @@ async function startUsher() {
   const args = ['--kubeconfig', kubeconfig, '--namespace=edge', '--webhook-cert-path', folder];
   const usher = new Replica(workspace, ports, { args });
   await usher.start();
+  onTestFinished(async () => {
+    await usher.stop();
+    await runHelm('uninstall', 'usher');
+    await install();
+  });
 
   await api.delete(ref('Service', 'kube-usher', 'edge'));
   await api.create(loopbackService('kube-usher', 'edge', ports.webhook));

@@ -4,7 +4,7 @@
 // admission and would hide the later entries, so a fail-open copy runs first, with a listener for each entry.
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
 import { run } from '../../src/demo/sandbox/run.ts';
 import { Api, Connection, applyAll, ref, tokenOf } from '../support/sandbox/index.js';
@@ -292,7 +292,9 @@ test('Helm does not switch privateByDefault on under a release that would undo i
   expect((await switchOn()).stderr).toContain('upgrade first');
 });
 
-test('no condition erred in any of these writes', async () => {
+// No condition may err in any of these writes.
+afterAll(async () => {
+  if (!helm) return;
   const { stdout } = await cluster.kubectl(['get', '--raw', '/metrics']);
   expect(total(stdout, 'apiserver_admission_match_condition_exclusions_total')).toBeGreaterThan(0);
   expect(stdout.match(/^apiserver_admission_match_condition_evaluation_errors_total.*/gm)).toBeNull();

@@ -165,21 +165,25 @@ test('the API server comes back on its port with its data', async () => {
   expect(await cluster.api.get(object)).toEqual(object);
 });
 
-// Last, because it leaves a webhook that nothing serves.
-test('an installation has the shipped rights, is audited, and fails closed until Usher starts', async () => {
-  await cluster.installUsher({ start: false });
-  const asUsher = new Api(new Connection(cluster.installation.credentials));
-  const namespace = await cluster.namespace();
-  await eventually(() => asUsher.list('Ingress'));
-  await expect(asUsher.list('Secret')).rejects.toMatchObject({ code: 403 });
-  const watch = { query: { watch: 'true', resourceVersion: '0', timeoutSeconds: '1' } };
-  await text(await asUsher.connection.open('/api/v1/services', watch));
-  await asUsher.delete(service({ namespace }));
-  asUsher.connection.close();
-  const user = 'system:serviceaccount:kube-usher:kube-usher';
-  await eventually(() => expect(cluster.writes()).toMatchObject([{ user, verb: 'delete', namespace, name: 'web' }]));
-  expect(cluster.requests().filter(({ verb }) => verb === 'watch')).toHaveLength(1);
+describe('an installation', () => {
+  // It leaves a webhook that nothing serves.
+  const cluster = useCluster({ usher: false, controllerManager: false });
 
-  const guarded = ingress({ namespace, annotations: { 'kube-usher.io/allow': 'office' } });
-  await eventually(() => expect(cluster.api.create(guarded, { dryRun: true })).rejects.toThrow('connection refused'));
+  test('has the shipped rights, is audited, and fails closed until Usher starts', async () => {
+    await cluster.installUsher({ start: false });
+    const asUsher = new Api(new Connection(cluster.installation.credentials));
+    const namespace = await cluster.namespace();
+    await eventually(() => asUsher.list('Ingress'));
+    await expect(asUsher.list('Secret')).rejects.toMatchObject({ code: 403 });
+    const watch = { query: { watch: 'true', resourceVersion: '0', timeoutSeconds: '1' } };
+    await text(await asUsher.connection.open('/api/v1/services', watch));
+    await asUsher.delete(service({ namespace }));
+    asUsher.connection.close();
+    const user = 'system:serviceaccount:kube-usher:kube-usher';
+    await eventually(() => expect(cluster.writes()).toMatchObject([{ user, verb: 'delete', namespace, name: 'web' }]));
+    expect(cluster.requests().filter(({ verb }) => verb === 'watch')).toHaveLength(1);
+
+    const guarded = ingress({ namespace, annotations: { 'kube-usher.io/allow': 'office' } });
+    await eventually(() => expect(cluster.api.create(guarded, { dryRun: true })).rejects.toThrow('connection refused'));
+  });
 });

@@ -4,7 +4,7 @@ import { request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import forge from 'node-forge';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { usher } from '../support/command.js';
 import { eventually, ingress, useCluster } from '../support/index.js';
@@ -57,17 +57,35 @@ function knock({ cert, key } = {}) {
   );
 }
 
+/** For a test that changes what Usher trusts. */
+const trustAgainLater = () =>
+  onTestFinished(async () => {
+    writeFileSync(caFile, apiServer.authority);
+    await cluster.usher.restart();
+    await eventually(admit);
+  });
+
 test('the API server is served', async () => {
   expect(Object.values((await admit()).object.metadata.annotations)).toContain('198.51.100.7/32');
   expect(await knock(apiServer)).toBe(400);
 });
 
 test("a client with no certificate or another authority's is not, and the log says so once", async () => {
+  await cluster.usher.restart();
+  const seen = cluster.usher.logs().length;
   for (const client of [undefined, undefined, stranger, stranger]) expect(await knock(client)).toBe('closed');
-  await eventually(() => expect(cluster.usher.logs().match(/refused a client/g)).toHaveLength(2));
+  await eventually(() =>
+    expect(
+      cluster.usher
+        .logs()
+        .slice(seen)
+        .match(/refused a client/g),
+    ).toHaveLength(2),
+  );
 });
 
 test('a changed file takes effect without a restart, and an empty one changes nothing', async () => {
+  trustAgainLater();
   writeFileSync(caFile, '');
   await eventually(() => expect(cluster.usher.logs()).toContain('it holds no root certificate'));
   expect([await knock(apiServer), await knock(stranger), await knock()]).toEqual([400, 'closed', 'closed']);
@@ -78,6 +96,7 @@ test('a changed file takes effect without a restart, and an empty one changes no
 });
 
 test('an API server whose certificate is not trusted stores nothing that asks for a list', async () => {
+  trustAgainLater();
   await cluster.usher.restart({ args: ['--webhook-client-ca', write('other.crt', stranger.authority)] });
   await expect(admit()).rejects.toThrow('failed calling webhook');
 });
