@@ -29,6 +29,7 @@ import type { Telemetry } from '../telemetry/telemetry.ts';
 import { configFrom, type ConfigFlags } from './flags.ts';
 import { settingsToPublish } from './installed-settings.ts';
 import { listen } from './listen.ts';
+import { releaseStartupMemory } from './startup-memory.ts';
 import type { BindAddress } from './values.ts';
 
 export interface RunFlags extends ClusterFlags, ConfigFlags {
@@ -77,6 +78,7 @@ export async function run(flags: RunFlags): Promise<never> {
     const settings = settingsToPublish(flags.flagTexts);
     const leadership = new (flags.leaderElect ? Election : SoleLeader)(client, config.namespace, log, settings);
     await leadership.enter();
+    releaseStartupMemory();
     synced = true;
     log.info({ namespace: config.namespace, features: [...config.features] }, 'ready');
     // The Lease is handed over at once, while admission goes on until the API server has stopped calling.

@@ -168,6 +168,13 @@ describe('a SOCKS proxy', () => {
     expect(await askAsKubectl(proxy.file)).toEqual(SECRET);
   });
 
+  test('works in the built command, which loads its code on demand', async () => {
+    const emptyList = (_, response) => response.end('{"metadata": {}, "items": []}');
+    const proxy = await viaProxy(await tlsCluster(serving, root, emptyList));
+    expect(await usher(['audit', '--kubeconfig', proxy.file])).toMatchObject({ code: 0 });
+    expect(proxy.connections).toBeGreaterThan(0);
+  });
+
   test("checks the certificate against the server's address, or against tls-server-name", async () => {
     const cluster = await tlsCluster(await issueCertificate(root, ['localhost'], 1));
     await expectRejected(/does not match/, (await viaProxy(cluster)).file);
@@ -243,6 +250,19 @@ describe('an exec plugin', () => {
       prompts: ['Open the login page'],
     });
   });
+});
+
+test('an auth-provider works in the built command, which loads its code on demand', async () => {
+  const tokens = new Set();
+  const cluster = await tlsCluster(serving, root, ({ headers }, response) => {
+    tokens.add(headers.authorization);
+    response.end('{"metadata": {}, "items": []}');
+  });
+  const answer = write('answer.json', { token: 'secret', expiry: '2999-01-01T00:00:00Z' });
+  const config = { 'cmd-path': 'cat', 'cmd-args': `"${answer}"`, 'token-key': '{.token}', 'expiry-key': '{.expiry}' };
+  const file = write('config', configOf(cluster, { 'auth-provider': { name: 'gcp', config } }));
+  expect(await usher(['audit', '--kubeconfig', file])).toMatchObject({ code: 0 });
+  expect([...tokens]).toEqual(SECRET.authorization);
 });
 
 test('an audit that gets a 429 waits as long as Retry-After says', async () => {
