@@ -1,6 +1,6 @@
 // Tells the API server from other clients of the webhook's port. It sends no credentials by default, but it knows the
 // secret that ends each path in Usher's webhook configuration.
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import { messageOf } from '../core/errors.ts';
 import type { Watch } from '../core/feature-set.ts';
 import { WebhookConfiguration } from '../core/install.ts';
@@ -24,7 +24,7 @@ export class PathSecrets {
   private configuration?: WebhookConfiguration;
   private current: Buffer[] = [];
   /** The secrets that have been replaced, or that only a direct read has shown, each with the timer that ends it. */
-  private readonly recent = new Map<string, { digest: Buffer; timer: NodeJS.Timeout }>();
+  private readonly recent = new Map<string, { bytes: Buffer; timer: NodeJS.Timeout }>();
   private nextRead?: Promise<void>;
   private readPause: Promise<void> = Promise.resolve();
   private started = false;
@@ -50,21 +50,22 @@ export class PathSecrets {
   /** The API server may have a new secret before the watch does, so an unknown one is refused only after a direct read. */
   async accepts(secret: string): Promise<boolean> {
     if (!isSecret(secret)) return false;
-    const digest = digestOf(secret);
-    if (this.knows(digest)) return true;
+    const bytes = Buffer.from(secret);
+    if (this.knows(bytes)) return true;
     await this.sharedRead();
-    return this.knows(digest);
+    return this.knows(bytes);
   }
 
-  private knows(digest: Buffer): boolean {
-    const matches = (known: Buffer): boolean => timingSafeEqual(known, digest);
-    return this.current.some(matches) || [...this.recent.values()].some((each) => matches(each.digest));
+  /** The time that this takes can tell a secret's length, but nothing of its 32 or more characters. */
+  private knows(given: Buffer): boolean {
+    const matches = (known: Buffer): boolean => known.length === given.length && timingSafeEqual(known, given);
+    return this.current.some(matches) || [...this.recent.values()].some((each) => matches(each.bytes));
   }
 
   private follow(configuration: WebhookConfiguration | undefined): void {
     this.keepForGrace(this.configuration);
     this.configuration = configuration;
-    this.current = secretsIn(configuration).map(digestOf);
+    this.current = secretsIn(configuration).map((secret) => Buffer.from(secret));
     const error = missingSecret(configuration);
     if (this.started && error !== undefined) this.log.error({ error }, 'refusing the reviews that have no secret');
   }
@@ -73,7 +74,7 @@ export class PathSecrets {
     for (const secret of secretsIn(configuration)) {
       clearTimeout(this.recent.get(secret)?.timer);
       const timer = setTimeout(() => this.recent.delete(secret), GRACE_MS).unref();
-      this.recent.set(secret, { digest: digestOf(secret), timer });
+      this.recent.set(secret, { bytes: Buffer.from(secret), timer });
     }
   }
 
@@ -99,9 +100,4 @@ export class PathSecrets {
       this.log.debug({ error: messageOf(error) }, 'could not read the webhook configuration');
     }
   }
-}
-
-/** Digests have one length, which a comparison in constant time needs. */
-function digestOf(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
 }

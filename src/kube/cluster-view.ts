@@ -82,7 +82,11 @@ export class ClusterView implements View {
       return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
     }
     this.recordRead(kind, topic.index(kind, index.name, key));
-    return this.syncedCaches(kind).flatMap(({ store }) => store.list(index, key)) as T[];
+    // A review makes dozens of these reads, and `flatMap` would cost more than each of them.
+    let found: KubeObject[] = [];
+    for (const { store } of this.syncedCaches(kind))
+      found = found.length === 0 ? store.list(index, key) : found.concat(store.list(index, key));
+    return found as T[];
   }
 
   select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[] {

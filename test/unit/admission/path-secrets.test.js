@@ -46,6 +46,10 @@ test.for([
   expect([await accepts(OLD), await accepts(NEW)]).toEqual([false, next === NEW]);
 });
 
+test('a secret that only begins with the right one is refused', async () => {
+  expect(await setUp().accepts(`${OLD}a`)).toBe(false);
+});
+
 test('a secret that only a read has shown expires too', async () => {
   const { accepts, store } = setUp();
   store(NEW);
