@@ -94,7 +94,7 @@ export function allowlist(config: Config): Feature {
         refusesDeletion: deletionWouldUndercut,
       })),
       ...targetsFor(config)
-        .filter((target) => target.routesBehind)
+        .filter((target) => target.routesBehind !== undefined)
         .map((target): AdmissionRule => ({
           kind: target.kind,
           webhooks: ['conflicts'],
