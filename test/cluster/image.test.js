@@ -78,6 +78,7 @@ test('the chart has a value for every flag', async (context) => {
   skipWithoutHelm(context);
   const help = await mustRun(process.execPath, [packagePath('dist/usher.js'), 'run', '--help']);
   const offByDefault = {
+    privateByDefault: { enabled: true, allow: 'office', except: ['edge'] },
     defaultDialect: 'alb',
     defaultGateway: 'public',
     ambassadorId: 'edge',
