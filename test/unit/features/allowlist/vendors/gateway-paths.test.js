@@ -248,7 +248,7 @@ describe('on Envoy Gateway', () => {
     cluster.view.set(closed);
     const later = withRules(asks('office'), hooks, rest);
     expect(cluster.write(later).refused).toMatch(/^TryAgain: .* is left from a write/);
-    for (const _ of [1, 2]) {
+    for (let round = 0; round < 2; round++) {
       cluster.reconcile();
       cluster.now += 40_000;
     }
