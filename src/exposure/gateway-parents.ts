@@ -14,6 +14,7 @@ import {
   type ParentRef,
 } from '../kinds/index.ts';
 
+export const ENVOY_CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
 export const ISTIO_CONTROLLER_NAME = 'istio.io/gateway-controller';
 
 /** The Gateway API's maximum. Admission sees a route before the API server checks it. */

@@ -47,7 +47,7 @@ export function noRoute(...problems: Problem[]): BuiltRoute {
 export function buildRoute(service: Service, route: Route, claim: Claim, context: Context): BuiltRoute {
   const { output } = route.kind;
   return output.kind
-    ? asObject(service, output.build(route, context.config), route.annotations, claim, context)
+    ? asObject(service, output.build(route, context), route.annotations, claim, context)
     : asInline(service, { output, documents: output.build(route, service, context.config) }, claim, context);
 }
 

@@ -5,6 +5,7 @@ import type { Ref } from '../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../core/objects.ts';
 import type { Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
+import type { ReadContext } from '../../exposure/exposure.ts';
 import type { Service, ServicePort } from '../../kinds/index.ts';
 
 /** Which requests a route takes. This much can be read from a Service alone, and so can be indexed. */
@@ -100,7 +101,7 @@ export interface RouteKind {
 /** The route is an object of its own, which has the Service's name. */
 export interface ObjectOutput<T extends KubeObject = KubeObject> {
   kind: Kind<T>;
-  build(route: Route, config: Config): T;
+  build(route: Route, context: ReadContext): T;
   /** Default: a route counts as accepted as soon as it is stored. */
   acceptanceOf?(stored: T, view: View): Acceptance;
   /** The scheme, host and port at which clients reach the route, if the cluster's objects tell them. */

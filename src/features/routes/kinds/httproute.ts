@@ -2,10 +2,17 @@
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
+import { hash } from '../../../core/names.ts';
 import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
+import type { ReadContext } from '../../../exposure/exposure.ts';
 import { hostnamesOf } from '../../../exposure/gateway-api.ts';
-import { acceptsRoute, listenersOf } from '../../../exposure/gateway-parents.ts';
+import {
+  acceptsRoute,
+  controllerNameOf,
+  ENVOY_CONTROLLER_NAME,
+  listenersOf,
+} from '../../../exposure/gateway-parents.ts';
 import { MESH } from '../../../exposure/istio.ts';
 import { ANY_HOST, commonHost } from '../../../exposure/match.ts';
 import {
@@ -57,7 +64,13 @@ function gatewaysOf(service: Service, config: Config): string[] {
 }
 
 /** Spells out every field that the CRD would default, so that the stored route compares equal. */
-function build(route: Route): HTTPRoute {
+function build(route: Route, { view }: ReadContext): HTTPRoute {
+  // Envoy Gateway finds a path's rule by its name. The others get none, since an older CRD would drop it.
+  const mayBeEnvoys = (name: string): boolean => {
+    const gateway = getGateway(name, route.service.namespace, view);
+    return [undefined, ENVOY_CONTROLLER_NAME].includes(gateway && controllerNameOf(gateway, view));
+  };
+  const named = route.listedPaths.length > 0 && route.gateways.some(mayBeEnvoys);
   return {
     ...HTTPRoute.type,
     metadata: { name: route.service.name },
@@ -70,6 +83,7 @@ function build(route: Route): HTTPRoute {
       })),
       hostnames: route.hosts.length > 0 ? route.hosts : undefined,
       rules: [route.path, ...route.listedPaths].map((path) => ({
+        ...(named && { name: `path-${hash(path)}` }),
         matches: [{ path: { type: 'PathPrefix', value: path } }],
         filters: route.stripPrefix ? [replacingPrefix(path.slice(route.path.length) || '/')] : undefined,
         backendRefs: route.backends.map((backend) => ({ group: '', kind: 'Service', ...backend })),

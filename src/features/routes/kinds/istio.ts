@@ -4,6 +4,7 @@ import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, commaList, refOf, type Ref } from '../../../core/metadata.ts';
 import type { Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
+import type { ReadContext } from '../../../exposure/exposure.ts';
 import { istioGatewayRef, MESH, qualifiedHost } from '../../../exposure/istio.ts';
 import { covers } from '../../../exposure/match.ts';
 import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
@@ -80,7 +81,7 @@ function isMissing(gateway: string, routeNamespace: string, view: View): boolean
   return gateway !== MESH && view.serves(IstioGateway) && !view.get(IstioGateway, namespace, name);
 }
 
-function build(route: Route, { clusterDomain }: Config): VirtualService {
+function build(route: Route, { config: { clusterDomain } }: ReadContext): VirtualService {
   const { service, path, gateways, timeout } = route;
   const destinations = route.backends.map(({ name, port, weight }) => ({
     destination: { host: qualifiedName({ ...service, name }, clusterDomain), port: { number: port } },

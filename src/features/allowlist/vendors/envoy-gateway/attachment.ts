@@ -8,6 +8,7 @@ import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
 import { hostnamesOf } from '../../../../exposure/gateway-api.ts';
 import {
+  ENVOY_CONTROLLER_NAME,
   idOf,
   listenersOf,
   parentsServedBy,
@@ -33,7 +34,6 @@ import {
 } from '../../../../kinds/index.ts';
 import type { Obstacle } from '../../vendor/output.ts';
 
-export const CONTROLLER_NAME = 'gateway.envoyproxy.io/gatewayclass-controller';
 export const CRD_NAME = `${SecurityPolicy.plural}.${SecurityPolicy.group}`;
 
 /** The routes that a policy can target. */
@@ -182,7 +182,7 @@ export function ruleNamesOf({ spec }: EnvoyRoute): string[] {
 
 /** The route's parents that Envoy Gateway serves. */
 export function envoyParentsOf(route: AnyRoute, view: View): Parent[] {
-  return parentsServedBy(CONTROLLER_NAME, route, view);
+  return parentsServedBy(ENVOY_CONTROLLER_NAME, route, view);
 }
 
 /** For each listener that may serve the route, the closest policy above the route, or undefined where there is none. */

@@ -7,7 +7,7 @@ import { annotation, describe, keyOf, refOf } from '../../../../core/metadata.ts
 import { warning } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
-import { idOf, type Parent } from '../../../../exposure/gateway-parents.ts';
+import { ENVOY_CONTROLLER_NAME, idOf, type Parent } from '../../../../exposure/gateway-parents.ts';
 import { GATEWAY_API_GROUP, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { OTHER_PATHS } from '../../request/paths.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
@@ -23,7 +23,6 @@ import type {
 import { generatedPolicies, isPolicyOf, policyNameFor, storedPolicyList } from '../../vendor/policy-object.ts';
 import {
   canMerge,
-  CONTROLLER_NAME,
   envoyParentsOf,
   listenerSetObstacles,
   policiesAbove,
@@ -197,7 +196,7 @@ export function enforcementOf<R extends EnvoyRoute>(
 }
 
 export const gateway: GatewayImplementation = {
-  controllerName: CONTROLLER_NAME,
+  controllerName: ENVOY_CONTROLLER_NAME,
   outputs: [routeOutput()],
   accessOf,
   enforcementOf,

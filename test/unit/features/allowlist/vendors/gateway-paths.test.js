@@ -8,6 +8,7 @@ import { allowing, ENVOY, envoyAdmits, gatewayClass, gatewayNamed, istioDenies }
 import { istioGateway, LOGIN, routeOn, ruleAt, securityPolicy, targeting } from '../../../../support/gateways.js';
 import { virtualService } from '../../../../support/gateways.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { routed } from '../../../../support/routing.js';
 
 const PATHS = 'kube-usher.io/allow-paths';
 const [HOST, STRANGER, ALL] = ['shop.example.com', '192.0.2.1/32', '0.0.0.0/0, ::/0'];
@@ -227,6 +228,20 @@ describe('on Envoy Gateway', () => {
       spec: { versions: [{ name: 'v1alpha1', schema: { openAPIV3Schema: { properties: { spec } } } }] },
     };
     expect(new MemoryCluster([...given, crd]).write(web).refused).toContain('before 1.5');
+  });
+
+  test('a generated route names its rules, and is never stored without their lists', () => {
+    const cluster = new MemoryCluster(given, { flags: ['--features', 'allowlist,routes'] });
+    const seen = new Set();
+    for (const lines of ['/hooks: vpn', '/admin: vpn']) {
+      const settings = { route: 'httproute', gateway: 'edge/envoy', host: HOST, allow: 'office', 'allow-paths': lines };
+      cluster.write(routed(settings, { namespace: 'shop', uid: '1' }));
+      for (let pass = 0; pass < 4; pass++)
+        cluster.pass(() => {
+          if (cluster.get(web)) seen.add(['/', '/hooks', '/admin'].map((path) => reaches(cluster, web, path)).join());
+        });
+    }
+    expect([...seen]).toEqual(['office,vpn,office', 'office,office,vpn']);
   });
 
   test('a renamed rule has its list before it is stored', () => {
