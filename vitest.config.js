@@ -8,6 +8,7 @@ const PROGRAMS = [
   'test/unit/{certs,cli,install,sandbox}/**/*.test.js',
   'test/unit/{import-cycles,upgrade}.test.js',
   'test/unit/audit/probe.test.js',
+  'test/unit/features/allowlist/request/private-by-default.test.js',
   'test/unit/features/allowlist/vendors/haproxy.test.js',
   'test/unit/feeds/reader.test.js',
   'test/unit/telemetry/watchdog.test.js',
@@ -15,6 +16,7 @@ const PROGRAMS = [
 
 export default defineConfig({
   test: {
+    globalSetup: 'test/support/setup-build.js',
     // Each file of the project `cluster` runs a control plane of its own.
     maxWorkers: Math.min(availableParallelism(), Math.ceil(totalmem() / BYTES_FOR_A_CONTROL_PLANE)),
     coverage: { include: ['src/**/*.ts'], reporter: ['text-summary', 'html'] },
@@ -34,7 +36,6 @@ export default defineConfig({
         test: {
           name: 'programs',
           include: PROGRAMS,
-          globalSetup: 'test/support/setup-build.js',
           testTimeout: 60_000,
           sequence: { groupOrder: 1 },
         },
@@ -43,7 +44,7 @@ export default defineConfig({
         test: {
           name: 'cluster',
           include: ['test/cluster/**/*.test.js'],
-          globalSetup: ['test/support/setup-build.js', 'test/support/setup-binaries.js'],
+          globalSetup: 'test/support/setup-binaries.js',
           testTimeout: 120_000,
           hookTimeout: 180_000,
           sequence: { groupOrder: 2 },

@@ -1,4 +1,4 @@
-import { expect, inject, test } from 'vitest';
+import { beforeEach, expect, inject, test } from 'vitest';
 import { ref } from '../support/sandbox/index.js';
 import { kubeconfigOfAuditor } from '../support/auditor.js';
 import { usher } from '../support/command.js';
@@ -14,8 +14,18 @@ const dataNow = async () => (await cluster.api.get(REVOCATIONS)).data;
 const listOn = async (name) => (await cluster.api.get(ref('Ingress', name, 'default'))).metadata.annotations[NGINX];
 const create = (name, annotations) => cluster.api.create(ingress({ name, host: `${name}.test`, annotations }));
 
+const empty = (configMap) => ({ apiVersion: 'v1', ...configMap, data: { _revoked: '' } });
+
+beforeEach(async () => {
+  const { api } = cluster;
+  for (const each of await api.list('Ingress')) await api.delete(each);
+  await api.apply(ingressClass());
+  for (const each of [PROVIDERS, REVOCATIONS].map(empty))
+    await ((await api.get(each)) ? api.replace(each) : api.create(each));
+});
+
 test('with no ConfigMap it creates one, and a request of literals loses the address', async () => {
-  await cluster.api.apply(ingressClass());
+  for (const each of [PROVIDERS, REVOCATIONS]) await cluster.api.delete(each);
   await create('literal', { 'kube-usher.io/allow': '203.0.113.0/31' });
   const { code, stdout } = await revoke(['203.0.113.1']);
   expect({ code, stdout }).toEqual({
