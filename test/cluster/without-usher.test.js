@@ -13,6 +13,7 @@ import {
 } from '../support/allowlist.js';
 import { middlewareFilter, NGINX, NGINX_NEWER, PRIVATE, solver, TRAEFIK } from '../support/allowlist.js';
 import { eventually, ingress, pod, providers, ref, service, useCluster, usher } from '../support/index.js';
+import { ROUTES_BY_PATH } from '../support/paths.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER } from '../support/sites.js';
 import { authorizationPolicy, securityPolicy } from '../support/users-policies.js';
 import { f5Policy, httpProxy, ingressRoute, ingressRouteTcp, kongPlugin, middleware } from '../support/vendors.js';
@@ -186,6 +187,15 @@ describe.skipIf(!hasTraefik)('without Usher', () => {
       ...[...routesIn(open), ...policies].map((each, i) => place(each, `o${i}`, open, annotations)),
       ...routesIn(home).map((each, i) => place(each, `o${i}`, home)),
       place(ingressRoute(), 'block-list', open, { [ALLOW]: `${EVERYONE}, except ${STRANGER}` }),
+      ...Object.entries(ROUTES_BY_PATH).map(([kind, make], i) =>
+        place(
+          make({ '/status': `office, ${EVERYONE}`, '/admin': 'office' }, undefined, {
+            host: `${kind.toLowerCase()}.test`,
+          }),
+          `paths${i}`,
+          open,
+        ),
+      ),
       place(ingressRoute(), 'cut-down', limited, { [ALLOW]: EVERYONE }),
     ];
     await applyAll(cluster.api, [compress(open), compress(home)]);
