@@ -46,7 +46,10 @@ const entriesInside = cached(
   },
 );
 
-/** Fills in the list of each path. The last is that of the other paths, which goes into every output. */
+/**
+ * Fills in the list of each path. The last is that of the other paths, which goes into every output. Policy objects are stored
+ * in this order, so a proxy that knows only some of them yet serves no broader rule in a deeper one's place.
+ */
 export function fillEach<T extends KubeObject>(
   whole: Omit<FillRequest<T>, 'path'>,
   lists: readonly PathList[],

@@ -69,15 +69,15 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
       }
       const own = ownRequest(object);
       const request = own ?? scope.inherited;
-      searched += (own?.text.length ?? 0) + (own?.paths?.length ?? 0);
-      if (!request || !partsOf(request, scope).some((part) => scope.touches(part))) continue;
+      searched += own ? lengthOf(own) : 0;
+      if (!request || !mayChange(request, scope)) continue;
 
       const managedKeys = keysInUse(target, object, versions.now).join();
       // Only the full decision can tell what becomes of an object that has no list of Usher's.
       const asked = managedKeys === '' ? undefined : keyFor(request, own !== undefined, namespace);
       const key = asked === undefined ? object : [target.kind.id, scope.id, managedKeys, asked].join(' ');
       const group = groups.get(key);
-      const keepsRequest = managedKeys !== '' && own?.paths === undefined && (own !== undefined || !scope.isEdited);
+      const keepsRequest = managedKeys !== '' && (own ? own.paths === undefined : !scope.isEdited);
       if (group) group.objects.push(object);
       else groups.set(key, { target, objects: [object], request: keepsRequest ? request : undefined });
     }
@@ -85,10 +85,13 @@ export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget):
   return [...groups.values()];
 }
 
-/** The texts that a request's lists come from. */
-function partsOf(request: Request, { inherited }: Scope): Request[] {
-  if (request.paths === undefined) return [request];
-  return [(request.hasOnlyPaths ? inherited : undefined) ?? request, { key: '', text: request.paths }];
+function mayChange(request: Request, scope: Scope): boolean {
+  const others = (request.hasOnlyPaths ? scope.inherited : undefined) ?? request;
+  return scope.touches(others) || (request.paths !== undefined && scope.touches({ key: '', text: request.paths }));
+}
+
+function lengthOf({ text, paths = '' }: Request): number {
+  return text.length + paths.length;
 }
 
 /** Equal for requests that ask for the same. Returns undefined for one that is too long to compare. */

@@ -3,14 +3,22 @@ import type { Context } from '../../../../core/context.ts';
 import { includedBy, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { managedKeysOf } from '../../ownership/managed-keys.ts';
 import { ownRequest } from '../../request/request.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
 import { anyOf, strictList } from '../../vendor/list-in-force.ts';
 import type { Access, Routing } from '../../vendor/output.ts';
 import { outputOf, whyNoList } from './outputs.ts';
 import { prefixesOfRoutes } from './paths.ts';
-import { admittedBy, answersItself, isChallenge, isManaged, rootsOf, ROUTES_KEY, routesOf, textOf } from './proxy.ts';
+import {
+  admittedBy,
+  answersItself,
+  hasManagedRoutes,
+  isChallenge,
+  isManaged,
+  rootsOf,
+  routesOf,
+  textOf,
+} from './proxy.ts';
 
 /** One part for each route, and one for all that it includes. */
 export function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[] {
@@ -25,9 +33,7 @@ export function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[
   };
   const output = outputOf(proxy, context);
   // The lists on a root's routes would not cover what it includes, and those on a managed HTTPProxy's are Usher's.
-  const hasUsersLists = isRoot(proxy)
-    ? !proxy.spec?.includes?.length && !managedKeysOf(proxy).includes(ROUTES_KEY)
-    : !isManaged(proxy);
+  const hasUsersLists = isRoot(proxy) ? !proxy.spec?.includes?.length && !hasManagedRoutes(proxy) : !isManaged(proxy);
   const prefixAt = prefixesOfRoutes(proxy, recordedPaths(proxy), context);
   const positions = new Map(proxy.spec?.routes?.map((route, position) => [route, position]));
   const own = routesOf(proxy).map((route) => ({

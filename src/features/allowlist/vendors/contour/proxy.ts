@@ -1,11 +1,10 @@
 // What all parts of this vendor read from an HTTPProxy.
 import { previousOf, withoutAdmission, type Context } from '../../../../core/context.ts';
 import { RECORD } from '../../../../core/keys.ts';
-import { annotation, refOf } from '../../../../core/metadata.ts';
+import { annotation, commaList, refOf } from '../../../../core/metadata.ts';
 import { including, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { managedKeysOf } from '../../ownership/managed-keys.ts';
 import { resolveWithinLimit, type LimitedResolution } from '../../request/limit.ts';
 import { SOLVER } from '../../request/solver.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
@@ -17,11 +16,14 @@ export const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD
 
 export const ROUTES_KEY = 'spec.routes.ipAllowPolicy';
 
+export function hasManagedRoutes(proxy: HTTPProxy): boolean {
+  return commaList(annotation(proxy, RECORD.managedKeys)).includes(ROUTES_KEY);
+}
+
 /** Returns a function that tells the lists that Usher has put on the routes of a root, or under `allow-paths`. */
 export function pathListTest(proxy: HTTPProxy, context: Context): (filter: IpFilter) => boolean {
   const stored = context.admission ? previousOf(proxy, context) : proxy;
-  const hasSome =
-    stored && managedKeysOf(stored).includes(ROUTES_KEY) && (isRoot(stored) || recordedPaths(stored).length > 1);
+  const hasSome = stored && hasManagedRoutes(stored) && (isRoot(stored) || recordedPaths(stored).length > 1);
   const lists = new Set(hasSome ? routesOf(stored).map(({ ipAllowPolicy }) => textOf(ipAllowPolicy)) : []);
   return ({ ipAllowPolicy }) => lists.has(textOf(ipAllowPolicy));
 }

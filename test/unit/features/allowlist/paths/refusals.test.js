@@ -150,6 +150,13 @@ describe('the rules', () => {
   });
 });
 
+test("Middlewares are stored deepest path first, since Traefik drops a rule until it has seen that rule's", () => {
+  const cluster = clusterWith();
+  const route = ROUTES_BY_PATH.HTTPRoute({ '/': EVERYONE, '/a': 'vpn', '/a/b': 'office' }, undefined, { namespace });
+  const { prerequisites } = cluster.planner.features.admit(route, { ...cluster.context, admission: { nonce: '' } });
+  expect(prerequisites.map(({ after }) => after.spec.ipAllowList.sourceRange[0])).toEqual([OFFICE, VPN, '0.0.0.0/0']);
+});
+
 test("a path goes back to the route's list only once that list is in force", () => {
   const route = (asks) => ROUTES_BY_PATH.HTTPRoute(asks, ['/', '/admin'], { namespace });
   const cluster = clusterWith();
