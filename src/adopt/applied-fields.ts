@@ -2,6 +2,7 @@
 // annotation must also repeat every field that kubectl, or an earlier adoption, has applied. A new field manager does
 // not avoid this: `kubectl apply --server-side` first gives it the fields of earlier plain applies. Flux's and Helm's
 // fields are not repeated, because to share them would make their next change a conflict.
+import { parseJson } from '../core/json.ts';
 import { LAST_APPLIED } from '../core/keys.ts';
 import { annotation } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
@@ -9,7 +10,6 @@ import { isMapping } from '../yaml/parse.ts';
 
 export const FIELD_MANAGER = 'usher-adopt';
 
-/** Flux's and Helm's fields are left out: sharing them would make their next change a conflict. */
 const MANAGERS = new Set(['kubectl', 'kubectl-client-side-apply', FIELD_MANAGER]);
 
 const WRITABLE_METADATA = new Set(['labels', 'annotations', 'finalizers', 'ownerReferences']);
@@ -23,7 +23,7 @@ type Shape = Map<string, Shape>;
  */
 export function appliedFields(stored: KubeObject): KubeObject {
   const shape: Shape = new Map();
-  addManifest(shape, parsed(annotation(stored, LAST_APPLIED)));
+  addManifest(shape, parseJson(annotation(stored, LAST_APPLIED)));
   for (const { manager = '', subresource, fieldsV1 } of stored.metadata.managedFields ?? [])
     if (MANAGERS.has(manager) && !subresource) addManagedFields(shape, fieldsV1);
   shape.delete('status');
@@ -38,15 +38,6 @@ export function appliedFields(stored: KubeObject): KubeObject {
     metadata: { name, namespace, uid, resourceVersion, ...Object.fromEntries(written) },
     ...rest,
   };
-}
-
-function parsed(json = '{}'): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    // kubectl refuses to apply over such an annotation.
-    return {};
-  }
 }
 
 function addManifest(shape: Shape, value: unknown): void {

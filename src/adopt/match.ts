@@ -1,8 +1,9 @@
 // Writes a list as providers and the addresses that are left over.
 import { Clock } from '../core/clock.ts';
 import type { Context } from '../core/context.ts';
+import { memoized } from '../core/maps.ts';
 import { compareText, refOf } from '../core/metadata.ts';
-import { EVERYTHING } from '../core/view.ts';
+import { EVERYTHING, type View } from '../core/view.ts';
 import { AddressList, resolve, REVOKED } from '../features/allowlist/index.ts';
 import { AddressFeed, ConfigMap } from '../kinds/index.ts';
 
@@ -25,8 +26,7 @@ export function providersIn(namespace: string, context: Context): Provider[] {
   const { view, config } = context;
   const keysIn = (home: string): string[] =>
     Object.keys(view.get(ConfigMap, home, config.providersConfigMap)?.data ?? {});
-  const feeds = view.list(AddressFeed, EVERYTHING, '').map((feed) => refOf(feed).name);
-  const names = new Set([...keysIn(namespace), ...keysIn(config.namespace), ...feeds]);
+  const names = new Set([...keysIn(namespace), ...keysIn(config.namespace), ...feedNames(view)]);
   names.delete(REVOKED);
 
   const providers = [...names].flatMap((name) => {
@@ -38,10 +38,13 @@ export function providersIn(namespace: string, context: Context): Provider[] {
     const hasFault = problems.some(({ reason }) => reason === 'InvalidRange' || reason === 'UnknownProvider');
     return isUsable && !hasFault && at(Number.MAX_SAFE_INTEGER).requested.equals(list) ? [{ name, list }] : [];
   });
-  const sizes = new Map(providers.map(({ name, list }) => [name, addressCount(list)]));
-  const sizeOf = ({ name }: Provider): bigint => sizes.get(name) ?? 0n;
+  const sizeOf = memoized(({ list }: Provider) => addressCount(list));
   // Of two providers with the same addresses, `match` keeps the later one. Reverse order makes that the first by name.
   return providers.sort((a, b) => Number(sizeOf(a) - sizeOf(b)) || compareText(b.name, a.name));
+}
+
+export function feedNames(view: View): string[] {
+  return view.list(AddressFeed, EVERYTHING, '').map((feed) => refOf(feed).name);
 }
 
 /** Uses only providers that lie wholly inside the list, and of those only the ones that replace an entry. */

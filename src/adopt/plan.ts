@@ -2,13 +2,13 @@
 import { sourceOf } from '../children/index.ts';
 import type { Context } from '../core/context.ts';
 import type { FeatureSet } from '../core/feature-set.ts';
+import { memoized } from '../core/maps.ts';
 import { compareText, controllerOf, describe, isDeleting, refOf } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
-import { EVERYTHING } from '../core/view.ts';
 import { handWrittenList, whyTraefik2 } from '../features/allowlist/index.ts';
-import { AddressFeed, ConfigMap } from '../kinds/index.ts';
-import { match, providersIn, type Match, type Provider } from './match.ts';
+import { ConfigMap } from '../kinds/index.ts';
+import { feedNames, match, providersIn, type Match } from './match.ts';
 import { propose, textOf, type Proposal } from './propose.ts';
 import { whyNotExact, whyRevoked, type Candidate } from './rehearse.ts';
 
@@ -35,21 +35,17 @@ export interface PlanOptions {
 
 export function planAdoption(objects: readonly KubeObject[], context: Context, options: PlanOptions): AdoptionPlan {
   const { candidates, skipped } = findLists(objects, context);
-  const providers = new Map<string, Provider[]>();
-  const matched = candidates.map((candidate): Candidate & Match => {
-    const { namespace } = refOf(candidate.object);
-    const usable = providers.get(namespace) ?? providersIn(namespace, context);
-    providers.set(namespace, usable);
-    return { ...candidate, ...match(candidate.list, usable) };
-  });
+  const providersOf = memoized((namespace: string) => providersIn(namespace, context));
+  const matched = candidates.map((each) => ({
+    ...each,
+    ...match(each.list, providersOf(refOf(each.object).namespace)),
+  }));
 
+  const taken = takenNames(context);
   // A provider is proposed for entries that several objects have. A skipped object must not count as one of them, so
   // plan again without it.
   for (let remaining = matched; ;) {
-    const proposals = propose(
-      new Map(remaining.map(({ object, rest }) => [describe(object), rest])),
-      takenNames(context),
-    );
+    const proposals = propose(new Map(remaining.map(({ object, rest }) => [describe(object), rest])), taken);
     const used = options.usesProposals ? proposals : [];
     const newProviders = Object.fromEntries(used.map((proposal) => [proposal.name, textOf(proposal)]));
     const nameOf = new Map(used.flatMap(({ name, entries }) => entries.map((entry) => [entry, name] as const)));
@@ -95,11 +91,7 @@ function requestFor({ names, rest }: Match, nameOf: ReadonlyMap<string, string>)
 /** The names that a new provider must avoid: it would hide a feed, or a namespace's own provider would hide it. */
 function takenNames({ view, config }: Context): Set<string> {
   const configMaps = view.select(ConfigMap, { name: config.providersConfigMap });
-  const feeds = view.list(AddressFeed, EVERYTHING, '');
-  return new Set([
-    ...configMaps.flatMap(({ data }) => Object.keys(data ?? {})),
-    ...feeds.map((feed) => refOf(feed).name),
-  ]);
+  return new Set([...configMaps.flatMap(({ data }) => Object.keys(data ?? {})), ...feedNames(view)]);
 }
 
 function withProviders(added: Strings, context: Context): Context {

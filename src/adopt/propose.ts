@@ -1,5 +1,6 @@
 // Proposes providers for the entries that several lists have.
 import { createHash } from 'node:crypto';
+import { grouped } from '../core/maps.ts';
 import { compareText } from '../core/metadata.ts';
 import { sample } from '../core/problem.ts';
 
@@ -22,26 +23,15 @@ export function propose(
   entriesBySubject: ReadonlyMap<string, readonly string[]>,
   taken: ReadonlySet<string>,
 ): Proposal[] {
-  const subjectsByEntry = new Map<string, string[]>();
-  for (const [subject, entries] of entriesBySubject) {
-    for (const entry of entries) {
-      const subjects = subjectsByEntry.get(entry) ?? [];
-      subjects.push(subject);
-      subjectsByEntry.set(entry, subjects);
-    }
-  }
-  const groups = new Map<string, { entries: string[]; subjects: string[] }>();
-  for (const [entry, subjects] of subjectsByEntry) {
-    if (subjects.length < 2) continue;
-    const key = subjects.join();
-    const group = groups.get(key) ?? { entries: [], subjects };
-    group.entries.push(entry);
-    groups.set(key, group);
-  }
+  const subjectsByEntry = grouped(
+    [...entriesBySubject].flatMap(([subject, entries]) => entries.map((entry) => [entry, subject])),
+  );
+  const recurring = [...subjectsByEntry].filter(([, subjects]) => subjects.length > 1);
+  const groups = grouped(recurring.map(([entry, subjects]) => [subjects.join(), entry]));
 
   let bytes = 0;
   return [...groups.values()]
-    .map((group) => ({ name: nameFor(group.entries), ...group }))
+    .map((entries) => ({ name: nameFor(entries), entries, subjects: subjectsByEntry.get(entries[0] ?? '') ?? [] }))
     .filter(({ name }) => !taken.has(name))
     .sort((a, b) => b.subjects.length - a.subjects.length || compareText(a.name, b.name))
     .slice(0, MAX_PROPOSALS)

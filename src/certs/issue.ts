@@ -1,7 +1,7 @@
-import { createPrivateKey, createPublicKey, generateKeyPair, randomBytes } from 'node:crypto';
+import forge from 'node-forge';
+import { createPublicKey, generateKeyPair, randomBytes } from 'node:crypto';
 import { isIP } from 'node:net';
 import { promisify } from 'node:util';
-import forge from 'node-forge';
 
 /** A certificate and its private key, both as PEM. */
 export interface KeyPair {
@@ -50,7 +50,7 @@ async function newKey(): Promise<string> {
 }
 
 function unsignedCertificate(key: string, commonName: string, days: number): forge.pki.Certificate {
-  const publicKey = createPublicKey(createPrivateKey(key)).export({ type: 'spki', format: 'pem' });
+  const publicKey = createPublicKey(key).export({ type: 'spki', format: 'pem' });
   const cert = forge.pki.createCertificate();
   cert.publicKey = forge.pki.publicKeyFromPem(publicKey.toString());
   // Go refuses a negative or zero-padded serial number; a fixed first byte rules out both.

@@ -2,6 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { extraField, type ExtraField, type ExtraFieldSpec } from '../core/extra-field.ts';
 import { isRecord } from '../core/fields.ts';
+import { parseJson } from '../core/json.ts';
 import { isDnsLabel, isDnsName } from '../core/names.ts';
 import { ALL_KINDS } from '../features/all-kinds.ts';
 
@@ -27,7 +28,7 @@ const RULES: Readonly<Record<keyof ExtraFieldSpec, [(text: string) => boolean, s
 const KNOWN_NAMES = ALL_KINDS.flatMap(({ id, plural, group }) => [id, `${plural}.${group}`]);
 
 export function extraFields(text: string): ExtraField[] {
-  const entries = parse(text);
+  const entries = parseJson(text);
   if (!Array.isArray(entries)) throw new InvalidArgumentError(`Use a JSON list, such as ${EXAMPLE}.`);
   const names = new Map(KNOWN_NAMES.map((name) => [name, 'Usher knows by itself']));
   return entries.map((entry: unknown, i) => {
@@ -41,27 +42,13 @@ export function extraFields(text: string): ExtraField[] {
   });
 }
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function checked(entry: unknown, which: string): ExtraFieldSpec {
   if (!isRecord(entry) || Object.keys(entry).some((key) => !Object.hasOwn(RULES, key)))
     throw new InvalidArgumentError(`${which} must have just these keys: ${Object.keys(RULES).join(', ')}.`);
-  const read = (key: keyof ExtraFieldSpec): string => {
-    const [value, [isValid, what]] = [entry[key], RULES[key]];
-    if (typeof value === 'string' && isValid(value)) return value;
-    throw new InvalidArgumentError(`${which} has no valid ${key}. Use ${what}.`);
-  };
-  return {
-    group: read('group'),
-    version: read('version'),
-    kind: read('kind'),
-    plural: read('plural'),
-    path: read('path'),
-  };
+  for (const [key, [isValid, what]] of Object.entries(RULES)) {
+    const value = entry[key];
+    if (typeof value !== 'string' || !isValid(value))
+      throw new InvalidArgumentError(`${which} has no valid ${key}. Use ${what}.`);
+  }
+  return entry as Record<keyof ExtraFieldSpec, string>;
 }

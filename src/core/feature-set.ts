@@ -1,22 +1,15 @@
 import { withoutAdmission, type Context } from './context.ts';
 import type { Controller } from './controller.ts';
-import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict } from './feature.ts';
+import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict, Write } from './feature.ts';
 import { kindIdOf, type Kind, type Scheme, type TypeMeta } from './kind.ts';
+import { grouped } from './maps.ts';
 import type { KubeObject } from './objects.ts';
 import { chain, type Change, type Plan, type Step } from './plan.ts';
 import type { Problem } from './problem.ts';
 import type { Selector } from './view.ts';
 
-export interface Watch {
-  kind: Kind;
+export interface Watch extends Pick<Resource, 'kind' | 'deletionGraceMs' | 'carryOver'> {
   selector: Selector;
-  deletionGraceMs?: number;
-  carryOver?: Resource['carryOver'];
-}
-
-interface Write {
-  before?: KubeObject;
-  after?: KubeObject;
 }
 
 /** The enabled features as one. The webhook, the reconciler and the commands all decide through this. */
@@ -25,7 +18,7 @@ export class FeatureSet {
   readonly controllers: readonly Controller[];
   readonly liveReads: readonly LiveReads[];
   readonly observers: readonly Observer[];
-  private readonly rules = new Map<string, AdmissionRule[]>();
+  private readonly rules: ReadonlyMap<string, readonly AdmissionRule[]>;
   private readonly otherKindSteps: readonly Step<KubeObject>[];
 
   /** `scheme` also knows the kinds of the features that are switched off. */
@@ -38,8 +31,7 @@ export class FeatureSet {
     this.liveReads = features.flatMap((feature) => feature.liveReads ?? []);
     this.observers = features.flatMap((feature) => feature.observers ?? []);
     this.otherKindSteps = features.flatMap((feature) => feature.admitOtherKinds ?? []);
-    for (const rule of features.flatMap((feature) => feature.admission))
-      this.rules.set(rule.kind.id, [...this.rulesFor(rule.kind), rule]);
+    this.rules = grouped(features.flatMap((feature) => feature.admission).map((rule) => [rule.kind.id, rule]));
   }
 
   /** Decides on an object that is about to be stored. Only the write that introduces a problem is refused. */

@@ -58,6 +58,12 @@ export type WebhookEntry =
   | 'pods'
   | 'advice';
 
+/** A creation has no `before`, and a deletion has no `after`. */
+export interface Write<T extends KubeObject = KubeObject> {
+  before?: T;
+  after?: T;
+}
+
 export interface AdmissionRule<T extends KubeObject = KubeObject> {
   kind: Kind<T>;
   /** The entries that send writes of this kind to Usher. */
@@ -71,7 +77,7 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
   /** Why the object may not be deleted now. */
   refusesDeletion?(object: T, context: Context): Problem[];
   /** Says what the write would do to other objects. */
-  preview?(write: { before?: T; after?: T }, context: Context): Problem[];
+  preview?(write: Write<T>, context: Context): Problem[];
   record?: ChangeRecord<T>;
 }
 
@@ -81,8 +87,8 @@ export interface AdmissionRule<T extends KubeObject = KubeObject> {
  */
 export interface ChangeRecord<T extends KubeObject> {
   /** Must be cheap: it is asked about every write of the kind. */
-  concerns(write: { before?: T; after?: T }): boolean;
-  describeChange(write: { before?: T; after?: T }, context: Context): string[];
+  concerns(write: Write<T>): boolean;
+  describeChange(write: Write<T>, context: Context): string[];
   /** Whether time alone may change what the object means. Must be cheap, too. */
   mayExpire?(object: T): boolean;
   /** What has expired after `since`. It asks the clock about each later expiry, so that it is called again then. */

@@ -29,6 +29,8 @@ export type Fields<S extends Shape> = { [K in RequiredKeys<S>]: ValueOf<S[K]> } 
   [K in Exclude<keyof S, RequiredKeys<S>>]?: ValueOf<S[K]>;
 };
 
+const NOT_A_MAP: Mistake = { path: [], message: 'must be a map of keys and values' };
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -79,7 +81,7 @@ export const addresses: Field<readonly string[]> = {
 };
 
 export function map<T>(entry: Field<T>): Field<Readonly<Record<string, T>>> {
-  return kept((value) => (isRecord(value) ? firstMistake(Object.entries(value), () => entry) : notAnObject()));
+  return kept((value) => (isRecord(value) ? firstMistake(Object.entries(value), () => entry) : NOT_A_MAP));
 }
 
 /** An object of which the cache keeps only the described fields. */
@@ -95,7 +97,7 @@ export function object<S extends Shape>(shape: S): Field<Fields<S>> {
       return trimmed as Fields<S>;
     },
     check(value) {
-      if (!isRecord(value)) return notAnObject();
+      if (!isRecord(value)) return NOT_A_MAP;
       const missing = fields.find(([key, field]) => field.required && value[key] == null);
       if (missing) return { path: [missing[0]], message: 'is missing' };
       const present = fields.map(([key]) => [key, value[key]] as const).filter(([, inner]) => inner != null);
@@ -132,8 +134,4 @@ function firstMistake<K extends string | number>(
     if (mistake) return { ...mistake, path: [key, ...mistake.path] };
   }
   return undefined;
-}
-
-function notAnObject(): Mistake {
-  return { path: [], message: 'must be a map of keys and values' };
 }

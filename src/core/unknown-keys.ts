@@ -34,7 +34,7 @@ const RESTRICTING: ReadonlySet<string | undefined> = new Set([
  * like. The chart's webhook conditions use this pattern too, also without regard to letter case.
  */
 export const LIKE_PREFIX = `^(([-a-z0-9_.]*[.])?(kube[-_.]?)?usher([.][a-z0-9]+|io)?|${typosOf('kube')}-usher[.]io|kube-${typosOf('usher')}[.]io)/`;
-const LOOKS_LIKE_PREFIX = new RegExp(LIKE_PREFIX, 'i');
+export const LOOKS_LIKE_PREFIX = new RegExp(LIKE_PREFIX, 'i');
 const CERTAIN_PREFIX = /^(kube[-_.]?usher[.a-z]*|usher([.]io)?)[/]/i;
 /** Whoever writes one of these means to keep addresses out, and must never be led to a key that lets them in. */
 const MEANS_DENY = /block|black|deny|denied|ban(?!d|ner)|drop|reject|revoke|except|exclude|(dis|un|not?)[-_]?allow/i;

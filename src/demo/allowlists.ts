@@ -1,17 +1,14 @@
+import { ConfigMap } from '../kinds/index.ts';
+import type { Narrator } from './narrator.ts';
 import { ref } from './sandbox/api.ts';
 import { packagePath } from './sandbox/manifests.ts';
 import { run } from './sandbox/run.ts';
-import type { Narrator } from './narrator.ts';
 
 export const NGINX_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
 
 function providers(data: object): string {
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name: 'dmz-controller', namespace: 'kube-usher' },
-    data,
-  });
+  const metadata = { name: 'dmz-controller', namespace: 'kube-usher' };
+  return JSON.stringify({ ...ConfigMap.type, metadata, data });
 }
 
 export function ingress(namespace: string, className: string, annotations: object = {}): string {
@@ -40,10 +37,7 @@ export async function allowlists(narrator: Narrator): Promise<void> {
   await narrator.expectRefusal(providers({ office: '127.0.0.300' }));
   narrator.say('Correct it.');
   await narrator.apply(providers({ office: '127.0.0.3' }));
-  const moved = await narrator.waitForObject(ref('Ingress', 'web', 'shop'), (each) =>
-    each.metadata.annotations?.[NGINX_LIST] === '127.0.0.3/32' ? each : undefined,
-  );
-  narrator.showAnnotation(moved, NGINX_LIST);
+  await narrator.awaitAnnotation(ref('Ingress', 'web', 'shop'), NGINX_LIST, '127.0.0.3/32');
   await narrator.probe('shop.test', { '127.0.0.2': 403, '127.0.0.3': 200 });
 
   narrator.scene('Change the class, keep the annotation');
@@ -91,15 +85,8 @@ export async function allowlists(narrator: Narrator): Promise<void> {
 export async function audit(narrator: Narrator): Promise<void> {
   narrator.scene('Who can get in, and why?');
   narrator.say('usher audit --ip 127.0.0.2');
-  const args = [
-    packagePath('dist/usher.js'),
-    'audit',
-    '--ip',
-    '127.0.0.2',
-    '--kubeconfig',
-    narrator.sandbox.kubeconfig,
-  ];
-  const { stdout, stderr } = await run(process.execPath, args);
+  const args = ['audit', '--ip', '127.0.0.2', '--kubeconfig', narrator.sandbox.kubeconfig];
+  const { stdout, stderr } = await run(process.execPath, [packagePath('dist/usher.js'), ...args]);
   if (!stdout) throw new Error(`the audit failed: ${stderr}`);
   narrator.show(stdout);
 }

@@ -7,8 +7,7 @@ export async function cdn(narrator: Narrator): Promise<void> {
   narrator.scene('Behind a CDN, the list goes by the address that it forwards');
   narrator.say(`The CDN connects from ${CDN}. Create an Ingress with allow: office and via: ${CDN}.`);
   const annotations = { 'kube-usher.io/allow': 'office', 'kube-usher.io/via': CDN };
-  await narrator.apply('{ apiVersion: v1, kind: Namespace, metadata: { name: news } }');
-  if (narrator.traefik) await narrator.apply(JSON.stringify(narrator.traefik.backend('web', 'news')));
+  await narrator.createSite('news');
   await narrator.apply(ingress('news', 'traefik', annotations));
   await narrator.probe('news.test', { [CDN]: 200 }, '/', '127.0.0.2');
   await narrator.probe('news.test', { [CDN]: 403 }, '/', '127.0.0.200');

@@ -1,7 +1,7 @@
 import type { Condition } from '../kinds/index.ts';
-import type { Manifest } from './sandbox/api.ts';
 import { ingress, NGINX_LIST } from './allowlists.ts';
 import type { Narrator } from './narrator.ts';
+import type { Manifest } from './sandbox/api.ts';
 
 export async function feeds(narrator: Narrator): Promise<void> {
   const publish = (body: string): string => narrator.feedServer.serve('meta', body);
@@ -16,18 +16,14 @@ export async function feeds(narrator: Narrator): Promise<void> {
   await narrator.kubectl('get', 'addressfeeds');
 
   narrator.say('Create an Ingress with kube-usher.io/allow: vendor.');
-  await narrator.apply('{ apiVersion: v1, kind: Namespace, metadata: { name: hooks } }');
-  if (narrator.traefik) await narrator.apply(JSON.stringify(narrator.traefik.backend('web', 'hooks')));
+  await narrator.createSite('hooks');
   const hooks = await narrator.apply(ingress('hooks', 'nginx', { 'kube-usher.io/allow': 'vendor' }));
   narrator.showAnnotation(hooks, NGINX_LIST);
   await narrator.probe('hooks.test', { '127.0.0.2': 200, '127.0.0.4': 403 });
 
   narrator.say('The vendor moves to 127.0.0.4. Nobody edits anything in the cluster.');
   publish('{"hooks": ["127.0.0.4"]}');
-  const moved = await narrator.waitForObject(hooks, (stored) =>
-    stored.metadata.annotations?.[NGINX_LIST] === '127.0.0.4/32' ? stored : undefined,
-  );
-  narrator.showAnnotation(moved, NGINX_LIST);
+  await narrator.awaitAnnotation(hooks, NGINX_LIST, '127.0.0.4/32');
   await narrator.probe('hooks.test', { '127.0.0.2': 403, '127.0.0.4': 200 });
 
   narrator.say('By mistake, the vendor publishes 0.0.0.0/0.');

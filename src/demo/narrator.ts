@@ -54,6 +54,18 @@ export class Narrator {
     this.show(`${key}: ${value}`);
   }
 
+  /** Waits until the stored object's annotation has this value, and shows it. */
+  async awaitAnnotation(target: Ref, key: string, value: string): Promise<void> {
+    await this.waitForObject(target, ({ metadata }) => metadata.annotations?.[key] === value);
+    this.show(`${key}: ${value}`);
+  }
+
+  /** Creates a Namespace, and in it the Service `web` if real requests are sent. */
+  async createSite(namespace: string): Promise<void> {
+    await this.apply(`{ apiVersion: v1, kind: Namespace, metadata: { name: ${namespace} } }`);
+    if (this.traefik) await this.apply(JSON.stringify(this.traefik.backend('web', namespace)));
+  }
+
   /** Waits until `pick` finds something in the stored object, and returns that. */
   waitForObject<T>(target: Ref, pick: (object: Manifest) => T): Promise<NonNullable<T>> {
     return waitFor(`${target.kind} ${target.metadata.name ?? ''}`, async () => {
@@ -66,17 +78,13 @@ export class Narrator {
   async probe(host: string, expected: Readonly<Record<string, number>>, path = '/', forwarded?: string): Promise<void> {
     const { traefik } = this;
     if (!traefik) return;
-    const statuses = await waitFor(`Traefik to answer for ${host}`, async () => {
-      const pages = await Promise.all(
-        Object.keys(expected).map(async (from) => ({
-          from,
-          ...(await traefik.probe({ host, from, path, forwarded })),
-        })),
-      );
-      return pages.every(({ from, status }) => status === expected[from]) ? pages : undefined;
+    const clients = Object.entries(expected);
+    await waitFor(`Traefik to answer for ${host}`, async () => {
+      const pages = await Promise.all(clients.map(([from]) => traefik.probe({ host, from, path, forwarded })));
+      return clients.every(([, status], i) => pages[i]?.status === status);
     });
     const header = forwarded === undefined ? '' : ` with X-Forwarded-For: ${forwarded}`;
-    for (const { from, status } of statuses) this.show(`GET ${host}${path} from ${from}${header} -> ${status}`);
+    for (const [from, status] of clients) this.show(`GET ${host}${path} from ${from}${header} -> ${status}`);
   }
 
   async kubectl(...args: string[]): Promise<void> {

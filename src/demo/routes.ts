@@ -1,7 +1,8 @@
+import { printYaml } from '../yaml/print.ts';
+import { NGINX_LIST } from './allowlists.ts';
+import type { Narrator } from './narrator.ts';
 import { ref } from './sandbox/api.ts';
 import { waitFor } from './sandbox/wait.ts';
-import { printYaml } from '../yaml/print.ts';
-import type { Narrator } from './narrator.ts';
 
 export async function gameServers(narrator: Narrator): Promise<void> {
   narrator.scene('A game-server pod gets a Service and a route');
@@ -26,21 +27,17 @@ export async function gameServers(narrator: Narrator): Promise<void> {
 }
 
 export async function routes(narrator: Narrator): Promise<void> {
-  const annotate = (annotations: object): Promise<unknown> =>
-    narrator.sandbox.api.patch(ref('Service', 'api', 'shop'), { metadata: { annotations } });
   narrator.scene('Any Service can ask for a route');
   narrator.say('Ask for an Ingress on /api that only the office may use.');
-  await annotate({
+  const annotations = {
     'kube-usher.io/route': 'ingress',
     'kube-usher.io/ingress-class': 'nginx',
     'kube-usher.io/host': 'api.test',
     'kube-usher.io/path': '/api',
     'kube-usher.io/allow': 'office',
-  });
-  narrator.showAnnotation(
-    await narrator.waitForObject(ref('Ingress', 'api', 'shop'), (each) => each),
-    'nginx.ingress.kubernetes.io/whitelist-source-range',
-  );
+  };
+  await narrator.sandbox.api.patch(ref('Service', 'api', 'shop'), { metadata: { annotations } });
+  narrator.showAnnotation(await narrator.waitForObject(ref('Ingress', 'api', 'shop'), (each) => each), NGINX_LIST);
   await narrator.probe('api.test', { '127.0.0.2': 200, '127.0.0.3': 403 }, '/api');
 
   narrator.say('Ask for a weighted split inside an Istio mesh.');

@@ -1,3 +1,4 @@
+import { Gateway, GatewayClass, IngressClass, Namespace } from '../kinds/index.ts';
 import { CDN } from './cdn.ts';
 import { Narrator } from './narrator.ts';
 import type { Manifest } from './sandbox/api.ts';
@@ -26,10 +27,9 @@ export function startControlPlane(): Promise<Sandbox> {
 /** Installs Usher and Traefik, and creates the Namespaces, IngressClasses and Services that the scenes use. */
 export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
   await applyAll(sandbox.api, [
-    ...['shop', 'blog'].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })),
+    ...['shop', 'blog'].map((name) => ({ ...Namespace.type, metadata: { name } })),
     ...Object.entries(CLASSES).map(([name, controller]) => ({
-      apiVersion: 'networking.k8s.io/v1',
-      kind: 'IngressClass',
+      ...IngressClass.type,
       metadata: { name },
       spec: { controller },
     })),
@@ -45,18 +45,11 @@ export async function setUpDemo(sandbox: Sandbox): Promise<Narrator> {
 
 /** Traefik's Gateway provider takes no ExternalName Service as a backend, so a TraefikService wraps the demo's. */
 function gateway(port: number): Manifest[] {
-  const apiVersion = 'gateway.networking.k8s.io/v1';
   const listeners = [{ name: 'web', protocol: 'HTTP', port, allowedRoutes: { namespaces: { from: 'All' } } }];
   return [
+    { ...GatewayClass.type, metadata: { name: 'traefik' }, spec: { controllerName: 'traefik.io/gateway-controller' } },
     {
-      apiVersion,
-      kind: 'GatewayClass',
-      metadata: { name: 'traefik' },
-      spec: { controllerName: 'traefik.io/gateway-controller' },
-    },
-    {
-      apiVersion,
-      kind: 'Gateway',
+      ...Gateway.type,
       metadata: { name: 'edge', namespace: 'shop' },
       spec: { gatewayClassName: 'traefik', listeners },
     },
@@ -72,11 +65,8 @@ function gateway(port: number): Manifest[] {
 async function usableTraefik(sandbox: Sandbox): Promise<Traefik | undefined> {
   if (!sandbox.binaries.traefik) return undefined;
   progress('Starting Traefik');
-  const traefik = await startTraefik(
-    sandbox,
-    ['nginx', 'ingress', 'crd', 'gateway'],
-    [`--entrypoints.web.forwardedheaders.trustedips=${CDN}`],
-  );
+  const trustCdn = `--entrypoints.web.forwardedheaders.trustedips=${CDN}`;
+  const traefik = await startTraefik(sandbox, ['nginx', 'ingress', 'crd', 'gateway'], [trustCdn]);
   try {
     await traefik.probe({ from: '127.0.0.2' });
     return traefik;

@@ -1,17 +1,18 @@
 // Turns manifests that ask Usher for lists and routes into manifests that have them.
-import { recordedOwnerOf, sourceOf } from '../children/index.ts';
+import { ownerOf, recordedOwnerOf, sourceOf } from '../children/index.ts';
 import type { Config } from '../core/config.ts';
 import { ANNOTATION, POLICY_NAME_PREFIX, RECORD } from '../core/keys.ts';
+import { grouped } from '../core/maps.ts';
 import { MemoryView } from '../core/memory-view.ts';
-import { annotation, describe, keyOf, refOf } from '../core/metadata.ts';
+import { annotation, describe, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { contextFor } from '../core/planner.ts';
 import { quote, sample, warning, type Reason } from '../core/problem.ts';
 import { inspect, ownRequest, resolutionsIn, type AddressList, type Request } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
 import { AddressFeed, ConfigMap, Endpoints, EndpointSlice, Namespace } from '../kinds/index.ts';
-import type { Manifest } from '../render/schema.ts';
-import { simulate, type Finding } from '../render/simulate.ts';
+import { withMetadata, type Manifest } from '../render/schema.ts';
+import { findingsOn, simulate, type Finding } from '../render/simulate.ts';
 import { handWritten } from './hand-written.ts';
 
 /** With one of these, a list or a route would be missing or incomplete, and nothing would ever mend it. */
@@ -43,15 +44,14 @@ export interface Ejection {
 export function eject(given: readonly Manifest[], { config, now, defaultNamespace, cluster }: EjectOptions): Ejection {
   const stored = cluster.filter((object) => sourceOf(object) === undefined);
   // Only the cluster has the revocations and what the feeds have fetched, so its addresses overrule those of the files.
-  const { inputs, objects, findings } = simulate(given, config, now, defaultNamespace, {
-    stored,
-    overrules: holdsAddresses,
-  });
-  const planned = new Map(objects.map((object) => [describe(withMetadata(object)), object]));
-  const children = childrenByOwner(objects.map(withMetadata));
+  const simulation = simulate(given, config, now, defaultNamespace, { stored, overrules: holdsAddresses });
+  const { findings } = simulation;
+  const [inputs, objects] = [simulation.inputs.map(withMetadata), simulation.objects.map(withMetadata)];
+  const planned = new Map(objects.map((object) => [describe(object), object]));
+  const children = childrenByOwner(objects);
 
   const childrenOf = (object: KubeObject): KubeObject[] =>
-    children.get(keyOf({ ...refOf(object), name: `${object.kind}/${refOf(object).name}` })) ?? [];
+    children.get(`${refOf(object).namespace}/${ownerOf(object).source}`) ?? [];
   const hasList = (object: KubeObject): boolean =>
     annotation(object, RECORD.managedKeys) !== undefined ||
     childrenOf(object).some((child) => refOf(child).name.startsWith(POLICY_NAME_PREFIX));
@@ -61,24 +61,23 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
     subjects.add(describe(object));
     return [...childrenOf(object).flatMap(withChildren), handWritten(object, hasList(object))];
   };
-  const manifests = inputs.flatMap((input, i): Manifest[] => {
-    const object = withMetadata(input);
+  const manifests = inputs.flatMap((object, i): Manifest[] => {
     // Without Usher these do nothing. While it still runs, they keep closed what has not been ejected.
     if (holdsAddresses(object) || Namespace.is(object) || refOf(object).name === '') return given.slice(i, i + 1);
-    return withChildren(withMetadata(planned.get(describe(object)) ?? input));
+    return withChildren(planned.get(describe(object)) ?? object);
   });
 
   const relevant = findings.filter(({ subject }) => subjects.has(subject));
   // On an object that has its list, `CannotProtect` names a way around it, which leaving Usher does not change.
-  const listed = new Set(objects.map(withMetadata).filter(hasList).map(describe));
+  const listed = new Set(objects.filter(hasList).map(describe));
   const isError = ({ subject, refused, problem }: Finding): boolean =>
     refused || INCOMPLETE.includes(problem.reason) || (problem.reason === 'CannotProtect' && !listed.has(subject));
   return {
     manifests,
     errors: [
       ...findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
-      ...entriesThatEnd(objects.map(withMetadata), subjects, config, now),
-      ...requestsOnlyIn(stored, inputs.map(withMetadata)),
+      ...entriesThatEnd(objects, subjects, config, now),
+      ...requestsOnlyIn(stored, inputs),
     ],
     warnings: relevant.filter((each) => !isError(each)),
   };
@@ -104,7 +103,7 @@ function entriesThatEnd(
     const ending = today.flatMap((list, i) => list.withoutMerged(last[i] ?? list).texts);
     if (ending.length === 0) return [];
     const message = `${sample(ending)} is admitted only "until" some time, and would be for good; remove that entry, or its end`;
-    return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };
+    return findingsOn(object, [warning('CannotProtect', message)], true);
   });
 }
 
@@ -116,7 +115,7 @@ function requestsOnlyIn(stored: readonly KubeObject[], manifests: readonly KubeO
     const request = manifest && missingFrom(ownRequest(manifest), ownRequest(object));
     if (!request) return [];
     const message = `${request.key}: ${quote(request.text)} is in the cluster and not in the manifest; add it there first`;
-    return { subject: describe(object), problem: warning('CannotProtect', message), refused: true };
+    return findingsOn(object, [warning('CannotProtect', message)], true);
   });
 }
 
@@ -132,17 +131,11 @@ function holdsAddresses(object: KubeObject): boolean {
 
 /** Endpoint copies are left out: addresses that were written down would be wrong within the day. */
 function childrenByOwner(objects: readonly KubeObject[]): Map<string, KubeObject[]> {
-  const children = new Map<string, KubeObject[]>();
-  for (const object of objects) {
-    const owner = recordedOwnerOf(object);
-    if (!owner || EndpointSlice.is(object) || Endpoints.is(object)) continue;
-    const key = keyOf({ namespace: owner.namespace, name: owner.source });
-    children.set(key, [...(children.get(key) ?? []), object]);
-  }
-  return children;
-}
-
-/** A document of a kind that Usher does not know may lack its metadata. */
-function withMetadata(manifest: Manifest): KubeObject {
-  return { ...manifest, metadata: { ...manifest.metadata } };
+  const owned = objects
+    .filter((object) => !EndpointSlice.is(object) && !Endpoints.is(object))
+    .flatMap((object) => {
+      const owner = recordedOwnerOf(object);
+      return owner ? [[`${owner.namespace}/${owner.source}`, object] as const] : [];
+    });
+  return grouped(owned);
 }

@@ -8,10 +8,7 @@ export const isRoot = ({ spec }: HTTPProxy): boolean => spec?.virtualhost != nul
 
 export function includesOf(proxy: HTTPProxy): Ref[] {
   const own = refOf(proxy).namespace;
-  return (proxy.spec?.includes ?? []).map(({ name, namespace }) => ({
-    name,
-    namespace: namespace?.length ? namespace : own,
-  }));
+  return (proxy.spec?.includes ?? []).map(({ name, namespace }) => ({ name, namespace: namespace || own }));
 }
 
 const BY_INCLUDE: Index<HTTPProxy> = { name: 'include', keysOf: (proxy) => includesOf(proxy).map(keyOf) };
@@ -72,9 +69,8 @@ export const httpProxy: Reader<HTTPProxy> = {
 function baseOf(root: HTTPProxy, childOf: ReadonlyMap<HTTPProxy, HTTPProxy>): Rule {
   let base: Rule = { path: '/', pathType: 'StringPrefix', backends: [] };
   for (let parent = root, child = childOf.get(root); child; parent = child, child = childOf.get(child)) {
-    const position = includesOf(parent)
-      .map(keyOf)
-      .indexOf(keyOf(refOf(child)));
+    const key = keyOf(refOf(child));
+    const position = includesOf(parent).findIndex((each) => keyOf(each) === key);
     base = narrowed(base, parent.spec?.includes?.[position]?.conditions);
   }
   return base;

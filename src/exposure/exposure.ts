@@ -79,7 +79,7 @@ export interface Reader<T extends KubeObject = KubeObject> {
 }
 
 export function backendOf({ kind, name = '', namespace, port }: Partial<Backend>, route: KubeObject): Backend {
-  return { kind, namespace: namespace?.length ? namespace : refOf(route).namespace, name, port };
+  return { kind, namespace: namespace || refOf(route).namespace, name, port };
 }
 
 export function isHttp({ scheme }: EntryPoint): boolean {

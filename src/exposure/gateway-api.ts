@@ -15,7 +15,7 @@ import {
   parentIdsOf,
   parentsOf,
 } from './gateway-parents.ts';
-import { ANY_HOST, attached, type Offer } from './match.ts';
+import { ANY_HOST, attached, exposingAll, orAnyHost, type Offer } from './match.ts';
 
 export const httpRoute = readerFor(HTTPRoute, ({ path, method, headers, queryParams }) => {
   const other = headers?.length ? 'a header' : queryParams?.length ? 'a query' : undefined;
@@ -36,13 +36,7 @@ export const grpcRoute = readerFor(GRPCRoute, ({ method: named, headers }) => {
 /** It takes every connection at its listeners, whatever the host. */
 export const tcpRoute: Reader = {
   kind: TCPRoute,
-  exposuresOf: () => [
-    {
-      hosts: [ANY_HOST],
-      entryPoints: [{ scheme: 'tcp' }],
-      rules: () => [{ path: '/', pathType: 'Prefix', backends: [] }],
-    },
-  ],
+  exposuresOf: () => [exposingAll([{ scheme: 'tcp' }], [])],
 };
 
 function readerFor(
@@ -63,9 +57,8 @@ function readerFor(
   };
 }
 
-/** A route without hostnames serves every host. */
 export function hostnamesOf({ spec }: GatewayRoute): readonly string[] {
-  return spec?.hostnames?.length ? spec.hostnames : [ANY_HOST];
+  return orAnyHost(spec?.hostnames);
 }
 
 function offersTo(route: GatewayRoute, view: View): Offer[] {

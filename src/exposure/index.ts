@@ -9,7 +9,7 @@ import type { Exposure, ReadContext, Reader } from './exposure.ts';
 import { grpcRoute, httpRoute, tcpRoute } from './gateway-api.ts';
 import { ingress } from './ingress.ts';
 import { virtualService } from './istio.ts';
-import { isWildcard, patternsFor, wholeLabels } from './match.ts';
+import { isWildcard, patternsFor, wholeLabels, wildcardsOver } from './match.ts';
 import { openShiftRoute } from './openshift.ts';
 import { service } from './service.ts';
 import { ingressRoute, ingressRouteTcp } from './traefik.ts';
@@ -53,7 +53,7 @@ const hostKeysOf = cached((object: KubeObject, config: Config) => {
   const hosts = hostsOf(object, config).map(wholeLabels);
   const parents = ['', ...(readerOf(object)?.parentIdsOf?.(object) ?? [])];
   const exact = parents.flatMap((parent) => hosts.map((host) => `${parent} ${host}`));
-  const wider = hosts.flatMap((host) => patternsFor(host).slice(1));
+  const wider = hosts.flatMap(wildcardsOver);
   return [...new Set([...exact, ...wider.map((pattern) => `under ${pattern}`)])];
 });
 

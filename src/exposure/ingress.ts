@@ -8,12 +8,10 @@ export const ingress: Reader<Ingress> = {
   kind: Ingress,
   // Some controllers send the requests for every unknown host to a default backend.
   hostsOf: ({ spec }) => [...(spec?.rules ?? []).map(hostOf), ...(spec?.defaultBackend ? [ANY_HOST] : [])],
-  rulesOf: (object) => [
-    ...(object.spec?.rules ?? [])
-      .flatMap(({ http }) => http?.paths ?? [])
-      .map((path) => ruleOf(path, refOf(object).namespace)),
-    ...[defaultRuleOf(object) ?? []].flat(),
-  ],
+  rulesOf(object) {
+    const paths = (object.spec?.rules ?? []).flatMap(({ http }) => http?.paths ?? []);
+    return paths.map((path) => ruleOf(path, refOf(object).namespace)).concat(defaultRuleOf(object) ?? []);
+  },
   exposuresOf(object, { view }) {
     const { rules = [], tls = [], defaultBackend } = object.spec ?? {};
     const isAllTls = isTrue(annotation(object, 'traefik.ingress.kubernetes.io/router.tls'));
@@ -40,7 +38,7 @@ export function defaultRuleOf(object: Ingress): Rule | undefined {
 }
 
 function hostOf({ host }: IngressRule): string {
-  return host?.length ? host : ANY_HOST;
+  return host || ANY_HOST;
 }
 
 function ruleOf({ path = '/', pathType, backend: { service } }: IngressPath, namespace: string): Rule {

@@ -1,6 +1,6 @@
 // The one comparison of hosts, and of paths.
 import { grouped } from '../core/maps.ts';
-import type { EntryPoint, Exposure, PathMatch } from './exposure.ts';
+import type { Backend, EntryPoint, Exposure, PathMatch } from './exposure.ts';
 
 export const ANY_HOST = '*';
 /** No valid name is longer, so no longer wildcard is looked for. */
@@ -28,6 +28,16 @@ export function patternsFor(host: string): string[] {
   return [...new Set([...patterns, ANY_HOST])];
 }
 
+/** The same without the host itself. */
+export function wildcardsOver(host: string): string[] {
+  return patternsFor(host).slice(1);
+}
+
+/** A route that names no host serves every host. */
+export function orAnyHost(hosts: string[] | undefined): string[] {
+  return hosts?.length ? hosts : [ANY_HOST];
+}
+
 /** Returns a function that finds the patterns that cover a host, without going through them all. */
 export function searchIn(patterns: Iterable<string>): (host: string) => string[] {
   const all = new Set(patterns);
@@ -44,6 +54,11 @@ export function searchIn(patterns: Iterable<string>): (host: string) => string[]
 export function overlapsAny(hosts: readonly string[]): (pattern: string) => boolean {
   const [search, wider] = [searchIn(hosts), new Set(hosts.flatMap(patternsFor))];
   return (pattern) => wider.has(pattern) || search(pattern).length > 0;
+}
+
+/** For an object that takes every connection, whatever its host and path. */
+export function exposingAll(entryPoints: readonly EntryPoint[], backends: readonly Backend[]): Exposure {
+  return { hosts: [ANY_HOST], entryPoints, rules: () => [{ path: '/', pathType: 'Prefix', backends }] };
 }
 
 /** An entry point, after the name or wildcard that it accepts. */

@@ -5,9 +5,9 @@ import type { Kind } from '../core/kind.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { unlessUnknown, type Index } from '../core/view.ts';
 import { Ingress, IngressRoute } from '../kinds/index.ts';
-import type { ReadContext } from './exposure.ts';
+import type { ReadContext, Rule } from './exposure.ts';
 import { exposuresOf, hostsOf, readerOf, routesSharing } from './index.ts';
-import { isWildcard, patternsFor, wholeLabels, widened } from './match.ts';
+import { isWildcard, patternsFor, wholeLabels, widened, wildcardsOver } from './match.ts';
 
 const MAX_SEGMENTS = 6;
 /** An object with more pairs of a host and a path is filed, and searches, by its hosts alone. */
@@ -31,12 +31,8 @@ function depthFor(host: string): number {
 /** The keys under which a path at a host is filed. */
 export function keysOfPath(host: string, path: string): string[] {
   const own = wholeLabels(host);
-  return [
-    own,
-    ...patternsFor(own)
-      .slice(1)
-      .map((pattern) => `under ${pattern}`),
-  ].flatMap((place) =>
+  const places = [own, ...wildcardsOver(own).map((pattern) => `under ${pattern}`)];
+  return places.flatMap((place) =>
     ancestry(path, depthFor(place)).map((each, i, all) => `${place} ${i === all.length - 1 ? 'at' : 'below'} ${each}`),
   );
 }
@@ -69,12 +65,11 @@ function placesFor(host: string): string[] {
 
 /** Outside an Ingress, a regular expression without `^` may match anywhere. */
 function startsOf(object: KubeObject): string[] {
-  const starts = readerOf(object)
-    ?.rulesOf?.(object)
-    .map((rule) => {
-      const isAnchored = rule.pathType !== 'RegularExpression' || rule.path.startsWith('^') || Ingress.is(object);
-      return isAnchored ? widened(rule).path : '/';
-    });
+  const startOf = (rule: Rule): string => {
+    const isAnchored = rule.pathType !== 'RegularExpression' || rule.path.startsWith('^') || Ingress.is(object);
+    return isAnchored ? widened(rule).path : '/';
+  };
+  const starts = readerOf(object)?.rulesOf?.(object).map(startOf);
   return [...new Set(starts ?? ['/'])];
 }
 
@@ -116,7 +111,5 @@ function filedUnder(keys: readonly string[], kind: Kind, { view, config }: ReadC
 
 /** A kind that Usher cannot see now does not keep it from searching the others. */
 function inEach(kinds: readonly Kind[], search: (kind: Kind) => KubeObject[]): KubeObject[] {
-  const found = new Set<KubeObject>();
-  for (const kind of kinds) for (const each of unlessUnknown(() => search(kind))) found.add(each);
-  return [...found];
+  return [...new Set(kinds.flatMap((kind) => unlessUnknown(() => search(kind))))];
 }

@@ -1,7 +1,7 @@
 import { refOf } from '../core/metadata.ts';
 import { Service } from '../kinds/index.ts';
 import type { EntryPoint, Reader } from './exposure.ts';
-import { ANY_HOST } from './match.ts';
+import { exposingAll } from './match.ts';
 
 /** A Service is reached from outside at its node ports, and at its own ports if it has an outside address. */
 export const service: Reader<Service> = {
@@ -13,9 +13,6 @@ export const service: Reader<Service> = {
       const numbers = [...(hasAddress ? [port] : []), ...(nodePort || type === 'NodePort' ? [nodePort] : [])];
       return numbers.map((number) => ({ scheme: protocol === 'UDP' ? 'udp' : 'tcp', port: number }));
     });
-    if (entryPoints.length === 0) return [];
-    return [
-      { hosts: [ANY_HOST], entryPoints, rules: () => [{ path: '/', pathType: 'Prefix', backends: [refOf(object)] }] },
-    ];
+    return entryPoints.length > 0 ? [exposingAll(entryPoints, [refOf(object)])] : [];
   },
 };

@@ -1,7 +1,7 @@
 // Turns the text of a file into the objects that a cluster would receive from `kubectl apply`.
 import { basename } from 'node:path';
 import { isMapping, parseYaml, type YamlDocument } from '../yaml/parse.ts';
-import { faultIn, type Manifest } from './schema.ts';
+import { mistakeIn, type Manifest } from './schema.ts';
 
 export interface ManifestFile {
   manifests: Manifest[];
@@ -33,10 +33,10 @@ function objectsIn(document: YamlDocument, value: unknown, path: readonly Proper
     return objectsIn(document, value.items, [...path, 'items']);
 
   const object = withoutNulls(value, kind);
-  const fault = faultIn(object);
-  if (!fault) return [object as Manifest];
-  const place = document.locate([...path, ...fault.path]);
-  throw new Error([place, fault.path.join('.'), fault.message].filter(Boolean).join(': '));
+  const mistake = mistakeIn(object);
+  if (!mistake) return [object as Manifest];
+  const place = document.locate([...path, ...mistake.path]);
+  throw new Error([place, mistake.path.join('.'), mistake.message].filter(Boolean).join(': '));
 }
 
 /**

@@ -7,7 +7,12 @@ import { ALL_KINDS } from '../features/all-kinds.ts';
 import { GRPCRoute, HTTPRoute, Ingress } from '../kinds/index.ts';
 import { mistakeInTemplates } from './pod-templates.ts';
 
+/** An object as it was written. One of a kind that Usher does not know may lack even its metadata. */
 export type Manifest = KubeObject;
+
+export function withMetadata(manifest: Manifest): KubeObject {
+  return { ...manifest, metadata: { ...manifest.metadata } };
+}
 
 const manifest = object({
   apiVersion: required(text),
@@ -31,7 +36,7 @@ const backendPorts = object({
 const SCHEME = new Scheme(ALL_KINDS);
 
 /** Returns the first mistake in a document, or undefined if it has none. */
-export function faultIn(value: unknown): Mistake | undefined {
+export function mistakeIn(value: unknown): Mistake | undefined {
   if (!isRecord(value)) return { path: [], message: 'expected a Kubernetes object, with apiVersion and kind' };
   const mistake = manifest.check(value);
   if (mistake) return mistake;

@@ -9,15 +9,17 @@ import { generatedName } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
 import { contextFor } from '../core/planner.ts';
-import { format, type Problem } from '../core/problem.ts';
+import { format, type Problem, type Reason } from '../core/problem.ts';
 import { inWriteOrder } from '../core/write-order.ts';
 import { plannerFor } from '../features/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
 import { podFrom } from './pod-templates.ts';
-import type { Manifest } from './schema.ts';
+import { withMetadata, type Manifest } from './schema.ts';
 
 /** The longest chain, from a GameServer through its pod, Service and route and back, takes far fewer. */
 const MAX_PASSES = 50;
+/** The controllers report lasting warnings again, once every object exists. These are given only at admission. */
+const ADMISSION_ONLY: readonly Reason[] = ['EntriesReplaced', 'NowPublic', 'NothingToProtect'];
 
 export interface Finding {
   /** Such as `Ingress shop/web`. */
@@ -65,7 +67,7 @@ export function simulate(
     inputs.filter((input) => !isKnown(input)).map((input) => [input, checkOtherKind(features, input, context)]),
   );
   const findings = [
-    ...admitAll(features, view, context, new Set(cluster.stored)),
+    ...admitAll(features, view, context, cluster),
     ...[...others.values()].flat(),
     ...reconcileAll(features, view, context),
     ...inputs.flatMap((input) => checkPodTemplate(features, input, defaultNamespace, context)),
@@ -77,6 +79,10 @@ export function simulate(
   });
   const unique = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
   return { inputs, objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
+}
+
+export function findingsOn(object: KubeObject, problems: readonly Problem[], refused = false): Finding[] {
+  return problems.map((problem) => ({ subject: describe(object), problem, refused }));
 }
 
 /** Gives the object the namespace and the name that the API server would. */
@@ -91,44 +97,26 @@ function withDefaults(kind: Kind, object: KubeObject, position: number, defaultN
   return { ...object, metadata };
 }
 
-function admitAll(
-  features: FeatureSet,
-  view: MemoryView,
-  context: Context,
-  stored: ReadonlySet<KubeObject>,
-): Finding[] {
+function admitAll(features: FeatureSet, view: MemoryView, context: Context, cluster: Cluster): Finding[] {
+  const stored = new Set(cluster.stored);
+  const objects = view.all().filter((object) => !stored.has(object));
   // Providers first: a ConfigMap that is refused provides nothing.
-  const objects = view
-    .all()
-    .filter((object) => !stored.has(object))
-    .sort((a, b) => Number(ConfigMap.is(b)) - Number(ConfigMap.is(a)));
+  objects.sort((a, b) => Number(ConfigMap.is(b)) - Number(ConfigMap.is(a)));
   return objects.flatMap((object) => {
     const verdict = features.admit(object, context);
     const refused = verdict.refusals.length > 0;
     if (refused) view.delete(object);
     else view.set(verdict.object);
-    // The controllers report lasting warnings again, once every object exists. These are given only at admission.
-    const admissionOnly = verdict.warnings.filter(({ reason }) =>
-      ['EntriesReplaced', 'NowPublic', 'NothingToProtect'].includes(reason),
-    );
-    return (refused ? verdict.refusals : admissionOnly).map((problem) => ({
-      subject: describe(object),
-      problem,
-      refused,
-    }));
+    const admissionOnly = verdict.warnings.filter(({ reason }) => ADMISSION_ONLY.includes(reason));
+    return findingsOn(object, refused ? verdict.refusals : admissionOnly, refused);
   });
 }
 
 /** No controller plans such an object, and no webhook sees it in a cluster. A request on it would be ignored there. */
 function checkOtherKind(features: FeatureSet, manifest: Manifest, context: Context): Finding[] {
-  // A document of a kind that Usher does not know may lack even its metadata.
-  const object = { ...manifest, metadata: { ...manifest.metadata } };
+  const object = withMetadata(manifest);
   const { refusals, warnings } = features.admit(object, context);
-  return [...refusals, ...warnings].map((problem) => ({
-    subject: describe(object),
-    problem,
-    refused: refusals.includes(problem),
-  }));
+  return [...findingsOn(object, refusals, true), ...findingsOn(object, warnings)];
 }
 
 /** The warnings that a pod made from the manifest's template would get. Nothing is generated for it. */
@@ -138,7 +126,7 @@ function checkPodTemplate(
   defaultNamespace: string,
   context: Context,
 ): Finding[] {
-  const { name = 'unnamed', namespace = '' } = { ...manifest.metadata };
+  const { name = 'unnamed', namespace = '' } = withMetadata(manifest).metadata;
   const metadata = { name, namespace: namespace || defaultNamespace };
   const { pod, gameServer } = podFrom(manifest, metadata) ?? {};
   if (!pod) return [];
@@ -162,8 +150,7 @@ function reconcileAll({ controllers }: FeatureSet, view: MemoryView, context: Co
           else view.set(change.after);
           writes++;
         }
-        for (const object of eventTargets)
-          findings.push(...problems.map((problem) => ({ subject: describe(object), problem, refused: false })));
+        findings.push(...eventTargets.flatMap((object) => findingsOn(object, problems)));
       }
     }
     if (writes === 0) return findings;

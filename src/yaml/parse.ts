@@ -1,6 +1,7 @@
 // Parses YAML and JSON as kubectl does. js-yaml stays at version 4 because, like kubectl, it accepts a bracket or a quoted
 // string whose later lines are not indented; version 5 does not.
 import { loadAll, YAMLException, type EventType, type State } from 'js-yaml';
+import { isRecord } from '../core/fields.ts';
 import { quote } from '../core/problem.ts';
 import { LargeInteger, READ_SCHEMA } from './scalars.ts';
 import { lineOf, pairsOf, TreeBuilder, type SyntaxNode } from './syntax-tree.ts';
@@ -69,7 +70,7 @@ export function decode(bytes: Uint8Array): string {
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LargeInteger);
+  return isRecord(value) && !(value instanceof LargeInteger);
 }
 
 /** Normalizes line ends, drops byte-order marks and separates consecutive JSON objects. Line numbers do not change. */

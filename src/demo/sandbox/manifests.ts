@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseYaml } from '../../yaml/parse.ts';
 import type { Api, Manifest } from './api.ts';
 import { discover } from './discovery.ts';
@@ -14,7 +13,7 @@ interface CrdSpec {
 
 /** Resolves a path from the package's root, which is searched for because src/ and dist/ differ in depth. */
 export function packagePath(path: string): string {
-  let folder = dirname(fileURLToPath(import.meta.url));
+  let folder = import.meta.dirname;
   while (!existsSync(join(folder, 'package.json'))) {
     if (folder === dirname(folder)) throw new Error(`cannot find ${path}: this file is outside the kube-usher package`);
     folder = dirname(folder);

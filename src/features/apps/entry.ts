@@ -64,15 +64,9 @@ function readEntry(configName: string, source: AppService, position: number): En
 }
 
 /** Returns the backend, or a message that says what is wrong with it. */
-function backendOf({
-  name,
-  deploymentApp: app,
-  deploymentPort,
-  servicePort,
-  deploymentPortProtocol,
-}: AppService): Backend | string {
-  const protocol =
-    deploymentPortProtocol === undefined || deploymentPortProtocol === '' ? 'TCP' : deploymentPortProtocol;
+function backendOf(source: AppService): Backend | string {
+  const { name, deploymentApp: app, deploymentPort, servicePort } = source;
+  const protocol = source.deploymentPortProtocol || 'TCP';
   if (!name) return 'name is not set; name the entry';
   if (!app || !isLabelValue(app))
     return `deploymentApp: ${quote(app ?? '')} is not a valid label value; write the pods' app label`;

@@ -1,4 +1,5 @@
 // The rules of an app's Ingress: one for each entry that has `ingress`.
+import { grouped } from '../../core/maps.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { IngressRule, IngressSpec } from '../../kinds/index.ts';
 import {
@@ -63,13 +64,9 @@ function ruleFor(
 }
 
 function byServiceName(rules: readonly IngressRule[]): Map<string | undefined, IngressRule[]> {
-  const groups = new Map<string | undefined, IngressRule[]>();
-  for (const rule of rules) {
-    for (const name of new Set(rule.http?.paths.map(({ backend }) => backend.service?.name))) {
-      groups.set(name, [...(groups.get(name) ?? []), rule]);
-    }
-  }
-  return groups;
+  const namesIn = ({ http }: IngressRule): Set<string | undefined> =>
+    new Set(http?.paths.map(({ backend }) => backend.service?.name));
+  return grouped(rules.flatMap((rule) => [...namesIn(rule)].map((name) => [name, rule])));
 }
 
 function isProblem(value: IngressRule | Problem): value is Problem {

@@ -85,10 +85,6 @@ function invalidNames(key: string, names: readonly string[]): Problem[] {
 function unusedRequest(appConfig: AppConfig): Problem[] {
   const request = ownRequest(appConfig);
   if (!request || appConfig.spec?.services?.some(({ ingress }) => ingress)) return [];
-  return [
-    warning(
-      'NothingToProtect',
-      `${request.key}: ${quote(request.text)} has no effect without an Ingress; give an entry an ingress`,
-    ),
-  ];
+  const message = `${request.key}: ${quote(request.text)} has no effect without an Ingress; give an entry an ingress`;
+  return [warning('NothingToProtect', message)];
 }

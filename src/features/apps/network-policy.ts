@@ -1,4 +1,3 @@
-import { belongsTo } from '../../children/index.ts';
 import { isLabelValue } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import { NetworkPolicy } from '../../kinds/index.ts';
@@ -13,9 +12,8 @@ export function networkPolicyPart(app: App, { fieldPath, policyName: name, sourc
   // The policy needs only a valid selector. It still follows `allowedClients` while the entry's ports are invalid.
   if (pods === '' || !isLabelValue(pods)) return keep(app, NetworkPolicy, name);
   if (written.length === 0) return NO_PART;
-  const existing = app.context.view.get(NetworkPolicy, app.owner.namespace, name);
   // An entry past the maximum gets no new policy. An existing one is still updated, because deleting it would open the pods.
-  if (isOverMaximum && !(existing && belongsTo(existing, app.owner))) return NO_PART;
+  if (isOverMaximum && !keep(app, NetworkPolicy, name).object) return NO_PART;
 
   const peers = written.flatMap((text) => readClient(text) ?? []).map(peerFor);
   const wanted: NetworkPolicy = {
@@ -28,7 +26,7 @@ export function networkPolicyPart(app: App, { fieldPath, policyName: name, sourc
       ingress: peers.length > 0 ? [{ from: peers }] : undefined,
     },
   };
-  const part = partFor(app, wanted, existing);
+  const part = partFor(app, wanted, app.context.view.get(NetworkPolicy, app.owner.namespace, name));
   const problems: Problem[] = written
     .filter((text) => !readClient(text))
     .slice(0, MAX_CLIENTS_REPORTED)

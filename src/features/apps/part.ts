@@ -1,7 +1,6 @@
 import { belongsTo, draft, nameConflict, type Owner } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import type { Kind } from '../../core/kind.ts';
-import { refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { changeTo, type Change } from '../../core/plan.ts';
 import type { Problem } from '../../core/problem.ts';
@@ -41,7 +40,7 @@ export function partFor<T extends KubeObject>(
 }
 
 /** Leaves the app's object of this name as it is. */
-export function keep({ appConfig, owner, context }: App, kind: Kind, name: string): Part {
-  const existing = context.view.get(kind, refOf(appConfig).namespace, name);
+export function keep({ owner, context }: App, kind: Kind, name: string): Part {
+  const existing = context.view.get(kind, owner.namespace, name);
   return existing && belongsTo(existing, owner) ? { ...NO_PART, object: existing } : NO_PART;
 }

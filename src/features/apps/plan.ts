@@ -27,13 +27,8 @@ export function planApp(appConfig: AppConfig, context: Context): Plan<AppConfig>
   const { view } = context;
   const owner = ownerOf(appConfig);
   const inMesh = label(view.fetch(Namespace, '', owner.namespace), 'istio-injection') === 'enabled';
-  const app: App = {
-    appConfig,
-    owner,
-    inMesh,
-    hasNodePorts: getsNodePorts(appConfig, context),
-    context: withoutAdmission(context),
-  };
+  const hasNodePorts = getsNodePorts(appConfig, context);
+  const app: App = { appConfig, owner, inMesh, hasNodePorts, context: withoutAdmission(context) };
 
   const entries = readEntries(appConfig);
   const policies = entries.map((entry) => networkPolicyPart(app, entry));

@@ -1,8 +1,8 @@
 import { ANNOTATION } from '../../core/keys.ts';
 import { changeTo } from '../../core/plan.ts';
+import { MESH } from '../../exposure/istio.ts';
 import { Service } from '../../kinds/index.ts';
 import { protectService } from '../allowlist/index.ts';
-import { MESH } from '../routes/index.ts';
 import { planService } from '../service.ts';
 import { isTcp, serviceSpec } from '../shared/service-spec.ts';
 import type { Entry } from './entry.ts';

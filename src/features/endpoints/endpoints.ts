@@ -3,16 +3,15 @@ import type { V1EndpointAddress, V1EndpointSubset } from '@kubernetes/client-nod
 import { RECORD, USHER } from '../../core/keys.ts';
 import { compareText, keyOf, refOf, type Ref } from '../../core/metadata.ts';
 import { hash } from '../../core/names.ts';
-import { Endpoints, type EndpointSlice, type Service, type SliceEndpoint } from '../../kinds/index.ts';
+import { Endpoints, type EndpointSlice, type Service } from '../../kinds/index.ts';
 import { familiesOf, hasAddresses, SLICE_MANAGER } from './slices.ts';
 
 const SKIP_MIRROR = 'endpointslice.kubernetes.io/skip-mirror';
 const MAX_ADDRESSES = 1000;
 
 interface Member {
-  ip: string;
+  address: V1EndpointAddress;
   ready: boolean;
-  endpoint: SliceEndpoint;
   ports: NonNullable<V1EndpointSubset['ports']>;
   /** Equal for members with equal ports. */
   portsKey: string;
@@ -28,7 +27,7 @@ export function endpointsFor(target: Service, source: Ref, slices: readonly Endp
   for (const member of members.slice(0, MAX_ADDRESSES)) {
     const key = member.portsKey;
     const subset = subsets.get(key) ?? { ports: member.ports.length > 0 ? member.ports : undefined };
-    (subset[member.ready ? 'addresses' : 'notReadyAddresses'] ??= []).push(addressOf(member));
+    (subset[member.ready ? 'addresses' : 'notReadyAddresses'] ??= []).push(member.address);
     subsets.set(key, subset);
   }
   return {
@@ -50,22 +49,21 @@ function membersOf(slices: readonly EndpointSlice[]): Member[] {
   for (const slice of slices.toSorted((a, b) => compareText(refOf(a).name, refOf(b).name))) {
     const ports = (slice.ports ?? []).map(({ name, port = 0, ...rest }) => ({
       ...rest,
-      name: name === '' ? undefined : name,
+      name: name || undefined,
       port,
     }));
     const portsKey = hash(JSON.stringify(ports));
-    for (const endpoint of slice.endpoints ?? []) {
-      const [ip] = endpoint.addresses;
-      const ready = endpoint.conditions?.ready !== false;
-      if (ip === undefined || (!ready && endpoint.conditions?.terminating)) continue;
+    for (const { addresses, conditions, hostname, nodeName, targetRef } of slice.endpoints ?? []) {
+      const [ip] = addresses;
+      const ready = conditions?.ready !== false;
+      if (ip === undefined || (!ready && conditions?.terminating)) continue;
       // An address is in two slices for a moment when it moves between them.
       const key = `${ip} ${portsKey}`;
-      if (!members.get(key)?.ready) members.set(key, { ip, ready, endpoint, ports, portsKey });
+      const address = { ip, hostname, nodeName, targetRef };
+      if (!members.get(key)?.ready) members.set(key, { address, ready, ports, portsKey });
     }
   }
-  return [...members.values()].sort((a, b) => Number(b.ready) - Number(a.ready) || compareText(a.ip, b.ip));
-}
-
-function addressOf({ ip, endpoint: { hostname, nodeName, targetRef } }: Member): V1EndpointAddress {
-  return { ip, hostname, nodeName, targetRef };
+  return [...members.values()].sort(
+    (a, b) => Number(b.ready) - Number(a.ready) || compareText(a.address.ip, b.address.ip),
+  );
 }

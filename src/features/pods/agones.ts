@@ -1,9 +1,10 @@
 // What a pod takes from its Agones GameServer.
 import { ANNOTATION, RECORD, SYNTH } from '../../core/keys.ts';
-import { annotation, controllerOf, isDeleting, label, withAnnotations } from '../../core/metadata.ts';
+import { annotation, controllerOf, isDeleting, label, refOf, withAnnotations } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { withNearMissesOf } from '../../core/unknown-keys.ts';
-import type { GameServer, Pod } from '../../kinds/index.ts';
+import type { View } from '../../core/view.ts';
+import { GameServer, type Pod } from '../../kinds/index.ts';
 import { askingFor, overlaid, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
 
 /** The label that a server's `SetLabel("synth", id)` writes. The SDK can write no key without this prefix. */
@@ -30,17 +31,18 @@ export function gameServerOf(pod: Pod): string | undefined {
     : undefined;
 }
 
+/** The pod's GameServer, if it has one that a watch selects. */
+export function watchedGameServerOf(pod: Pod, view: View): GameServer | undefined {
+  const name = gameServerOf(pod);
+  return name === undefined ? undefined : view.get(GameServer, refOf(pod).namespace, name);
+}
+
 /** The pod as its Service is planned from: with its GameServer's annotations in place of its own. It is never stored. */
 export function withSettingsOf(pod: Pod, gameServer: GameServer | undefined): Pod {
   if (!gameServer) return pod;
   const keys = Object.values(ANNOTATION).filter((key) => annotation(gameServer, key) !== undefined);
-  return withRequestOf(
-    withAnnotations(
-      withNearMissesOf(pod, gameServer),
-      Object.fromEntries(keys.map((key) => [key, annotation(gameServer, key)])),
-    ),
-    gameServer,
-  );
+  const settings = Object.fromEntries(keys.map((key) => [key, annotation(gameServer, key)]));
+  return withRequestOf(withAnnotations(withNearMissesOf(pod, gameServer), settings), gameServer);
 }
 
 /** Replaces the pod's request for an allowlist, under whichever keys, if the other object has one. */

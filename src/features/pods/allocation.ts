@@ -1,7 +1,7 @@
 // An allocation can set labels and annotations, but nothing in Agones removes them. Usher does, when the server is Ready again.
 import { previousOf, type Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
-import { isRecord } from '../../core/fields.ts';
+import { parseStrings } from '../../core/json.ts';
 import { ANNOTATION, LABEL, RECORD, SYNTH } from '../../core/keys.ts';
 import {
   annotation,
@@ -14,15 +14,13 @@ import {
 } from '../../core/metadata.ts';
 import type { Strings } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
-import { checkKeys, LIKE_PREFIX } from '../../core/unknown-keys.ts';
+import { checkKeys, LOOKS_LIKE_PREFIX } from '../../core/unknown-keys.ts';
 import type { View } from '../../core/view.ts';
 import { GameServerSet, type GameServer } from '../../kinds/index.ts';
 import { askingFor, ownRequest, REQUEST_KEYS } from '../allowlist/index.ts';
 import { idOf, LAST_ALLOCATED, SDK_SYNTH } from './agones.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
 
-/** A misspelt key counts, because it would keep every later match from getting a route. */
-const USHERS_KEY = new RegExp(LIKE_PREFIX, 'i');
 const REQUESTS: ReadonlySet<string> = new Set(REQUEST_KEYS);
 const RECORDS: ReadonlySet<string> = new Set(Object.values(RECORD));
 /** The settings that decide a game's URL and address. */
@@ -66,8 +64,8 @@ function hasUnreleasedMatch(gameServer: GameServer): boolean {
 
 /** The GameServer with the id and the settings that it had before it was allocated, and not ready. */
 export function release(gameServer: GameServer, view: View): GameServer {
-  const { [SYNTH]: id, ...settings } =
-    recordedSettings(gameServer) ?? settingsOfFleet(gameServer, view) ?? closedSettings(gameServer);
+  const recorded = parseStrings(annotation(gameServer, RECORD.beforeAllocation));
+  const { [SYNTH]: id, ...settings } = recorded ?? settingsOfFleet(gameServer, view) ?? closedSettings(gameServer);
   const cleared = Object.fromEntries(Object.keys(annotationsOf(gameServer.metadata)).map((key) => [key, undefined]));
   const restored = withAnnotations(gameServer, { ...cleared, ...annotationsOf({ annotations: settings }) });
   return asReleased(withReadiness(withLabels(restored, { [SYNTH]: id, [SDK_SYNTH]: undefined }), undefined));
@@ -100,16 +98,6 @@ function withoutStaleReadiness(gameServer: GameServer, previous: GameServer): Ga
   return hasNewList ? withLabels(gameServer, { [LABEL.routeReady]: undefined }) : gameServer;
 }
 
-function recordedSettings(gameServer: GameServer): Strings | undefined {
-  try {
-    const record: unknown = JSON.parse(annotation(gameServer, RECORD.beforeAllocation) ?? 'null');
-    const isValid = isRecord(record) && Object.values(record).every((value) => typeof value === 'string');
-    return isValid ? (record as Strings) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A server that was allocated while Usher was down has no record. Its Fleet's template says what it started with. */
 function settingsOfFleet(gameServer: GameServer, view: View): Strings | undefined {
   const owner = controllerOf(gameServer);
@@ -135,6 +123,7 @@ function settingsIn(metadata: { labels?: Strings; annotations?: Strings }): Stri
 }
 
 function annotationsOf({ annotations = {} }: { annotations?: Strings }): Strings {
-  const isSetting = (key: string): boolean => REQUESTS.has(key) || (USHERS_KEY.test(key) && !RECORDS.has(key));
+  // A misspelt key counts, because it would keep every later match from getting a route.
+  const isSetting = (key: string): boolean => REQUESTS.has(key) || (LOOKS_LIKE_PREFIX.test(key) && !RECORDS.has(key));
   return Object.fromEntries(Object.entries(annotations).filter(([key]) => isSetting(key)));
 }

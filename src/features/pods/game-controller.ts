@@ -53,11 +53,8 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
   const stored = view.get(Service, group.namespace, serviceNameFor(group.name));
   const isHandingOver = hasOtherMatch || followsEarlierMatch(group, stored, view);
   const [first, ...rest] = members;
-  const {
-    plan,
-    problems = [],
-    readyWhen = 'never',
-  } = first ? planGameService(group, [first, ...rest], context, isHandingOver) : {};
+  const planned = first && planGameService(group, [first, ...rest], context, isHandingOver);
+  const { plan, problems = [], readyWhen = 'never' } = planned ?? {};
   // A GameServer without an id is watched only while it is ready. Until then no event shows that its settings have
   // changed, so it is read again. A write brings the next plan by itself.
   const outcomeOf = (changes: Change[]): Outcome => ({
@@ -89,11 +86,8 @@ function update(game: Game, stored: Service, context: Context): Change[] {
   // A pod that is leaving takes no new players, but keeps its Service and route for those that it has.
   const staying = new Set(members.filter(isStaying).map(({ pod }) => pod.metadata.name));
   const isMarked = (pod: Pod): boolean => readiness !== undefined && staying.has(pod.metadata.name);
-  const unmarks = markReady(
-    pods.filter((pod) => !isMarked(pod)),
-    members,
-    undefined,
-  );
+  const others = pods.filter((pod) => !isMarked(pod));
+  const unmarks = markReady(others, members, undefined);
   // While the Service, its route or their list is about to change, no pod is newly marked.
   const marks = isChanging ? [] : markReady(pods.filter(isMarked), members, readiness);
   // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.

@@ -90,10 +90,8 @@ export function planGameService(
   const existing = context.view.get(Service, namespace, serviceNameFor(id));
   if (existing && !belongsTo(existing, owner) && !isAdoptable(existing, id))
     return { problems: [nameConflict(existing)], readyWhen: 'never' };
-  const { ports, problems: portProblems } = servicePortsOf(
-    members.find(({ pod }) => pod === lead) ?? members[0],
-    existing,
-  );
+  const leadMember = members.find(({ pod }) => pod === lead) ?? members[0];
+  const { ports, problems: portProblems } = servicePortsOf(leadMember, existing);
   if (ports.length === 0) return { problems: portProblems, readyWhen: 'never' };
 
   const onNode = hostPortsOfGame(current, lead, context);

@@ -10,16 +10,16 @@ import { needsEnforcing, requestFor, type Inspection } from '../allowlist/index.
 import { gameIdOf } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf } from './agones.ts';
-import { containersOf } from './ports.ts';
+import { containersOf, portsOf } from './ports.ts';
 
 const WHOLE_NETWORK = 'hostNetwork';
 
 /** Returns the pod's host ports, such as `7003/UDP`. On the node's network, where every port is one, that is `hostNetwork`. */
 export function hostPortsOf(pod: Pod): string[] {
   if (pod.spec?.hostNetwork) return [WHOLE_NETWORK];
-  return containersOf(pod)
-    .flatMap(({ ports }) => ports ?? [])
-    .flatMap(({ hostPort, protocol = 'TCP' }) => (hostPort ? [`${hostPort}/${protocol}`] : []));
+  return portsOf(containersOf(pod)).flatMap(({ hostPort, protocol = 'TCP' }) =>
+    hostPort ? [`${hostPort}/${protocol}`] : [],
+  );
 }
 
 export interface HostPorts {
@@ -31,10 +31,8 @@ export interface HostPorts {
 
 /** Returns undefined for a game without host ports. `lead` is the pod whose list applies to all. */
 export function hostPortsOfGame(pods: readonly Pod[], lead: Pod, context: Context): HostPorts | undefined {
-  const pod = oldestOf(
-    pods.filter((each) => hostPortsOf(each).length > 0),
-    1,
-  )[0];
+  const onNode = pods.filter((each) => hostPortsOf(each).length > 0);
+  const [pod] = oldestOf(onNode, 1);
   if (!pod) return undefined;
   const hostPorts = sample(hostPortsOf(pod));
   const request = listOf(lead, context);
@@ -44,7 +42,7 @@ export function hostPortsOfGame(pods: readonly Pod[], lead: Pod, context: Contex
 }
 
 /** The request of a game's pod or Service, unless it admits everyone. */
-function listOf(object: KubeObject, context: Context): ReturnType<typeof requestFor> {
+export function listOf(object: KubeObject, context: Context): ReturnType<typeof requestFor> {
   const request = requestFor(object, context);
   return request && needsEnforcing(request, refOf(object).namespace, context) ? request : undefined;
 }

@@ -9,7 +9,7 @@ import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
 import { gameIdOf } from '../shared/game-source.ts';
-import { gameServerOf, idOf } from './agones.ts';
+import { gameServerOf, idOf, watchedGameServerOf } from './agones.ts';
 import { holderOf, isLeaving, rivalOf } from './id-claims.ts';
 
 const SERVICE_PREFIX = 'game-';
@@ -28,17 +28,12 @@ export function isUsableId(id: string): boolean {
 
 /** Gives the pod the label `synth`: its GameServer's id if that has one and it is free, else its own. */
 export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
-  const gameServer = gameServerOf(pod);
-  const grant = grantId(
-    pod,
-    gameServer === undefined ? undefined : view.get(GameServer, refOf(pod).namespace, gameServer),
-    view,
-  );
+  const grant = grantId(pod, watchedGameServerOf(pod, view), view);
   const allocated = typeof grant === 'string' ? grant : undefined;
   // `kubectl replace` drops the annotation, so look at the stored pod too. Otherwise the allocated id would be taken
   // for the pod's own.
   const recorded = annotation(pod, RECORD.ownId) ?? annotation(admission?.previous, RECORD.ownId);
-  const setAside = gameServer === undefined ? undefined : recorded;
+  const setAside = gameServerOf(pod) === undefined ? undefined : recorded;
   const ownLabel = setAside === undefined ? label(pod, SYNTH) : setAside || undefined;
 
   const id = allocated ?? ownLabel ?? annotation(pod, SYNTH) ?? derivedId(pod, admission?.nonce);

@@ -1,17 +1,18 @@
 // The pods that a game's Service is planned for, joined with their GameServers.
 import { RECORD } from '../../core/keys.ts';
-import { annotation, refOf, type Ref } from '../../core/metadata.ts';
+import { annotation, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import { GameServer, Service, type Pod } from '../../kinds/index.ts';
 import { askingFor, ownRequest } from '../allowlist/index.ts';
 import { oldestOf } from '../shared/oldest.ts';
-import { gameServerOf, hasOutdatedId, withRequestOf, withSettingsOf } from './agones.ts';
+import { gameServerOf, hasOutdatedId, watchedGameServerOf, withRequestOf, withSettingsOf } from './agones.ts';
 import { claimantOf, hasFinished, holderOf, isLeaving } from './id-claims.ts';
 import { serviceNameFor } from './id.ts';
 
 /** Among pods that share an id, only this many of the oldest get Events, and this many a live read of their GameServer. */
 const MAX_PODS_FOLLOWED = 10;
+const followedAmong = (pods: readonly Pod[]): Pod[] => oldestOf(pods, MAX_PODS_FOLLOWED);
 
 export interface Member {
   /** The pod with its GameServer's settings. It is never stored. */
@@ -44,10 +45,7 @@ export function membersOf(id: Ref, pods: readonly Pod[], view: View): Members {
   const isDraining = entitled.length > 0 && !entitled.some(isStaying);
   const members = isDraining && claimantOf(id, view) ? [] : entitled;
   const hasOtherMatch = members.length < running.length || !isOneMatch(members);
-  const followed = oldestOf(
-    members.map(({ pod }) => pod),
-    MAX_PODS_FOLLOWED,
-  );
+  const followed = followedAmong(members.map(({ pod }) => pod));
   const eventTargets = members
     .filter(({ pod }) => followed.includes(pod))
     .flatMap(({ pod, gameServer }) => (gameServer ? [pod, gameServer] : [pod]));
@@ -59,10 +57,7 @@ export function membersOf(id: Ref, pods: readonly Pod[], view: View): Members {
 
 function withGameServers({ namespace, name: id }: Ref, pods: readonly Pod[], view: View): Member[] {
   // A GameServer is watched once it is marked ready, which makes room for the next.
-  const fetched = oldestOf(
-    pods.filter((pod) => isUnwatched(pod, view)),
-    MAX_PODS_FOLLOWED,
-  );
+  const fetched = followedAmong(pods.filter((pod) => isUnwatched(pod, view)));
   return pods.map((pod): Member => {
     const name = gameServerOf(pod);
     if (name === undefined) return { pod };
@@ -75,8 +70,7 @@ function withGameServers({ namespace, name: id }: Ref, pods: readonly Pod[], vie
 
 /** Whether the pod has a GameServer that no watch selects. */
 function isUnwatched(pod: Pod, view: View): boolean {
-  const name = gameServerOf(pod);
-  return name !== undefined && !view.get(GameServer, refOf(pod).namespace, name);
+  return gameServerOf(pod) !== undefined && !watchedGameServerOf(pod, view);
 }
 
 /** False for a pod whose GameServer has moved on to another match, or whose id another's GameServer holds. */

@@ -6,9 +6,9 @@ import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
 import { quote, warning } from '../../core/problem.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
 import { Unknown } from '../../core/view.ts';
-import { GameServer, type Pod } from '../../kinds/index.ts';
+import type { Pod } from '../../kinds/index.ts';
 import { ownRequest } from '../allowlist/index.ts';
-import { gameServerOf, hasOutdatedId, withSettingsOf } from './agones.ts';
+import { gameServerOf, hasOutdatedId, watchedGameServerOf, withSettingsOf } from './agones.ts';
 import { planGameService } from './game-service.ts';
 import { assignId, checkIdIsFree, isUsableId } from './id.ts';
 import { readinessOf, withReadiness } from './readiness.ts';
@@ -49,14 +49,11 @@ function dropStaleReadiness(pod: Pod): Plan<Pod> {
 function checkService(pod: Pod, context: Context): Plan<Pod> {
   const id = label(pod, SYNTH);
   if (id !== undefined && isUsableId(id)) {
-    const { view } = context;
-    const { namespace } = refOf(pod);
-    const name = gameServerOf(pod);
-    const gameServer = name === undefined ? undefined : view.get(GameServer, namespace, name);
+    const gameServer = watchedGameServerOf(pod, context.view);
     // The pod's ports and settings depend on its GameServer. If that is not watched yet, the reconciler reports on both.
-    if (name !== undefined && (!gameServer || hasOutdatedId(pod, gameServer))) return unchanged(pod);
+    if (gameServerOf(pod) !== undefined && (!gameServer || hasOutdatedId(pod, gameServer))) return unchanged(pod);
     const member = { pod: withSettingsOf(pod, gameServer), gameServer };
-    const { problems } = planGameService({ namespace, name: id }, [member], context);
+    const { problems } = planGameService({ ...refOf(pod), name: id }, [member], context);
     return unchanged(pod, ...problems);
   }
   // An Agones pod gets its id when it is allocated.

@@ -174,6 +174,6 @@ function isOwn({ name = '' }: Container): boolean {
   return !INJECTED.has(name);
 }
 
-function portsOf(containers: readonly Container[]): ContainerPort[] {
+export function portsOf(containers: readonly Container[]): ContainerPort[] {
   return containers.flatMap(({ ports }) => ports ?? []);
 }

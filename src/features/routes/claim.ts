@@ -1,5 +1,7 @@
 // A claim is the gateways, hosts and path that a route uses. A stored route records it, so that it survives a restart.
 import { sourceOf } from '../../children/index.ts';
+import { isRecord } from '../../core/fields.ts';
+import { parseJson } from '../../core/json.ts';
 import { RECORD } from '../../core/keys.ts';
 import { annotation } from '../../core/metadata.ts';
 import { hash } from '../../core/names.ts';
@@ -81,12 +83,8 @@ export function awaitedService(waiter: KubeObject, view: View): Service | undefi
 }
 
 function recordOf(object: KubeObject | undefined): Record<string, unknown> {
-  const text = annotation(object, RECORD.claim);
-  try {
-    return text === undefined ? {} : ((JSON.parse(text) as Record<string, unknown> | null) ?? {});
-  } catch {
-    return {};
-  }
+  const record = parseJson(annotation(object, RECORD.claim));
+  return isRecord(record) ? record : {};
 }
 
 function isNames(value: unknown): value is string[] {

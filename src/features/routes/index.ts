@@ -3,7 +3,6 @@ import { GatewayClass, ListenerSet, Service } from '../../kinds/index.ts';
 import { ROUTE_KINDS, ROUTE_OBJECT_KINDS } from './kinds/index.ts';
 import { HOST_HOLDING_KINDS } from './proxies.ts';
 
-export { MESH } from '../../exposure/istio.ts';
 export { claimOfRule, isMeshOnly, predatesConflicts, recordedClaim, RULES_CLAIM } from './claim.ts';
 export { isGateway } from './gateways.ts';
 export { generateRoute, type GeneratedRoute } from './generated-route.ts';
