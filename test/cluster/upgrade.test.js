@@ -1,4 +1,4 @@
-// Today's Usher takes over a cluster from each release in test/releases. The tests of a release build on each other.
+// Today's Usher takes over a cluster from each release in test/releases.
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path/posix';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -25,34 +25,66 @@ import { stepsOn } from '../support/routing.js';
 const TODAY = packagePath('.');
 const releases = readdirSync(packagePath('test/releases')).filter((name) => /^\d/.test(name));
 
+const MOVED = '198.51.100.128/26';
+const EDIT = { metadata: { labels: { edited: 'true' } } };
+// Middlewares are for Usher alone to edit.
+const isEditable = ({ kind }) => kind !== 'Middleware';
+
+async function upgrade(cluster, recorded) {
+  await cluster.namespace({ name: 'kube-usher' });
+  const feedServer = await startFeedServer(cluster.sandbox.workspace);
+  feedServer.serve('hooks', PUBLISHED.hooks);
+  feedServer.serve('failing', unavailable);
+  await applyAll(
+    cluster.api,
+    manifestsOf(TODAY).filter(({ kind }) => kind === 'CustomResourceDefinition'),
+  );
+  await restore(cluster.api, recorded, feedServer);
+  await cluster.installUsher({ env: { NODE_EXTRA_CA_CERTS: feedServer.caFile } });
+  await cluster.idle();
+}
+
+/** Looks at the whole cluster, which is only as the release left it until the first test edits an object. */
+async function survey(cluster, objects) {
+  const { api } = cluster;
+  const [writes, stored] = [cluster.writes(), await storedObjects(api)];
+  const admitted = [];
+  for (const object of objects.filter(isEditable))
+    admitted.push((await api.patch(object, EDIT, { dryRun: true })).object);
+  const [audit, metrics] = [await auditOf(TODAY, cluster.sandbox.kubeconfig), await cluster.usher.metrics()];
+  return { writes, stored, admitted, audit, metrics };
+}
+
+/** Gives every object once the lists have followed. */
+async function moveOffice(cluster) {
+  await cluster.api.patch(providers(), { data: { office: MOVED } });
+  await eventually(async () => expect(JSON.stringify(await storedObjects(cluster.api))).not.toContain(OFFICE));
+  await cluster.idle();
+  return storedObjects(cluster.api);
+}
+
 // The clusters last until the file ends, and the newest comes first, so that its pending writes expire meanwhile.
 const upgrades = releases.reverse().map((release) => {
   const recorded = readManifests(packagePath(`test/releases/${release}/stored.yaml`));
-  const cluster = useCluster({ crds: ['usher', ...CRDS], usher: false });
-  return [release, { cluster, recorded, pending: recorded.filter(pendingWriteOn) }];
-});
-
-describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorded, pending }) => {
+  const pending = recorded.filter(pendingWriteOn);
   const isSettled = (object) => ![...pending, ...ADDED].map(idOf).includes(idOf(object));
   const objects = recorded.filter(isSettled);
+  const cluster = useCluster({ crds: ['usher', ...CRDS], usher: false });
+  const seen = {};
+  beforeAll(() => upgrade(cluster, recorded));
+  beforeAll(async () => {
+    Object.assign(seen, await survey(cluster, objects));
+    seen.afterMove = await moveOffice(cluster);
+  });
+  return [release, { cluster, objects, pending, isSettled, seen }];
+});
+
+// A test that edits objects has them to itself.
+describe.each(upgrades)('after an upgrade from %s', (release, { cluster, objects, pending, isSettled, seen }) => {
   const [offered] = readManifests(packagePath(`test/releases/${release}/offered.yaml`));
   const { stored, gone, marked, annotate, label } = stepsOn(cluster);
   const byId = (list) =>
     Object.fromEntries(list.filter(isSettled).map((each) => [idOf(each), withoutCorrections(release, each)]));
-
-  beforeAll(async () => {
-    await cluster.namespace({ name: 'kube-usher' });
-    const feedServer = await startFeedServer(cluster.sandbox.workspace);
-    feedServer.serve('hooks', PUBLISHED.hooks);
-    feedServer.serve('failing', unavailable);
-    await applyAll(
-      cluster.api,
-      manifestsOf(TODAY).filter(({ kind }) => kind === 'CustomResourceDefinition'),
-    );
-    await restore(cluster.api, recorded, feedServer);
-    await cluster.installUsher({ env: { NODE_EXTRA_CA_CERTS: feedServer.caFile } });
-    await cluster.idle();
-  });
 
   test('Usher writes nothing, and every object is whole', async () => {
     const corrected = objects.filter((object) => mayBeCorrected(release, object));
@@ -60,20 +92,15 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     for (const object of ADDED) paths.push(dirname(await cluster.api.pathOf(await stored(object))));
     const withoutVersion = (uri) => uri.replace(/(\/status)?(\?.*)?$/, '').replace(/\/v\d\w*\//, '/');
     const isCorrection = ({ uri }) => paths.map(withoutVersion).includes(withoutVersion(uri));
-    expect(cluster.writes().filter((write) => !isCorrection(write))).toEqual([]);
-    expect(byId(await storedObjects(cluster.api))).toEqual(byId(objects));
-    await stored(ref('Service', 'shop-web', 'apps'), { spec: { type: 'ClusterIP' } });
+    expect(seen.writes.filter((write) => !isCorrection(write))).toEqual([]);
+    expect(byId(seen.stored)).toEqual(byId(objects));
+    expect(seen.stored.find((each) => idOf(each) === 'Service/apps/shop-web').spec.type).toBe('ClusterIP');
   });
 
-  test('an unrelated edit is admitted, and changes nothing else', async () => {
-    // Middlewares are for Usher alone to edit.
-    const editable = objects.filter(({ kind }) => kind !== 'Middleware');
-    const edit = { metadata: { labels: { edited: 'true' } } };
-    const admitted = [];
-    for (const object of editable) admitted.push((await cluster.api.patch(object, edit, { dryRun: true })).object);
-    const edited = structuredClone(editable);
-    for (const { metadata } of edited) metadata.labels = { ...metadata.labels, ...edit.metadata.labels };
-    expect(byId(admitted.map(portable))).toEqual(byId(edited));
+  test('an unrelated edit is admitted, and changes nothing else', () => {
+    const edited = structuredClone(objects.filter(isEditable));
+    for (const { metadata } of edited) metadata.labels = { ...metadata.labels, ...EDIT.metadata.labels };
+    expect(byId(seen.admitted.map(portable))).toEqual(byId(edited));
   });
 
   test('the same problems are reported', async () => {
@@ -83,8 +110,8 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     );
   });
 
-  test('the audit has the same fields, and the same verdicts', async () => {
-    const { objects: rows, ...rest } = await auditOf(TODAY, cluster.sandbox.kubeconfig);
+  test('the audit has the same fields, and the same verdicts', () => {
+    const { objects: rows, ...rest } = seen.audit;
     const { objects: recordedRows, ...recordedRest } = offered.audit;
     expect(rest).toMatchObject(recordedRest);
     // Messages may be reworded.
@@ -99,8 +126,8 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     }
   });
 
-  test('every metric has its type and its labels', async () => {
-    const page = await cluster.usher.metrics();
+  test('every metric has its type and its labels', () => {
+    const page = seen.metrics;
     const metrics = metricsOf(TODAY, page);
     for (const [name, { type, labels }] of Object.entries(offered.metrics)) {
       expect(metrics[name], name).toEqual({ type, labels: expect.arrayContaining(labels) });
@@ -117,16 +144,13 @@ describe.each(upgrades)('after an upgrade from %s', (release, { cluster, recorde
     const { status, body } = await post(cluster, '/guard', review);
     expect(status).toBe(200);
     expect(body.response).toMatchObject({ uid: 'review-1', allowed: true });
-    expect(atob(body.response.patch)).toContain(OFFICE);
+    expect(atob(body.response.patch)).toContain(MOVED);
   });
 
-  test('every list follows its provider, and keeps its other entries', async () => {
-    const moved = '198.51.100.128/26';
-    await cluster.api.patch(providers(), { data: { office: moved } });
-    const expected = byId(JSON.parse(JSON.stringify(objects).replaceAll(OFFICE, moved)));
+  test('every list follows its provider, and keeps its other entries', () => {
+    const expected = byId(JSON.parse(JSON.stringify(objects).replaceAll(OFFICE, MOVED)));
     expect(expected).not.toEqual(byId(objects));
-    await eventually(async () => expect(byId(await storedObjects(cluster.api))).toMatchObject(expected));
-    expect(JSON.stringify(await storedObjects(cluster.api))).not.toContain(OFFICE);
+    expect(byId(seen.afterMove)).toMatchObject(expected);
   });
 
   test("a withdrawn request takes Usher's part with it, and leaves the user's", async () => {
