@@ -1,5 +1,5 @@
 // The recipes "Back up and restore" and "Move Usher to another namespace" in docs/recipes.md.
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { applyAll, packagePath } from '../support/sandbox/index.js';
 import { ALLOW, asking, ingressClasses, loadBalancer, PRIVATE } from '../support/allowlist.js';
 import { addressFeed, feedWhenReadyIs } from '../support/feeds.js';
@@ -96,19 +96,30 @@ async function fill({ api }) {
   for (const manifest of manifests) await api.create(manifest);
 }
 
-test('a restore in the order of the recipe loses and opens nothing', { timeout: 180_000 }, async () => {
+/** The backup of the old cluster, and its audit at that time. */
+let backup;
+
+beforeAll(async () => {
   for (const name of ['edge', 'istio-system', 'shop']) await old.namespace({ name });
   await old.namespace({ name: 'private', labels: PRIVATE, annotations: { [ALLOW]: 'office' } });
   await fill(old);
   await old.idle();
-  await old.usher.stop();
-  const before = await audit(old);
+  await old.whileUsherIsDown(async () => {
+    backup = {
+      before: await audit(old),
+      namespaces: (await backUp(old, ['Namespace'])).filter(({ metadata }) => NAMESPACES.includes(metadata.name)),
+      definitions: (await backUp(old, ['CustomResourceDefinition'])).filter(
+        ({ spec }) => spec.group === 'kube-usher.io',
+      ),
+      policies: await backUp(old, POLICIES),
+      others: await backUp(old, OTHERS),
+    };
+  });
+});
+
+test('a restore in the order of the recipe loses and opens nothing', { timeout: 180_000 }, async () => {
+  const { before, namespaces, definitions, policies, others } = backup;
   expect(before.filter(({ state }) => state === 'protected').length).toBeGreaterThanOrEqual(8);
-  const namespaces = (await backUp(old, ['Namespace'])).filter(({ metadata }) => NAMESPACES.includes(metadata.name));
-  const definitions = (await backUp(old, ['CustomResourceDefinition'])).filter(
-    ({ spec }) => spec.group === 'kube-usher.io',
-  );
-  const [policies, others] = [await backUp(old, POLICIES), await backUp(old, OTHERS)];
 
   await applyAll(empty.api, [...definitions, ...namespaces]);
   for (const object of policies) await empty.api.create(object);
@@ -130,6 +141,7 @@ test('a restore in the order of the recipe loses and opens nothing', { timeout: 
 
 test('moving Usher to another namespace changes no list', { timeout: 180_000 }, async (context) => {
   skipWithoutHelm(context);
+  await old.usher.stop();
   const kinds = [...POLICIES, 'HTTPRoute', 'Ingress', 'Service', 'VirtualService'];
   const lists = async () => (await backUp(old, kinds)).filter(({ metadata }) => metadata.namespace !== 'platform');
   const [before, audited] = [await lists(), await audit(old)];
@@ -149,16 +161,16 @@ test('moving Usher to another namespace changes no list', { timeout: 180_000 }, 
 });
 
 test("a copy of Usher's SecurityPolicy that follows its route into another namespace is accepted and deleted", async () => {
-  const namespace = await empty.namespace({ name: 'copy' });
-  const objects = await backUp(empty, ['HTTPRoute', 'SecurityPolicy']);
+  const namespace = await old.namespace({ name: 'copy' });
+  const objects = await backUp(old, ['HTTPRoute', 'SecurityPolicy']);
   const copies = objects.filter(({ metadata }) => metadata.name.includes('inheriting'));
   expect(copies.map(({ kind }) => kind)).toEqual(['HTTPRoute', 'SecurityPolicy']);
-  await empty.api.patch(ref('Namespace', namespace), {
+  await old.api.patch(ref('Namespace', namespace), {
     metadata: { labels: PRIVATE, annotations: { [ALLOW]: 'office' } },
   });
-  for (const each of copies) await empty.api.create({ ...each, metadata: { ...each.metadata, namespace } });
-  await empty.idle();
-  const left = await empty.api.list('SecurityPolicy', { namespace });
+  for (const each of copies) await old.api.create({ ...each, metadata: { ...each.metadata, namespace } });
+  await old.idle();
+  const left = await old.api.list('SecurityPolicy', { namespace });
   expect(left.map(({ spec }) => spec)).toEqual([copies[1].spec]);
   expect(left[0].metadata.name).not.toBe(copies[1].metadata.name);
 });
