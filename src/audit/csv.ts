@@ -31,13 +31,8 @@ export function* csv(heading: Heading, rows: Iterable<Row>, withProbe: boolean):
   yield line(columns.map(([title]) => title));
   for (const row of rows) yield line(columns.map(([, cell]) => cell(row)));
   for (const kind of notChecked) {
-    const cells: Record<string, string> = {
-      kind,
-      state: 'not-checked',
-      notes: 'the auditor may not list this kind',
-      time,
-      cluster,
-    };
+    const notes = 'the auditor may not list this kind';
+    const cells: Record<string, string> = { kind, state: 'not-checked', notes, time, cluster };
     yield line(columns.map(([title]) => cells[title] ?? ''));
   }
 }

@@ -122,10 +122,6 @@ export function* auditObjects(
   }
 }
 
-export function auditRows(objects: readonly KubeObject[], context: Context, ip?: Cidr, url?: Url): Row[] {
-  return Array.from(auditObjects(objects, context, { ip, url }), ({ row }) => row);
-}
-
 /** Whether the row fails every audit, whatever `--fail-on` says. */
 export function needsAttention(row: Row): boolean {
   return row.state === 'out-of-step' || row.state === 'unprotectable' || answersOutsider(row);
@@ -181,10 +177,8 @@ function distinctPaths(paths: readonly PathInspection[]): readonly PathInspectio
   for (const each of paths) {
     const { hosts, rule, state, enforced } = each;
     const key = [hosts.join(), rule.path, rule.pathType, rule.needs, rule.position, state, idOf(enforced)].join(' ');
-    found.set(key, {
-      ...each,
-      entryPoints: [...new Set([...(found.get(key)?.entryPoints ?? []), ...each.entryPoints])],
-    });
+    const entryPoints = [...new Set([...(found.get(key)?.entryPoints ?? []), ...each.entryPoints])];
+    found.set(key, { ...each, entryPoints });
   }
   return [...found.values()];
 }

@@ -47,24 +47,17 @@ const PROBE = shared('PROBE', ({ probe = '-' }) => probe);
 
 /** Aligned columns, as kubectl prints them. It keeps only the cells of each row, and is empty if there are no rows. */
 export function table(rows: Iterable<Row>, colour: boolean, withProbe = false): string {
-  let columns: Column[] | undefined;
+  let columns: Column[] = [];
   const lines: { cells: string[]; colour: number }[] = [];
-  const add = ({ state }: Finding, cells: string[]): void => {
-    lines.push({ cells: cells.map(printable), colour: colour ? COLOURS[state] : 0 });
+  const add = ({ state }: Finding, cellIn: (column: Column) => string): void => {
+    lines.push({ cells: columns.map(cellIn).map(printable), colour: colour ? COLOURS[state] : 0 });
   };
   for (const row of rows) {
-    columns ??= columnsFor(row, withProbe);
-    add(
-      row,
-      columns.map((column) => column.cell(row)),
-    );
-    for (const path of pathsDiffer(row) ? row.paths : [])
-      add(
-        path,
-        columns.map((column) => column.pathCell?.(path) ?? ''),
-      );
+    if (lines.length === 0) columns = columnsFor(row, withProbe);
+    add(row, (column) => column.cell(row));
+    for (const path of pathsDiffer(row) ? row.paths : []) add(path, (column) => column.pathCell?.(path) ?? '');
   }
-  if (!columns) return '';
+  if (lines.length === 0) return '';
   lines.unshift({ cells: columns.map(({ title }) => title), colour: 0 });
 
   const widths = columns

@@ -1,7 +1,6 @@
 import { FIELD_MANAGER } from '../adopt/applied-fields.ts';
 import { planAdoption, type AdoptionPlan } from '../adopt/plan.ts';
 import { clusterSource, fileSource, type Source } from '../adopt/sources.ts';
-import { printable } from '../audit/cells.ts';
 import { ANNOTATION } from '../core/keys.ts';
 import { describe, refOf, withAnnotations } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
@@ -16,6 +15,7 @@ import { printYaml } from '../yaml/print.ts';
 import { configFrom } from './flags.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
 import { Progress } from './progress.ts';
+import { say } from './say.ts';
 import { connect, notCheckedWarning, readSnapshot } from './snapshot.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -131,8 +131,4 @@ function report({ adopted, skipped, proposals, newProviders }: AdoptionPlan): vo
   }
   const total = adopted.length + skipped.length;
   say(total === 0 ? 'Found no hand-written list' : `${adopted.length} of ${total} hand-written lists can be adopted`);
-}
-
-function say(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
 }

@@ -1,6 +1,6 @@
 // The flags that only `usher audit` has, and the readers of their values.
 import { InvalidArgumentError, Option } from 'commander';
-import { CONDITIONS } from '../audit/outcome.ts';
+import { CONDITIONS } from '../audit/conclusion.ts';
 import type { Via } from '../audit/probe/requests.ts';
 import { readEntry, type Cidr, type Url } from '../features/allowlist/index.ts';
 import * as value from './values.ts';
@@ -18,7 +18,7 @@ export function auditOnlyFlags(): Option[] {
     new Option('--probe-via <host:port>', 'send the requests there, and not to each host')
       .argParser(via)
       .implies({ probe: true }),
-    new Option('--probe-rate <number>', 'the most requests in a second').argParser(rate).default(20),
+    new Option('--probe-rate <number>', 'the most requests in a second').argParser(value.countUpTo(200)).default(20),
     new Option('--probe-timeout <duration>', 'how long all requests together may take')
       .argParser(value.seconds)
       .default(600_000, '10m'),
@@ -57,10 +57,4 @@ function via(text: string): Via {
   const usual = port === 443 ? 'https' : port === 80 ? 'http' : undefined;
   const protocol = scheme?.toLowerCase() ?? usual;
   return { host, port, tls: protocol === undefined ? undefined : protocol === 'https' };
-}
-
-function rate(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > 200)
-    throw new InvalidArgumentError('Use a whole number from 1 to 200.');
-  return Number(text);
 }

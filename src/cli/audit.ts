@@ -1,8 +1,8 @@
 import { once } from 'node:events';
+import { Conclusion, type Condition } from '../audit/conclusion.ts';
 import { csv } from '../audit/csv.ts';
 import { page } from '../audit/html/page.ts';
 import { json } from '../audit/json.ts';
-import { Conclusion, type Condition } from '../audit/outcome.ts';
 import type { ProbeRequest, Via } from '../audit/probe/requests.ts';
 import type { ProbeVerdict } from '../audit/probe/results.ts';
 import { probeAll } from '../audit/probe/run.ts';
@@ -52,21 +52,21 @@ export async function audit(flags: AuditFlags): Promise<number> {
   const question = { ip: flags.ip, url: flags.url, unread: snapshot.unread };
   const probes = flags.probe ? await probe(auditObjects(objects, context, question), flags, progress) : undefined;
 
-  const outcome = new Conclusion(unreadableRevocations(context));
+  const conclusion = new Conclusion(unreadableRevocations(context));
   function* audited(): Generator<AuditedObject> {
     for (const each of auditObjects(objects, context, question)) {
       // JSON and CSV are written as they are made, and a terminal cannot show them together with the progress line.
       if (flags.output === 'table' || !process.stdout.isTTY) progress.show(`Checking namespace ${each.row.namespace}`);
       const verdict = probes?.get(each.object);
       if (verdict) addProbe(each, verdict, flags.probeVia);
-      outcome.add(each.row);
+      conclusion.add(each.row);
       yield each;
     }
     progress.clear();
   }
   // `--fail-on` fails if some kind was not read, because its objects might meet the condition.
   const isInDoubt = flags.failOn !== undefined && snapshot.forbidden.length > 0;
-  const exitStatus = (): number => (isInDoubt || outcome.fails(flags.failOn ?? []) ? 1 : 0);
+  const exitStatus = (): number => (isInDoubt || conclusion.fails(flags.failOn ?? []) ? 1 : 0);
 
   const rows = audited();
   // The program ends as soon as a reader such as `head` closes the pipe. The objects that it did not see still count.
@@ -77,9 +77,9 @@ export async function audit(flags: AuditFlags): Promise<number> {
   for (const piece of report(flags, heading, rows, context))
     if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 
-  const summary = flags.url ? outcome.answerFor(heading, kindsLeftOut(objects)) : outcome.summary;
+  const summary = flags.url ? conclusion.answerFor(heading, kindsLeftOut(objects)) : conclusion.summary;
   process.stderr.write(
-    `${summary}\n${probes ? `${outcome.probeSummary}\n` : ''}${outcome.errors}${notCheckedWarning(snapshot)}`,
+    `${summary}\n${probes ? `${conclusion.probeSummary}\n` : ''}${conclusion.errors}${notCheckedWarning(snapshot)}`,
   );
   return exitStatus();
 }

@@ -1,13 +1,11 @@
-import { printable } from '../audit/cells.ts';
-import type { Config } from '../core/config.ts';
-import type { KubeObject } from '../core/objects.ts';
 import { format } from '../core/problem.ts';
-import { eject as ejectManifests } from '../eject/eject.ts';
+import { eject as ejectManifests, type EjectOptions } from '../eject/eject.ts';
 import { hasCluster, type ClusterFlags } from '../kube/kubeconfig.ts';
 import { readPaths } from '../render/files.ts';
 import { printYaml } from '../yaml/print.ts';
 import { configFrom } from './flags.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
+import { say } from './say.ts';
 import { connect, readSnapshot, resourceOf } from './snapshot.ts';
 
 export interface EjectFlags extends ClusterFlags, InstalledFlags {
@@ -17,10 +15,7 @@ export interface EjectFlags extends ClusterFlags, InstalledFlags {
   defaultNamespace: string;
 }
 
-interface Surroundings {
-  config: Config;
-  cluster: KubeObject[];
-}
+type Surroundings = Pick<EjectOptions, 'config' | 'cluster'>;
 
 export async function eject(flags: EjectFlags): Promise<number> {
   const files = await readPaths(flags.filename);
@@ -31,11 +26,11 @@ export async function eject(flags: EjectFlags): Promise<number> {
     defaultNamespace: flags.defaultNamespace,
   });
 
-  for (const warning of files.warnings) report(`Warning: ${warning}`);
-  for (const { subject, problem } of warnings) report(`Warning: ${subject}: ${format(problem)}`);
-  for (const { subject, problem } of errors) report(`Error: ${subject}: ${format(problem)}`);
+  for (const warning of files.warnings) say(`Warning: ${warning}`);
+  for (const { subject, problem } of warnings) say(`Warning: ${subject}: ${format(problem)}`);
+  for (const { subject, problem } of errors) say(`Error: ${subject}: ${format(problem)}`);
   if (errors.length > 0) {
-    report('Nothing was printed, because a list or a route would be missing or wrong');
+    say('Nothing was printed, because a list or a route would be missing or wrong');
     return 1;
   }
   process.stdout.write(manifests.map(printYaml).join('---\n'));
@@ -43,7 +38,7 @@ export async function eject(flags: EjectFlags): Promise<number> {
 }
 
 function withoutCluster(flags: EjectFlags): Surroundings {
-  report('Warning: no cluster was read, so only the revocations, feeds and private Namespaces in the files count');
+  say('Warning: no cluster was read, so only the revocations, feeds and private Namespaces in the files count');
   return { config: configFrom(flags), cluster: [] };
 }
 
@@ -56,8 +51,4 @@ async function readCluster(flags: EjectFlags): Promise<Surroundings> {
     throw new Error(`you may not list ${kinds}; examples/allowlist/audit-role.yaml grants the rights`);
   }
   return { config, cluster: view.all() };
-}
-
-function report(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
 }

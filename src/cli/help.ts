@@ -1,4 +1,14 @@
-// What `--help` says below each command's flags. The manual leaves these details to it.
+// What `--help` says of each command, above and below its flags. The manual leaves these details to it.
+export const SUMMARIES = {
+  run: 'serve the webhook and run the reconciler',
+  render: 'print manifests as they would be stored, and what is generated for them',
+  audit: "list a cluster's exposed objects, and who can reach them",
+  revoke: "add an address to _revoked, and wait until no list of Usher's admits it",
+  adopt: 'print the requests that would take over hand-written lists; it writes nothing',
+  eject: 'print manifests with their lists and routes hand-written, for leaving Usher; it writes nothing',
+  certs: 'write ca.crt, tls.crt and tls.key, for use without cert-manager',
+  demo: 'show each feature working on a throwaway local control plane',
+};
 
 const KUBECONFIG = `The kubeconfig is read as kubectl reads it, except that HTTPS_PROXY is ignored;
 set proxy-url instead. An http:// server gets no credentials unless its entry

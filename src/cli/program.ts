@@ -3,43 +3,32 @@ import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { auditOnlyFlags } from './audit-flags.ts';
 import { clusterFlags, configFlags, flag, ignoredZapFlags, toggle } from './flags.ts';
-import { HELP_NOTES } from './help.ts';
+import { HELP_NOTES, SUMMARIES } from './help.ts';
 import { revocationEnd, subjectToRevoke } from './revoke-arguments.ts';
 import { UsageError } from './usage-error.ts';
 import * as value from './values.ts';
 
 /** Resolves to the exit status, or to nothing for 0. */
-type Action<Flags> = (flags: Flags, argument: never) => Promise<unknown>;
+type Action = (flags: never, argument: never) => Promise<unknown>;
+type Name = keyof typeof SUMMARIES;
 
 export function createProgram(): Command {
   const program = new Command('usher')
     .description('Decides who may reach a Kubernetes workload, and builds the way to it.')
     .version(manifest.version)
     .exitOverride()
-    .configureOutput({
-      outputError: (text, write) =>
-        write(
-          `usher: ${text
-            .replace(/^error: /, '')
-            .trim()
-            .replaceAll('\n', ' ')} (see --help)\n`,
-        ),
-    });
+    .configureOutput({ outputError: (text, write) => write(usageLine(text)) });
 
-  const add = <Flags>(
-    name: string,
-    description: string,
-    options: Option[],
-    load: () => Promise<Action<Flags>>,
-  ): Command => {
-    const command = program.command(name).description(description);
+  // A command's module exports a function of the command's name.
+  const add = <N extends Name>(name: N, options: Option[], load: () => Promise<Record<N, Action>>): Command => {
+    const command = program.command(name).description(SUMMARIES[name]);
     for (const option of options) command.addOption(option);
     for (const note of HELP_NOTES[name] ?? []) command.addHelpText('after', `\n${note}`);
     const flagTexts = textsOf(command);
     return command.action(async () => {
-      const action = await load();
+      const action: Action = (await load())[name];
       try {
-        const status = await action({ ...flagsOf(command), flagTexts } as Flags, command.processedArgs[0] as never);
+        const status = await action({ ...flagsOf(command), flagTexts } as never, command.processedArgs[0] as never);
         if (typeof status === 'number') process.exitCode = status;
       } catch (error) {
         if (error instanceof UsageError) command.error(error.message);
@@ -48,50 +37,21 @@ export function createProgram(): Command {
     });
   };
 
-  add('run', 'serve the webhook and run the reconciler', runFlags(), async () => (await import('./run.ts')).run);
-  add(
-    'render',
-    'print manifests as they would be stored, and what is generated for them',
-    renderFlags(),
-    async () => (await import('./render.ts')).render,
-  );
-  add(
-    'audit',
-    "list a cluster's exposed objects, and who can reach them",
-    auditFlags(),
-    async () => (await import('./audit.ts')).audit,
-  );
-  add(
-    'revoke',
-    "add an address to _revoked, and wait until no list of Usher's admits it",
-    revokeFlags(),
-    async () => (await import('./revoke.ts')).revoke,
-  ).argument('<address>', "an address, a CIDR, an IPv4 range a-b, or a provider's name", subjectToRevoke);
-  add(
-    'adopt',
-    'print the requests that would take over hand-written lists; it writes nothing',
-    adoptFlags(),
-    async () => (await import('./adopt.ts')).adopt,
-  );
-  add(
-    'eject',
-    'print manifests with their lists and routes hand-written, for leaving Usher; it writes nothing',
-    ejectFlags(),
-    async () => (await import('./eject.ts')).eject,
-  );
-  add(
-    'certs',
-    'write ca.crt, tls.crt and tls.key, for use without cert-manager',
-    certsFlags(),
-    async () => (await import('./certs.ts')).certs,
-  );
-  add(
-    'demo',
-    'show each feature working on a throwaway local control plane',
-    demoFlags(),
-    async () => (await import('./demo.ts')).demo,
-  );
+  add('run', runFlags(), () => import('./run.ts'));
+  add('render', renderFlags(), () => import('./render.ts'));
+  add('audit', [...auditOnlyFlags(), nowFlag(), ...clusterFlags(), ...configFlags()], () => import('./audit.ts'));
+  const revoke = add('revoke', revokeFlags(), () => import('./revoke.ts'));
+  revoke.argument('<address>', "an address, a CIDR, an IPv4 range a-b, or a provider's name", subjectToRevoke);
+  add('adopt', adoptFlags(), () => import('./adopt.ts'));
+  add('eject', ejectFlags(), () => import('./eject.ts'));
+  add('certs', certsFlags(), () => import('./certs.ts'));
+  add('demo', demoFlags(), () => import('./demo.ts'));
   return program;
+}
+
+function usageLine(error: string): string {
+  const message = error.replace(/^error: /, '').trim();
+  return `usher: ${message.replaceAll('\n', ' ')} (see --help)\n`;
 }
 
 /** The values of a command's flags, and under `givenFlags` the names of those that are not defaults. */
@@ -168,10 +128,6 @@ function renderFlags(): Option[] {
   ];
 }
 
-function auditFlags(): Option[] {
-  return [...auditOnlyFlags(), nowFlag(), ...clusterFlags(), ...configFlags()];
-}
-
 function nowFlag(): Option {
   return new Option('--now <time>', 'the time by which to judge entries with until').argParser(value.time);
 }
@@ -207,7 +163,7 @@ function certsFlags(): Option[] {
   return [
     new Option('--out <folder>', 'where to write the files').makeOptionMandatory(),
     new Option('--host <name...>', 'the names or addresses to certify').makeOptionMandatory(),
-    new Option('--days <number>', 'how long the certificates are valid').argParser(value.days),
+    new Option('--days <number>', 'how long the certificates are valid').argParser(value.countUpTo(9999)),
     new Option('--force', 'replace files that are there'),
   ];
 }

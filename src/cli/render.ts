@@ -1,9 +1,9 @@
-import { printable } from '../audit/cells.ts';
 import { format } from '../core/problem.ts';
 import { readPaths } from '../render/files.ts';
 import { simulate } from '../render/simulate.ts';
 import { printJson, printYaml } from '../yaml/print.ts';
 import { configFrom, type ConfigFlags } from './flags.ts';
+import { say } from './say.ts';
 
 export interface RenderFlags extends ConfigFlags {
   filename: string[];
@@ -15,11 +15,11 @@ export interface RenderFlags extends ConfigFlags {
 
 export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
-  for (const warning of warnings) report(`Warning: ${warning}`);
+  for (const warning of warnings) say(`Warning: ${warning}`);
 
   const { objects, findings } = simulate(manifests, configFrom(flags), flags.now, flags.defaultNamespace);
   for (const { subject, problem, refused } of findings) {
-    report(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}`);
+    say(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}`);
   }
   process.stdout.write(
     flags.output === 'json'
@@ -28,9 +28,4 @@ export async function render(flags: RenderFlags): Promise<number> {
   );
   const isRefused = findings.some((finding) => finding.refused);
   return isRefused || (flags.strict && warnings.length + findings.length > 0) ? 1 : 0;
-}
-
-/** No API server has checked the names in a manifest, so one may hold a line end or a terminal's escape. */
-function report(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
 }

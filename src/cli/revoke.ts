@@ -18,7 +18,7 @@ import type { Client } from '../kube/client.ts';
 import type { ClusterFlags } from '../kube/kubeconfig.ts';
 import { isRevokedIn, lineFor, withLine, withoutEntries, type Revocation } from '../revoke/entry.ts';
 import { editRevocations, type Edit } from '../revoke/store.ts';
-import { awaitingReturn, stillRevoked, waysIn, type WayIn } from '../revoke/survey.ts';
+import { awaitingReturn, stillRevoked, waysIn, type Holdout } from '../revoke/survey.ts';
 import { installedConfig, type InstalledFlags } from './installed-settings.ts';
 import { Progress } from './progress.ts';
 import { connect, notCheckedWarning, readSnapshot, type Snapshot } from './snapshot.ts';
@@ -106,11 +106,7 @@ async function add(run: Run): Promise<number> {
   const lasting = found.filter(({ isPending }) => !isPending);
   const exception = snapshot.forbidden.length > 0 ? ', of those that you may read' : '';
   if (pending.length === 0) print(`No list of Usher's admits ${what}${exception}.`);
-  else if (dryRun)
-    print(
-      'These would lose it:',
-      pending.map((each) => ({ ...each, why: "Usher's list" })),
-    );
+  else if (dryRun) print('These would lose it:', pending, "Usher's list");
   else print(`After ${timeout / 1000} s, ${lists(pending)} ${what}; check that Usher is running:`, pending);
   if (lasting.length > 0) print(`${REVOKED} does not apply to these, which still admit it:`, lasting);
   process.stderr.write(notCheckedWarning(snapshot));
@@ -150,8 +146,8 @@ async function edit({ client, planner, flags, place }: Run, apply: Edit['apply']
 /** Reads the cluster until the survey finds nothing pending, or the time is up. A dry run reads it once. */
 async function untilSettled(
   { client, planner, flags, what }: Run,
-  survey: (view: MemoryView, context: Context) => WayIn[],
-): Promise<{ snapshot: Snapshot; found: WayIn[] }> {
+  survey: (view: MemoryView, context: Context) => Holdout[],
+): Promise<{ snapshot: Snapshot; found: Holdout[] }> {
   const deadline = performance.now() + (flags.dryRun ? 0 : flags.timeout);
   const progress = new Progress();
   try {
@@ -175,11 +171,11 @@ async function untilSettled(
   }
 }
 
-function lists({ length }: readonly WayIn[]): string {
+function lists({ length }: readonly Holdout[]): string {
   return length === 1 ? "1 list of Usher's still admits" : `${length} lists of Usher's still admit`;
 }
 
-function print(heading: string, found: readonly WayIn[] = []): void {
-  const lines = found.map(({ subject, why }) => `  ${subject}: ${printable(why)}`);
+function print(heading: string, found: readonly Holdout[] = [], commonCause?: string): void {
+  const lines = found.map(({ subject, why }) => `  ${subject}: ${printable(commonCause ?? why)}`);
   process.stdout.write(`${[heading, ...lines].join('\n')}\n`);
 }

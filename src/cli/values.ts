@@ -8,6 +8,7 @@ import { quote } from '../core/problem.ts';
 import { durationMs } from '../core/time.ts';
 import { definitionOf, readEntry, readExpiry } from '../features/allowlist/index.ts';
 import { isGateway } from '../features/routes/index.ts';
+import { SERVICE_TYPES } from '../features/shared/service-spec.ts';
 
 export interface BindAddress {
   /** Absent for every interface. */
@@ -42,9 +43,11 @@ export function seconds(text: string): number {
   return duration(text);
 }
 
-export function days(text: string): number {
-  expect(/^[1-9]\d{0,3}$/.test(text), 'a whole number from 1 to 9999');
-  return Number(text);
+export function countUpTo(max: number): (text: string) => number {
+  return (text) => {
+    expect(/^[1-9]\d*$/.test(text) && Number(text) <= max, `a whole number from 1 to ${max}`);
+    return Number(text);
+  };
 }
 
 /** `false` for `0`, which switches the server off, as in controller-runtime. */
@@ -98,7 +101,7 @@ export function request(text: string): string {
 }
 
 export function serviceTypes(text: string): string[] {
-  return commaList(text).map(oneOf(['ClusterIP', 'NodePort', 'LoadBalancer']));
+  return commaList(text).map(oneOf(SERVICE_TYPES));
 }
 
 export function gateways(text: string): string {

@@ -1,6 +1,6 @@
 // Which objects still admit a revoked address, and whether Usher will put that right.
 import { auditObjects } from '../audit/report.ts';
-import { describeNodePorts, type WayIn as Audited } from '../audit/ways-in.ts';
+import { describeNodePorts, type WayIn } from '../audit/ways-in.ts';
 import type { Context } from '../core/context.ts';
 import { RECORD } from '../core/keys.ts';
 import { grouped } from '../core/maps.ts';
@@ -9,7 +9,8 @@ import type { KubeObject } from '../core/objects.ts';
 import { sample } from '../core/problem.ts';
 import { handWrittenList, resolve, REVOKED, type AddressList, type Standing } from '../features/allowlist/index.ts';
 
-export interface WayIn {
+/** An object that does not follow a revocation, or its undoing. */
+export interface Holdout {
   /** Such as `Ingress shop/web`. */
   subject: string;
   /** The list is Usher's, and has yet to follow the edit. */
@@ -17,21 +18,20 @@ export interface WayIn {
   why: string;
 }
 
-type Finding = Omit<WayIn, 'subject'>;
+type Cause = Omit<Holdout, 'subject'>;
 
 const HAND_WRITTEN = 'hand-written list';
 
-const pending = (why: string): Finding => ({ isPending: true, why });
-const lasting = (why: string): Finding => ({ isPending: false, why });
+const pending = (why: string): Cause => ({ isPending: true, why });
+const lasting = (why: string): Cause => ({ isPending: false, why });
 
 /** The objects that admit any of the addresses, or may. Those with the same cause come together. */
-export function waysIn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
-  const found: WayIn[] = [];
+export function waysIn(objects: readonly KubeObject[], addresses: AddressList, context: Context): Holdout[] {
+  const found: Holdout[] = [];
   const notAudited = new Set(objects);
   for (const { object, inspection } of auditObjects(objects, context)) {
     notAudited.delete(object);
-    for (const finding of findingsOn(inspection, addresses, context))
-      found.push({ subject: describe(object), ...finding });
+    for (const cause of causesOn(inspection, addresses, context)) found.push({ subject: describe(object), ...cause });
   }
   // An audit leaves out a user's own policy object that has no request, but that is where the address must be removed.
   for (const object of notAudited) {
@@ -42,7 +42,7 @@ export function waysIn(objects: readonly KubeObject[], addresses: AddressList, c
 }
 
 /** The objects whose list has yet to get the addresses back, after a revocation was undone. */
-export function awaitingReturn(objects: readonly KubeObject[], addresses: AddressList, context: Context): WayIn[] {
+export function awaitingReturn(objects: readonly KubeObject[], addresses: AddressList, context: Context): Holdout[] {
   return [...auditObjects(objects, context)].flatMap(({ object, inspection }) => {
     const lacksSome = (inspection.paths.length > 0 ? inspection.paths : [inspection]).some(
       ({ resolution, enforced }) => resolution && enforced && !enforced.covers(resolution.list.intersect(addresses)),
@@ -67,28 +67,28 @@ export function stillRevoked(addresses: AddressList, context: Context): string[]
   });
 }
 
-/** One finding for each cause. It names the paths, unless it holds for all of them. */
-function findingsOn(way: Audited, addresses: AddressList, context: Context): Finding[] {
+/** Each cause once. It names the paths, unless it holds for all of them. */
+function causesOn(way: WayIn, addresses: AddressList, context: Context): Cause[] {
   const { paths, notes, nodePorts } = way;
-  const judge = (standing: Standing): Finding | undefined => findingOn(standing, notes, addresses, context);
+  const judge = (standing: Standing): Cause | undefined => causeOn(standing, notes, addresses, context);
   const byCause = grouped(paths.map((path) => [judge(path)?.why, path] as const));
-  const findings = (byCause.size > 1 ? [...byCause.values()] : [paths]).flatMap((same) => {
-    const finding = judge(same[0] ?? way);
-    if (!finding || same === paths) return finding ?? [];
-    return { ...finding, why: `${finding.why}, at ${sample([...new Set(same.map(({ rule }) => rule.path))])}` };
+  const causes = (byCause.size > 1 ? [...byCause.values()] : [paths]).flatMap((same) => {
+    const cause = judge(same[0] ?? way);
+    if (!cause || same === paths) return cause ?? [];
+    return { ...cause, why: `${cause.why}, at ${sample([...new Set(same.map(({ rule }) => rule.path))])}` };
   });
-  const isOpenAnyway = findings.some(({ isPending }) => !isPending);
+  const isOpenAnyway = causes.some(({ isPending }) => !isPending);
   return nodePorts.length === 0 || isOpenAnyway
-    ? findings
-    : [...findings, lasting(`no list closes its ${describeNodePorts(nodePorts)}`)];
+    ? causes
+    : [...causes, lasting(`no list closes its ${describeNodePorts(nodePorts)}`)];
 }
 
-function findingOn(
+function causeOn(
   standing: Standing,
   notes: readonly string[],
   addresses: AddressList,
   { config }: Context,
-): Finding | undefined {
+): Cause | undefined {
   const { state, resolution, enforced, usersEntries, hasUnreadableList } = standing;
   // A list that admits nobody holds one of these ranges, from which no client comes.
   const denyAll = Object.values(config.denyAllRanges);
@@ -113,7 +113,7 @@ function findingOn(
 function causeElsewhere(
   { resolution, enforced, policies = [], undercutBy = [] }: Standing,
   addresses: AddressList,
-): Finding | undefined {
+): Cause | undefined {
   const rivals = undercutBy.filter(
     ({ admits }) => !admits || admits === 'unknown' || !admits.intersect(addresses).isEmpty,
   );

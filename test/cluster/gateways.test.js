@@ -22,7 +22,8 @@ import {
   targeting,
 } from '../support/gateways.js';
 import { expectSameVersion } from '../support/apply-again.js';
-import { eventually, providers, service, useCluster, usher } from '../support/index.js';
+import { audit, reportedRows } from '../support/audit.js';
+import { eventually, providers, service, useCluster } from '../support/index.js';
 import { ISTIO_PAIRS, istioPairs } from '../support/istio-pairs.js';
 
 const [OFFICE, VPN] = ['198.51.100.0/24', '203.0.113.0/24'];
@@ -323,8 +324,8 @@ test.each([
   await apply(route);
   expect(await admitted()).toEqual([[OFFICE], [VPN], clients]);
   await expectQuiet(route);
-  const audit = ['audit', '--kubeconfig', cluster.sandbox.kubeconfig, '--url', `http://${host}/hooks/1`, '--ip'];
-  expect((await usher([...audit, '203.0.113.7'])).stderr).toContain('203.0.113.7 gets in');
+  const { stderr } = await audit(cluster, '--url', `http://${host}/hooks/1`, '--ip', '203.0.113.7');
+  expect(stderr).toContain('203.0.113.7 gets in');
 
   await apply(withPaths('/status: vpn'));
   await eventually(async () => expect(await admitted()).toEqual([[OFFICE], [OFFICE], [VPN]]));
@@ -349,16 +350,8 @@ test('a route moves from an Ingress to Traefik, Envoy Gateway and Istio, and is 
     );
   };
   const audited = async () => {
-    const { stdout } = await usher([
-      'audit',
-      '--kubeconfig',
-      cluster.sandbox.kubeconfig,
-      '-o',
-      'json',
-      '--ip',
-      '203.0.113.9',
-    ]);
-    return JSON.parse(stdout).objects.filter((row) => row.namespace === namespace && row.name === 'web');
+    const rows = await reportedRows(cluster, '--ip', '203.0.113.9');
+    return rows.filter((row) => row.namespace === namespace && row.name === 'web');
   };
 
   const ingress = await apply(asking('office', { namespace, className: 'traefik' }));

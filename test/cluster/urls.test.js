@@ -4,13 +4,14 @@ import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { auditRows } from '../../src/audit/report.ts';
 import { MemoryView } from '../../src/core/memory-view.ts';
 import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
 import { readEntry } from '../../src/features/allowlist/index.ts';
 import { ALLOW, gateway, ingressClasses, TRAEFIK, traefikObject } from '../support/allowlist.js';
 import { contextOf } from '../support/config.js';
-import { eventually, useCluster, usher } from '../support/index.js';
+import { auditRows } from '../support/audit-rows.js';
+import { reportedRows } from '../support/audit.js';
+import { eventually, useCluster } from '../support/index.js';
 import { seeded } from '../support/random-world.js';
 import { applyAll, startTraefik } from '../support/sandbox/index.js';
 import { answers, createSite, HOME, OFFICE, ROUTES, STRANGER, strangerSees } from '../support/sites.js';
@@ -191,18 +192,8 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       const { url, client, rows } = cases.find(
         (each) => each.rows.length > 1 && each.rows.every((row) => row.admits === admits),
       );
-      const { stdout } = await usher([
-        'audit',
-        '--kubeconfig',
-        cluster.sandbox.kubeconfig,
-        '-o',
-        'json',
-        '--url',
-        `${url.scheme}://${url.host}${url.path}`,
-        '--ip',
-        client,
-      ]);
-      expect(verdictsIn(JSON.parse(stdout).objects)).toEqual(verdictsIn(rows));
+      const reported = await reportedRows(cluster, '--url', `${url.scheme}://${url.host}${url.path}`, '--ip', client);
+      expect(verdictsIn(reported)).toEqual(verdictsIn(rows));
     }
   });
 
@@ -220,16 +211,7 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
     const neighbour = await createSite(cluster);
     await api.create(ROUTES.Ingress({ ...neighbour, host, annotations: { [PRIORITY]: '1' } }));
     await answers(cluster, site, { [STRANGER]: 200 });
-    const { stdout } = await usher([
-      'audit',
-      '--kubeconfig',
-      cluster.sandbox.kubeconfig,
-      '-o',
-      'json',
-      '--only-namespace',
-      namespace,
-    ]);
-    expect(JSON.parse(stdout).objects).toMatchObject([
+    expect(await reportedRows(cluster, '--only-namespace', namespace)).toMatchObject([
       { state: 'public', notes: [expect.stringContaining('Traefik drops')] },
     ]);
   });

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { requestsFor } from '../../src/audit/probe/requests.ts';
-import { auditRows } from '../../src/audit/report.ts';
 import { MemoryView } from '../../src/core/memory-view.ts';
 import { exposuresOf, hostsOf, routesSharing } from '../../src/exposure/index.ts';
 import { attached, commonHost, coversPath } from '../../src/exposure/match.ts';
@@ -9,6 +8,7 @@ import { plannerFor } from '../../src/features/index.ts';
 import { VirtualService } from '../../src/kinds/index.ts';
 import { SharedValues } from '../../src/kube/shared-values.ts';
 import { trim } from '../../src/kube/trim.ts';
+import { auditRows } from '../support/audit-rows.js';
 import { configWith, contextOf } from '../support/config.js';
 import { gatewayClass, gatewayNamed, istioGateway, listener, listenerSet } from '../support/gateways.js';
 import { routeOn, server, virtualService } from '../support/gateways.js';

@@ -19,11 +19,8 @@ export async function send(request: ProbeRequest, via: Via | undefined, signal: 
     const { code } = error as NodeJS.ErrnoException;
     // One port serves every object here, and it may not speak TLS. The failed handshake carried no request.
     if (NOT_TLS.test(messageOf(error)) && via && via.tls === undefined) {
-      const plain = await send(
-        { ...request, url: request.url.replace(/^https/, 'http') },
-        { ...via, tls: false },
-        signal,
-      );
+      const url = request.url.replace(/^https/, 'http');
+      const plain = await send({ ...request, url }, { ...via, tls: false }, signal);
       return { ...plain, detail: `${plain.detail} (without TLS, which the port does not speak)` };
     }
     if (request.refusesByReset && code === 'ECONNRESET' && !signal.aborted)

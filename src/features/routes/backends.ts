@@ -23,8 +23,7 @@ export function readBackends(service: Service, kind: RouteKind, view: View): Pic
     // A backend that does not exist yet is expected to have the same port.
     const ports = tcpPorts(name === own ? service : view.get(Service, namespace, name));
     const found = findPort(ports, asked ?? String(port)) ?? (asked === undefined ? ports[0] : undefined);
-    if (!found && ports.length > 0)
-      throw InvalidRoute.on(service, ANNOTATION.port, `give the Service ${name} that port too`);
+    if (!found && ports.length > 0) throw new InvalidRoute(service, 'port', `give the Service ${name} that port too`);
     return { name, weight, port: found?.port ?? port };
   });
   const only = { name: own, port, ...first, weight: 100 };
@@ -61,16 +60,13 @@ function portOf(service: Service, asked: string | undefined): ServicePort {
     ports.length > 0
       ? `write the number or name of a TCP port of the Service, which has ${numbers}`
       : 'give the Service a TCP port';
-  throw InvalidRoute.on(service, ANNOTATION.port, remedy);
+  throw new InvalidRoute(service, 'port', remedy);
 }
 
 function readSplit(service: Service, kind: RouteKind): { name: string; weight: number }[] {
-  const parts =
-    annotation(service, ANNOTATION.split)
-      ?.split(',')
-      .filter((part) => part.trim()) ?? [];
+  const parts = (annotation(service, ANNOTATION.split) ?? '').split(',').filter((part) => part.trim());
   if (parts.length === 0) return [];
-  const invalid = (remedy: string): InvalidRoute => InvalidRoute.on(service, ANNOTATION.split, remedy);
+  const invalid = (remedy: string): InvalidRoute => new InvalidRoute(service, 'split', remedy);
   if (!kind.settings.includes('split')) throw unsupportedSetting(service, kind, 'split');
   if (parts.length > MAX_BACKENDS) throw invalid(`name at most ${MAX_BACKENDS} Services`);
   const shares = parts.map((part) => {

@@ -8,6 +8,7 @@ import { hash } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { View } from '../../core/view.ts';
 import { MESH } from '../../exposure/istio.ts';
+import { orAnyHost } from '../../exposure/match.ts';
 import { AppConfig, Ingress, Service, type IngressRule } from '../../kinds/index.ts';
 import { gatewayRef } from './gateways.ts';
 import { routeKindNamed } from './kinds/index.ts';
@@ -93,7 +94,7 @@ function isNames(value: unknown): value is string[] {
 
 /** The index keys of a claim. Claims that overlap share a key. */
 export function claimKeys(claim: Claim): string[] {
-  const hosts = claim.hosts.length > 0 ? claim.hosts : ['*'];
+  const hosts = orAnyHost(claim.hosts);
   return claim.gateways.flatMap((gateway) => {
     const path = isMesh(claim, gateway) ? '' : claim.path;
     const keys = hosts.map((host) => `${claim.kind} ${gateway} ${host} ${path}`);

@@ -17,7 +17,7 @@ export function readGateways(service: Service, { defaultGateway }: Config): stri
   // `name` and `own-namespace/name` are one gateway, and a route may not name it twice.
   const gateways = [...written].filter((each) => each === MESH || !written.has(`${namespace}/${each}`));
   if (gateways.length > MAX_NAMES || !gateways.every(isGateway))
-    throw InvalidRoute.on(service, ANNOTATION.gateway, `write up to ${MAX_NAMES} of name or namespace/name`);
+    throw new InvalidRoute(service, 'gateway', `write up to ${MAX_NAMES} of name or namespace/name`);
   return gateways;
 }
 
@@ -27,10 +27,11 @@ export function gatewayRef(gateway: string): { namespace?: string; name: string 
 }
 
 export function missingGateway(name: string): Problem {
-  return warning(
-    'RouteNotAccepted',
-    `${ANNOTATION.gateway}: there is no Gateway ${quote(name)}; create it, or correct the name`,
-  );
+  return notAccepted('gateway', `there is no Gateway ${quote(name)}; create it, or correct the name`);
+}
+
+export function notAccepted(setting: 'gateway' | 'listener', message: string): Problem {
+  return warning('RouteNotAccepted', `${ANNOTATION[setting]}: ${message}`);
 }
 
 export function isGateway(text: string): boolean {

@@ -5,12 +5,10 @@ import type { Service } from '../../kinds/index.ts';
 
 /** Stops the reading of a route at its first mistake. It never leaves this folder: `caught` turns it into a problem. */
 export class InvalidRoute extends Error {
-  constructor(key: string, value: string | undefined, remedy: string) {
+  constructor(service: Service, setting: keyof typeof ANNOTATION, remedy: string) {
+    const key = ANNOTATION[setting];
+    const value = annotation(service, key);
     super(`${key}${value === undefined ? ' is not set' : `: ${quote(value)} cannot be used`}; ${remedy}`);
-  }
-
-  static on(service: Service, key: string, remedy: string): InvalidRoute {
-    return new InvalidRoute(key, annotation(service, key), remedy);
   }
 
   static caught<T>(read: () => T): T | Problem {

@@ -8,7 +8,7 @@ import type { EntryPoint, Exposure } from '../../exposure/exposure.ts';
 import { controllerNameOf } from '../../exposure/gateway-parents.ts';
 import { exposuresOf, routesSharing } from '../../exposure/index.ts';
 import { MESH } from '../../exposure/istio.ts';
-import { ANY_HOST, isWildcard, patternsFor } from '../../exposure/match.ts';
+import { ANY_HOST, isWildcard, orAnyHost, patternsFor } from '../../exposure/match.ts';
 import {
   Gateway,
   GRPCRoute,
@@ -129,7 +129,7 @@ function holdsHosts(exposure: Exposure, route: KubeObject): boolean {
 function mappedHosts(service: Service): readonly string[] {
   return claimsOf(service)
     .filter((claim) => claim.kind === emissary.name && !isDefaultGameMapping(claim, service))
-    .flatMap(({ hosts }) => (hosts.length > 0 ? hosts : [ANY_HOST]));
+    .flatMap(({ hosts }) => orAnyHost(hosts));
 }
 
 /** A game's Mappings have no host by default, and take only a path that has the game's id. */

@@ -38,7 +38,7 @@ export function readRoute(service: Service, { view, config }: Context): Route | 
       ...readBackends(service, kind, view),
       timeout: readTimeout(service, kind),
       tlsSecret: readName(service, kind, 'tlsSecret'),
-      annotations: readRouteAnnotations(annotation(service, ANNOTATION.routeAnnotations), config),
+      annotations: readRouteAnnotations(service, config),
     };
     kind.validate?.(service, route, view);
     return route;
@@ -57,9 +57,9 @@ function kindNameOf(service: Service): string | undefined {
 
 function matchOf(service: Service, config: Config): RouteMatch {
   const kind = routeKindNamed(kindNameOf(service));
-  if (!kind) throw InvalidRoute.on(service, ANNOTATION.route, `use one of ${ROUTE_KIND_NAMES.join(', ')} or none`);
+  if (!kind) throw new InvalidRoute(service, 'route', `use one of ${ROUTE_KIND_NAMES.join(', ')} or none`);
   const path = readPath(annotation(service, ANNOTATION.path) ?? '/');
-  if (path === undefined) throw InvalidRoute.on(service, ANNOTATION.path, PATH_REMEDY);
+  if (path === undefined) throw new InvalidRoute(service, 'path', PATH_REMEDY);
   const match = {
     kind,
     service: refOf(service),
@@ -75,16 +75,16 @@ function matchOf(service: Service, config: Config): RouteMatch {
 function readHosts(service: Service): string[] {
   const written = commaList(annotation(service, ANNOTATION.host));
   if (written.length === 1 && written[0] === '*') return [];
-  if (written.length > MAX_NAMES) throw InvalidRoute.on(service, ANNOTATION.host, `name at most ${MAX_NAMES} hosts`);
+  if (written.length > MAX_NAMES) throw new InvalidRoute(service, 'host', `name at most ${MAX_NAMES} hosts`);
   const hosts = written.map(readHost);
-  if (!hosts.every((host) => host !== undefined)) throw InvalidRoute.on(service, ANNOTATION.host, HOST_REMEDY);
+  if (!hosts.every((host) => host !== undefined)) throw new InvalidRoute(service, 'host', HOST_REMEDY);
   return [...new Set(hosts)];
 }
 
 function stripsPrefix(service: Service, kind: RouteKind): boolean {
   const value = annotation(service, ANNOTATION.stripPrefix)?.trim().toLowerCase() ?? 'false';
   if (value === 'false') return false;
-  if (value !== 'true') throw InvalidRoute.on(service, ANNOTATION.stripPrefix, 'write true or false');
+  if (value !== 'true') throw new InvalidRoute(service, 'stripPrefix', 'write true or false');
   if (!kind.settings.includes('stripPrefix')) throw unsupportedSetting(service, kind, 'stripPrefix');
   return true;
 }
@@ -95,11 +95,7 @@ function readTimeout(service: Service, kind: RouteKind): Route['timeout'] {
   const text = written === '0' ? '0s' : written;
   const milliseconds = /^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text) ? durationMs(text) : undefined;
   if (milliseconds === undefined || milliseconds > MAX_TIMEOUT)
-    throw InvalidRoute.on(
-      service,
-      ANNOTATION.timeout,
-      'write a duration of up to 24h, such as 30s or 1m30s, or 0s for none',
-    );
+    throw new InvalidRoute(service, 'timeout', 'write a duration of up to 24h, such as 30s or 1m30s, or 0s for none');
   return { text, milliseconds };
 }
 
@@ -111,6 +107,6 @@ function readName(
 ): string | undefined {
   const name = annotation(service, ANNOTATION[setting])?.trim();
   if (!name || !kind.settings.includes(setting)) return undefined;
-  if (!isDnsName(name)) throw InvalidRoute.on(service, ANNOTATION[setting], 'write a valid name, in lower case');
+  if (!isDnsName(name)) throw new InvalidRoute(service, setting, 'write a valid name, in lower case');
   return name;
 }

@@ -7,7 +7,7 @@ import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
 import type { Index, View } from '../../core/view.ts';
-import { ANY_HOST, covers, isWildcard, patternsFor } from '../../exposure/match.ts';
+import { ANY_HOST, covers, isWildcard, patternsFor, wildcardsOver } from '../../exposure/match.ts';
 import { Namespace, Service } from '../../kinds/index.ts';
 import { claimsOf, isInMesh } from './claim.ts';
 import { ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
@@ -26,7 +26,7 @@ const BY_RESERVED_HOST: Index<Namespace> = {
   name: 'reserved-host',
   keysOf(namespace) {
     const hosts = reservedBy(readReservation(namespace));
-    const wildcards = new Set(hosts.flatMap((host) => patternsFor(host).slice(1)));
+    const wildcards = new Set(hosts.flatMap(wildcardsOver));
     return [...hosts, ...[...wildcards].map((wildcard) => `within ${wildcard}`)];
   },
 };
@@ -120,7 +120,7 @@ export function isOwnServiceName(host: string, namespace: string, { config }: Co
 
 /** The most specific entry that covers the host decides, and every Namespace that lists that entry may use it. */
 function reservedElsewhere(host: string, own: Reservation, view: View): string | undefined {
-  for (const entry of host === ANY_HOST ? [] : [host, ...wildcardsCovering(host)]) {
+  for (const entry of patternsFor(host).filter((pattern) => pattern !== ANY_HOST)) {
     if (own?.has(entry)) return undefined;
     const names = view.list(Namespace, BY_RESERVED_HOST, entry).map((each) => refOf(each).name);
     if (names.length > 0)
@@ -141,13 +141,9 @@ function coversReservedHost(host: string, own: Reservation, { view }: Context): 
 
 function firstReservedUnder(host: string, own: Reservation, view: View): string | undefined {
   if (!isWildcard(host)) return undefined;
-  return view
-    .list(Namespace, BY_RESERVED_HOST, `within ${host}`)
-    .flatMap(
-      (namespace) =>
-        reservedBy(reservationOf(namespace)).find((entry) => covers(host, entry) && !own?.has(entry)) ?? [],
-    )
-    .sort(compareText)[0];
+  const isTaken = (entry: string): boolean => covers(host, entry) && !own?.has(entry);
+  const others = view.list(Namespace, BY_RESERVED_HOST, `within ${host}`);
+  return others.flatMap((other) => reservedBy(reservationOf(other)).find(isTaken) ?? []).sort(compareText)[0];
 }
 
 /** The hosts that a route with none would take. */
@@ -193,9 +189,4 @@ function reservedBy(reservation: Reservation): string[] {
 /** Commas, spaces and line ends all separate entries. */
 function entriesOf(namespace: Namespace): string[] {
   return commaList(annotation(namespace, KEY)?.replace(/\s+/g, ','));
-}
-
-/** The other wildcards that cover a host, narrowest first: for `a.b.test`, `*.b.test` and `*.test`. */
-function wildcardsCovering(host: string): string[] {
-  return patternsFor(host).filter((pattern) => pattern !== host && pattern !== ANY_HOST);
 }

@@ -2,17 +2,20 @@
 import type { Config } from '../../core/config.ts';
 import { parseStrings } from '../../core/json.ts';
 import { ANNOTATION, PREFIX } from '../../core/keys.ts';
+import { annotation } from '../../core/metadata.ts';
 import { isAnnotationKey } from '../../core/names.ts';
 import type { Strings } from '../../core/objects.ts';
 import { quote } from '../../core/problem.ts';
+import type { Service } from '../../kinds/index.ts';
 import { InvalidRoute } from './invalid-route.ts';
 
 /** Half of a surrogate pair. The API server would store another character, and the route would never compare equal. */
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-export function readRouteAnnotations(text: string | undefined, { allowedRouteAnnotations }: Config): Strings {
+export function readRouteAnnotations(service: Service, { allowedRouteAnnotations }: Config): Strings {
+  const text = annotation(service, ANNOTATION.routeAnnotations);
   if (!text?.trim()) return {};
-  const invalid = (remedy: string): InvalidRoute => new InvalidRoute(ANNOTATION.routeAnnotations, text, remedy);
+  const invalid = (remedy: string): InvalidRoute => new InvalidRoute(service, 'routeAnnotations', remedy);
   const map = parseStrings(text);
   if (!map || Object.values(map).some((value) => LONE_SURROGATE.test(value)))
     throw invalid('write a JSON map of strings, such as {"cert-manager.io/issuer": "acme"}');

@@ -9,11 +9,7 @@ import { SETTINGS, type RouteKind, type Setting } from './route.ts';
 
 /** For a setting without which the route would send traffic to the wrong backend or path. */
 export function unsupportedSetting(service: Service, kind: RouteKind, setting: Setting): InvalidRoute {
-  return InvalidRoute.on(
-    service,
-    ANNOTATION[setting],
-    `${kind.name} routes do not support it, so ${remedyFor(setting)}`,
-  );
+  return new InvalidRoute(service, setting, `${kind.name} routes do not support it, so ${remedyFor(setting)}`);
 }
 
 /** Warns of the settings that the route is made without. `strip-prefix: false` asks for nothing. */

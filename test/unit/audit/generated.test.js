@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { auditRows } from '../../../src/audit/report.ts';
 import { DMZ } from '../../support/allowlist.js';
 import { appConfig, entry } from '../../support/app-configs.js';
+import { auditRows } from '../../support/audit-rows.js';
 import { ingress, ingressClass, providers } from '../../support/objects.js';
 import { Rehearsal } from '../../support/rehearsal.js';
 import { keys } from '../../support/routing.js';

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
-import { auditRows, needsAttention } from '../../../src/audit/report.ts';
+import { needsAttention } from '../../../src/audit/report.ts';
 import { readEntry } from '../../../src/features/allowlist/addresses/cidr.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, asking, CLASSES, DMZ, DMZ_BOOK, EVERYONE, LEGACY, loadBalancer } from '../../support/allowlist.js';
 import { MANAGED_KEYS, NGINX, NGINX_NEWER, PRIVATE, TRAEFIK, traefikObject } from '../../support/allowlist.js';
+import { auditRows } from '../../support/audit-rows.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
 import { configWith } from '../../support/config.js';

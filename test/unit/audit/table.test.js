@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { Conclusion } from '../../../src/audit/outcome.ts';
+import { Conclusion } from '../../../src/audit/conclusion.ts';
 import { table } from '../../../src/audit/table.ts';
 
 const row = (name, state, rest) => ({

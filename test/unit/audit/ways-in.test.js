@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { Conclusion } from '../../../src/audit/outcome.ts';
+import { Conclusion } from '../../../src/audit/conclusion.ts';
 import { addProbe, requestsForObject } from '../../../src/audit/probed-paths.ts';
-import { auditObjects, auditRows, needsAttention } from '../../../src/audit/report.ts';
+import { auditObjects, needsAttention } from '../../../src/audit/report.ts';
 import { table } from '../../../src/audit/table.ts';
 import { kindsLeftOut } from '../../../src/audit/url.ts';
 import { auditOnlyFlags } from '../../../src/cli/audit-flags.ts';
@@ -10,6 +10,7 @@ import { HTTPRoute } from '../../../src/kinds/index.ts';
 import { waysIn } from '../../../src/revoke/survey.ts';
 import { ALLOW, asking, gateway, httpRoute, loadBalancer, middlewareFilter } from '../../support/allowlist.js';
 import { solver, solverService, TRAEFIK, traefikObject } from '../../support/allowlist.js';
+import { auditRows } from '../../support/audit-rows.js';
 import { MemoryCluster, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
 import { routeAt } from '../../support/urls.js';

@@ -2,6 +2,7 @@
 import type { Config } from '../../../core/config.ts';
 import { refOf, withAnnotations } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
+import { orAnyHost } from '../../../exposure/match.ts';
 import type { Service } from '../../../kinds/index.ts';
 import { gameIdOf } from '../../shared/game-source.ts';
 import { isUshersMapping, MAPPING_MARK, mappingDocumentsOf, MAPPINGS } from '../../shared/mapping-documents.ts';
@@ -16,16 +17,12 @@ export const emissary: RouteKind = {
 
 /** The Mappings for a route, as YAML documents. */
 function mappings(route: Route, service: Service, { ambassadorId }: Config): string[] {
-  const {
-    path,
-    backends: [backend],
-  } = route;
+  const { path } = route;
+  const [backend] = route.backends;
   const first = firstName(service) ?? `${route.service.name}-${hash(route.service.name)}`;
   // Emissary's prefixes are plain strings, so whole segments take two Mappings.
   const prefixes = path === '/' ? [{ prefix: '/' }] : [{ prefix: `${path}/` }, { prefix: path, prefix_exact: true }];
-  const matches = (route.hosts.length > 0 ? route.hosts : ['*']).flatMap((hostname) =>
-    prefixes.map((each) => ({ hostname, ...each })),
-  );
+  const matches = orAnyHost(route.hosts).flatMap((hostname) => prefixes.map((each) => ({ hostname, ...each })));
   return matches.map((match, i) => {
     const mapping = {
       apiVersion: 'getambassador.io/v3alpha1',

@@ -1,9 +1,8 @@
 // A Gateway API HTTPRoute.
 import type { Config } from '../../../core/config.ts';
-import { ANNOTATION } from '../../../core/keys.ts';
 import { refOf } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
-import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
+import { quote, sample, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import type { ReadContext } from '../../../exposure/exposure.ts';
 import { hostnamesOf } from '../../../exposure/gateway-api.ts';
@@ -14,7 +13,7 @@ import {
   listenersOf,
 } from '../../../exposure/gateway-parents.ts';
 import { MESH } from '../../../exposure/istio.ts';
-import { ANY_HOST, commonHost } from '../../../exposure/match.ts';
+import { ANY_HOST, commonHost, orAnyHost } from '../../../exposure/match.ts';
 import {
   Gateway,
   HTTPRoute,
@@ -24,7 +23,7 @@ import {
   type RouteFilter,
   type Service,
 } from '../../../kinds/index.ts';
-import { gatewayRef, missingGateway, readGateways } from '../gateways.ts';
+import { gatewayRef, missingGateway, notAccepted, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type Acceptance, type Claim, type Route, type RouteKind, type RouteObject } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
@@ -33,8 +32,7 @@ import { firstNamedHost, origin } from '../syntax.ts';
 const MAX_RULES = 16;
 
 function replacingPrefix(replacePrefixMatch: string): RouteFilter {
-  const filter = { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch } } };
-  return filter;
+  return { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch } } };
 }
 
 export const httpRoute: RouteKind = {
@@ -46,18 +44,14 @@ export const httpRoute: RouteKind = {
   impliedHosts,
   rejections,
   validate(service, { listedPaths }) {
-    if (listedPaths.length >= MAX_RULES)
-      throw InvalidRoute.on(
-        service,
-        ANNOTATION.allowPaths,
-        `name fewer than ${MAX_RULES} paths, since each takes a rule`,
-      );
+    const remedy = `name fewer than ${MAX_RULES} paths, since each takes a rule`;
+    if (listedPaths.length >= MAX_RULES) throw new InvalidRoute(service, 'allowPaths', remedy);
   },
 };
 
 function gatewaysOf(service: Service, config: Config): string[] {
   const gateways = readGateways(service, config);
-  const invalid = (remedy: string): InvalidRoute => InvalidRoute.on(service, ANNOTATION.gateway, remedy);
+  const invalid = (remedy: string): InvalidRoute => new InvalidRoute(service, 'gateway', remedy);
   if (gateways.length === 0) throw invalid('name a Gateway, or run Usher with --default-gateway');
   if (gateways.includes(MESH)) throw invalid('mesh is for istio routes only; name a Gateway');
   return gateways;
@@ -111,7 +105,7 @@ function impliedHosts({ gateways, listener }: Claim, namespace: string, view: Vi
   return gateways.flatMap((name) => {
     const gateway = getGateway(name, namespace, view);
     const listeners = gateway ? listenersFor(gateway, listener, namespace, view) : [];
-    return listeners.length > 0 ? listeners.map(({ hostname = '*' }) => hostname) : ['*'];
+    return orAnyHost(listeners.map(({ hostname = ANY_HOST }) => hostname));
   });
 }
 
@@ -123,10 +117,7 @@ function rejections(route: Route, stored: RouteObject | undefined, view: View): 
     .map(({ gateway, accepted: { reason = '', message = '' } }) => {
       const answer = [reason, message].filter(Boolean).map(quote).join(', ');
       const remedy = "check its listeners' allowedRoutes and hostname";
-      return warning(
-        'RouteNotAccepted',
-        `${ANNOTATION.gateway}: the Gateway ${quote(gateway)} rejects the route (${answer}); ${remedy}`,
-      );
+      return notAccepted('gateway', `the Gateway ${quote(gateway)} rejects the route (${answer}); ${remedy}`);
     });
 }
 
@@ -136,10 +127,7 @@ function missingParent(name: string, { service, listener }: Route, view: View): 
   const names = (gateway.spec?.listeners ?? []).map((each) => each.name);
   if (listener === undefined || names.includes(listener)) return undefined;
   const remedy = `use one of ${sample(names.map(quote))}`;
-  return warning(
-    'RouteNotAccepted',
-    `${ANNOTATION.listener}: the Gateway ${quote(name)} has no listener ${quote(listener)}; ${remedy}`,
-  );
+  return notAccepted('listener', `the Gateway ${quote(name)} has no listener ${quote(listener)}; ${remedy}`);
 }
 
 function acceptanceOf(route: HTTPRoute): Acceptance {

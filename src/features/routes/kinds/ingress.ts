@@ -1,8 +1,7 @@
 // An Ingress, for any controller.
-import { ANNOTATION } from '../../../core/keys.ts';
 import type { View } from '../../../core/view.ts';
-import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
 import { defaultClassName, INGRESS_NGINX } from '../../../exposure/ingress-class.ts';
+import { Ingress, IngressClass, type IngressPath, type Service } from '../../../kinds/index.ts';
 import { InvalidRoute } from '../invalid-route.ts';
 import { objectOutput, type Route, type RouteKind } from '../route.ts';
 import { firstNamedHost, origin } from '../syntax.ts';
@@ -31,7 +30,7 @@ export function ingressPathRemedy(path: string, className: string | undefined, v
 
 function validate(service: Service, { path, ingressClass }: Route, view: View): void {
   const remedy = ingressPathRemedy(path, ingressClass, view);
-  if (remedy !== undefined) throw InvalidRoute.on(service, ANNOTATION.path, remedy);
+  if (remedy !== undefined) throw new InvalidRoute(service, 'path', remedy);
 }
 
 /** Controllers serve an Ingress on the standard ports. */

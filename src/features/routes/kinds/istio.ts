@@ -6,7 +6,7 @@ import type { Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import type { ReadContext } from '../../../exposure/exposure.ts';
 import { istioGatewayRef, MESH, qualifiedHost } from '../../../exposure/istio.ts';
-import { covers } from '../../../exposure/match.ts';
+import { covers, orAnyHost } from '../../../exposure/match.ts';
 import { IstioGateway, VirtualService, type Service, type ServicePort } from '../../../kinds/index.ts';
 import { missingGateway, readGateways } from '../gateways.ts';
 import { InvalidRoute } from '../invalid-route.ts';
@@ -38,18 +38,14 @@ export const istio: RouteKind = {
 function gatewaysOf(service: Service, config: Config): string[] {
   const gateways = readGateways(service, config);
   if (gateways.some((each) => each.includes('.')))
-    throw InvalidRoute.on(
-      service,
-      ANNOTATION.gateway,
-      'Istio reads a name with a dot as a host; write name or namespace/name',
-    );
+    throw new InvalidRoute(service, 'gateway', 'Istio reads a name with a dot as a host; write name or namespace/name');
   return gateways.length > 0 ? gateways : [MESH];
 }
 
 function hostsOf(service: Service, match: RouteMatch, config: Config): string[] {
   if (match.hosts.length === 0 && match.gateways.includes(MESH)) {
     if (commaList(annotation(service, ANNOTATION.host)).length > 0)
-      throw InvalidRoute.on(service, ANNOTATION.host, 'Istio rejects * inside the mesh; name the hosts');
+      throw new InvalidRoute(service, 'host', 'Istio rejects * inside the mesh; name the hosts');
     return [qualifiedName(match.service, config.clusterDomain)];
   }
   // Istio reads a name without a dot as a Service's, and rejects a host that a wildcard in the same list covers.
@@ -59,9 +55,9 @@ function hostsOf(service: Service, match: RouteMatch, config: Config): string[] 
 
 function validate(service: Service, route: Route): void {
   if (route.path !== '/' && splitsInMesh(route) && protocolOf(route.port) === 'tcp')
-    throw InvalidRoute.on(
+    throw new InvalidRoute(
       service,
-      ANNOTATION.path,
+      'path',
       'a split on a TCP port cannot match a path; remove it, or name the port http',
     );
 }
@@ -106,7 +102,7 @@ function build(route: Route, { config: { clusterDomain } }: ReadContext): Virtua
     ...VirtualService.type,
     metadata: { name: service.name },
     spec: {
-      hosts: route.hosts.length > 0 ? route.hosts : ['*'],
+      hosts: orAnyHost(route.hosts),
       gateways,
       http: hasTcp && protocol === 'tcp' && others.length === 0 ? undefined : [http],
       tcp: hasTcp ? [{ match: [inMesh], route: destinations }] : undefined,

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
-import { auditRows } from '../../../../src/audit/report.ts';
 import { Unknown } from '../../../../src/core/view.ts';
 import { protectGenerated, routesAnswering } from '../../../../src/features/allowlist/index.ts';
 import { ALLOW, EVERYONE, gateway, solver } from '../../../support/allowlist.js';
+import { auditRows } from '../../../support/audit-rows.js';
 import { MemoryCluster, OFFICE, VPN } from '../../../support/memory-cluster.js';
 import { service } from '../../../support/objects.js';
 import { routeAt } from '../../../support/urls.js';

@@ -1,11 +1,11 @@
 // Game servers as Agones makes them: their ports, and what happens between one match and the next.
 import { describe, expect, test } from 'vitest';
-import { auditRows } from '../../../../src/audit/report.ts';
 import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { withAnnotations, withLabels } from '../../../../src/core/metadata.ts';
 import { matches, Unknown } from '../../../../src/core/view.ts';
 import { inWriteOrder } from '../../../../src/core/write-order.ts';
 import { inspect, readEntry } from '../../../../src/features/allowlist/index.ts';
+import { auditRows } from '../../../support/audit-rows.js';
 import { contextOf, plannerOf } from '../../../support/config.js';
 import { ingressClass } from '../../../support/objects.js';
 import { Rehearsal } from '../../../support/rehearsal.js';

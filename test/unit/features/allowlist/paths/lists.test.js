@@ -2,12 +2,12 @@
 import { BlockList } from 'node:net';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { auditRows } from '../../../../../src/audit/report.ts';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { eject } from '../../../../../src/eject/eject.ts';
 import { AddressList, readEntry } from '../../../../../src/features/allowlist/index.ts';
 import { awaitingReturn, waysIn } from '../../../../../src/revoke/survey.ts';
 import { ALLOW, EVERYONE, gateway, PRIVATE } from '../../../../support/allowlist.js';
+import { auditRows } from '../../../../support/audit-rows.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { providers, service } from '../../../../support/objects.js';
 import { ALLOW_PATHS, ROUTES_BY_PATH } from '../../../../support/paths.js';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { auditRows } from '../../../../../src/audit/report.ts';
 import { MemoryView } from '../../../../../src/core/memory-view.ts';
 import { namespaceRequest } from '../../../../../src/features/allowlist/request/request.ts';
 import { simulate } from '../../../../../src/render/simulate.ts';
 import { ALLOW, asking, EVERYONE, ingressClasses, NGINX, NOBODY, PRIVATE } from '../../../../support/allowlist.js';
+import { auditRows } from '../../../../support/audit-rows.js';
 import { usher } from '../../../../support/command.js';
 import { configWith, contextOf } from '../../../../support/config.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { whyNotExact } from '../../../../../src/adopt/rehearse.ts';
-import { auditRows } from '../../../../../src/audit/report.ts';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { readEntry } from '../../../../../src/features/allowlist/index.ts';
 import {
@@ -14,6 +13,7 @@ import {
   PRIVATE,
   TRAEFIK,
 } from '../../../../support/allowlist.js';
+import { auditRows } from '../../../../support/audit-rows.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
 import { ingressRoute, ingressRouteTcp, middleware } from '../../../../support/vendors.js';
