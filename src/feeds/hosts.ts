@@ -81,10 +81,11 @@ export function addressesByHost(lookups: readonly Lookup[], { spec, status }: Ad
     });
   // A first list must be whole, because it may serve as an exception.
   if (!status?.hosts && !lookups.every((lookup) => hasAddresses(lookup) || hasNoRecords(lookup))) return undefined;
-  // If every name is gone at once, the resolver is more likely at fault than the names.
-  return [withFallback(false), withFallback(true)].find(
-    (hosts) => spec?.allowEmpty === true || hosts.some(({ addresses }) => addresses?.length),
-  );
+  const current = withFallback(false);
+  if (spec?.allowEmpty === true || current.some(({ addresses }) => addresses?.length)) return current;
+  // If every name is gone at once, the resolver is more likely at fault than the names. Even then, a host that has been
+  // taken out of the spec keeps nothing.
+  return status?.hosts && withFallback(true);
 }
 
 function isFailure(records: Records): records is string {

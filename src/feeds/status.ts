@@ -24,8 +24,8 @@ export function statusChange(feed: AddressFeed, result: FetchResult, now: string
   const addresses = fetched ?? addressesOf(feed);
   const conditions = feed.status?.conditions ?? [];
   const old = readyOf(feed);
-  const kept =
-    hosts && lookups.some(hasAddresses) ? 'The list follows the hosts that answer' : 'The last good list stays';
+  const last = addresses?.length === 0 ? 'The list is empty' : 'The last good list stays';
+  const kept = hosts && lookups.some(hasAddresses) ? 'The list follows the hosts that answer' : last;
   const consequence = addresses ? kept : 'The feed has no list yet';
   const verdict =
     failure === undefined

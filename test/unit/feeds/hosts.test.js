@@ -5,7 +5,7 @@ import { statusChange } from '../../../src/feeds/status.ts';
 import { startDnsServer } from '../../support/dns-server.js';
 import { addressFeed } from '../../support/feeds.js';
 
-const [ANN, BOB] = ['ann.home.test', 'bob.home.test'];
+const [ANN, BOB, EVE] = ['ann.home.test', 'bob.home.test', 'eve.home.test'];
 const FIRST = { [ANN]: ['192.0.2.1', '2001:db8::1'], [BOB]: ['192.0.2.2'] };
 
 let dns;
@@ -75,6 +75,8 @@ test.for([
   ],
   ['removing a host while the other fails', { [BOB]: 'SERVFAIL' }, { hosts: [BOB] }, '192.0.2.2/32', /lookup of bob/],
   ['removing a host while the other is gone', { [BOB]: 'NXDOMAIN' }, { hosts: [BOB] }, '192.0.2.2/32', /no A or/],
+  ['replacing the hosts by one that does not exist', {}, { hosts: [EVE] }, '', /no A or .* The list is empty$/],
+  ['replacing the hosts by one that fails', { [EVE]: 'SERVFAIL' }, { hosts: [EVE] }, '', /lookup of eve/],
 ])('the list after %s', async ([, records, spec, list, message]) => {
   const { addresses, conditions } = await fetched(records, spec, await fetched(FIRST));
   expect([addresses.join(' '), conditions[0].message]).toEqual([list, expect.stringMatching(message)]);
@@ -84,6 +86,12 @@ test.for([undefined, ['198.51.100.0/24']])('the first answer replaces %j only if
   const status = await fetched({ ...FIRST, [BOB]: 'SERVFAIL' }, {}, { addresses });
   expect(status.addresses).toEqual(addresses);
   expect((await fetched(FIRST, {}, status)).count).toBe(3);
+});
+
+test('the only host that had an address loses it when it is taken out of the spec', async () => {
+  const status = await fetched({ [ANN]: ['192.0.2.1'] });
+  expect(status.addresses).toEqual(['192.0.2.1/32']);
+  expect((await fetched({}, { hosts: [BOB] }, status)).addresses).toEqual([]);
 });
 
 test('a hundred hosts are looked up, each under its own name alone', async () => {
