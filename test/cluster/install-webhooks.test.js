@@ -292,6 +292,21 @@ test('Helm does not switch privateByDefault on under a release that would undo i
   expect((await switchOn()).stderr).toContain('upgrade first');
 });
 
+test('Helm does not switch privateByDefault off because the values were left out', async () => {
+  const args = ['template', 'kube-usher', chart, '--dry-run=server', '--take-ownership', '--kube-version=1.30.0'];
+  const upgrade = (...values) =>
+    run(helm, [...args, '--set=certificate.generate=true', ...values, '--kubeconfig', cluster.sandbox.kubeconfig]);
+  const note = (request) =>
+    cluster.api.patch(ref('MutatingWebhookConfiguration', 'kube-usher'), {
+      metadata: { annotations: { 'kube-usher.io/private-by-default': request } },
+    });
+  await note('office');
+  expect((await upgrade()).stderr).toContain('privateByDefault is on in this cluster');
+  expect((await upgrade('--set=privateByDefault.enabled=false')).stdout).toContain('kind: Deployment');
+  await note(null);
+  expect((await upgrade()).stdout).toContain('kind: Deployment');
+});
+
 // No condition may err in any of these writes.
 afterAll(async () => {
   if (!helm) return;

@@ -12,7 +12,7 @@ imagePullSecrets: []
 # Makes every Namespace private, unless it has the label kube-usher.io/private: "false". See first what would close:
 #   usher audit --private-by-default ALLOW --private-except NAMES
 privateByDefault:
-  enabled: false
+  enabled: null # true or false. Once it has been on, only false turns it off, which opens what it closed.
   allow: '' # The request of a Namespace that has none of its own, such as "office, vpn".
   except: [] # Namespaces, such as your ingress controller's. kube-system and Usher's own are always excepted.
 

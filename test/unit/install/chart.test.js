@@ -351,6 +351,7 @@ test.each([
   [{ certificate: { existingSecret: 'mine', caBundle: 'certs/ca.crt' } }, /caBundle/],
   [{ denyAllRange: '0.0.0.0/0' }, /denyAllRange/],
   [{ metrics: { port: 9443 } }, /must differ/],
+  [{ privateByDefault: { allow: 'office' } }, /until you set privateByDefault.enabled to true/],
   [{ privateByDefault: { enabled: true } }, /privateByDefault.allow must name/],
   [{ privateByDefault: { enabled: true, allow: 'office', except: ['team-*'] } }, /except/],
   [{ privateByDefault: { enabled: true, allow: 'office' }, features: ['routes'] }, /needs allowlist/],

@@ -9,6 +9,15 @@
 {{- $_ := set $flags "private-by-default" ($default.allow | default "" | trim |
   required "privateByDefault.allow must name providers or addresses, such as office; 192.0.2.0/32 admits nobody") }}
 {{- with $default.except }}{{ $_ := set $flags "private-except" (join "," .) }}{{ end }}
+{{- else if not (kindIs "bool" $default.enabled) }}
+{{- /* Leaving a value out must not leave the cluster open, or open it again. */}}
+{{- if or $default.allow $default.except }}
+{{- fail "privateByDefault closes nothing until you set privateByDefault.enabled to true; set it to false to leave it off" }}
+{{- end }}
+{{- $installed := lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "kube-usher" }}
+{{- if dig "metadata" "annotations" "kube-usher.io/private-by-default" "" $installed }}
+{{- fail "privateByDefault is on in this cluster, and missing from these values; pass it again, as --reset-then-reuse-values does, or set privateByDefault.enabled to false to open what it closed" }}
+{{- end }}
 {{- end }}
 {{- toJson $flags }}
 {{- end }}

@@ -12,7 +12,7 @@ spec:
   matchConstraints:
     namespaceSelector:
       matchExpressions:
-        {{- include (.Values.privateByDefault.enabled | ternary "usher.notLabelledPublic" "usher.labelledPrivate") . | nindent 8 }}
+        {{- include (not .Values.privateByDefault.enabled | ternary "usher.labelledPrivate" "usher.notLabelledPublic") . | nindent 8 }}
     resourceRules:
       {{- include "usher.webhookRules" (dict "root" . "entry" "private-open") | trim | nindent 6 }}
   matchConditions:
