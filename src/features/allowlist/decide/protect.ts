@@ -14,7 +14,7 @@ import { OutputOwnership } from '../ownership/ownership.ts';
 import { withReplacedRecorded, withReplacedRestored } from '../ownership/replaced-lists.ts';
 import { handOverPolicies } from '../policies/policy-changes.ts';
 import { beyondLimit, limited, limitOn, resolveLimit, resolveWithinLimit, type Limit } from '../request/limit.ts';
-import { ownRequest, type Request } from '../request/request.ts';
+import { DEFAULT_KEY, ownRequest, type Request } from '../request/request.ts';
 import { falseSolver } from '../request/solver.ts';
 import { enforcementOf } from '../targets/index.ts';
 import { listFor, withoutDenyAll } from '../vendor/deny-all.ts';
@@ -42,7 +42,20 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, give
     return protect(target, withGeneratedName(object, context.admission.nonce), context);
   const open = openWayProblem(subject, decision);
   const problems = [...decision.problems, ...viaProblems(subject, decision), ...(open ? [open] : [])];
-  return { ...decision, problems, reportsOpenWay: open !== undefined };
+  return { ...decision, problems: namingDefault(problems, subject), reportsOpenWay: open !== undefined };
+}
+
+/** Under the default, neither the object nor its Namespace shows why Usher has a say, so a refusal tells. */
+function namingDefault<T extends KubeObject>(problems: Problem[], { object, context }: Subject<T>): Problem[] {
+  if (!problems.some(({ blocks }) => blocks) || requestFor(object, context)?.key !== DEFAULT_KEY) return problems;
+  const { namespace } = refOf(object);
+  const cause = `The Namespace ${namespace} is private by default`;
+  const wayOut = limitOn(namespace, context) ? '' : `; a public object needs ${ANNOTATION.allow}: "0.0.0.0/0, ::/0"`;
+  return problems.map((each) =>
+    each.blocks
+      ? { ...each, message: `${each.message}. ${cause}${each.reason === 'CannotProtect' ? wayOut : ''}` }
+      : each,
+  );
 }
 
 function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {

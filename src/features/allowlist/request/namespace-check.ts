@@ -28,12 +28,13 @@ export function checkNamespace(namespace: Namespace, context: Context): Plan<Nam
 
 /** A request or a limit that closes nothing. It is refused, unless the label says false or has just been removed. */
 export function ignoredKeys(namespace: Namespace, context: Context): Problem[] {
-  const remedy = `so its objects stay open; label it ${LABEL.private}=true to close them, or =false until you do`;
+  const isLabelled = label(namespace, LABEL.private) !== undefined;
+  const remedy = `so its objects stay open; label it ${LABEL.private}=true to close them${isLabelled ? '' : ', or =false until you do'}`;
   return [ANNOTATION.allow, ANNOTATION.allowAtMost].flatMap((key) => {
     const text = annotation(namespace, key);
     if (text === undefined || requestOf(namespace, context)) return [];
     const isKept = annotation(previousOf(namespace, context), key) !== undefined;
-    const report = isKept || label(namespace, LABEL.private) !== undefined ? warning : blocker;
+    const report = isKept || isLabelled ? warning : blocker;
     return report('NothingToProtect', `${key}: ${quote(text)} is on a Namespace that is not private, ${remedy}`);
   });
 }

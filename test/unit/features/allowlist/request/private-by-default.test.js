@@ -41,6 +41,19 @@ test("a tenant cannot redefine the default's names, but can ask for something el
   expect(cluster.write(asking(EVERYONE, { namespace: 'new' })).annotations[NGINX]).not.toBe(OFFICE);
 });
 
+test('a refusal says that the Namespace is private by default, and how to be public where that is allowed', () => {
+  const limited = namespaceNamed('limited', { annotations: { [LIMIT]: 'office' } });
+  const cluster = new MemoryCluster([limited], { flags });
+  const unknown = (namespace, annotations) =>
+    cluster.write(ingress({ namespace, annotations, spec: { ingressClassName: 'tunnel' } })).refused;
+  expect(unknown('new')).toMatch(/"tunnel".* The Namespace new is private by default; .* "0.0.0.0\/0, ::\/0"$/);
+  expect(unknown('limited')).toMatch(/private by default$/);
+  expect(unknown('new', { [ALLOW]: 'office' })).toMatch(/^(?!.*by default).*"tunnel"/);
+  expect(unknown('new', { [ALLOW]: EVERYONE })).toBeUndefined();
+  const nodePort = service({ namespace: 'new', spec: { type: 'NodePort' } });
+  expect(cluster.write(nodePort).refused).toMatch(/NodePort.* private by default$/);
+});
+
 test('an edit of the providers previews the objects that have the default', () => {
   const cluster = new MemoryCluster([namespaceNamed('new')], { flags });
   cluster.write(ingress({ namespace: 'new' }));
@@ -109,6 +122,7 @@ test.each([ALLOW, LIMIT])('%s on a Namespace that is not private is refused wher
   const warned = { refused: undefined, reasons: ['NothingToProtect'] };
   expect(cluster.edit(stored, { [key]: 'vpn' })).toMatchObject(warned);
   expect(cluster.write(namespaceNamed('staged', { ...asks, ...labelled('false') }))).toMatchObject(warned);
+  expect(cluster.write(namespaceNamed('staged-too', { ...asks, ...labelled('false') })).said).not.toContain('=false');
   cluster.write(namespaceNamed('opened', { ...asks, labels: PRIVATE }));
   expect(cluster.write(namespaceNamed('opened', asks))).toMatchObject(warned);
 
