@@ -26,7 +26,7 @@ export function negatesOrCommentsOut(entry: string): boolean {
 }
 
 const NEGATING_WORD = new RegExp(`(?<![a-z])(?:${NEGATING_WORDS})(?![a-z])`, 'i');
-const HOST_NAME = /^([a-z][\w-]*\.)+[a-z]{2,}$/i;
+export const HOST_NAME = /^([a-z][\w-]*\.)+[a-z]{2,}$/i;
 
 /** The part of an entry before a comment in another language's form. */
 export function beforeComment(entry: string): string {

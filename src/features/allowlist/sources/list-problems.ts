@@ -1,6 +1,6 @@
 // The messages about a provider's or a request's entries.
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
-import { causeOf, readAddresses } from '../addresses/entry-reader.ts';
+import { causeOf, HOST_NAME, readAddresses } from '../addresses/entry-reader.ts';
 import { maskedRange, MAX_REPORTED } from '../addresses/list-reader.ts';
 import { isNegation, lacksAddresses, MAX_DEPTH, MAX_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
@@ -10,6 +10,7 @@ import { REVOKED, type Origin } from './lookup.ts';
 const MAX_PROBLEMS = 20;
 const UNCLEAR_LINE =
   'may or may not go on with the exceptions above it; end that line with a comma if it does, or else move the exceptions to the end';
+const FOR_A_HOST = '. To follow a host, name an AddressFeed that has it in spec.hosts';
 const CONSEQUENCE = 'until then, no list that depends on it gains an address';
 
 /** The problems of a list itself, and as warnings those of the lists that it names. */
@@ -106,7 +107,7 @@ function nameProblem(place: string, { term, fault }: Step): Problem {
       return couldBeAName(name)
         ? warning(
             'UnknownProvider',
-            `${place}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap`,
+            `${place}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap${HOST_NAME.test(name.slice(0, 253)) ? FOR_A_HOST : ''}`,
           )
         : warning('InvalidRange', `${subject} ${causeOf(name).text}`);
     case 'not-fetched':

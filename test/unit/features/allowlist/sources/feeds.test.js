@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { addressesOf, inheritAddresses } from '../../../../../src/features/allowlist/sources/feeds.ts';
+import { asking } from '../../../../support/allowlist.js';
 import { addressFeed } from '../../../../support/feeds.js';
+import { MemoryCluster } from '../../../../support/memory-cluster.js';
 
 const [A, B] = [['192.0.2.1/32'], ['192.0.2.2/32']];
 
@@ -26,4 +28,10 @@ test.for([
   const of = (version, name) => ({ ...version, spec: { hosts: [name] } });
   const replaced = inheritAddresses(of(feed('first', { addresses: A }), 'a.test'), of(feed('second'), host));
   expect(addressesOf(replaced)).toEqual(addresses);
+});
+
+test('a host name in a request is pointed to spec.hosts, and a plain name is not', () => {
+  const said = (request) => new MemoryCluster([]).write(asking(request)).said;
+  expect(said('home.example.com')).toMatch(/no provider "home.example.com".*spec.hosts/);
+  expect(said('home')).not.toContain('spec.hosts');
 });
