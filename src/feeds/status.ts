@@ -24,9 +24,7 @@ export function statusChange(feed: AddressFeed, result: FetchResult, now: string
   const addresses = fetched ?? addressesOf(feed);
   const conditions = feed.status?.conditions ?? [];
   const old = readyOf(feed);
-  const last = addresses?.length === 0 ? 'The list is empty' : 'The last good list stays';
-  const kept = hosts && lookups.some(hasAddresses) ? 'The list follows the hosts that answer' : last;
-  const consequence = addresses ? kept : 'The feed has no list yet';
+  const consequence = consequenceOfFailure(addresses, hosts !== undefined && lookups?.some(hasAddresses));
   const verdict =
     failure === undefined
       ? { status: 'True', reason: 'Fetched', message: 'the list is current' }
@@ -44,6 +42,12 @@ export function statusChange(feed: AddressFeed, result: FetchResult, now: string
   };
   const after: AddressFeed = { ...feed, status };
   return same(feed.status, status) ? [] : [{ action: 'status', before: feed, after }];
+}
+
+function consequenceOfFailure(addresses: readonly string[] | undefined, followsHosts = false): string {
+  if (!addresses) return 'The feed has no list yet';
+  if (followsHosts) return 'The list follows the hosts that answer';
+  return addresses.length > 0 ? 'The last good list stays' : 'The list is empty';
 }
 
 /**
