@@ -8,6 +8,7 @@ import { controllerOf, describe, refOf, withAnnotations, withLabels } from '../.
 import type { KubeObject } from '../../../core/objects.ts';
 import { changeTo, inOrder, waitingOn, type Change, type ChildChange } from '../../../core/plan.ts';
 import { policyTypesOf } from '../targets/index.ts';
+import { orDenyAll } from '../vendor/deny-all.ts';
 import type { AllowlistContext, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { hasPendingWrite, hasTimedOut, pendingWriteTo, withoutPendingWrite } from './pending-write.ts';
 import { draftPolicy, hasWantedScope, listIn, templatesByPath, wantedPolicies, type WantedPolicy } from './wanted.ts';
@@ -38,12 +39,19 @@ export function policyChanges<T extends KubeObject>(
       const part = wanted.find((each) => each.template.metadata.name === name);
       return !part || (stored !== undefined && (!part.stored || writeOf(part).length > 0));
     });
+  // Until then its own list loses the addresses that the new one lacks, so that no missing part holds up a revocation.
+  const narrowingOf = ({ type, list, stored }: WantedPolicy): Change[] => {
+    const admitted = stored && listIn(type, stored);
+    if (!admitted || cachedRouteIsStale(stored, target, route, context)) return [];
+    const kept = orDenyAll(admitted.intersect(list), context);
+    return kept.covers(admitted) ? [] : changeTo(stored, type.withList(stored, kept.texts));
+  };
   // A longer prefix may take requests over from a shorter one, which must not let more clients in there until then.
   const writes: ChildChange[] = [];
   for (const ofPath of grouped(wanted.map((each) => [each.path, each])).values()) {
     const longer = [...writes];
-    for (const each of ofPath.filter((each) => !lacksParts(each)))
-      for (const change of inOrder('first', writeOf(each)))
+    for (const each of ofPath)
+      for (const change of inOrder('first', lacksParts(each) ? narrowingOf(each) : writeOf(each)))
         writes.push(longer.length > 0 && mayOpenMore(each) ? waitingOn(longer, change) : change);
   }
 

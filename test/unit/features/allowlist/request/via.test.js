@@ -201,6 +201,8 @@ describe('switching', () => {
     cluster.view.set(limited({ [VIA]: 'cdn' }));
     expect(cluster.reconcile().reasons).toContain('CannotProtect');
     expect(checks(cluster)).toEqual(DIRECT);
+    cluster.provide({ ...PROVIDERS, _revoked: '198.51.100.128/25' });
+    expect(checks(cluster)).toEqual({ connection: '198.51.100.0/25' });
   });
 
   test('a preview names the routes whose proxies change', () => {
