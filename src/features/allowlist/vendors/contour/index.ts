@@ -7,6 +7,7 @@ import { enforcementOf, exposesAnswers, overridesIncluding } from './obstacles.t
 import { hostOutput, routesOutput } from './outputs.ts';
 
 export const contour: Vendor = {
+  clientAddressSetting: "network.num-trusted-hops in Contour's configuration",
   targets: [{ kind: HTTPProxy, outputs: [hostOutput, routesOutput], enforcementOf, accessOf, routingOf }],
   checks: [overridesIncluding, exposesAnswers].map((problemsOf) => writeCheck({ kind: HTTPProxy, problemsOf })),
 };

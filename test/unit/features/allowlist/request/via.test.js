@@ -16,7 +16,7 @@ import {
 import { auditRows } from '../../../../support/audit-rows.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
-import { ingressRoute, ingressRouteTcp, middleware } from '../../../../support/vendors.js';
+import { httpProxy, ingressRoute, ingressRouteTcp, middleware } from '../../../../support/vendors.js';
 
 const VIA = 'kube-usher.io/via';
 const [CDN, OTHER] = ['100.64.0.0/24', '100.65.0.0/24'];
@@ -127,6 +127,7 @@ describe('refusals', () => {
       loadBalancer({ namespace, annotations: { [ALLOW]: 'office', [VIA]: 'cdn' } }),
       'would be ignored',
     ],
+    ['Contour', httpProxy({ namespace, annotations: { [ALLOW]: 'office', [VIA]: 'cdn' } }), 'network.num-trusted-hops'],
     ['TCP', ingressRouteTcp({ namespace, annotations: { [ALLOW]: 'office', [VIA]: 'cdn' } }), 'would be ignored'],
     ['no list', ingress({ namespace, className: 'traefik', annotations: { [VIA]: 'cdn' } }), 'needs a list'],
     ['an empty value', web({ [VIA]: ' ' }), 'or write none'],
