@@ -6,9 +6,9 @@ import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
 import { compare, compareInFull, needsFullDecision, type Effect } from './preview/effect.ts';
 import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
-import { proxyEffects } from './preview/proxies.ts';
+import { previewProxies } from './preview/proxies.ts';
 import { stillOpenAfter } from './preview/still-open.ts';
-import { proxyWarnings, stillOpenWarnings, warningsFor } from './preview/warnings.ts';
+import { stillOpenWarnings, warningsFor } from './preview/warnings.ts';
 
 /**
  * In list entries, for comparing requests and then for each round of full decisions. The budget is checked between
@@ -49,6 +49,6 @@ export function previewEdit(edit: Edit, context: Context): Problem[] {
   return [
     ...stillOpenWarnings(stillOpen),
     ...warningsFor(decided, unchecked, context.config),
-    ...proxyWarnings(proxyEffects(edit, versions), context.config),
+    ...previewProxies(edit, versions),
   ];
 }

@@ -1,7 +1,7 @@
 // What an edit does to the proxies that may connect to routes with `via`.
-import type { Context } from '../../../../core/context.ts';
 import { grouped } from '../../../../core/maps.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
+import { distinct, warning, type Problem } from '../../../../core/problem.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
 import { ConfigMap } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
@@ -12,9 +12,39 @@ import { resolveVia, viaOf, viaOn } from '../../request/via.ts';
 import { targetsFor } from '../../targets/index.ts';
 import type { Effect, ListState } from './effect.ts';
 import type { Edit, Versions } from './groups.ts';
+import { proxyWarnings } from './warnings.ts';
 
-/** One effect for each pair of `via` values, before and after. Without one, anyone may connect. */
-export function proxyEffects({ before, after }: Edit, { now, next }: Versions): Effect[] {
+const MAX_MISTAKES = 3;
+
+interface ViaGroup {
+  group: Effect['group'];
+  from: Request | undefined;
+  to: Request | undefined;
+}
+
+/** Warns of the proxies that change, and of a provider that can no longer name any, whose routes keep those they have. */
+export function previewProxies(edit: Edit, versions: Versions): Problem[] {
+  const { now, next } = versions;
+  const groups = groupsByVia(edit, versions);
+  const effects = groups.flatMap(({ group, from, to }): Effect[] => {
+    const before = from && resolveVia(from, now).list;
+    const after = to && resolveVia(to, next, before).list;
+    if (stateOf(before).list.equals(stateOf(after).list)) return [];
+    return [{ group, now: stateOf(before), next: stateOf(after), changesList: true }];
+  });
+  const mistakes = groups
+    .flatMap(({ from, to }) => (from && from.text === to?.text ? newMistakes(to, versions) : []))
+    .map(({ reason, message }) => warning(reason, message));
+  return [...proxyWarnings(effects, now.config), ...distinct(mistakes).slice(0, MAX_MISTAKES)];
+}
+
+function newMistakes(via: Request, { now, next }: Versions): Problem[] {
+  const known = resolveVia(via, now).problems.map(({ blocks }) => blocks);
+  return resolveVia(via, next).problems.filter(({ blocks }) => blocks !== undefined && !known.includes(blocks));
+}
+
+/** One group for each pair of `via` values, before and after. */
+function groupsByVia({ before, after }: Edit, { now, next }: Versions): ViaGroup[] {
   const subject = after ?? before;
   const isClusterWide = ConfigMap.is(subject) && subject.metadata.namespace === now.config.namespace;
   if (!isClusterWide && viaOn(before)?.text === viaOn(after)?.text) return [];
@@ -27,15 +57,13 @@ export function proxyEffects({ before, after }: Edit, { now, next }: Versions): 
         .filter((route) => managedKeysOf(route).some((key) => keys.includes(key)))
         .map((route) => [JSON.stringify(viasOf(route).map((via) => via?.text)), route] as const),
     );
-    return [...groups.values()].flatMap(([first, ...rest]): Effect[] => {
-      if (!first) return [];
-      const [from, to] = [stateOf(viaOf(first, now), now), stateOf(viaOf(first, next), next)];
-      if (from.list.equals(to.list)) return [];
-      return [{ group: { target, objects: [first, ...rest] }, now: from, next: to, changesList: true }];
-    });
+    return [...groups.values()].flatMap(([first, ...rest]): ViaGroup[] =>
+      first ? [{ group: { target, objects: [first, ...rest] }, from: viaOf(first, now), to: viaOf(first, next) }] : [],
+    );
   });
 }
 
-function stateOf(via: Request | undefined, context: Context): ListState {
-  return { list: via ? resolveVia(via, context).list : AddressList.EVERYONE, isExact: true };
+/** Without proxies, anyone may connect. */
+function stateOf(proxies: AddressList | undefined): ListState {
+  return { list: proxies ?? AddressList.EVERYONE, isExact: true };
 }

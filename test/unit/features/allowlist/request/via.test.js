@@ -212,6 +212,10 @@ describe('switching', () => {
     expect(cluster.write(traefikClass({ [VIA]: 'cdn' })).said).toBe(
       `this edit changes which proxies may connect to 1 object: Ingress shop/web; shuts out all but ${CDN}`,
     );
+    expect(cluster.write(providers({ ...PROVIDERS, cdn: EVERYONE })).said).toMatch(
+      /^[^\n]*"cdn" would let anyone claim any address[^\n]*$/,
+    );
+    cluster.provide(PROVIDERS);
     expect(cluster.write(providers({ ...PROVIDERS, cdn: OTHER })).said).toContain(`adds ${OTHER}; removes ${CDN}`);
     expect(cluster.write(home({ [VIA]: 'none' })).said).toContain('clients then connect directly');
   });
