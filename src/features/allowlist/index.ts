@@ -17,7 +17,7 @@ import {
   Namespace,
   Service,
 } from '../../kinds/index.ts';
-import { listRemoved } from './decide/list-removed.ts';
+import { listRemoved, pathsOpened } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
 import { deletionWouldOpen } from './decide/needed-policy.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
@@ -109,7 +109,7 @@ export function allowlist(config: Config): Feature {
     ],
     admitOtherKinds: refuseRequest,
     liveReads,
-    observers: [listRemoved],
+    observers: [listRemoved, pathsOpened],
   };
 }
 

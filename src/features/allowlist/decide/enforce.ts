@@ -3,7 +3,7 @@ import { previousOf } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { warning } from '../../../core/problem.ts';
+import { distinct, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { guardAdoptedList } from '../ownership/adopted-edits.ts';
 import { guardTakeover, takesOverList } from '../ownership/adoption.ts';
@@ -16,7 +16,7 @@ import { contestedFields } from './contested.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { fillEach } from './fill.ts';
 import { listsToFill } from './path-lists.ts';
-import { enforcementProblems } from './problems.ts';
+import { enforcementProblems, nobodyWithoutPaths } from './problems.ts';
 
 /** Gives an object the list that a request comes to. */
 export function enforce<T extends KubeObject>(
@@ -69,7 +69,11 @@ export function enforce<T extends KubeObject>(
     );
   }
   problems.push(...contestedFields(target, object, outputs));
-  problems.push(...filled.problems);
+  // A list that is empty for want of its paths says nothing about the request.
+  const lacksPaths = unsplit.length > 0 || resolution.problems.some(({ reason }) => reason === 'InvalidPaths');
+  const explained = (problem: Problem): Problem =>
+    lacksPaths && problem.reason === 'NobodyAllowed' ? nobodyWithoutPaths(context.config) : problem;
+  problems.push(...distinct(filled.problems.map(explained)));
   problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));
   const { children, problems: unprepared } = policiesFor(subject, guarded.object, filled.placements);
   problems.push(...unprepared);

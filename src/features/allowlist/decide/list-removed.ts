@@ -1,3 +1,4 @@
+import { same } from '../../../core/diff.ts';
 import type { Observer } from '../../../core/feature.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
@@ -5,6 +6,7 @@ import { forAllowlist, hasNoUsersList } from '../ownership/governing.ts';
 import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { ownRequest } from '../request/request.ts';
 import { outputFor, targetFor } from '../targets/index.ts';
+import { openedPaths } from './path-lists.ts';
 import { listKept, nowPublic } from './problems.ts';
 
 /**
@@ -24,4 +26,11 @@ export const listRemoved: Observer = {
       return keepsList && managedKeysOf(before).some(stillHasList) ? [listKept(after)] : [];
     return context.governing(after).request ? [] : [nowPublic(after)];
   },
+};
+
+/** The same for the paths that lose their list while the request stays. */
+export const pathsOpened: Observer = {
+  appliesTo: (before, after) =>
+    ownRequest(after)?.hasOnlyPaths === true && !same(ownRequest(before), ownRequest(after)),
+  problemsOf: openedPaths,
 };

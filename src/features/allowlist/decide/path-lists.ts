@@ -1,12 +1,15 @@
 // Whether an object can hold a list for each path, and what it gets if it cannot.
+import type { Context } from '../../../core/context.ts';
+import { same } from '../../../core/diff.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
+import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { blocker, type Problem } from '../../../core/problem.ts';
+import { blocker, sample, warning, type Problem } from '../../../core/problem.ts';
 import { HTTPProxy, HTTPRoute, Ingress, IngressRoute, VirtualService } from '../../../kinds/index.ts';
-import { listsOf, type LimitedResolution, type PathList } from '../request/limit.ts';
-import { OTHER_PATHS } from '../request/paths.ts';
-import type { Request } from '../request/request.ts';
+import { listsOf, resolutionAt, resolveWithinLimit, type LimitedResolution, type PathList } from '../request/limit.ts';
+import { OTHER_PATHS, parsePaths, pathsAskedBy, prefixOf, under } from '../request/paths.ts';
+import { ownRequest, type Request } from '../request/request.ts';
 import { outputsForPath } from '../vendor/by-path.ts';
 import type { Output } from '../vendor/output.ts';
 import { policyObstacles } from '../vendor/policy-object.ts';
@@ -30,6 +33,22 @@ export function listsToFill<T extends KubeObject>(
     lists: [{ path: OTHER_PATHS, request, resolution: common }],
     problems: obstacles.map((message) => blocker('CannotProtect', message)),
   };
+}
+
+/** Warns where an edit leaves a path to nothing but the absence of `allow`. The route keeps its request, so no list is removed. */
+export function openedPaths(before: KubeObject | undefined, after: KubeObject, context: Context): Problem[] {
+  const [earlier, request] = [ownRequest(before), ownRequest(after)];
+  if (!earlier || !request?.hasOnlyPaths || same(earlier, request)) return [];
+  const { namespace } = refOf(after);
+  if (parsePaths(request.paths ?? '').mistake) return [];
+  const now = resolveWithinLimit(request, namespace, context);
+  const opened = listsOf(earlier, resolveWithinLimit(earlier, namespace, context))
+    .filter(({ path, resolution }) => !resolution.isPublic && resolutionAt(now, under(path)).isPublic)
+    .filter(({ path }) => prefixOf(under(path), pathsAskedBy(request)) === OTHER_PATHS)
+    .map(({ path }) => (path === OTHER_PATHS ? `all that ${ANNOTATION.allowPaths} does not name` : path));
+  if (opened.length === 0) return [];
+  const message = `the ${after.kind} is now open to everyone at ${sample(opened)}; set ${ANNOTATION.allow} to close it`;
+  return [warning('NowPublic', message)];
 }
 
 function admittedByBoth(a: LimitedResolution, b: LimitedResolution): LimitedResolution {

@@ -57,3 +57,10 @@ export function nobodyAllowed(
   const cause = text === '' ? `${key} is empty or not set` : `${key}: ${quote(text)} admits nobody`;
   return warning('NobodyAllowed', `${cause}, so the list is ${denyAllRange}; ${remedy}`);
 }
+
+export function nobodyWithoutPaths({ denyAllRange }: Config): Problem {
+  return warning(
+    'NobodyAllowed',
+    `${ANNOTATION.allowPaths} cannot be applied, so the list is ${denyAllRange}; correct it`,
+  );
+}

@@ -24,6 +24,7 @@ import { copyProblems } from './copied-object.ts';
 import { clear, policiesFor, type Decision, type Subject } from './decision.ts';
 import { enforce } from './enforce.ts';
 import { holdList } from './held-list.ts';
+import { openedPaths } from './path-lists.ts';
 import { admitsWholeFamily, enforcementProblems, listKept, nowPublic } from './problems.ts';
 import { viaProblems } from './via.ts';
 
@@ -41,7 +42,12 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, give
   )
     return protect(target, withGeneratedName(object, context.admission.nonce), context);
   const open = openWayProblem(subject, decision);
-  const problems = [...decision.problems, ...viaProblems(subject, decision), ...(open ? [open] : [])];
+  const problems = [
+    ...decision.problems,
+    ...viaProblems(subject, decision),
+    ...openedPaths(previousOf(object, context), object, context),
+    ...(open ? [open] : []),
+  ];
   return { ...decision, problems: namingDefault(problems, subject), reportsOpenWay: open !== undefined };
 }
 

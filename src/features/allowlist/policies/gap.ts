@@ -158,7 +158,7 @@ function twoSteps<T extends KubeObject>(
   if (changesPaths && wanted.every(({ type }) => type.attachesItself))
     return `first change only the request, and add the rules that it needs under new names and without backends, then the rest`;
   if (changesPaths)
-    return `first change only the lists of the paths that the ${route.kind} has now, then add and remove paths and rules`;
+    return `first change only ${ANNOTATION.allow} and the lists of the paths that the ${route.kind} has now, then add and remove paths and rules`;
   if (changesRequest && enforcementOf(target, before, context).obstacles.length === 0)
     return `first change only ${ANNOTATION.allow}, then the rest`;
   return `first apply the ${route.kind} without its backends, then add them`;

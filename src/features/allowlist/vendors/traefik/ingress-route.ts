@@ -77,6 +77,7 @@ function ruleSetOf(route: AnyIngressRoute): RuleSet {
       each.rules().map((rule) => ({ ...rule, host: each.hosts[0] })),
     ),
     ruleFor: (path) => `(Path(\`${path}\`) || PathPrefix(\`${path}/\`))`,
+    howToPrefer: ', with a higher priority',
     pathsTakenBy: unanchored,
     goesBefore: (narrower, broader) => priorityIn(route, narrower) > priorityIn(route, broader),
   };

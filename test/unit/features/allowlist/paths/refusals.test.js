@@ -1,6 +1,7 @@
 // What `allow-paths` refuses, and what it does beside other routes and on generated ones.
 import { describe, expect, test } from 'vitest';
 import { withAnnotations } from '../../../../../src/core/metadata.ts';
+import { pathsOpened } from '../../../../../src/features/allowlist/decide/list-removed.ts';
 import { parsePaths } from '../../../../../src/features/allowlist/request/paths.ts';
 import { appConfig, entry } from '../../../../support/app-configs.js';
 import {
@@ -103,7 +104,11 @@ describe('the rules', () => {
     ['a rule with a header', gatewayRoute(path('/hooks', undefined, { headers }), path('/')), TWO],
     ['a pattern that may match anywhere', gatewayRoute(path('/hooks'), path('.*[.]css', 'RegularExpression')), TWO],
     ["Traefik's prefix of text", traefikRoute('PathPrefix(`/hooks`)'), HOOKS],
-    ['a broader rule with a higher priority', traefikRoute(HOOKS, { match: 'PathPrefix(`/`)', priority: 99 }), TWO],
+    [
+      'a broader rule with a higher priority',
+      traefikRoute(HOOKS, { match: 'PathPrefix(`/`)', priority: 99 }),
+      'with a higher priority',
+    ],
     [
       'a broader rule that is longer',
       traefikRoute(HOOKS, 'Host(`a-rather-long-name-for-the-same-shop.example.test`)'),
@@ -162,10 +167,40 @@ test("a path goes back to the route's list only once that list is in force", () 
   const cluster = clusterWith();
   cluster.write(route({ '/': EVERYONE, '/admin': 'office' }));
   cluster.reconcile();
-  expect(cluster.write(route({ '/': 'office' })).refused).toContain('take two steps: first change only the lists');
+  expect(cluster.write(route({ '/': 'office' })).refused).toContain(
+    'take two steps: first change only kube-usher.io/allow and the lists',
+  );
   expect(cluster.write(route({ '/': 'office', '/admin': 'office' })).refused).toBeUndefined();
   cluster.reconcile();
   expect(cluster.write(route({ '/': 'office' })).refused).toBeUndefined();
+});
+
+test.each([
+  ['a line that cannot be read', 'hooks: vpn'],
+  ['a path without a rule', '/hook: vpn'],
+])('%s is not blamed on the request', (_, paths) => {
+  const route = withAnnotations(ROUTES_BY_PATH.HTTPRoute(ASKS, undefined, { namespace }), { [ALLOW_PATHS]: paths });
+  expect(clusterWith().write(route).said).toBe(
+    `${ALLOW_PATHS} cannot be applied, so the list is 192.0.2.0/32; correct it`,
+  );
+});
+
+test.each([
+  ['allow is removed', ASKS, { '/hooks': 'vpn' }, `at all that ${ALLOW_PATHS} does not name;`],
+  ['a line is removed', { '/hooks': 'vpn', '/admin': 'office' }, { '/hooks': 'vpn' }, 'at /admin;'],
+  ['a path asks to be public', { '/hooks': 'vpn' }, { '/hooks': EVERYONE }],
+  ['a public path is removed', { '/hooks': 'vpn', '/admin': EVERYONE }, { '/hooks': 'vpn' }],
+])('NowPublic names what opens unasked when %s', (_, from, to, expected) => {
+  const [before, after] = [from, to].map((asks) =>
+    ROUTES_BY_PATH.HTTPRoute(asks, ['/', '/hooks', '/admin'], { namespace }),
+  );
+  const cluster = clusterWith();
+  cluster.write(before);
+  cluster.reconcile();
+  const { reasons, said } = cluster.write(after);
+  expect([reasons, said]).toEqual(expected ? [['NowPublic'], expect.stringContaining(expected)] : [[], '']);
+  expect(pathsOpened.appliesTo(before, after)).toBe(true);
+  expect(pathsOpened.problemsOf(before, after, cluster.context).map(({ reason }) => reason)).toEqual(reasons);
 });
 
 describe('beside other routes', () => {
@@ -283,6 +318,12 @@ describe('a generated route', () => {
     const cluster = clusterWith(rehearsal.objects, { flags });
     cluster.view.set(withAnnotations(cluster.get(web), keys({ allow: undefined, alow: 'office' })));
     expect(cluster.reconcile().changes).toEqual([]);
+  });
+
+  test('names the line of its Service that cannot be read', () => {
+    const web = routed({ ...asks, 'allow-paths': '/hooks: vpn' }, { namespace });
+    const cluster = clusterWith(rehearse(web).objects, { flags });
+    expect(cluster.edit(web, { [ALLOW_PATHS]: '/hooks vpn' }).refused).toContain('write "/hooks: office"');
   });
 
   test('is not made for an app config, whose Ingress holds one list', () => {
