@@ -75,8 +75,11 @@ export function format({ reason, message }: Problem): string {
   return `${reason}: ${message}`;
 }
 
+/** Of two problems that read the same, one that blocks is kept. */
 export function distinct(problems: readonly Problem[]): readonly Problem[] {
-  return problems.length < 2 ? problems : [...new Map(problems.map((problem) => [format(problem), problem])).values()];
+  if (problems.length < 2) return problems;
+  const blocking = problems.filter(({ blocks }) => blocks !== undefined);
+  return [...new Map([...problems, ...blocking].map((problem) => [format(problem), problem])).values()];
 }
 
 /** A user's value, made safe for one line of a message. The API server drops a warning with a control character. */

@@ -20,6 +20,7 @@ import { DIRECT, viaOn } from '../request/via.ts';
 import { targetFor } from '../targets/index.ts';
 import { protect } from './protect.ts';
 import { wouldUndercut } from './undercuts.ts';
+import { survivableViaProblems } from './via.ts';
 
 /** The annotations by which a generated object asks for the list, and names the proxies that its source does. */
 export function askingFor(request: Request | undefined, source?: KubeObject): Strings {
@@ -57,9 +58,12 @@ export function protectGenerated<T extends KubeObject>(
   const { object, placements, problems, requested } = protect(target, route, withoutAdmission(context));
   // While an exception cannot be read, a route that is stored keeps its list, as any other object does.
   const isHeld = requested && resolutionsIn(requested.resolution).some(({ keepAtMost }) => keepAtMost);
-  const tolerated = stored && isHeld ? requested.resolution.problems : [];
-  const fatal = problems.find((problem) => problem.blocks && !tolerated.includes(problem));
-  if (fatal) return notMade(route, fatal);
+  const tolerated = stored
+    ? [...(isHeld ? requested.resolution.problems : []), ...survivableViaProblems(object, context)]
+    : [];
+  const fatal = problems.find(({ blocks }) => blocks && !tolerated.some((each) => each.blocks === blocks));
+  // Paths that cannot be read get no rules, and it would not help to hear of those.
+  if (fatal) return notMade(route, problems.find(({ reason }) => reason === 'InvalidPaths') ?? fatal);
   const reported = problems.filter((problem) => problem.reason !== 'EntriesReplaced');
   // Once the route is stored, its own controller keeps its policy objects current.
   if (same(stored, object)) return { route: object, changes: [], problems: reported };

@@ -20,11 +20,13 @@ export function viaProblems<T extends KubeObject>(
   { requested, placements }: Decision<T>,
 ): Problem[] {
   const own = viaOn(object);
+  const overruled = beyondItsSay(object, context);
+  if (overruled) return [overruled];
   if (own && Gateway.is(object)) return [...checkVia(object, context).problems];
-  if (own && limitOn(refOf(object).namespace, context))
-    return [beyondLimit(`${own.key}: ${quote(own.text)} cannot be set here; have it set on the Namespace`)];
 
-  if (own && own.text !== DIRECT && takesList(target, object)) {
+  if (own && own.text !== DIRECT) {
+    // A Service passes its value on to the route that is generated for it.
+    if (!takesList(target, object)) return [...valueProblems(object, own, context)];
     const remedy = `add ${ANNOTATION.allow}, as "0.0.0.0/0, ::/0" for anyone who comes through the proxies`;
     if (!requested) return [blocker('CannotProtect', `${own.key}: ${quote(own.text)} needs a list; ${remedy}`)];
     const outputs = placements.map(({ output }) => output);
@@ -36,6 +38,19 @@ export function viaProblems<T extends KubeObject>(
   const other = nearestVias(object, context).find(({ text }) => text !== via.text);
   const message = `${via.key} is ${quote(via.text)}, unlike ${other?.key ?? ''}; write a route for each Gateway`;
   return [...(other ? [blocker('CannotProtect', message)] : []), ...valueProblems(object, via, context)];
+}
+
+function beyondItsSay(object: KubeObject, context: Context): Problem | undefined {
+  const own = viaOn(object);
+  if (!own || !limitOn(refOf(object).namespace, context)) return undefined;
+  return beyondLimit(`${own.key}: ${quote(own.text)} cannot be set here; have it set on the Namespace`);
+}
+
+/** The problems that leave a stored route safe, since it keeps its proxies or takes those of its Namespace. */
+export function survivableViaProblems(route: KubeObject, context: Context): readonly Problem[] {
+  const overruled = beyondItsSay(route, context);
+  const via = viaOf(route, context);
+  return overruled ? [overruled] : via ? resolveVia(via, context).problems : [];
 }
 
 /** Checks the `via` of a Namespace, an IngressClass or a Gateway. */

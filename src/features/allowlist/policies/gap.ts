@@ -21,7 +21,7 @@ import { denyAllList } from '../vendor/deny-all.ts';
 import { admittedAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type AllowlistContext, type Target } from '../vendor/output.ts';
 import { hasPendingWrite } from './pending-write.ts';
-import { hasWantedScope, isWithinList, type RouteWrite } from './wanted.ts';
+import { hasWantedScope, isForOtherProxies, isWithinList, type RouteWrite, type WantedPolicy } from './wanted.ts';
 
 /** Who reaches a backend through the route at a prefix, with the policy objects that the view has. */
 export function admittedThrough<T extends KubeObject>(
@@ -45,6 +45,9 @@ export function gapProblems<T extends KubeObject>(
   changes: readonly Change[],
   context: AllowlistContext,
 ): Problem[] {
+  const foreign = write.wanted.find((each) => !write.current.has(describe(each.template)) && isPreparedOtherwise(each));
+  if (foreign) return [waitForLeftover(foreign.template, write.route)];
+
   const written = new Map(changes.map(targetOf).map((policy) => [describe(policy), policy]));
   const prepared = write.wanted.map((each) => ({
     ...each,
@@ -72,6 +75,10 @@ export function gapProblems<T extends KubeObject>(
   if (leftover) return [waitForLeftover(leftover, write.route)];
   const cause = `${ANNOTATION.allow}: the list cannot apply before this write is stored, so others could get in meanwhile`;
   return [blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`)];
+}
+
+function isPreparedOtherwise(wanted: WantedPolicy): boolean {
+  return wanted.stored !== undefined && hasPendingWrite(wanted.stored) && isForOtherProxies(wanted);
 }
 
 /** For a route that needs no policy object. One that was prepared for another write must not replace its Gateway's list. */

@@ -21,7 +21,15 @@ import {
   WITH_PENDING_WRITE,
   withPendingWrite,
 } from './pending-write.ts';
-import { currentTemplates, draftPolicy, listIn, wantedPolicies, type RouteWrite, type WantedPolicy } from './wanted.ts';
+import {
+  currentTemplates,
+  draftPolicy,
+  isForOtherProxies,
+  listIn,
+  wantedPolicies,
+  type RouteWrite,
+  type WantedPolicy,
+} from './wanted.ts';
 
 /** How many policy objects may wait for their routes, for each kind of route in a namespace. */
 const MAX_PREPARED = 200;
@@ -120,8 +128,8 @@ function preparedPolicy<T extends KubeObject>(
   }
 
   if (stored && unused(stored) !== stored) return undefined;
-  // The write that it was prepared for may yet be stored, and no list is safe for both where their parts differ.
-  if (stored && !same(type.partsOf?.(stored), type.partsOf?.(template))) return undefined;
+  // The write that it was prepared for may yet be stored, and no list is safe for both where their proxies differ.
+  if (isForOtherProxies(wanted)) return undefined;
   const list = listForEither(wanted, write, context).texts;
   const scope = unused(type.withList((stored && type.coverBoth?.(stored, template)) ?? template, list));
   const owner = { ...ownerOf(route), references: before ? ownerOf(before).references : [] };

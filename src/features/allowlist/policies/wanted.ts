@@ -133,6 +133,11 @@ export function isWithinList({ type, template, list, stored }: WantedPolicy, con
   return admitted !== undefined && list.concat(denyAllList(context.config)).covers(admitted);
 }
 
+/** Whether the policy object was written for another `via`, which is all that one that takes it holds beside its list. */
+export function isForOtherProxies(wanted: WantedPolicy): boolean {
+  return wanted.type.takesVia === true && wanted.stored !== undefined && !hasWantedScope(wanted);
+}
+
 /** Whether the policy object exists, and applies to what the template does. */
 export function hasWantedScope({ type, template, stored }: WantedPolicy): boolean {
   const specOf = (policy: KubeObject): unknown => ({ ...type.withList(policy, []), apiVersion: '', metadata: {} });

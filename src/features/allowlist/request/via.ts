@@ -3,7 +3,7 @@ import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { blocker, quote, type Problem } from '../../../core/problem.ts';
+import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import { parentsOf } from '../../../exposure/gateway-parents.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
@@ -31,17 +31,22 @@ export function viaOn(object: KubeObject | undefined): Request | undefined {
 
 /**
  * What the nearest of the route, its Namespace, and its IngressClass or Gateways says. Only Gateways can give more than one
- * answer. Under a limit the route has no say, since whoever may forward an address can claim any.
+ * answer. Under a limit neither the route nor a tenant's Gateway has a say, since whoever may forward an address can claim any.
  */
 export function nearestVias(route: KubeObject, context: Context): Request[] {
   const { namespace } = refOf(route);
-  const own = viaOn(route);
-  if (own && !limitOn(namespace, context)) return [own];
+  const own = viaWithSay(route, context);
+  if (own) return [own];
   const home = context.view.fetch(Namespace, '', namespace);
   return (home && viaOn(home) ? [home] : classOrGatewaysOf(route, context.view)).map((source) => ({
     key: `${ANNOTATION.via} of ${describe(source)}`,
-    text: viaOn(source)?.text ?? DIRECT,
+    text: viaWithSay(source, context)?.text ?? DIRECT,
   }));
+}
+
+function viaWithSay(object: KubeObject, context: Context): Request | undefined {
+  const via = viaOn(object);
+  return via && !limitOn(refOf(object).namespace, context) ? via : undefined;
 }
 
 /** Returns undefined where clients connect directly. If a route's Gateways disagree, it takes no direct connection. */
@@ -71,5 +76,12 @@ export function resolveVia(via: Request, context: Context, stored = AddressList.
     const message = `${via.key}: ${quote(via.text)} would let anyone claim any address; ${remedy}`;
     return { list: keeping(AddressList.EMPTY), problems: [blocker('InvalidRange', message)] };
   }
+  if (list.isEmpty && problems.length === 0)
+    return {
+      list,
+      problems: [
+        warning('NobodyAllowed', `${via.key}: ${quote(via.text)} has no address, so nobody may connect; ${remedy}`),
+      ],
+    };
   return { list: certain ? keeping(certain) : list, problems };
 }

@@ -172,6 +172,35 @@ test('under a limit a route has no say, and the limit holds for the client', () 
   expect(checks(cluster)).toEqual({ connection: CDN, forwarded: OFFICE });
 });
 
+test('a Gateway under a limit has no say either', () => {
+  const [gatewayClass, own] = gateway({ namespace });
+  const cluster = clusterWith(limited(), gatewayClass, own);
+  expect(cluster.edit(own, { [VIA]: 'other' }).refused).toContain('cannot be set here');
+  cluster.view.set(withAnnotations(own, { [VIA]: 'other' }));
+  expect(cluster.write(httpRoute({ namespace })).refused).toBeUndefined();
+  expect(checks(cluster)).toEqual({ connection: OFFICE });
+});
+
+test('proxies that have no address are reported', () => {
+  expect(clusterWith().write(web({ [VIA]: '# cdn' })).said).toContain('nobody may connect');
+});
+
+test.for([
+  ['none', 'cdn'],
+  ['cdn', 'none'],
+  ['other', 'cdn'],
+])('what a rejected write prepared for %s serves no route with %s', ([rejected, via]) => {
+  const cluster = clusterWith();
+  cluster.write(web({ [VIA]: rejected }));
+  cluster.view.delete(web());
+  expect(cluster.write(web({ [VIA]: via })).refused).toMatch(/^TryAgain: .* left from a write that was not stored/);
+  cluster.pass();
+  cluster.now += 120_000;
+  cluster.reconcile();
+  expect(cluster.write(web({ [VIA]: via })).refused).toBeUndefined();
+  expect(checks(cluster).connection).toBe(via === 'cdn' ? CDN : OFFICE);
+});
+
 describe('switching', () => {
   const [DIRECT, BEHIND] = [{ connection: OFFICE }, { connection: CDN, forwarded: OFFICE }];
 
@@ -283,4 +312,38 @@ test('a generated route takes the proxies of its Service, or is not made', () =>
   };
   expect(checks(exposed('ingress').cluster)).toEqual({ connection: CDN, forwarded: '0.0.0.0/0,::/0' });
   expect(exposed('emissary').said).toContain('so none is made');
+});
+
+describe('a generated route that is stored', () => {
+  const source = service({
+    namespace,
+    annotations: {
+      [ALLOW]: 'office',
+      [VIA]: 'cdn',
+      'kube-usher.io/route': 'ingress',
+      'kube-usher.io/host': 'a.test',
+      'kube-usher.io/ingress-class': 'traefik',
+    },
+  });
+  function routed() {
+    const cluster = new MemoryCluster([providers(PROVIDERS), home()], { flags: ['--features', 'allowlist,routes'] });
+    cluster.write(source);
+    cluster.pass();
+    cluster.pass();
+    return cluster;
+  }
+
+  test.for(['', '0.0.0.0/0', '100.64.0.0/33', 'cnd'])('is spared the value %j on its Service', (via) => {
+    expect(routed().edit(source, { [VIA]: via }).refused).toContain(VIA);
+  });
+
+  test.for([
+    ['a mistake in the provider', providers({ ...PROVIDERS, cdn: EVERYONE }), CDN],
+    ['a new limit', limited({ [VIA]: 'other' }), OTHER],
+  ])('outlasts %s', ([, edited, connection]) => {
+    const cluster = routed();
+    cluster.view.set(edited);
+    expect(cluster.reconcile().changes.filter(({ action }) => action === 'delete')).toEqual([]);
+    expect(checks(cluster)).toEqual({ connection, forwarded: OFFICE });
+  });
 });
