@@ -56,7 +56,7 @@ function membersOf(slices: readonly EndpointSlice[]): Member[] {
     for (const { addresses, conditions, hostname, nodeName, targetRef } of slice.endpoints ?? []) {
       const [ip] = addresses;
       const ready = conditions?.ready !== false;
-      if (ip === undefined || (!ready && conditions?.terminating)) continue;
+      if (ip === undefined || (!ready && conditions.terminating)) continue;
       // An address is in two slices for a moment when it moves between them.
       const key = `${ip} ${portsKey}`;
       const address = { ip, hostname, nodeName, targetRef };
