@@ -56,7 +56,7 @@ export class AddressList {
     return this.size > MAX_CIDRS;
   }
 
-  /** The cost of going through the list: its entries, or its merged spans if it is oversized. */
+  /** The cost of going through the list. */
   get weight(): number {
     return this.segments.reduce((sum, segment) => sum + segment.weight, 0);
   }
@@ -97,6 +97,11 @@ export class AddressList {
 
   firstTexts(count: number): string[] {
     return this.firstEntries(count).map((entry) => entry.text);
+  }
+
+  /** The first few entries, and how many more there are. */
+  sample(max: number): string {
+    return this.firstTexts(max).join(', ') + (this.size > max ? ` and ${this.size - max} more` : '');
   }
 
   /** This is quick however long the list is. */

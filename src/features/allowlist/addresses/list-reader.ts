@@ -142,10 +142,8 @@ export function invalidRange(place: string, entry: string): Problem {
 
 export function maskedRange(place: string, entry: string): Problem {
   const meant = new AddressList(readAddresses(entry)?.spans.slice(0, 3) ?? []).firstTexts(3);
-  return warning(
-    'HostBitsSet',
-    `${place}: ${quote(entry)} is read as ${meant.join(' ')}; write that, or a single address`,
-  );
+  const message = `${place}: ${quote(entry)} is read as ${meant.join(' ')}; write that, or a single address`;
+  return warning('HostBitsSet', message);
 }
 
 export const MAX_REPORTED = 5;

@@ -27,19 +27,19 @@ export function guardAdoptedList<T extends KubeObject>(
   ownership: OutputOwnership<T>,
   context: Context,
 ): Plan<T> {
-  const recording = (hashes: readonly (string | undefined)[]): T =>
+  const withHashes = (hashes: readonly (string | undefined)[]): T =>
     withAnnotations(filled, { [RECORD.adoptedLists]: [...new Set(hashes)].filter(Boolean).join() || undefined });
-  if (annotation(filled, RECORD.adopted) === undefined) return unchanged(recording([]));
+  if (annotation(filled, RECORD.adopted) === undefined) return unchanged(withHashes([]));
 
   const previous = previousOf(object, context);
   const inObject = outputs.filter((output) => !output.policy);
   const hashIn = (version: T | undefined, output: Output<T>): string | undefined =>
     hashOf(version && output.read(version, context));
   if (!ownership.isAdopted)
-    return unchanged(recording(inObject.map((output) => hashIn(object, output) ?? hashIn(previous, output))));
+    return unchanged(withHashes(inObject.map((output) => hashIn(object, output) ?? hashIn(previous, output))));
 
   const known = commaList(annotation(previous, RECORD.adoptedLists) ?? annotation(object, RECORD.adoptedLists));
-  if (!previous || ownership.keepsManualEntries) return unchanged(recording(known));
+  if (!previous || ownership.keepsManualEntries) return unchanged(withHashes(known));
   const edited = inObject.filter((output) => {
     const sent = hashIn(object, output);
     if (sent === undefined || output.read(object, context) === output.read(previous, context)) return false;
@@ -50,14 +50,14 @@ export function guardAdoptedList<T extends KubeObject>(
       `${output.key}: ${quote(output.read(object, context) ?? '')} would be overwritten, since Usher has adopted this list; edit ${request.key}: ${quote(request.text)} instead, and take the list out of the manifest`,
   );
   // An earlier release recorded no hash. Then a list that only takes addresses out of the stored one counts as an edit.
-  const takesOut = (output: Output<T>): boolean => {
+  const removesAddresses = (output: Output<T>): boolean => {
     const [sent, stored] = [object, previous].map((version) => strictList(output.read(version, context) ?? ''));
     return sent !== undefined && stored?.covers(sent) === true;
   };
-  if (known.length > 0 || edited.some(takesOut))
-    return unchanged(recording(known), ...messages.map((each) => blocker('EntriesReplaced', each)));
+  if (known.length > 0 || edited.some(removesAddresses))
+    return unchanged(withHashes(known), ...messages.map((each) => blocker('EntriesReplaced', each)));
   // Otherwise the first list that is sent is taken for the adopted one.
-  const learnt = recording(edited.map((output) => hashIn(object, output)));
+  const learnt = withHashes(edited.map((output) => hashIn(object, output)));
   return unchanged(learnt, ...messages.map((each) => warning('EntriesReplaced', each)));
 }
 

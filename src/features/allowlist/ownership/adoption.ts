@@ -62,15 +62,11 @@ export function withListKept<T extends KubeObject>(
   // `kubectl replace` drops the lists themselves, so they come from the stored version.
   const stored = previousOf(object, context) ?? object;
   const paths = storedPaths(target, stored, context);
-  const kept = paths
-    .flatMap((path) => outputsForPath(outputs, path, paths))
-    .reduce(
-      (current, output) => {
-        const list = strictList(output.read(stored, context) ?? '');
-        return list ? output.write(current, list, context) : current;
-      },
-      withAnnotations(object, { [RECORD.managedPaths]: annotation(stored, RECORD.managedPaths) }),
-    );
+  let kept = withAnnotations(object, { [RECORD.managedPaths]: annotation(stored, RECORD.managedPaths) });
+  for (const output of paths.flatMap((path) => outputsForPath(outputs, path, paths))) {
+    const list = strictList(output.read(stored, context) ?? '');
+    if (list) kept = output.write(kept, list, context);
+  }
   return hasListInForce(target, kept, context) ? kept : undefined;
 }
 

@@ -9,7 +9,7 @@ import { problemsOf, type ParsedList } from '../addresses/list-reader.ts';
 import { DMZ_KEYS, DMZ_OUTPUT } from '../request/dmz-keys.ts';
 import { limited, type LimitedResolution } from '../request/limit.ts';
 import { hasDmzRequest } from '../request/request.ts';
-import { REVOKED } from '../sources/providers.ts';
+import { REVOKED } from '../sources/lookup.ts';
 import { annotationOutput } from '../vendor/annotation.ts';
 import type { Output } from '../vendor/output.ts';
 

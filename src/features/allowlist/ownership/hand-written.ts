@@ -11,7 +11,7 @@ import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { ownRequest } from '../request/request.ts';
 import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
 import { addressesStoredIn, admittedAt, outputsAt, wholeFamilies } from '../vendor/list-in-force.ts';
-import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
+import { bypassReason, type Enforcement, type Output, type Target } from '../vendor/output.ts';
 import { forAllowlist, mustStayReachable } from './governing.ts';
 import { OutputOwnership } from './ownership.ts';
 
@@ -33,8 +33,7 @@ export function handWrittenList(object: KubeObject, given: Context): HandWritten
     !output.policy && output.read(object, context) !== undefined;
   const parts = target.accessOf(object, context);
   const inForce = outputsAt(parts).filter(holdsList);
-  const annotated = Object.keys(object.metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
-  const [written] = [...inForce, ...annotated.filter(holdsList)];
+  const [written] = [...inForce, ...listAnnotationsOn(target, object).filter(holdsList)];
   if (!written) return undefined;
 
   const bypass = bypassReason(enforcement)?.message ?? target.openWay?.(object, context);
@@ -82,6 +81,12 @@ function exactList(object: KubeObject, { enforcement, list, written, affected }:
   return { list };
 }
 
+/** The object's annotations that are meant to hold a list, whether or not its controller reads them. */
+export function listAnnotationsOn(target: Target, { metadata }: KubeObject): Output<KubeObject>[] {
+  const outputs = Object.keys(metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
+  return outputs.filter(({ policy }) => !policy);
+}
+
 export function sameAddresses(a: AddressList, b: AddressList): boolean {
   return a.covers(b) && b.covers(a);
 }
@@ -99,12 +104,8 @@ function differsBetweenRules(
 
 /** The value with one spelling for each address, and with its lists as sets. */
 function canonical(value: unknown): unknown {
-  if (typeof value === 'string')
-    return (
-      readEntry(value.trim())
-        ?.cidrs.map(({ text }) => text)
-        .join() ?? value
-    );
+  const cidrs = typeof value === 'string' ? readEntry(value.trim())?.cidrs : undefined;
+  if (cidrs) return cidrs.map(({ text }) => text).join();
   if (Array.isArray(value)) return [...new Set(value.map((item) => JSON.stringify(canonical(item))))].sort();
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value).filter(([, each]) => each !== undefined);

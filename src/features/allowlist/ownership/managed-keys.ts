@@ -4,6 +4,7 @@ import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
+import type { View } from '../../../core/view.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
 import { recordedPaths } from '../vendor/by-path.ts';
@@ -38,24 +39,21 @@ export function attachedKeys<T extends KubeObject>(
 ): string[] {
   if (!stored) return [];
   const { view } = context;
-  const isInUse = (policy: KubeObject): boolean =>
-    annotation(policy, RECORD.pendingWrite) === undefined ||
+  const mayBeAskedFor = (): boolean =>
     annotation(stored, RECORD.adopted) !== undefined ||
-    (ownRequest(stored) ?? requestOfSource(stored, view) ?? namespaceRequest(refOf(stored).namespace, context)) !==
-      undefined;
-  return target.outputs
-    .filter(
-      ({ policy }) => policy?.type.attachesItself && generatedPolicies(policy.type.kind, stored, view).some(isInUse),
-    )
-    .map(({ key }) => key);
+    Boolean(ownRequest(stored) ?? requestOfSource(stored, view) ?? namespaceRequest(refOf(stored).namespace, context));
+  const isInUse = (policy: KubeObject): boolean =>
+    annotation(policy, RECORD.pendingWrite) === undefined || mayBeAskedFor();
+  return target.outputs.filter((output) => attachedPolicies(output, stored, view).some(isInUse)).map(({ key }) => key);
+}
+
+function attachedPolicies<T extends KubeObject>({ policy }: Output<T>, stored: T, view: View): KubeObject[] {
+  return policy?.type.attachesItself ? generatedPolicies(policy.type.kind, stored, view) : [];
 }
 
 /** The paths for which a stored object has lists of Usher's, deepest first, and last `OTHER_PATHS`. */
 export function storedPaths<T extends KubeObject>(target: Target<T>, stored: T, { view }: Context): string[] {
-  const attached = target.outputs.flatMap(({ policy }) =>
-    policy?.type.attachesItself ? generatedPolicies(policy.type.kind, stored, view) : [],
-  );
-  return recordedPaths(stored, ...attached);
+  return recordedPaths(stored, ...target.outputs.flatMap((output) => attachedPolicies(output, stored, view)));
 }
 
 /** The annotation's value for an object whose list is in these outputs. `previous` is its stored version, at admission. */
@@ -66,11 +64,8 @@ export function recordFor<T extends KubeObject>(
 ): string | undefined {
   // Release 0.2.0 named every output, and a manifest may repeat that. To remove such a key would be drift too.
   const named = outputs.filter((output) => !attachesItself(output) || managedKeysOf(object).includes(output.key));
-  if (named.length > 0)
-    return named
-      .map(({ key }) => key)
-      .sort()
-      .join(',');
+  const keys = named.map(({ key }) => key);
+  if (keys.length > 0) return keys.sort().join(',');
   // The policy `kube-usher-lists` takes a write that drops a list and its record for one that Usher did not see. So a
   // route that moves to another proxy gets an empty record, which the reconciler removes.
   const hasMoved =

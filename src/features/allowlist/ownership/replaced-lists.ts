@@ -1,6 +1,7 @@
 // A private Namespace replaces or cuts some hand-written lists. They are recorded, and return when its label goes.
 import { previousOf, type Context } from '../../../core/context.ts';
 import { isRecord } from '../../../core/fields.ts';
+import { parseJson } from '../../../core/json.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, annotationBytes, MAX_ANNOTATION_BYTES, refOf, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
@@ -57,13 +58,9 @@ export function withReplacedRestored<T extends KubeObject>(
 }
 
 function recordOf(object: KubeObject): Map<string, string> {
-  try {
-    const parsed: unknown = JSON.parse(annotation(object, RECORD.replacedLists) ?? '{}');
-    const entries = isRecord(parsed) ? Object.entries(parsed) : [];
-    return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
-  } catch {
-    return new Map();
-  }
+  const parsed = parseJson(annotation(object, RECORD.replacedLists));
+  const entries = isRecord(parsed) ? Object.entries(parsed) : [];
+  return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
 }
 
 function isAnnotation<T extends KubeObject>({ key }: Output<T>): boolean {

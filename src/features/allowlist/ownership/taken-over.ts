@@ -23,7 +23,7 @@ export function requestOfSource(route: KubeObject, view: View): Request | undefi
   if (own && !copied.includes(own.hasOnlyPaths ? ANNOTATION.allowPaths : ANNOTATION.allow)) return undefined;
 
   const service = view.get(Service, namespace, name);
-  // One sign alone proves little: others make routes for Services too, and a restore drops the owner.
+  // The owner alone does not show that Usher made the route: others make routes for Services too, and a restore drops it.
   const wasGenerated = (isOwned && isFlaggers) || annotation(service, ANNOTATION.route) !== undefined;
   if (!wasGenerated) return undefined;
   const key = `${ANNOTATION.allow} of the Service ${name}`;

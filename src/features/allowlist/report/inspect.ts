@@ -13,10 +13,11 @@ import type { Decision, Subject } from '../decide/decision.ts';
 import { protect } from '../decide/protect.ts';
 import { notProtected, storedUndercuts } from '../decide/undercuts.ts';
 import { forAllowlist } from '../ownership/governing.ts';
+import { listAnnotationsOn } from '../ownership/hand-written.ts';
 import type { LimitedResolution } from '../request/limit.ts';
 import { ignoredKeys } from '../request/namespace-check.ts';
 import { namespaceNamed } from '../request/request.ts';
-import { enforcementOf, outputFor, takesList, targetFor } from '../targets/index.ts';
+import { enforcementOf, takesList, targetFor } from '../targets/index.ts';
 import type { RouteComparison, Undercut } from '../urls/undercut.ts';
 import { addressesStoredIn, admittedAt, anyOf, outputsAt } from '../vendor/list-in-force.ts';
 import { bypassReason, type Enforcement, type Output } from '../vendor/output.ts';
@@ -94,22 +95,27 @@ type Finding = Omit<Inspection, 'kind' | 'namespace' | 'name'>;
 
 /** Judges an object by who really gets in. */
 function withUndercuts(own: Finding, undercuts: readonly Undercut[]): Finding {
-  const admitted = anyOf([
-    own.hasUnreadableList ? 'unknown' : own.enforced,
-    ...new Set(undercuts.map(({ by }) => by.admits)),
-  ]);
+  const rivals = [...new Set(undercuts.map(({ by }) => by))];
   return {
     ...own,
     state: stateOf(own.state === 'out-of-step', true),
-    enforced: admitted === 'unknown' ? undefined : admitted,
-    hasUnreadableList: admitted === 'unknown',
+    ...admittingAnyOf([admittedIn(own), ...rivals.map(({ admits }) => admits)]),
     undercuts,
-    undercutBy: [...new Set(undercuts.map(({ by }) => by))].map(({ route, admits }) => ({
-      subject: describe(route),
-      admits,
-    })),
+    undercutBy: rivals.map(({ route, admits }) => ({ subject: describe(route), admits })),
     notes: [...own.notes, ...notProtected(undercuts).map(format)],
   };
+}
+
+type Admitted = Pick<Standing, 'enforced' | 'hasUnreadableList'>;
+
+/** Who gets in where any one of the lists may apply. */
+export function admittingAnyOf(lists: readonly (StoredAddresses | undefined)[]): Admitted {
+  const admits = anyOf([...new Set(lists)]);
+  return { enforced: admits === 'unknown' ? undefined : admits, hasUnreadableList: admits === 'unknown' };
+}
+
+export function admittedIn({ enforced, hasUnreadableList }: Admitted): StoredAddresses | undefined {
+  return hasUnreadableList ? 'unknown' : enforced;
 }
 
 /** Compares the list in force on an object with the one that was decided on. */
@@ -217,8 +223,7 @@ function ineffectiveLists(
   inForce: readonly Output<KubeObject>[],
 ): string[] {
   const obstacle = bypassReason(enforcement);
-  const written = Object.keys(object.metadata.annotations ?? {}).flatMap((key) => outputFor(target, key) ?? []);
-  const lists = written.filter((output) => !output.policy);
+  const lists = listAnnotationsOn(target, object);
   if (obstacle) return requested || lists.length === 0 ? [] : [`its list may not be enforced: ${obstacle.message}`];
 
   return lists.flatMap(({ key }) => {

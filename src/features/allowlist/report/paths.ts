@@ -8,9 +8,8 @@ import { takesVia } from '../decide/via.ts';
 import { resolutionAt } from '../request/limit.ts';
 import { pathsOf, type ServedPath } from '../urls/paths.ts';
 import { pathsTakenBy } from '../urls/precedence.ts';
-import { anyOf } from '../vendor/list-in-force.ts';
 import { filledPoliciesAt } from './filled-policies.ts';
-import { openFamilies, type Inspection, type Standing } from './inspect.ts';
+import { admittedIn, admittingAnyOf, openFamilies, type Inspection, type Standing } from './inspect.ts';
 
 export interface PathInspection extends Standing, Pick<ServedPath, 'hosts' | 'entryPoints' | 'rule'> {
   /** Its proxy is known to match the list against the connection's address. */
@@ -40,17 +39,13 @@ export function contestedPathsOf(
     .flatMap((served) => {
       const all = undercuts.length > 0 ? (byPath.get(identityOf(served)) ?? []) : [];
       const hosts = new Set(all.filter(({ isWholePath }) => isWholePath).map(({ urls }) => urls.host));
-      const isWhole = served.hosts.every((host) => hosts.has(host));
-      const whole = isWhole ? all.filter(({ isWholePath }) => isWholePath) : [];
-      const rest = isWhole ? all.filter(({ isWholePath }) => !isWholePath) : all;
+      const isAtEveryHost = served.hosts.every((host) => hosts.has(host));
+      const whole = all.filter(({ isWholePath }) => isAtEveryHost && isWholePath);
+      const rest = all.filter(({ isWholePath }) => !isAtEveryHost || !isWholePath);
       return [
         { served, undercutBy: [...new Set(whole.map(({ by }) => by))] },
-        ...rest.map(({ urls, by }) => ({
-          served: {
-            ...served,
-            hosts: [urls.host],
-            rule: { ...served.rule, path: urls.path.path, pathType: urls.path.pathType },
-          },
+        ...rest.map(({ urls: { host, path: match }, by }) => ({
+          served: { ...served, hosts: [host], rule: { ...served.rule, path: match.path, pathType: match.pathType } },
           undercutBy: [by],
         })),
       ];
@@ -67,12 +62,12 @@ export function withPaths(whole: Inspection, contested: readonly ContestedPath[]
   const policiesAt = memoized((parts: ServedPath['parts']) => filledPoliciesAt(parts, context));
   const paths = contested.map(({ served, undercutBy }): PathInspection => {
     const { hosts, entryPoints, rule, parts } = served;
-    const admits = anyOf([...new Set([served, ...undercutBy].map((each) => each.admits))]);
-    const enforced = admits === 'unknown' ? undefined : admits;
+    const { enforced, hasUnreadableList } = admittingAnyOf([served, ...undercutBy].map(({ admits }) => admits));
     const policies = policiesAt(parts);
     const own = whole.resolution && resolutionAt(whole.resolution, pathsTakenBy(served));
     const resolution = own ?? policies[0]?.resolution;
-    const isOpen = !admits || undercutBy.length > 0 || (enforced && openFamilies(enforced, resolution).length > 0);
+    const isOpen =
+      undercutBy.length > 0 || (enforced ? openFamilies(enforced, resolution).length > 0 : !hasUnreadableList);
     const isJudged = whole.state === 'protected' || whole.state === 'public';
     return {
       hosts,
@@ -84,20 +79,12 @@ export function withPaths(whole: Inspection, contested: readonly ContestedPath[]
       via: parts.find(({ proxies }) => proxies)?.proxies,
       goesByConnection: parts.some(({ output, proxies }) => output && takesVia(output) && !proxies),
       enforced,
-      hasUnreadableList: admits === 'unknown',
+      hasUnreadableList,
       usersEntries: whole.isHandWritten && served.admits !== 'unknown' ? served.admits : whole.usersEntries,
       undercutBy: undercutBy.map(({ route, admits }) => ({ subject: describe(route), admits })),
     };
   });
-  return paths.length === 0 ? { ...whole, paths } : { ...whole, ...sumOf(paths), paths };
-}
-
-function sumOf(paths: readonly PathInspection[]): Pick<Standing, 'state' | 'enforced' | 'hasUnreadableList'> {
-  const [state = 'partial', other] = new Set(paths.map((path) => path.state));
-  const admits = anyOf([...new Set(paths.map((path) => (path.hasUnreadableList ? 'unknown' : path.enforced)))]);
-  return {
-    state: other ? 'partial' : state,
-    enforced: admits === 'unknown' ? undefined : admits,
-    hasUnreadableList: admits === 'unknown',
-  };
+  const [state, other] = new Set(paths.map((path) => path.state));
+  if (!state) return { ...whole, paths };
+  return { ...whole, state: other ? 'partial' : state, ...admittingAnyOf(paths.map(admittedIn)), paths };
 }

@@ -1,11 +1,12 @@
 // What an edit of a providers ConfigMap or of a Namespace would do to the lists of other objects.
 import { withoutAdmission, type Context } from '../../../core/context.ts';
+import type { Write } from '../../../core/feature.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import type { Problem } from '../../../core/problem.ts';
 import { Budget } from '../addresses/budget.ts';
 import { compare, compareInFull, needsFullDecision, type Effect } from './preview/effect.ts';
-import { groupsTouchedBy, type Edit, type Versions } from './preview/groups.ts';
+import { groupsTouchedBy, type Versions } from './preview/groups.ts';
 import { previewProxies } from './preview/proxies.ts';
 import { stillOpenAfter } from './preview/still-open.ts';
 import { stillOpenWarnings, warningsFor } from './preview/warnings.ts';
@@ -21,7 +22,7 @@ const MAX_DECISION_WORK = 40_000;
  * Compares the decisions before and after the edit. Objects that it cannot touch are skipped, and those that ask for
  * the same are judged together. If there is still too much to look at, the warnings say how many objects are left.
  */
-export function previewEdit(edit: Edit, context: Context): Problem[] {
+export function previewEdit(edit: Write, context: Context): Problem[] {
   const subject = edit.after ?? edit.before;
   if (!subject) return [];
   const contextWith = (version: KubeObject | undefined): Context => ({

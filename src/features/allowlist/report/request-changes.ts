@@ -23,10 +23,10 @@ export const requestChanges: ChangeRecord<KubeObject> = {
     const [old = [], kept = []] = [before, after].map((each) => each && requestsOn(each, context));
     return removedFrom(old, kept).map(({ key, text }) => `${key}: removed, was ${quote(text)}`);
   },
-  mayExpire: (object) =>
-    mayExpire(
-      [ownRequest(object)?.text, ownRequest(object)?.paths, annotation(object, ANNOTATION.allowAtMost)].join('\n'),
-    ),
+  mayExpire(object) {
+    const own = ownRequest(object);
+    return mayExpire([own?.text, own?.paths, annotation(object, ANNOTATION.allowAtMost)].join('\n'));
+  },
   describeExpiry(object, since, context) {
     // A Namespace's names are looked up cluster-wide first, and those of its limit only there.
     const { namespace, name } = refOf(object);

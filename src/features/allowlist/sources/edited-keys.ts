@@ -1,16 +1,12 @@
 // Which keys of a providers ConfigMap an edit can reach. It works out no list, so that large providers elsewhere cost nothing.
 import type { Context } from '../../../core/context.ts';
+import type { Write } from '../../../core/feature.ts';
+import { grouped } from '../../../core/maps.ts';
 import { refOf } from '../../../core/metadata.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import type { Budget } from '../addresses/budget.ts';
 import { wordsOf, type Definition, type Term } from './language.ts';
 import { findProvider, hasProvider, revocationsConfigMap, REVOKED } from './lookup.ts';
-
-/** `before` is absent for a creation, and `after` for a deletion. */
-export interface ProvidersEdit {
-  before?: ConfigMap;
-  after?: ConfigMap;
-}
 
 /** The text of each key that has an effect. `_revoked` has none in a namespace's ConfigMap. */
 function textsIn(configMap: ConfigMap | undefined, { config }: Context): Map<string, string> {
@@ -20,7 +16,7 @@ function textsIn(configMap: ConfigMap | undefined, { config }: Context): Map<str
 }
 
 /** The keys whose text differs and that have an effect, the short ones first. */
-export function editedKeys({ before, after }: ProvidersEdit, context: Context): string[] {
+export function editedKeys({ before, after }: Write<ConfigMap>, context: Context): string[] {
   const [old, next] = [textsIn(before, context), textsIn(after, context)];
   const lengthOf = (name: string): number => (old.get(name)?.length ?? 0) + (next.get(name)?.length ?? 0);
   return [...new Set([...next.keys(), ...old.keys()])]
@@ -29,27 +25,21 @@ export function editedKeys({ before, after }: ProvidersEdit, context: Context): 
 }
 
 /** These keys, then those that may name one of them, directly or through others. */
-export function withDependents(names: readonly string[], { after }: ProvidersEdit, context: Context): Set<string> {
+export function withDependents(names: readonly string[], { after }: Write<ConfigMap>, context: Context): Set<string> {
   const reached = new Set(names);
   if (reached.size === 0) return reached;
   const texts = textsIn(after, context);
   const keys = new Set([...names, ...texts.keys()]);
-  const namedBy = new Map<string, string[]>();
-  for (const [name, text] of texts) {
-    if (reached.has(name)) continue;
-    for (const word of new Set(wordsOf(text).filter((each) => keys.has(each)))) {
-      const others = namedBy.get(word);
-      if (others) others.push(name);
-      else namedBy.set(word, [name]);
-    }
-  }
+  const keysIn = (text: string): string[] => [...new Set(wordsOf(text).filter((word) => keys.has(word)))];
+  const others = [...texts].filter(([name]) => !reached.has(name));
+  const namedBy = grouped(others.flatMap(([name, text]) => keysIn(text).map((key) => [key, name] as const)));
   // The loop also visits the names that it adds.
   for (const name of reached) for (const dependent of namedBy.get(name) ?? []) reached.add(dependent);
   return reached;
 }
 
 /** The keys that may give a request another list than before, if only in another order. */
-export function changedNames(edit: ProvidersEdit, context: Context, budget: Budget): Set<string> {
+export function changedNames(edit: Write<ConfigMap>, context: Context, budget: Budget): Set<string> {
   const { before, after } = edit;
   const definitionIn = (cluster: ConfigMap | undefined, name: string): Definition | undefined =>
     budget.isSpent ? undefined : findProvider(name, { cluster })?.definition;

@@ -51,19 +51,29 @@ export interface Evaluated {
   work: number;
 }
 
-export const evaluateProvider = cached(
-  (source: Source, context: Context): Evaluated => new Walk(context).start(source),
-  {
-    keyOf: ({ origin, definition, providers }) => {
-      const namesOthers = definition.terms.some(({ name }) => name !== undefined);
-      return [origin.place, definition, ...(namesOthers ? [providers.cluster?.data, providers.local?.data] : [])];
-    },
-    isCurrent: ({ inputs }, _, context) => inputs.areCurrent(context),
-  },
-);
-
-export function evaluateRequest(source: Source, context: Context): Evaluated {
+export function evaluate(source: Source, context: Context): Evaluated {
   return new Walk(context).start(source);
+}
+
+export const evaluateProvider = cached(evaluate, {
+  keyOf: ({ origin, definition, providers }) => {
+    const namesOthers = definition.terms.some(({ name }) => name !== undefined);
+    return [origin.place, definition, ...(namesOthers ? [providers.cluster?.data, providers.local?.data] : [])];
+  },
+  isCurrent: ({ inputs }, _, context) => inputs.areCurrent(context),
+});
+
+/** The addresses that a step adds or, if it is an exception, takes away. */
+export function listOf({ term, named }: Step): AddressList {
+  return named?.list ?? term.list;
+}
+
+export function isIncluded({ term, isExpired }: Step): boolean {
+  return !isExpired && !term.isException;
+}
+
+export function isExcepted({ term, isExpired }: Step): boolean {
+  return !isExpired && term.isException;
 }
 
 /** Whether a step leaves out addresses that it was meant to give. */
@@ -147,15 +157,12 @@ class Walk {
   }
 
   private combine({ origin, definition }: Source, steps: readonly Step[]): Evaluation {
-    const active = steps.filter(({ isExpired }) => !isExpired);
-    const included = active.filter(({ term }) => !term.isException);
-    const excepted = active.filter(({ term }) => term.isException);
-    const listsOf = (some: readonly Step[], part: 'list' | 'certain'): AddressList[] =>
-      some.map(({ term, named }) => named?.[part] ?? named?.list ?? term.list);
+    const [included, excepted] = [steps.filter(isIncluded), steps.filter(isExcepted)];
+    const certainPartOf = (step: Step): AddressList => step.named?.certain ?? listOf(step);
     const isDoubtful = ({ named }: Step): boolean => named?.certain !== undefined;
 
-    const exceptions = AddressList.union(listsOf(excepted, 'list'));
-    const parts = listsOf(included, 'list');
+    const exceptions = AddressList.union(excepted.map(listOf));
+    const parts = included.map(listOf);
     const list = AddressList.union(parts).without(exceptions);
     const isCutShort = definition.exceeded !== undefined;
     const lacksExceptions =
@@ -165,7 +172,7 @@ class Walk {
       included.some(isNegation);
     let certain: AddressList | undefined;
     if (lacksExceptions) certain = AddressList.EMPTY;
-    else if (included.some(isDoubtful)) certain = AddressList.union(listsOf(included, 'certain')).without(exceptions);
+    else if (included.some(isDoubtful)) certain = AddressList.union(included.map(certainPartOf)).without(exceptions);
 
     // The addresses in an invalid entry of `_revoked` are still revoked, so only a broken include leaves it incomplete.
     const unread = origin.name === REVOKED ? definition.invalidExceptions : definition.invalid;

@@ -1,8 +1,9 @@
 // Says why a list admits an address or does not, through includes, exceptions, ends and feeds.
 import type { Cidr, Span } from '../addresses/cidr.ts';
-import type { Evaluation, Step } from './evaluate.ts';
+import { isExcepted, isIncluded, listOf, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
-import { REVOKED, type Resolution } from './providers.ts';
+import { REVOKED } from './lookup.ts';
+import type { Resolution } from './providers.ts';
 
 export interface Explanation {
   /** Whether the request admits the address, or some address of the range. It says nothing of what is stored. */
@@ -62,8 +63,7 @@ type Path = readonly { evaluation: Evaluation; step: Step }[];
 
 function sourcesOf(evaluation: Evaluation, address: Span, path: Path): string[] {
   if (!evaluation.list.overlaps(address)) return [];
-  const steps = evaluation.steps.filter(({ term, isExpired }) => !isExpired && !term.isException);
-  return firstFew(steps, (step) => entriesOf(evaluation, step, address, path));
+  return firstFew(evaluation.steps.filter(isIncluded), (step) => entriesOf(evaluation, step, address, path));
 }
 
 function entriesOf(evaluation: Evaluation, step: Step, address: Span, path: Path): string[] {
@@ -81,28 +81,19 @@ function entriesOf(evaluation: Evaluation, step: Step, address: Span, path: Path
 function exclusionsOf(evaluation: Evaluation, address: Span, path: Path): Exclusion[] {
   if (evaluation.list.contains(address)) return [];
   const included = evaluation.steps.filter(({ term }) => !term.isException);
-  const isAskedFor = included.some(({ term, named }) => (named?.list ?? term.list).overlaps(address));
-  const excepted = evaluation.steps.filter(({ term, isExpired }) => isAskedFor && term.isException && !isExpired);
-  return [
-    ...firstFew(excepted, (step) => entriesOf(evaluation, step, address, path)).map((entry): Exclusion => ({
-      cause: 'excepted',
-      text: `excepted by ${entry}`,
-    })),
-    ...firstFew(included, (step): Exclusion[] => {
-      if (step.named) return exclusionsOf(step.named, address, [...path, { evaluation, step }]);
-      const entries = step.isExpired ? entriesOf(evaluation, step, address, path) : [];
-      return entries.map((entry) => ({
-        cause: 'expired',
-        text: `${entry} expired at ${printTime(step.term.until ?? 0)}`,
-      }));
-    }),
-  ];
+  const isAskedFor = included.some((step) => listOf(step).overlaps(address));
+  const excepted = isAskedFor ? evaluation.steps.filter(isExcepted) : [];
+  const exceptions = firstFew(excepted, (step) => entriesOf(evaluation, step, address, path));
+  const others = firstFew(included, (step): Exclusion[] => {
+    if (step.named) return exclusionsOf(step.named, address, [...path, { evaluation, step }]);
+    const entries = step.isExpired ? entriesOf(evaluation, step, address, path) : [];
+    return entries.map((each) => ({ cause: 'expired', text: `${each} expired at ${printTime(step.term.until ?? 0)}` }));
+  });
+  return [...exceptions.map((each): Exclusion => ({ cause: 'excepted', text: `excepted by ${each}` })), ...others];
 }
 
 function revocationOf(revoked: Evaluation, address: Span): string {
-  const step = revoked.steps.find(
-    ({ term, named, isExpired }) => !isExpired && (named?.list ?? term.list).overlaps(address),
-  );
+  const step = revoked.steps.find((each) => !each.isExpired && listOf(each).overlaps(address));
   const from = step?.named ? ` by ${sourcesOf(step.named, address, []).join(', ')}` : '';
   return `in ${REVOKED}${from}${step?.term.until === undefined ? '' : ` until ${printTime(step.term.until)}`}`;
 }

@@ -1,7 +1,7 @@
 // The messages about a provider's or a request's entries.
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { causeOf, HOST_NAME, readAddresses } from '../addresses/entry-reader.ts';
-import { maskedRange, MAX_REPORTED } from '../addresses/list-reader.ts';
+import { invalidRange, maskedRange, MAX_REPORTED } from '../addresses/list-reader.ts';
 import { isNegation, lacksAddresses, MAX_DEPTH, MAX_WORK, type Evaluation, type Step } from './evaluate.ts';
 import { printTime } from './expiry.ts';
 import { mayNegate, NAME } from './language.ts';
@@ -35,13 +35,25 @@ export function asWarning({ reason, message }: Problem): Problem {
 
 function ownProblems(evaluation: Evaluation): Problem[] {
   const { invalid, invalidExceptions } = evaluation.definition;
-  const exceptions = invalidExceptions.slice(0, MAX_REPORTED);
   const others = invalid.slice(0, MAX_REPORTED).filter((entry) => !invalidExceptions.includes(entry));
+  return blockersFirst(entryProblems(evaluation, invalidExceptions, others));
+}
+
+export function blockersFirst(problems: readonly Problem[]): Problem[] {
+  return problems.toSorted((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
+}
+
+/** Refuses the first few of some invalid entries, warns of the first few others, and adds the problems of valid ones. */
+export function entryProblems(
+  evaluation: Evaluation,
+  refused: readonly string[],
+  others: readonly string[],
+): Problem[] {
   return [
-    ...exceptions.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
-    ...others.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
+    ...refused.slice(0, MAX_REPORTED).map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
+    ...others.slice(0, MAX_REPORTED).map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
     ...problemsOfValidEntries(evaluation),
-  ].sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
+  ];
 }
 
 export function invalidEntry({ origin, definition }: Evaluation, entry: string): string {
@@ -97,24 +109,19 @@ export function problemsOfValidEntries({ origin, definition, steps }: Evaluation
 function nameProblem(place: string, { term, fault }: Step): Problem {
   const { name = '' } = term;
   const subject = `${place}: ${quote(name)}`;
+  const unknown = (cause: string): Problem => warning('UnknownProvider', `${place}: ${cause}`);
   switch (fault) {
     case 'unknown':
       if (mayNegate(term))
-        return warning(
-          'UnknownProvider',
-          `${place}: no provider ${quote(name)}, and the word looks like a negation; remove it, or write "except" before addresses to keep out`,
+        return unknown(
+          `no provider ${quote(name)}, and the word looks like a negation; remove it, or write "except" before addresses to keep out`,
         );
-      return couldBeAName(name)
-        ? warning(
-            'UnknownProvider',
-            `${place}: no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap${HOST_NAME.test(name.slice(0, 253)) ? FOR_A_HOST : ''}`,
-          )
-        : warning('InvalidRange', `${subject} ${causeOf(name).text}`);
-    case 'not-fetched':
-      return warning(
-        'UnknownProvider',
-        `${place}: AddressFeed ${quote(name)} has no addresses in its status yet; wait until it is Ready`,
+      if (!couldBeAName(name)) return invalidRange(place, name);
+      return unknown(
+        `no provider ${quote(name)}; correct the name, or add it to the providers ConfigMap${HOST_NAME.test(name.slice(0, 253)) ? FOR_A_HOST : ''}`,
       );
+    case 'not-fetched':
+      return unknown(`AddressFeed ${quote(name)} has no addresses in its status yet; wait until it is Ready`);
     case 'cycle':
       return blocker(
         'InvalidRange',

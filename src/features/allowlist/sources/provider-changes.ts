@@ -2,12 +2,13 @@
 import { Clock } from '../../../core/clock.ts';
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
+import type { Write } from '../../../core/feature.ts';
 import { compareText } from '../../../core/metadata.ts';
 import { sample } from '../../../core/problem.ts';
 import type { AddressFeed, ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { Budget, countWork } from '../addresses/budget.ts';
-import { editedKeys, withDependents, type ProvidersEdit } from './edited-keys.ts';
+import { editedKeys, withDependents } from './edited-keys.ts';
 import { evaluateProvider } from './evaluate.ts';
 import type { Definition } from './language.ts';
 import { hasProvider, providerIn, providersWith, sourceOfFeed } from './lookup.ts';
@@ -22,7 +23,7 @@ export interface ProviderChange {
 const MAX_ENTRIES_COMPARED = 150_000;
 
 /** The keys whose addresses differ, also through an include or an exception, in alphabetical order. */
-export function providerChanges(edit: ProvidersEdit, context: Context): ProviderChange[] {
+export function providerChanges(edit: Write<ConfigMap>, context: Context): ProviderChange[] {
   return compare(editedKeys(edit, context), edit, context, context);
 }
 
@@ -35,7 +36,7 @@ export function expiredProviders(configMap: ConfigMap, since: number, context: C
   return compare(expired, { before: configMap, after: configMap }, contextAt(since, context), context);
 }
 
-function compare(keys: readonly string[], edit: ProvidersEdit, earlier: Context, later: Context): ProviderChange[] {
+function compare(keys: readonly string[], edit: Write<ConfigMap>, earlier: Context, later: Context): ProviderChange[] {
   const budget = new Budget(MAX_ENTRIES_COMPARED);
   const listIn = (configMap: ConfigMap | undefined, name: string, context: Context): AddressList | undefined => {
     if (budget.isSpent) return undefined;
@@ -49,10 +50,7 @@ function compare(keys: readonly string[], edit: ProvidersEdit, earlier: Context,
 }
 
 /** The fields of a feed's spec that a write changes, and the addresses. It gives no URL, which may hold a token. */
-export function describeFeedChange(
-  { before, after }: { before?: AddressFeed; after?: AddressFeed },
-  { admission }: Context,
-): string[] {
+export function describeFeedChange({ before, after }: Write<AddressFeed>, { admission }: Context): string[] {
   const name = (after ?? before)?.metadata.name ?? '';
   const [old, next]: Record<string, unknown>[] = before && after ? [{ ...before.spec }, { ...after.spec }] : [];
   const fields = Object.keys({ ...old, ...next }).filter((field) => !same(old?.[field], next?.[field]));
@@ -91,13 +89,8 @@ export function describeChanges(changes: readonly ProviderChange[], maxRanges = 
   const lines = changes.slice(0, maxProviders).map(({ name, ranges }) => {
     if (!ranges) return `${name}: may have changed, but would take too long to compare`;
     const parts = Object.entries(ranges).filter(([, list]) => !list.isEmpty);
-    return `${name}: ${parts.map(([verb, list]) => `${verb} ${sampleOf(list, maxRanges)}`).join(', ')}`;
+    return `${name}: ${parts.map(([verb, list]) => `${verb} ${list.sample(maxRanges)}`).join(', ')}`;
   });
   const others = changes.slice(maxProviders).map(({ name }) => name);
   return [...lines, ...(others.length > 0 ? [`also changed: ${sample(others)}`] : [])];
-}
-
-/** The first few entries, and how many more there are. */
-export function sampleOf(list: AddressList, max: number): string {
-  return list.firstTexts(max).join(', ') + (list.size > max ? ` and ${list.size - max} more` : '');
 }

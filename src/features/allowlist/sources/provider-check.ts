@@ -1,13 +1,13 @@
 // The check of a providers ConfigMap.
 import { previousOf, type Context } from '../../../core/context.ts';
 import { describe, refOf } from '../../../core/metadata.ts';
-import type { Plan } from '../../../core/plan.ts';
+import { unchanged, type Plan } from '../../../core/plan.ts';
 import { blocker, sample, warning, type Problem } from '../../../core/problem.ts';
 import type { Index } from '../../../core/view.ts';
 import { ConfigMap } from '../../../kinds/index.ts';
 import { MAX_REPORTED } from '../addresses/list-reader.ts';
 import { evaluateProvider, MAX_WORK, type Evaluation } from './evaluate.ts';
-import { invalidEntry, problemsOfValidEntries } from './list-problems.ts';
+import { blockersFirst, entryProblems } from './list-problems.ts';
 import {
   findFeed,
   findProvider,
@@ -24,20 +24,17 @@ import { ignoredRevocation, revocationsBrokenBy } from './revocation-check.ts';
 const MAX_PROVIDERS = 2000;
 /** Every other review waits while a ConfigMap is checked, so a tenant's may take less work than the cluster-wide one. */
 const MAX_TOTAL_WORK = { local: MAX_WORK, cluster: 2 * MAX_WORK };
+/** What it costs to describe an invalid entry, as a number of entries. */
+const WORK_PER_MESSAGE = 100;
 const MAX_PROBLEMS = 50;
 
 export function checkProviders(configMap: ConfigMap, context: Context): Plan<ConfigMap> {
   const previous = previousOf(configMap, context);
   const providers = providersWith(configMap, context);
   const names = Object.keys(configMap.data ?? {});
-  const problems = Object.keys(configMap.binaryData ?? {})
-    .slice(0, MAX_REPORTED)
-    .map((name) =>
-      blocker(
-        'InvalidRange',
-        `${placeOf(configMap, name)} is binary data, which Usher does not read; save the file as UTF-8`,
-      ),
-    );
+  const binary = Object.keys(configMap.binaryData ?? {}).slice(0, MAX_REPORTED);
+  const unread = 'is binary data, which Usher does not read; save the file as UTF-8';
+  const problems = binary.map((name) => blocker('InvalidRange', `${placeOf(configMap, name)} ${unread}`));
   if (names.length > MAX_PROVIDERS) problems.push(tooLarge(configMap, `${MAX_PROVIDERS} providers`));
 
   const maxWork = providers.local ? MAX_TOTAL_WORK.local : MAX_TOTAL_WORK.cluster;
@@ -49,34 +46,28 @@ export function checkProviders(configMap: ConfigMap, context: Context): Plan<Con
     const source = ignored && name === REVOKED ? undefined : providerIn(configMap, name, providers);
     if (!source) continue;
     const evaluated = evaluateProvider(source, context);
-    work += evaluated.work + 100 * source.definition.invalid.length;
-    problems.push(...entryProblems(evaluated.evaluation, previous));
+    work += evaluated.work + WORK_PER_MESSAGE * source.definition.invalid.length;
+    problems.push(...problemsOfEdit(evaluated.evaluation, previous));
   }
   if (providers.cluster === configMap) problems.push(...revocationsBrokenBy(configMap, context));
   if (work > maxWork) problems.push(tooLarge(configMap, `${maxWork} entries, with all that its providers include`));
-  const blockersFirst = problems.sort((a, b) => Number(b.blocks !== undefined) - Number(a.blocks !== undefined));
-  return { object: configMap, children: [], problems: blockersFirst.slice(0, MAX_PROBLEMS) };
+  return unchanged(configMap, ...blockersFirst(problems).slice(0, MAX_PROBLEMS));
 }
 
 function tooLarge(configMap: ConfigMap, maximum: string): Problem {
   return blocker('ListTooLarge', `${describe(configMap)} has more than ${maximum}; remove some`);
 }
 
-function entryProblems(evaluation: Evaluation, previous: ConfigMap | undefined): Problem[] {
+/** An edit is refused for the invalid entries that it introduces, and only warned of those that were there. */
+function problemsOfEdit(evaluation: Evaluation, previous: ConfigMap | undefined): Problem[] {
   const { origin, definition } = evaluation;
   const { invalid, invalidExceptions } = definition;
   const before = invalid.length > 0 ? findProvider(origin.name, { cluster: previous })?.definition : undefined;
   const [known, knownExceptions] = [new Set(before?.invalid), new Set(before?.invalidExceptions)];
   const isNew = (entry: string): boolean =>
     !known.has(entry) || (!knownExceptions.has(entry) && invalidExceptions.includes(entry));
-  // Only a few are reported, so the new ones must not get lost among the old.
-  const introduced = invalid.filter(isNew).slice(0, MAX_REPORTED);
-  const old = invalid.filter((entry) => !isNew(entry)).slice(0, MAX_REPORTED);
-  return [
-    ...introduced.map((entry) => blocker('InvalidRange', invalidEntry(evaluation, entry))),
-    ...old.map((entry) => warning('InvalidRange', invalidEntry(evaluation, entry))),
-    ...problemsOfValidEntries(evaluation),
-  ];
+  const old = invalid.filter((entry) => !isNew(entry));
+  return entryProblems(evaluation, invalid.filter(isNew), old);
 }
 
 function shadowing(configMap: ConfigMap, name: string, context: Context): Problem[] {

@@ -4,13 +4,11 @@ import type { Context } from '../../../core/context.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { evaluateProvider, evaluateRequest, isNegation, type Evaluation } from './evaluate.ts';
+import { evaluate, evaluateProvider, isExcepted, isIncluded, isNegation, type Evaluation } from './evaluate.ts';
 import type { Inputs } from './inputs.ts';
 import { definitionOf } from './language.ts';
 import { asWarning, problemsThrough } from './list-problems.ts';
-import { findRevocations, providersFor, revocationsConfigMap, REVOKED, type Providers } from './lookup.ts';
-
-export { REVOKED };
+import { findRevocations, providersFor, revocationsConfigMap, type Providers } from './lookup.ts';
 
 /** The text of a request, and the key of the annotation that holds it. */
 interface RequestText {
@@ -70,10 +68,8 @@ function resolveAnew(
 ): Resolved {
   const origin = { kind: 'request', name: '', place: key } as const;
   const definition = definitionOf(text, 'request');
-  const { evaluation, inputs } = evaluateRequest(
-    { origin, definition, providers, looksClusterWideFirst: isInherited },
-    context,
-  );
+  const source = { origin, definition, providers, looksClusterWideFirst: isInherited };
+  const { evaluation, inputs } = evaluate(source, context);
   const isPublic = asksForEveryone(evaluation);
 
   const parts = isPublic ? [] : findRevocations(providers, revocations).map((each) => evaluateProvider(each, context));
@@ -81,10 +77,9 @@ function resolveAnew(
   const revokedBy = parts.map((part) => part.evaluation);
   const revoked = AddressList.union(revokedBy.map(({ list }) => list));
   const incomplete = revokedBy.filter(({ isIncomplete }) => isIncomplete);
-  // A problem in `_revoked` is reported on its ConfigMap. Other objects get it only if it stops their lists from
-  // gaining addresses.
-  const holdsBack = incomplete.flatMap(problemsThrough).filter(({ blocks }) => blocks);
-  const problems = [...problemsThrough(evaluation), ...holdsBack.map(asWarning)];
+  // A problem in `_revoked` is reported on its ConfigMap. Other objects get it only if it keeps their lists from growing.
+  const revocationProblems = incomplete.flatMap(problemsThrough).filter(({ blocks }) => blocks);
+  const problems = [...problemsThrough(evaluation), ...revocationProblems.map(asWarning)];
 
   const widest = evaluation.list.without(revoked);
   const certain = incomplete.length > 0 ? AddressList.EMPTY : isPublic ? undefined : evaluation.certain;
@@ -105,14 +100,13 @@ function resolveAnew(
 function asksForEveryone({ steps, definition, list }: Evaluation): boolean {
   if (definition.exceeded !== undefined || definition.invalidExceptions.length > 0 || !list.admitsEveryone)
     return false;
-  if (steps.some((step) => isNegation(step) || (step.term.isException && !step.isExpired))) return false;
+  if (steps.some((step) => isNegation(step) || isExcepted(step))) return false;
   return AddressList.union(steps.flatMap(({ term }) => (term.until === undefined ? term.list : []))).admitsEveryone;
 }
 
 /** The names and literal addresses that a request asks for, as they were written. Exceptions are left out. */
 export function namesAskedFor({ evaluation }: Resolution): string[] {
-  const steps = evaluation.steps.filter(({ term, isExpired }) => !isExpired && !term.isException);
-  return [
-    ...new Set(steps.flatMap(({ term, named }) => named?.origin.name ?? (term.name === undefined ? term.written : []))),
-  ];
+  const steps = evaluation.steps.filter(isIncluded);
+  const names = steps.flatMap(({ term, named }) => named?.origin.name ?? (term.name === undefined ? term.written : []));
+  return [...new Set(names)];
 }

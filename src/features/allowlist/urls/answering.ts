@@ -44,10 +44,8 @@ export function routesAnswering(url: Url, context: Context): Answer[] {
   const leadsNowhere = (match: Match): boolean =>
     !match.served.admits && whyDropped(match.served)?.lacksService === true && !hasService(match);
   const shown = answering.some(hasService) ? answering.filter((match) => !leadsNowhere(match)) : answering;
-  return [...new Set(shown.map(({ served }) => served))].map((served) => ({
-    ...served,
-    dropped: whyDropped(served)?.message,
-  }));
+  const distinct = new Set(shown.map(({ served }) => served));
+  return [...distinct].map((served) => ({ ...served, dropped: whyDropped(served)?.message }));
 }
 
 /** Where a proxy holds lists by path and not by rule, only that of the longest prefix applies, whichever rule answers. */
@@ -73,7 +71,6 @@ function pathsIn({ path }: Url): PathMatch[] {
 /** An HTTPProxy that is not a root names no host, and so is found through its root. */
 export function withIncluded(routes: readonly KubeObject[], { view }: Context): KubeObject[] {
   const roots = routes.filter((route) => HTTPProxy.is(route));
-  return roots.length === 0
-    ? [...routes]
-    : [...new Set([...routes, ...roots.flatMap((root) => includedBy(root, view))])];
+  if (roots.length === 0) return [...routes];
+  return [...new Set([...routes, ...roots.flatMap((root) => includedBy(root, view))])];
 }

@@ -36,7 +36,7 @@ export function canAnswer(match: Match, urls: Urls, others: Iterable<Match>): bo
   );
   for (const other of others) {
     if (open.size === 0) break;
-    if (!takesAll(other, urls) || !goesBefore(other, match) || isLeftOutFor(other.served, match.served)) continue;
+    if (!takesAll(other, urls) || !goesBefore(other, match) || isDroppedAlone(other.served, match.served)) continue;
     const certain = other.served.entryPoints.filter(({ doubt }) => !doubt);
     for (const { name } of listenersOf(other.served, certain)) open.delete(name);
   }
@@ -47,8 +47,8 @@ export function whyDropped({ routing, rule }: ServedPath): Dropped | undefined {
   return routing.whyDropped?.(rule);
 }
 
-/** Two rules that lack the same thing come back together, as when their Service is applied after them. */
-function isLeftOutFor(first: ServedPath, second: ServedPath): boolean {
+/** Whether the first is dropped for another cause than the second. With one cause, such as a Service, both return together. */
+function isDroppedAlone(first: ServedPath, second: ServedPath): boolean {
   const cause = whyDropped(first);
   return cause !== undefined && cause.message !== whyDropped(second)?.message;
 }
@@ -67,7 +67,7 @@ function takesHost({ route }: ServedPath, pattern: string, host: string): boolea
   return host.replace(/^[^.]+/, '*') === pattern;
 }
 
-/** Two kinds do not order their paths. Nor does Istio those of two VirtualServices. */
+/** Whether the first is sure to be tried first. There is no such order between two kinds, or two VirtualServices. */
 function goesBefore(first: Match, second: Match): boolean {
   const [a, b] = [first.served, second.served];
   if (a.route.kind !== b.route.kind || VirtualService.is(a.route) || a.rule.isDefault) return false;
@@ -89,7 +89,7 @@ function closeness({ path, pathType }: PathMatch): number {
   return pathType === 'Exact' ? path.length + 1 : path.replace(/\/$/, '').length;
 }
 
-/** Their names include the proxy's. */
+/** Each name begins with the gateway or the class, so that the listeners of two proxies never compare as equal. */
 function listenersOf({ route, routing }: ServedPath, entryPoints: readonly EntryPoint[]): Listener[] {
   return entryPoints.flatMap((entryPoint) => {
     const { gateway, ingressClass = '' } = entryPoint;

@@ -41,7 +41,7 @@ export interface Undercut {
   by: ServedPath;
   /** Where both match. */
   urls: Urls;
-  /** That is all of the path, at one of its hosts. */
+  /** `urls` covers all of `path`, at one of its hosts. */
   isWholePath: boolean;
   /** Why the proxy leaves `path` out. */
   dropped?: Dropped;
@@ -63,13 +63,13 @@ export class RouteComparison {
   undercutsOf(route: KubeObject, neighbours: readonly KubeObject[]): Undercut[] {
     // Reading the paths costs far more than this. Only `routingOf` can say that the proxy drops one.
     const mayBeDropped = targetFor(route, this.context.config)?.routingOf !== undefined;
-    if (!neighbours.some((other) => mayBeDropped || shareABackend(route, other))) return [];
+    if (!neighbours.some((other) => mayBeDropped || mayShareBackend(route, other))) return [];
     const closed = this.closedPathsOf(route);
     if (closed.length === 0) return [];
     const lists = [...new Set(closed.map(({ admits }) => admits))];
     const isDropped = closed.some((path) => whyDropped(path));
     const others = neighbours
-      .filter((other) => isDropped || shareABackend(route, other))
+      .filter((other) => isDropped || mayShareBackend(route, other))
       .filter((other) => lists.some((list) => admitsMore(this.admittedBy(other), list, this.context)))
       .map((other) => [describe(other), other] as const)
       .sort(([a], [b]) => compareText(a, b));
@@ -137,7 +137,7 @@ export class RouteComparison {
     if (!takesItsPlace && !leadToOneService(path.rule, by.rule)) return undefined;
     if (!admitsMore(by.admits, path.admits, this.context)) return undefined;
     const urls = { host, path: common };
-    return canAnswer(pastListOf(path, theirs), urls, this.mayGoFirst(own, by.route, urls, budget))
+    return canAnswer(withoutGatewaysClosedBy(path, theirs), urls, this.mayGoFirst(own, by.route, urls, budget))
       ? { path, by, urls, isWholePath: isBroader, dropped }
       : undefined;
   }
@@ -191,8 +191,8 @@ function incomplete(undercut: Undercut): Undercut {
   return { ...undercut, by: { ...undercut.by, admits: undefined }, isIncomplete: true };
 }
 
-/** A list that a gateway holds for a host keeps clients from every route there. */
-function pastListOf({ parts, entryPoints }: ServedPath, { served, host }: Match): Match {
+/** The other route's match, less the gateways that hold the path's list by host, and so apply it to every route there. */
+function withoutGatewaysClosedBy({ parts, entryPoints }: ServedPath, { served, host }: Match): Match {
   if (parts.some(({ hosts }) => !hosts)) return { served, host };
   const closed = new Set(entryPoints.map(({ gateway }) => gateway));
   return { served: { ...served, entryPoints: served.entryPoints.filter(({ gateway }) => !closed.has(gateway)) }, host };
@@ -202,11 +202,11 @@ function pastListOf({ parts, entryPoints }: ServedPath, { served, host }: Match)
 function pathsMeantBy(served: ServedPath): PathMatch {
   const { path, pathType } = served.rule;
   if (pathType === 'StringPrefix' && !path.endsWith('/')) return { path, pathType: 'Prefix' };
-  return (
-    (pathType === 'Prefix' ? commonPath({ path, pathType }, pathsTakenBy(served)) : undefined) ?? { path, pathType }
-  );
+  const taken = pathType === 'Prefix' ? commonPath({ path, pathType }, pathsTakenBy(served)) : undefined;
+  return taken ?? { path, pathType };
 }
 
+/** A match for each path and host. If those are too many, one for each path, at any host and never sure to win. */
 function matchesIn(paths: readonly ServedPath[]): Match[] {
   if (paths.reduce((sum, { hosts }) => sum + hosts.length, 0) <= MAX_MATCHES)
     return paths.flatMap((served) => served.hosts.map((host) => ({ served, host })));
@@ -237,8 +237,8 @@ function backendsOf(route: KubeObject): ReadonlySet<string> | undefined {
   return backendsByRoute.get(route);
 }
 
-/** False only where the two objects alone show that they do not. */
-function shareABackend(route: KubeObject, other: KubeObject): boolean {
+/** Returns false only where the two objects show, without reading any others, that they have no backend in common. */
+function mayShareBackend(route: KubeObject, other: KubeObject): boolean {
   const [own, theirs] = [backendsOf(route), backendsOf(other)];
   if (!own || !theirs) return true;
   for (const name of theirs) if (own.has(name)) return true;

@@ -9,7 +9,7 @@ import { followsDmzRules } from '../request/request.ts';
 import { annotationObstacle } from '../vendor/annotation.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import type { AllowlistContext, Obstacle, Vendor } from '../vendor/output.ts';
+import type { AllowlistContext, Dialect, Obstacle, Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'alb.ingress.kubernetes.io';
 const SHARED = 'shares one list among all Ingresses of the group';
@@ -20,7 +20,7 @@ const DEFAULT_QUOTA = 60;
 const AUTO_MODE = 'eks.amazonaws.com/alb';
 
 /** The AWS Load Balancer Controller, and its build in EKS Auto Mode. The list is a security group, which governs a whole load balancer. */
-const dialect = annotationDialect({
+const plain = annotationDialect({
   name: 'alb',
   controller: /^(ingress\.k8s\.aws|eks\.amazonaws\.com)\/alb$/,
   wellKnownClass: 'alb',
@@ -42,18 +42,15 @@ const dialect = annotationDialect({
   ],
 });
 
-export const alb: Vendor = {
-  dialects: [
-    {
-      ...dialect,
-      enforcementOf(ingress, context, ingressClass) {
-        const enforcement = dialect.enforcementOf(ingress, context, ingressClass);
-        return { ...enforcement, warnings: [...(enforcement.warnings ?? []), ...pastQuota(ingress, context)] };
-      },
-    },
-  ],
-  reads: [IngressClassParams, AutoModeClassParams],
+const dialect: Dialect = {
+  ...plain,
+  enforcementOf(ingress, context, ingressClass) {
+    const enforcement = plain.enforcementOf(ingress, context, ingressClass);
+    return { ...enforcement, warnings: [...(enforcement.warnings ?? []), ...quotaWarnings(ingress, context)] };
+  },
 };
+
+export const alb: Vendor = { dialects: [dialect], reads: [IngressClassParams, AutoModeClassParams] };
 
 /** Each range costs a rule. Manual entries are told from managed ones by their text, so a list that may have some stays as it is. */
 function inFewestRanges(list: AddressList, ingress: Ingress): AddressList {
@@ -62,7 +59,7 @@ function inFewestRanges(list: AddressList, ingress: Ingress): AddressList {
 }
 
 /** The controller writes one rule for each range and port. Usher cannot see whether the quota has been raised. */
-function pastQuota(ingress: Ingress, context: AllowlistContext): Problem[] {
+function quotaWarnings(ingress: Ingress, context: AllowlistContext): Problem[] {
   const { request } = context.governing(ingress);
   if (!request) return [];
   const list = inFewestRanges(resolveWithinLimit(request, refOf(ingress).namespace, context).list, ingress);

@@ -56,7 +56,6 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
 
 export const f5: Vendor = {
   clientAddressSetting: "set-real-ip-from and real-ip-header in the controller's ConfigMap",
-
   targets: [
     inPlace<F5Policy>({
       kind: F5Policy,

@@ -2,9 +2,8 @@ import type { Context } from '../../../core/context.ts';
 import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import { Service, type Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
-import { isStrictList } from '../addresses/list-reader.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
-import { addressHeaders, haproxyDialect, haproxyList, unmapped } from './haproxy.ts';
+import { addressHeaders, haproxyDialect, haproxyList, listOfValid } from './haproxy.ts';
 
 const OUTPUT = 'haproxy-ingress.github.io/allowlist-source-range';
 const OLD_PREFIX_OUTPUT = 'ingress.kubernetes.io/allowlist-source-range';
@@ -35,10 +34,8 @@ function parse(text: string): AddressList | undefined {
   const plain = haproxyList(text);
   if (plain) return plain;
   const entries = text.split(',').map((entry) => entry.trim());
-  const listOf = (some: string[]): AddressList | undefined =>
-    haproxyList(some.filter((entry) => isStrictList(unmapped(entry))).join(','));
-  const allowed = listOf(entries);
-  const excepted = listOf(entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1)));
+  const allowed = listOfValid(entries);
+  const excepted = listOfValid(entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1)));
   return excepted ? (allowed ?? AddressList.EVERYONE).without(excepted) : allowed;
 }
 

@@ -1,23 +1,18 @@
 // What all controllers that run HAProxy share. HAProxy also compares an IPv4 client with the IPv6 entries of a list, as
 // `::ffff:a.b.c.d`, so a range such as `::/0` admits all of IPv4.
-import type { KubeObject } from '../../../core/objects.ts';
 import type { Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { MAPPED } from '../addresses/cidr.ts';
+import { isStrictList } from '../addresses/list-reader.ts';
 import { annotationObstacle } from '../vendor/annotation.ts';
 import { annotationDialect, type AnnotationDialect } from '../vendor/dialect.ts';
 import { strictList, wholeFamilies } from '../vendor/list-in-force.ts';
-import type { Dialect, Obstacle, Output } from '../vendor/output.ts';
+import type { Dialect, Obstacle } from '../vendor/output.ts';
 
 const ALL_IPV4 = AddressList.EVERYONE.ofFamily('IPv4');
 /** The other half of the smallest range around the mapped addresses. It is left wherever those were cut out of a range. */
 const BESIDE_MAPPED = { first: MAPPED.first - (1n << 32n), last: MAPPED.first - 1n };
 const AROUND_MAPPED = new AddressList([{ first: BESIDE_MAPPED.first, last: MAPPED.last }]);
-
-/** The output, with lists whose IPv6 ranges admit no IPv4 client. */
-export function onHaproxy<T extends KubeObject>(output: Output<T>): Output<T> {
-  return { ...output, adapt: withoutMapped };
-}
 
 export function haproxyDialect(spec: AnnotationDialect): Dialect {
   return annotationDialect({ ...spec, adapt: withoutMapped });
@@ -25,18 +20,14 @@ export function haproxyDialect(spec: AnnotationDialect): Dialect {
 
 /** Returns an obstacle for each of the Ingress's keys by which HAProxy takes the client's address from a header. */
 export function addressHeaders(ingress: Ingress, keys: RegExp): (Obstacle | undefined)[] {
-  return Object.keys(ingress.metadata.annotations ?? {})
-    .filter((key) => keys.test(key))
-    .map((key) =>
-      annotationObstacle(
-        ingress,
-        key,
-        "lets a client choose its address, and belongs in the controller's ConfigMap if a proxy sets that header",
-      ),
-    );
+  const effect =
+    "lets a client choose its address, and belongs in the controller's ConfigMap if a proxy sets that header";
+  const found = Object.keys(ingress.metadata.annotations ?? {}).filter((key) => keys.test(key));
+  return found.map((key) => annotationObstacle(ingress, key, effect));
 }
 
-function withoutMapped(list: AddressList): AddressList {
+/** The list with IPv6 ranges that admit no IPv4 client. */
+export function withoutMapped(list: AddressList): AddressList {
   if (!list.overlaps(MAPPED) || wholeFamilies(list).includes('IPv4')) return list;
   // No list can hold the mapped addresses alone, so the range around them is cut out, and its other half put back.
   return list.without(AROUND_MAPPED).concat(new AddressList([BESIDE_MAPPED]).intersect(list));
@@ -51,8 +42,13 @@ export function haproxyList(text: string): AddressList | undefined {
   return list.ofFamily('IPv4').concat(list.ofFamily('IPv6').concat(AROUND_MAPPED).merged);
 }
 
+/** The same for a controller that skips the entries which are not valid. */
+export function listOfValid(entries: readonly string[]): AddressList | undefined {
+  return haproxyList(entries.filter((entry) => isStrictList(unmapped(entry))).join(','));
+}
+
 /** Rewrites an entry such as `::ffff:192.0.2.0/120`, which Usher does not read, as one that admits the same clients. */
-export function unmapped(entry: string): string {
+function unmapped(entry: string): string {
   const [, address = '', length = '128'] = /^\s*([0:]+ffff:[\da-f.:]+)(?:\/(\d+))?\s*$/i.exec(entry) ?? [];
   // A URL gives every spelling of an IPv6 address one form.
   const url = `http://[${address}]`;

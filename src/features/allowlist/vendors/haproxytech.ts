@@ -25,7 +25,7 @@ const dialect = haproxyDialect({
     },
   ],
   mayBypass: (ingress, { view }) => [
-    passthroughBeside(ingress, view),
+    passthroughObstacle(ingress, view),
     ...addressHeaders(ingress, /(^|\/)src-ip-header$/),
   ],
 });
@@ -33,7 +33,7 @@ const dialect = haproxyDialect({
 export const haproxytech: Vendor = {
   clientAddressSetting: "proxy-protocol in the controller's ConfigMap",
   dialects: [dialect],
-  checks: [writeCheck({ kind: Ingress, problemsOf: listBeside })],
+  checks: [writeCheck({ kind: Ingress, problemsOf: passthroughRefusals })],
 };
 
 // In releases from before August 2026, passthrough on one Ingress hides the client's address from all the others. Usher
@@ -57,12 +57,12 @@ function passesThrough({ metadata }: Ingress): boolean {
   );
 }
 
-function passthroughBeside(ingress: Ingress, view: View): Obstacle | undefined {
+function passthroughObstacle(ingress: Ingress, view: View): Obstacle | undefined {
   const [other] = othersInClass(ingress, WITH_PASSTHROUGH, view);
   return other && { message: `ssl-passthrough on ${describe(other)} switches this list off ${EFFECT}; ${REMEDY}` };
 }
 
-function listBeside(ingress: Ingress, context: AllowlistContext): Problem[] {
+function passthroughRefusals(ingress: Ingress, context: AllowlistContext): Problem[] {
   if (!passesThrough(ingress)) return [];
   const other = othersInClass(ingress, WITH_LIST, context.view).find((each) => {
     const { request } = context.governing(each);

@@ -16,6 +16,9 @@ import { admittedAt, anyOf, wholeFamilies } from '../vendor/list-in-force.ts';
 import { bypassReason, type AllowlistContext, type Dialect, type Enforcement, type Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
+const LOGIN_BYPASSES = 'lets a login bypass the list';
+const BACKEND_ANSWERS = 'lets the default backend answer refused clients';
+const SATISFY_ANY = /^[^#\n]*\bsatisfy\s+any\b/m;
 
 const plain = annotationDialect({
   name: 'ingress-nginx',
@@ -24,26 +27,16 @@ const plain = annotationDialect({
   output: `${PREFIX}/whitelist-source-range`,
   overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,
   bypasses: (ingress) => [
-    annotationObstacle(
-      ingress,
-      `${PREFIX}/satisfy`,
-      'lets a login bypass the list',
-      (value) => value.toLowerCase() === 'any',
-    ),
+    annotationObstacle(ingress, `${PREFIX}/satisfy`, LOGIN_BYPASSES, (value) => value.toLowerCase() === 'any'),
     annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
     ...['configuration-snippet', 'server-snippet'].map((name) =>
-      annotationObstacle(ingress, `${PREFIX}/${name}`, 'lets a login bypass the list', (text) =>
-        /^[^#\n]*\bsatisfy\s+any\b/m.test(text),
-      ),
+      annotationObstacle(ingress, `${PREFIX}/${name}`, LOGIN_BYPASSES, (text) => SATISFY_ANY.test(text)),
     ),
     // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
     annotation(ingress, `${PREFIX}/default-backend`) === undefined
       ? undefined
-      : annotationObstacle(
-          ingress,
-          `${PREFIX}/custom-http-errors`,
-          'lets the default backend answer refused clients',
-          (codes) => commaList(codes).includes('403'),
+      : annotationObstacle(ingress, `${PREFIX}/custom-http-errors`, BACKEND_ANSWERS, (codes) =>
+          commaList(codes).includes('403'),
         ),
   ],
 });

@@ -99,7 +99,6 @@ function openedBy(consumer: KubeObject, context: AllowlistContext): Problem[] {
 
 export const kong: Vendor = {
   clientAddressSetting: "trusted_ips and real_ip_header in Kong's configuration",
-
   reads: [...CONSUMERS, ReferenceGrant],
   checks: CONSUMERS.map((kind) => ({ kind, guardsPrivateNamespaces: true, problemsOf: openedBy })),
   dialects: [dialect],

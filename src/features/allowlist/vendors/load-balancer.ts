@@ -57,7 +57,9 @@ export const loadBalancerTarget: Target<Service> = {
     const hasField = field.read(service, context) !== undefined;
     const harmful = [ciliumDenyList(service), ...azureOwnLists(service, hasField)].filter((each) => each !== undefined);
     const bypasses = [...awsBypasses(service, context), ...azureBypasses(service)].filter((each) => each !== undefined);
-    const uncertain = [awsHidesClients(service, 'possibly'), secondList(service)].filter((each) => each !== undefined);
+    const uncertain = [awsHidesClients(service, 'possibly'), sourceRangesObstacle(service)].filter(
+      (each) => each !== undefined,
+    );
     return {
       outputs: harmful.length > 0 ? [] : [field],
       obstacles: [...harmful, ...bypasses, ...uncertain.map((each) => ({ ...each, keepsStoredList: true }))],
@@ -80,10 +82,8 @@ function adapt(list: AddressList, service: Service, context: Context): AddressLi
   // AWS's controller stops updating an IPv4 load balancer that is given an IPv6 range.
   const accepted = isAws(service) && !families.includes('IPv6') ? list.ofFamily('IPv4') : list;
   const missing = families.filter((family) => !hasFamily(accepted, family));
-  return AddressList.union([
-    accepted,
-    ...missing.map((family) => storedList(context.config.denyAllRanges[family]).list),
-  ]);
+  const denyAll = missing.map((family) => storedList(context.config.denyAllRanges[family]).list);
+  return AddressList.union([accepted, ...denyAll]);
 }
 
 function parse(text: string, service: Service, context: Context): AddressList | undefined {
@@ -140,22 +140,15 @@ function isAwsDualStack(service: Service): boolean {
 function awsBypasses(service: Service, context: Context): (Obstacle | undefined)[] {
   const needsDualStack =
     isAws(service) && !isAwsDualStack(service) && familiesOf(service, withoutAdmission(context)).includes('IPv6');
+  const message = `the Service has IPv6, whose ranges AWS rejects; set ${AWS}-ip-address-type to dualstack, or remove the ${AWS} annotations`;
+  const privateLink = `${AWS}-inbound-sg-rules-on-private-link-traffic`;
   return [
     annotationObstacle(service, `${AWS}-security-groups`, 'switches the list off'),
     annotationObstacle(service, `${AWS}-security-group-prefix-lists`, 'admits more than the list'),
     annotationObstacle(service, `${AWS}-extra-security-groups`, 'admits more than the list'),
-    annotationObstacle(
-      service,
-      `${AWS}-inbound-sg-rules-on-private-link-traffic`,
-      'lets clients of PrivateLink past the list',
-      (value) => value === 'off',
-    ),
+    annotationObstacle(service, privateLink, 'lets clients of PrivateLink past the list', (value) => value === 'off'),
     awsHidesClients(service, 'certainly'),
-    needsDualStack
-      ? {
-          message: `the Service has IPv6, whose ranges AWS rejects; set ${AWS}-ip-address-type to dualstack, or remove the ${AWS} annotations`,
-        }
-      : undefined,
+    needsDualStack ? { message } : undefined,
   ];
 }
 
@@ -199,7 +192,7 @@ function azureOwnLists(service: Service, hasField: boolean): (Obstacle | undefin
 }
 
 /** Other clouds ignore the annotation, and a Service without Azure's keys may be on either. */
-function secondList(service: Service): Obstacle | undefined {
+function sourceRangesObstacle(service: Service): Obstacle | undefined {
   if (isAws(service) || hasKeyStarting(service, `${CLOUD}/azure-`)) return undefined;
   return annotationObstacle(service, SOURCE_RANGES, BESIDE_THE_FIELD);
 }

@@ -1,7 +1,7 @@
 // Fills the `ipBlock` peers of a NetworkPolicy's ingress rules. A rule that names only pods or namespaces stays as it is.
 import { NetworkPolicy } from '../../../kinds/index.ts';
 import { inPlace } from '../vendor/in-place.ts';
-import type { Obstacle, Vendor } from '../vendor/output.ts';
+import type { Vendor } from '../vendor/output.ts';
 
 /** The bytes around each address: `{"ipBlock":{"cidr":""}},`. */
 const PEER_BYTES = 24;
@@ -39,19 +39,16 @@ const target = inPlace<NetworkPolicy>({
   sizeOf: (list, policy) => rulesOf(policy).filter(takesAddresses).length * (list.textLength + PEER_BYTES * list.size),
   obstacles(policy) {
     const { spec } = policy;
-    const obstacles: Obstacle[] = [];
+    const messages: string[] = [];
     if (!rulesOf(policy).some(takesAddresses))
-      obstacles.push({
-        message:
-          'spec.ingress: every rule names only pods or namespaces, so the list has no place; add a rule with the ports to open and no `from`',
-      });
+      messages.push(
+        'spec.ingress: every rule names only pods or namespaces, so the list has no place; add a rule with the ports to open and no `from`',
+      );
     if (spec?.policyTypes?.length && !spec.policyTypes.includes('Ingress'))
-      obstacles.push({ message: 'spec.policyTypes lacks Ingress, so the list would be ignored; add it' });
+      messages.push('spec.policyTypes lacks Ingress, so the list would be ignored; add it');
     if (spec?.ingress?.some(({ from }) => from?.some(({ ipBlock }) => ipBlock?.except?.length)))
-      obstacles.push({
-        message: 'spec.ingress: the list would replace an ipBlock and its except; write `except` in the request',
-      });
-    return obstacles;
+      messages.push('spec.ingress: the list would replace an ipBlock and its except; write `except` in the request');
+    return messages.map((message) => ({ message }));
   },
 });
 

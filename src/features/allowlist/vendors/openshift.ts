@@ -6,37 +6,35 @@ import type { KubeObject } from '../../../core/objects.ts';
 import { CLASS_ANNOTATION } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import { isStrictList } from '../addresses/list-reader.ts';
 import { accessThrough } from '../vendor/list-in-force.ts';
 import type { Output, Target, Vendor } from '../vendor/output.ts';
-import { haproxyList, onHaproxy, unmapped } from './haproxy.ts';
+import { haproxyList, listOfValid, withoutMapped } from './haproxy.ts';
 
 const CONTROLLER = /^openshift\.io\/ingress-to-route$/;
 /** The router reads the first that is not empty. One from before September 2024 knows only the second. */
 const KEYS = ['haproxy.router.openshift.io/ip_allowlist', 'haproxy.router.openshift.io/ip_whitelist'];
 
 function outputAt<T extends KubeObject>(key: string): Output<T> {
-  return onHaproxy<T>({
+  return {
     key,
     read: (object) => annotation(object, key)?.trim().replace(/\s+/g, ','),
     parse: (_text, object) => parse(annotation(object, key) ?? ''),
+    adapt: withoutMapped,
     write: (object, list) => withAnnotations(object, { [key]: list.texts.join(' ') }),
     remove: (object) => withAnnotations(object, { [key]: undefined }),
-  });
+  };
 }
 
 /** A space at either end leaves the Route open. An entry that is not valid is skipped, and a comma makes one so. */
 function parse(text: string): AddressList | undefined {
   if (text !== text.trim()) return undefined;
   const entries = text.split(/\s+/).filter((entry) => !entry.includes(','));
-  return (
-    haproxyList(entries.join(',')) ?? haproxyList(entries.filter((entry) => isStrictList(unmapped(entry))).join(','))
-  );
+  return haproxyList(entries.join(',')) ?? listOfValid(entries);
 }
 
-function heldIn<T extends KubeObject>(
-  outputs: readonly Output<T>[],
-): Pick<Target<T>, 'outputs' | 'enforcementOf' | 'accessOf'> {
+/** The part that is the same for a Route and an Ingress. */
+function inAnnotations<T extends KubeObject>(): Pick<Target<T>, 'outputs' | 'enforcementOf' | 'accessOf'> {
+  const outputs = KEYS.map(outputAt<T>);
   return {
     outputs,
     enforcementOf: () => ({ outputs, obstacles: [] }),
@@ -64,7 +62,7 @@ function ingressOf(route: OpenShiftRoute, context: Context): Ingress | undefined
 
 const routeTarget: Target<OpenShiftRoute> = {
   kind: OpenShiftRoute,
-  ...heldIn(KEYS.map(outputAt<OpenShiftRoute>)),
+  ...inAnnotations<OpenShiftRoute>(),
   copiedFrom: ingressOf,
   routingOf: ({ spec }) => ({
     listenersAt({ scheme }) {
@@ -75,13 +73,6 @@ const routeTarget: Target<OpenShiftRoute> = {
 };
 
 export const openShift: Vendor = {
-  dialects: [
-    {
-      name: 'openshift',
-      controller: CONTROLLER,
-      wellKnownClass: 'openshift-default',
-      ...heldIn(KEYS.map(outputAt<Ingress>)),
-    },
-  ],
+  dialects: [{ name: 'openshift', controller: CONTROLLER, wellKnownClass: 'openshift-default', ...inAnnotations() }],
   targets: [routeTarget],
 };

@@ -4,7 +4,7 @@ import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { countWork } from '../../addresses/budget.ts';
-import { FAMILIES, type Family } from '../../addresses/cidr.ts';
+import type { Family } from '../../addresses/cidr.ts';
 import type { Decision } from '../../decide/decision.ts';
 import { protect } from '../../decide/protect.ts';
 import { forAllowlist } from '../../ownership/governing.ts';
@@ -13,6 +13,7 @@ import { pathsAskedBy, under } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import type { Resolution } from '../../sources/providers.ts';
 import { listInForce } from '../../targets/index.ts';
+import { wholeFamilies } from '../../vendor/list-in-force.ts';
 import type { Target } from '../../vendor/output.ts';
 import type { Group, Versions } from './groups.ts';
 
@@ -21,11 +22,8 @@ export interface ListState {
   /** Who gets in. It is `EVERYONE` where there is no list. */
   list: AddressList;
   resolution?: Resolution;
-  /**
-   * Whether the full decision was made. If so, `list` is what would be stored, and `admitsNobody` and `tooLarge` are
-   * set.
-   */
-  isExact: boolean;
+  /** The full decision was made, so `list` is what would be stored, and the fields below are set. */
+  isFullDecision: boolean;
   admitsNobody?: boolean;
   tooLarge?: boolean;
 }
@@ -39,29 +37,27 @@ export interface Effect {
   lacksFullDecision?: boolean;
 }
 
-/** In bytes. A shorter list is assumed to fit on its object, so the preview need not make the full decision. */
-const MAY_NOT_FIT = 32_000;
+/** A list with no more entries, at about 18 bytes each, is assumed to fit on its object without the full decision. */
+const ENTRIES_THAT_FIT = 32_000 / 18;
 
-/**
- * Returns nothing if the edit leaves the group as it is. Where that is enough, it compares only the resolved requests.
- */
+/** Returns nothing if the edit leaves the group as it is. Where that is enough, it compares only the resolved requests. */
 export function compare(group: Group, versions: Versions): Effect[] {
   const { request, objects } = group;
   if (!request) return compareInFull(group, versions);
   const stateIn = (context: Context): ListState => {
     const resolution = resolveWithinLimit(request, refOf(objects[0]).namespace, context);
+    // The time that this takes, as a number of entries that take as long to read.
     countWork(70 + request.text.length / 60 + resolution.list.weight / 120);
-    return { list: resolution.list, resolution, isExact: false };
+    return { list: resolution.list, resolution, isFullDecision: false };
   };
   const [now, next] = [stateIn(versions.now), stateIn(versions.next)];
   if (now.resolution?.keepAtMost ?? next.resolution?.keepAtMost) return compareInFull(group, versions);
-  return now.list.equals(next.list) && !opensUp(now, next)
-    ? []
-    : [{ group, now, next, changesList: !now.list.equals(next.list) }];
+  const changesList = !now.list.equals(next.list);
+  return changesList || opensUp(now, next) ? [{ group, now, next, changesList }] : [];
 }
 
-export function needsFullDecision({ next: { isExact, list } }: Effect): boolean {
-  return !isExact && (list.isEmpty || list.size * 18 > MAY_NOT_FIT);
+export function needsFullDecision({ next: { isFullDecision, list } }: Effect): boolean {
+  return !isFullDecision && (list.isEmpty || list.size > ENTRIES_THAT_FIT);
 }
 
 /** Gives one effect for each list of the objects that the edit concerns. */
@@ -77,7 +73,7 @@ export function compareInFull(group: Group, versions: Versions): Effect[] {
       const own = placements.length > 0 ? { ...decision, placements } : decision;
       const list = admitsNobody ? AddressList.EMPTY : listOf(group.target, own, context);
       countWork(160 + (resolution?.list ?? list).weight / (tooLarge ? 1 : 6));
-      return { list, resolution, isExact: true, admitsNobody, tooLarge };
+      return { list, resolution, isFullDecision: true, admitsNobody, tooLarge };
     };
   };
   const [nowAt, nextAt] = [statesIn(versions.now), statesIn(versions.next)];
@@ -106,9 +102,7 @@ export function hasNewBrokenException(now: ListState, next: ListState): boolean 
 export function familiesOpened(now: ListState, next: ListState): Family[] {
   const askedIn = ({ list, resolution }: ListState): AddressList =>
     resolution && !resolution.keepAtMost ? resolution.requested : list;
-  return FAMILIES.filter((family) => askedIn(next).contains(family) && !askedIn(now).contains(family)).map(
-    ({ name }) => name,
-  );
+  return wholeFamilies(askedIn(next)).filter((family) => !wholeFamilies(askedIn(now)).includes(family));
 }
 
 function opensUp(now: ListState, next: ListState): boolean {

@@ -1,6 +1,8 @@
 // Finds the objects that an edit may touch, without working out any of their lists.
 import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
+import type { Write } from '../../../../core/feature.ts';
+import { memoized } from '../../../../core/maps.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
@@ -14,12 +16,6 @@ import { wordsOf } from '../../sources/language.ts';
 import { providersFor, REVOKED } from '../../sources/lookup.ts';
 import { takesList, targetsFor } from '../../targets/index.ts';
 import type { Target } from '../../vendor/output.ts';
-
-/** `before` is absent for a creation, and `after` for a deletion. */
-export interface Edit {
-  before?: KubeObject;
-  after?: KubeObject;
-}
 
 /** The cluster without the edit, and with it. */
 export interface Versions {
@@ -51,17 +47,16 @@ interface Scope {
 const LONG_REQUEST = 1000;
 const MAX_SEARCHED_BYTES = 100_000_000;
 
-export function groupsTouchedBy(edit: Edit, versions: Versions, budget: Budget): Group[] {
-  const scopeOf = scopesFor(edit, versions, budget);
-  if (!scopeOf) return [];
-  const scopes = new Map<string, Scope | undefined>();
+export function groupsTouchedBy(edit: Write, versions: Versions, budget: Budget): Group[] {
+  const scopes = scopesFor(edit, versions, budget);
+  if (!scopes) return [];
+  const scopeOf = memoized(scopes);
   const groups = new Map<unknown, Group>();
   let searched = 0;
   for (const target of targetsFor(versions.now.config).filter(({ outputs }) => outputs.length > 0)) {
     for (const object of versions.now.view.list(target.kind, EVERYTHING, '')) {
       const namespace = object.metadata.namespace ?? '';
-      if (!scopes.has(namespace)) scopes.set(namespace, scopeOf(namespace));
-      const scope = scopes.get(namespace);
+      const scope = scopeOf(namespace);
       if (!scope || !takesList(target, object)) continue;
       if (searched > MAX_SEARCHED_BYTES) {
         groups.set(object, { target, objects: [object] });
@@ -105,15 +100,11 @@ function keyFor(
   return JSON.stringify([isOwn ? key : '', isInherited, text, paths, paths && namespace]);
 }
 
-/**
- * Returns a function that gives a namespace's scope, or undefined for a namespace that the edit cannot touch. If the
- * edit can touch nothing at all, no function is returned.
- */
-function scopesFor(
-  { before, after }: Edit,
-  { now }: Versions,
-  budget: Budget,
-): ((namespace: string) => Scope | undefined) | undefined {
+/** Gives a namespace's scope, or undefined for a namespace that the edit cannot touch. */
+type Scopes = (namespace: string) => Scope | undefined;
+
+/** Returns undefined if the edit can touch nothing at all. */
+function scopesFor({ before, after }: Write, { now }: Versions, budget: Budget): Scopes | undefined {
   const subject = after ?? before;
   if (Namespace.is(before) && Namespace.is(after)) {
     const isEdited = !same(requestOf(before, now), requestOf(after, now));
@@ -126,11 +117,10 @@ function scopesFor(
   if (!ConfigMap.is(subject)) return undefined;
   const edit = { before: ConfigMap.is(before) ? before : undefined, after: ConfigMap.is(after) ? after : undefined };
   const names = changedNames(edit, now, budget);
+  if (names.size === 0) return undefined;
   const home = refOf(subject).namespace;
-  const reaches = (namespace: string): boolean => home === now.config.namespace || home === namespace;
-  return names.size > 0
-    ? (namespace) => (reaches(namespace) ? scopeIn(namespace, names, home, now) : undefined)
-    : undefined;
+  const isClusterWide = home === now.config.namespace;
+  return (namespace) => (isClusterWide || home === namespace ? scopeIn(namespace, names, home, now) : undefined);
 }
 
 function scopeIn(namespace: string, changed: ReadonlySet<string>, home: string, context: Context): Scope {

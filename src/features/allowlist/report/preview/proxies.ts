@@ -1,4 +1,5 @@
 // What an edit does to the proxies that may connect to routes with `via`.
+import type { Write } from '../../../../core/feature.ts';
 import { grouped } from '../../../../core/maps.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { distinct, warning, type Problem } from '../../../../core/problem.ts';
@@ -11,7 +12,7 @@ import type { Request } from '../../request/request.ts';
 import { resolveVia, viaOf, viaOn } from '../../request/via.ts';
 import { targetsFor } from '../../targets/index.ts';
 import type { Effect, ListState } from './effect.ts';
-import type { Edit, Versions } from './groups.ts';
+import type { Versions } from './groups.ts';
 import { proxyWarnings } from './warnings.ts';
 
 const MAX_MISTAKES = 3;
@@ -23,7 +24,7 @@ interface ViaGroup {
 }
 
 /** Warns of the proxies that change, and of a provider that can no longer name any, whose routes keep those they have. */
-export function previewProxies(edit: Edit, versions: Versions): Problem[] {
+export function previewProxies(edit: Write, versions: Versions): Problem[] {
   const { now, next } = versions;
   const groups = groupsByVia(edit, versions);
   const effects = groups.flatMap(({ group, from, to }): Effect[] => {
@@ -44,7 +45,7 @@ function newMistakes(via: Request, { now, next }: Versions): Problem[] {
 }
 
 /** One group for each pair of `via` values, before and after. */
-function groupsByVia({ before, after }: Edit, { now, next }: Versions): ViaGroup[] {
+function groupsByVia({ before, after }: Write, { now, next }: Versions): ViaGroup[] {
   const subject = after ?? before;
   const isClusterWide = ConfigMap.is(subject) && subject.metadata.namespace === now.config.namespace;
   if (!isClusterWide && viaOn(before)?.text === viaOn(after)?.text) return [];
@@ -65,5 +66,5 @@ function groupsByVia({ before, after }: Edit, { now, next }: Versions): ViaGroup
 
 /** Without proxies, anyone may connect. */
 function stateOf(proxies: AddressList | undefined): ListState {
-  return { list: proxies ?? AddressList.EVERYONE, isExact: true };
+  return { list: proxies ?? AddressList.EVERYONE, isFullDecision: true };
 }

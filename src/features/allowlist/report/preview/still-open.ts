@@ -1,6 +1,7 @@
 // What a Namespace's request would leave open.
 import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
+import type { Write } from '../../../../core/feature.ts';
 import { RECORD } from '../../../../core/keys.ts';
 import { annotation, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
@@ -14,7 +15,6 @@ import { limitRequestOf, resolveWithinLimit } from '../../request/limit.ts';
 import { requestOf } from '../../request/request.ts';
 import { takesList, targetsFor } from '../../targets/index.ts';
 import type { Target } from '../../vendor/output.ts';
-import type { Edit } from './groups.ts';
 
 export interface StillOpen {
   found: { object: KubeObject; why: string }[];
@@ -23,7 +23,7 @@ export interface StillOpen {
 }
 
 /** Finds nothing unless the edit gives a private Namespace a new request or limit that keeps someone out. */
-export function stillOpenAfter({ before, after }: Edit, next: Context, budget: Budget): StillOpen {
+export function stillOpenAfter({ before, after }: Write, next: Context, budget: Budget): StillOpen {
   const result: StillOpen = { found: [], unchecked: 0 };
   if (!Namespace.is(before) || !Namespace.is(after)) return result;
   const [request, { name }] = [requestOf(after, next), refOf(after)];

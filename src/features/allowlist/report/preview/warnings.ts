@@ -5,7 +5,6 @@ import type { KubeObject } from '../../../../core/objects.ts';
 import { format, warning, type Problem } from '../../../../core/problem.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { explainAddress } from '../../sources/explain.ts';
-import { sampleOf } from '../../sources/provider-changes.ts';
 import { denyAllList } from '../../vendor/deny-all.ts';
 import { familiesOpened, hasNewBrokenException, type Effect, type ListState } from './effect.ts';
 import type { StillOpen } from './still-open.ts';
@@ -26,11 +25,7 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
     return first ? [say(namesOf([first, ...rest]) + (isPartial ? ', and perhaps others,' : ''), [first, ...rest])] : [];
   };
   return [
-    ...listsChanged(
-      effects.filter(({ changesList }) => changesList),
-      unchecked,
-      config,
-    ),
+    ...listsChanged(effects, unchecked, config),
     ...about(({ now, next }) => familiesOpened(now, next).length > 0, nowPublic),
     ...about(
       ({ next }) => next.admitsNobody,
@@ -44,9 +39,8 @@ export function warningsFor(effects: readonly Effect[], unchecked: number, confi
 export function proxyWarnings(effects: readonly Effect[], config: Config): Problem[] {
   if (effects.length === 0) return [];
   const head = `this edit changes which proxies may connect to ${objects(objectsOf(effects).length)}: ${namesOf(effects)}`;
-  const direct = effects.some(({ next }) => next.list === AddressList.EVERYONE)
-    ? ['clients then connect directly']
-    : [];
+  const losesVia = effects.some(({ next }) => next.list === AddressList.EVERYONE);
+  const direct = losesVia ? ['clients then connect directly'] : [];
   return [warning('ListsChanged', [head, ...rangesOf(effects, config), ...direct].join('; '))];
 }
 
@@ -61,17 +55,13 @@ export function stillOpenWarnings({ found, unchecked }: StillOpen): Problem[] {
 
 type Effects = readonly [Effect, ...Effect[]];
 
-function listsChanged(effects: readonly Effect[], unchecked: number, config: Config): Problem[] {
+function listsChanged(all: readonly Effect[], unchecked: number, config: Config): Problem[] {
+  const effects = all.filter(({ changesList }) => changesList);
   const count = objectsOf(effects).length;
-  if (count === 0)
-    return unchecked > 0
-      ? [
-          warning(
-            'ListsChanged',
-            `this edit may change the list of up to ${objects(unchecked)}, which would take too long to check`,
-          ),
-        ]
-      : [];
+  if (count === 0) {
+    const message = `this edit may change the list of up to ${objects(unchecked)}, which would take too long to check`;
+    return unchecked > 0 ? [warning('ListsChanged', message)] : [];
+  }
   const others = unchecked > 0 ? `, and perhaps of ${unchecked} more that would take too long to check` : '';
   const head = `this edit changes the list of ${objects(count)}${others}: ${namesOf(effects)}`;
   return [warning('ListsChanged', [head, ...rangesOf(effects, config)].join('; '))];
@@ -106,7 +96,7 @@ function rangesOf(effects: readonly Effect[], config: Config): string[] {
   const more = compared > MAX_ENTRIES_COMPARED && effects.length > 1 ? ' at least' : '';
   const phrase = (verb: string, lists: AddressList[], why = ''): string[] => {
     const all = AddressList.union(lists);
-    return all.isEmpty ? [] : [`${verb}${more} ${sampleOf(all, MAX_RANGES)}${why}`];
+    return all.isEmpty ? [] : [`${verb}${more} ${all.sample(MAX_RANGES)}${why}`];
   };
   return [
     ...phrase('adds', added, addedWhy),
@@ -132,17 +122,15 @@ function reasonFor(ranges: AddressList, next: ListState, now: ListState): string
 
 function nowPublic(names: string, effects: Effects): Problem {
   const [family, other] = new Set(effects.flatMap(({ now, next }) => familiesOpened(now, next)));
-  const whom =
-    other || effects.every(({ next }) => (next.resolution?.requested ?? next.list).admitsEveryone)
-      ? 'everyone'
-      : `every ${family ?? ''} address`;
+  const isForAll = other ?? effects.every(({ next }) => (next.resolution?.requested ?? next.list).admitsEveryone);
+  const whom = isForAll ? 'everyone' : `every ${family ?? ''} address`;
   return warning('NowPublic', `${names} would then be open to ${whom}; make sure that this is meant`);
 }
 
 function tooLarge(names: string, [{ now, next }]: Effects): Problem {
   const gone = now.list.withoutMerged(next.list);
   const lost = gone.withoutMerged(gone.withoutMerged(next.resolution?.list ?? AddressList.EMPTY));
-  const loss = lost.isEmpty ? '' : `lose ranges that are still asked for (${sampleOf(lost, MAX_RANGES)}), and would `;
+  const loss = lost.isEmpty ? '' : `lose ranges that are still asked for (${lost.sample(MAX_RANGES)}), and would `;
   const message = `the list of ${names} would not fit, even merged, so it would ${loss}gain no range; name fewer or wider ranges`;
   return warning('ListTooLarge', message);
 }
