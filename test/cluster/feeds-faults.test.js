@@ -1,6 +1,6 @@
 // Every way in which a feed's server can misbehave. Each feed first gets a good list, and must keep it.
 import { createGzip, gzipSync } from 'node:zlib';
-import { beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeAll, expect, test } from 'vitest';
 import { startFeedServer } from '../../src/demo/sandbox/feed-server.ts';
 import { addressFeed, feedWhenReadyIs } from '../support/feeds.js';
 import { eventually, ref, samples, useCluster } from '../support/index.js';
@@ -76,11 +76,17 @@ const FAULTS = {
   'wrong-name': ['203.0.113.7', /ALTNAME/, () => ({ url: `https://localhost:${server.port}/wrong-name` })],
 };
 
-const drips = { open: 0 };
-function drip(_request, response) {
-  const timer = setInterval(() => response.write('\n'), 200);
-  drips.open++;
-  response.on('close', () => (clearInterval(timer), drips.open--));
+/** An answer that never ends, and the number of requests that are getting it. */
+function dripping() {
+  const drips = {
+    open: 0,
+    answer(_request, response) {
+      const timer = setInterval(() => response.write('\n'), 200);
+      drips.open++;
+      response.on('close', () => (clearInterval(timer), drips.open--));
+    },
+  };
+  return drips;
 }
 
 /** An edit of the spec makes Usher fetch at once. */
@@ -92,28 +98,63 @@ async function turnBad(name, answer, spec = () => ({})) {
   await api.patch(ref('AddressFeed', name), { spec: { interval: '2h', ...spec() } });
 }
 
-// These run beside all other tests, until their time is up.
+const failures = new Map();
+
+/** What Usher first reported of a fault. Its feed is made once, for whichever test asks first. */
+function failureOf(name) {
+  if (!failures.has(name)) failures.set(name, provoke(name));
+  return failures.get(name);
+}
+
+async function provoke(name) {
+  const [answer, , spec] = FAULTS[name];
+  await turnBad(name, answer, spec);
+  const feed = await feedWhenReadyIs(cluster.api, name, 'False');
+  const events = await eventually(async () => {
+    const found = await cluster.events(ref('AddressFeed', name), 'FeedFailed');
+    return found.length > 0 && found;
+  });
+  return { feed, events };
+}
+
+const SLOW = {
+  catastrophic: /too much time or memory; simplify spec.select/,
+  drip: /whole body in 30 s/,
+  silence: /whole body in 30 s/,
+};
+const timedOut = (name) => feedWhenReadyIs(cluster.api, name, 'False', { timeout: 60_000 });
+/** The slow feeds, as they were when a quick one that came after them had its list. */
+let overtaken;
+
+// The slow feeds run beside the tests, until their time is up.
 beforeAll(async () => {
-  await turnBad('drip', drip);
+  const drips = dripping();
+  await turnBad('drip', drips.answer);
   await turnBad('silence', () => undefined);
   const select = ["$[?match(@, '(a+)+b')]"];
   await turnBad('catastrophic', JSON.stringify(['a'.repeat(100)]), () => ({ select }));
-});
 
-test('slow feeds delay no other', async () => {
   await eventually(() => drips.open === 1);
   await cluster.api.create(addressFeed('quick', { url: server.serve('quick', '192.0.2.1') }));
   await feedWhenReadyIs(cluster.api, 'quick', 'True');
-  for (const name of ['drip', 'silence', 'catastrophic'])
-    expect((await cluster.api.get(ref('AddressFeed', name))).status.observedGeneration).toBe(1);
+  overtaken = await Promise.all(Object.keys(SLOW).map((name) => cluster.api.get(ref('AddressFeed', name))));
 });
 
-test.for(Object.entries(FAULTS))('%s keeps the last good list', async ([name, [answer, message, spec]]) => {
-  await turnBad(name, answer, spec);
-  const feed = await feedWhenReadyIs(cluster.api, name, 'False');
+// Whatever a test does, nothing from a response is repeated, and no redirect is followed elsewhere.
+afterEach(async () => {
+  const { api, usher } = cluster;
+  expect(JSON.stringify([await api.list('AddressFeed'), await api.list('Event'), usher.logs()])).not.toContain(SECRET);
+  expect(callsElsewhere).toBe(0);
+});
+
+test('slow feeds delay no other', () => {
+  expect(overtaken.map(({ status }) => status.observedGeneration)).toEqual([1, 1, 1]);
+});
+
+test.for(Object.entries(FAULTS))('%s keeps the last good list', async ([name, [, message]]) => {
+  const { feed, events } = await failureOf(name);
   expect(feed).toEqual({ addresses: GOOD, reason: 'FeedFailed', message: expect.stringMatching(message) });
-  const events = () => cluster.events(ref('AddressFeed', name), 'FeedFailed');
-  await eventually(async () => expect(await events()).toMatchObject([{ message: feed.message }]));
+  expect(events).toMatchObject([{ message: feed.message }]);
 });
 
 test('Retry-After is honoured, also over an edit that keeps the URL', async () => {
@@ -133,17 +174,14 @@ test('Retry-After is honoured, also over an edit that keeps the URL', async () =
   expect(calls[1] - calls[0]).toBeGreaterThan(7900);
 });
 
-test.for([
-  ['catastrophic', /too much time or memory; simplify spec.select/],
-  ['drip', /whole body in 30 s/],
-  ['silence', /whole body in 30 s/],
-])('%s runs out of time, and keeps the last good list', async ([name, message]) => {
-  const feed = await feedWhenReadyIs(cluster.api, name, 'False', { timeout: 60_000 });
-  expect(feed).toMatchObject({ addresses: GOOD, message: expect.stringMatching(message) });
+test.for(Object.entries(SLOW))('%s runs out of time, and keeps the last good list', async ([name, message]) => {
+  expect(await timedOut(name)).toMatchObject({ addresses: GOOD, message: expect.stringMatching(message) });
 });
 
-test('a restart keeps every list, and writes nothing', async () => {
+test('a restart keeps every list, and writes nothing', { timeout: 240_000 }, async () => {
   const { api, usher } = cluster;
+  for (const name of Object.keys(FAULTS)) await failureOf(name);
+  for (const name of Object.keys(SLOW)) await timedOut(name);
   const before = await api.list('AddressFeed');
   const successOf = async (feed) =>
     samples(await usher.metrics(), 'usher_feed_last_success_timestamp_seconds', { feed })[0];
@@ -161,15 +199,11 @@ test('a restart keeps every list, and writes nothing', async () => {
   expect(await successOf('empty')).toBe(Date.parse(status.conditions[0].lastTransitionTime) / 1000);
 });
 
-test('nothing from a response was repeated, and no redirect was followed elsewhere', async () => {
-  const { api, usher } = cluster;
-  expect(JSON.stringify([await api.list('AddressFeed'), await api.list('Event'), usher.logs()])).not.toContain(SECRET);
-  expect(callsElsewhere).toBe(0);
-});
-
 test('deleting a feed ends its fetch, and its metrics', async () => {
+  const drips = dripping();
+  await turnBad('deleted', drips.answer);
   await eventually(() => drips.open === 1);
-  await cluster.api.delete(ref('AddressFeed', 'drip'));
+  await cluster.api.delete(ref('AddressFeed', 'deleted'));
   await eventually(() => drips.open === 0, { timeout: 15_000 });
-  expect(samples(await cluster.usher.metrics(), 'usher_feed_interval_seconds', { feed: 'drip' })).toEqual([]);
+  expect(samples(await cluster.usher.metrics(), 'usher_feed_interval_seconds', { feed: 'deleted' })).toEqual([]);
 });

@@ -3,14 +3,14 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { chart } from '../../scripts/manifests.js';
 import { isolatedEnv } from '../../src/demo/sandbox/daemon.ts';
 import { mustRun, packagePath } from '../support/sandbox/index.js';
-import { eventually, providers, ref, scratchFolder, useCluster } from '../support/index.js';
+import { providers, ref, scratchFolder, useCluster } from '../support/index.js';
 import { featureSets, helm, podOf, render, skipWithoutHelm } from '../unit/install/chart.js';
 
-const cluster = useCluster({ usher: false, controllerManager: false, crds: ['cert-manager'] });
+const useEmptyCluster = () => useCluster({ usher: false, controllerManager: false, crds: ['cert-manager'] });
 
 const INSTALL = packagePath('webhook-config/install.yaml');
 const CRD = 'customresourcedefinition.apiextensions.k8s.io/appenvconfigtemplatev2s.appconfigmgr.cft.dev';
@@ -19,49 +19,47 @@ const CLUSTER_WIDE =
   'mutatingwebhookconfigurations,clusterroles,clusterrolebindings,flowschemas,prioritylevelconfigurations';
 const OURS = '--selector=app.kubernetes.io/name=kube-usher';
 
-async function names(...args) {
-  const { code, stdout, stderr } = await cluster.kubectl(['get', ...args, '-o', 'name']);
-  if (code !== 0) throw new Error(stderr);
-  return stdout.match(/.+/g) ?? [];
-}
-
-const dryRun = (items) =>
-  cluster.kubectl(
-    ['apply', '-f', '-', '--validate=strict', '--dry-run=server'],
-    JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
-  );
-
 beforeEach(skipWithoutHelm);
 
-test('helm installs, upgrades and uninstalls, and leaves the CRDs and the providers', async () => {
-  const env = isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig });
-  const run = (...args) => mustRun(helm, [...args, '--namespace=edge'], { env });
+describe('helm', () => {
+  const cluster = useEmptyCluster();
 
-  await cluster.api.create(providers({ office: '192.0.2.1' }, await cluster.namespace({ name: 'edge' })));
-  await run('install', 'any-name', chart);
-  await run('upgrade', 'any-name', chart, '--set=features={endpoints}');
-  expect(await names('mutatingwebhookconfigurations')).toEqual([]);
-  expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
-  await run('upgrade', 'any-name', chart, '--reset-values');
-  expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(5);
-  await run('uninstall', 'any-name');
+  async function names(...args) {
+    const { code, stdout, stderr } = await cluster.kubectl(['get', ...args, '-o', 'name']);
+    if (code !== 0) throw new Error(stderr);
+    return stdout.match(/.+/g) ?? [];
+  }
 
-  expect(await names(CLUSTER_WIDE, OURS)).toEqual([]);
-  expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
-  expect(await names('configmaps', '--namespace=edge')).toContain('configmap/dmz-controller');
+  test('installs, upgrades and uninstalls, and leaves the CRDs and the providers', async () => {
+    const env = isolatedEnv({ KUBECONFIG: cluster.sandbox.kubeconfig });
+    const run = (...args) => mustRun(helm, [...args, '--namespace=edge'], { env });
+
+    await cluster.api.create(providers({ office: '192.0.2.1' }, await cluster.namespace({ name: 'edge' })));
+    await run('install', 'any-name', chart);
+    await run('upgrade', 'any-name', chart, '--set=features={endpoints}');
+    expect(await names('mutatingwebhookconfigurations')).toEqual([]);
+    expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
+    await run('upgrade', 'any-name', chart, '--reset-values');
+    expect(await names(CLUSTER_WIDE, OURS)).toHaveLength(5);
+    await run('uninstall', 'any-name');
+
+    expect(await names(CLUSTER_WIDE, OURS)).toEqual([]);
+    expect(await names('crd', OURS)).toEqual([FEEDS_CRD, CRD]);
+    expect(await names('configmaps', '--namespace=edge')).toContain('configmap/dmz-controller');
+  });
 });
 
 describe('install.yaml', () => {
+  const cluster = useEmptyCluster();
+  const dryRun = (items) =>
+    cluster.kubectl(
+      ['apply', '-f', '-', '--validate=strict', '--dry-run=server'],
+      JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+    );
   const apply = () => cluster.kubectl(['apply', '--validate=strict', '-f', INSTALL]);
   let first;
 
   beforeAll(async () => {
-    // What Helm retained lacks kubectl's annotation, which kubectl would warn of.
-    const remove = (kinds) => cluster.kubectl(['delete', kinds, '--selector=app.kubernetes.io/component=retained']);
-    // The API server enforces a deleted policy for a moment longer.
-    await eventually(async () => expect(await remove('crd')).toMatchObject({ code: 0, stderr: '' }));
-    // This is not repeated, because kubectl 1.30 fails on an empty list of these kinds.
-    expect(await remove('validatingadmissionpolicies,validatingadmissionpolicybindings')).toMatchObject({ code: 0 });
     first = await apply();
   });
 
@@ -83,6 +81,7 @@ describe('install.yaml', () => {
       KUBECACHEDIR: scratchFolder(),
       IMAGE: 'example.com/usher',
     });
+    onTestFinished(async () => expect(await apply()).toMatchObject({ code: 0 }));
     await mustRun('sh', ['-c', command], { env, cwd: packagePath('.') });
 
     const { webhooks } = await cluster.api.get(ref('MutatingWebhookConfiguration', 'kube-usher'));

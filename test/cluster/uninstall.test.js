@@ -43,6 +43,15 @@ function releasedChart() {
   return folder;
 }
 
+/** Without the manual's selector, which spares what is retained. */
+async function deleteAllOfInstallYaml(cluster) {
+  const rehearsal = ['delete', 'namespace', 'kube-usher', '--dry-run=server'];
+  await eventually(async () => expect((await cluster.kubectl(rehearsal)).stderr).toContain('is kept'));
+  const { stderr } = await cluster.kubectl(['delete', '--ignore-not-found', '--wait=false', '-f', INSTALL]);
+  expect(stderr.match(/is kept/g)).toHaveLength(2);
+  expect(await cluster.api.list('MutatingWebhookConfiguration')).toEqual([]);
+}
+
 const WAYS = {
   kubectl: {
     installReleased: (cluster) => kubectl(cluster, 'apply', '-f', RELEASED),
@@ -54,6 +63,7 @@ const WAYS = {
       await kubectl(cluster, ...args.map((each) => (each.endsWith('install.yaml') ? INSTALL : each)));
     },
     install: (cluster) => kubectl(cluster, 'apply', '-f', INSTALL),
+    uninstallCarelessly: deleteAllOfInstallYaml,
   },
   Helm: {
     needs: skipWithoutHelm,
@@ -68,7 +78,7 @@ const WAYS = {
   },
 };
 
-describe.each(Object.entries(WAYS))('with %s', (name, way) => {
+describe.each(Object.entries(WAYS))('with %s', (_, way) => {
   const cluster = useCluster({ usher: false, controllerManager: false, crds: ['cert-manager'] });
   const revoked = {
     ...providers({ _revoked: '192.0.2.2' }),
@@ -85,7 +95,7 @@ describe.each(Object.entries(WAYS))('with %s', (name, way) => {
 
   test(
     'an upgrade, an uninstall and a new install lose nothing, and change no list',
-    { timeout: 180_000 },
+    { timeout: 300_000 },
     async (context) => {
       way.needs?.(context);
       const { api, sandbox } = cluster;
@@ -121,17 +131,11 @@ describe.each(Object.entries(WAYS))('with %s', (name, way) => {
       await cluster.idle();
       expect(await api.get(web)).toEqual(web);
       await expectNothingLost();
+
+      await way.uninstallCarelessly?.(cluster);
+      await expectNothingLost();
     },
   );
-
-  test.runIf(name === 'kubectl')('deleting all of install.yaml loses nothing either', async () => {
-    const rehearsal = ['delete', 'namespace', 'kube-usher', '--dry-run=server'];
-    await eventually(async () => expect((await cluster.kubectl(rehearsal)).stderr).toContain('is kept'));
-    const { stderr } = await cluster.kubectl(['delete', '--ignore-not-found', '--wait=false', '-f', INSTALL]);
-    expect(stderr.match(/is kept/g)).toHaveLength(2);
-    expect(await cluster.api.list('MutatingWebhookConfiguration')).toEqual([]);
-    await expectNothingLost();
-  });
 });
 
 test('the manifest still has all that the release had, and tells Argo CD and Flux what to keep', () => {
