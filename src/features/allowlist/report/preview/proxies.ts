@@ -1,13 +1,16 @@
 // What an edit does to the proxies that may connect to routes with `via`.
+import type { Context } from '../../../../core/context.ts';
 import type { Write } from '../../../../core/feature.ts';
 import { grouped } from '../../../../core/maps.ts';
+import { refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { distinct, warning, type Problem } from '../../../../core/problem.ts';
 import { EVERYTHING } from '../../../../core/view.ts';
-import { ConfigMap } from '../../../../kinds/index.ts';
+import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { takesVia } from '../../decide/via.ts';
 import { managedKeysOf } from '../../ownership/managed-keys.ts';
+import { limitOn } from '../../request/limit.ts';
 import type { Request } from '../../request/request.ts';
 import { resolveVia, viaOf, viaOn } from '../../request/via.ts';
 import { targetsFor } from '../../targets/index.ts';
@@ -48,7 +51,9 @@ function newMistakes(via: Request, { now, next }: Versions): Problem[] {
 function groupsByVia({ before, after }: Write, { now, next }: Versions): ViaGroup[] {
   const subject = after ?? before;
   const isClusterWide = ConfigMap.is(subject) && subject.metadata.namespace === now.config.namespace;
-  if (!isClusterWide && viaOn(before)?.text === viaOn(after)?.text) return [];
+  // A limit takes the say from the routes and Gateways under it.
+  const hasLimit = (context: Context): boolean => Namespace.is(subject) && !!limitOn(refOf(subject).name, context);
+  if (!isClusterWide && hasLimit(now) === hasLimit(next) && viaOn(before)?.text === viaOn(after)?.text) return [];
   return targetsFor(now.config).flatMap((target) => {
     const keys = target.outputs.filter(takesVia).map(({ key }) => key);
     const routes = keys.length > 0 ? now.view.list(target.kind, EVERYTHING, '') : [];

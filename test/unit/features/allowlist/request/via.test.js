@@ -172,6 +172,12 @@ test('under a limit a route has no say, and the limit holds for the client', () 
   expect(checks(cluster)).toEqual({ connection: CDN, forwarded: OFFICE });
 });
 
+test('a preview of a new limit names the routes that lose their own proxies', () => {
+  const cluster = clusterWith();
+  cluster.write(web({ [VIA]: 'cdn' }));
+  expect(cluster.write(limited()).said).toContain('Ingress shop/web; clients then connect directly');
+});
+
 test('a Gateway under a limit has no say either', () => {
   const [gatewayClass, own] = gateway({ namespace });
   const cluster = clusterWith(limited(), gatewayClass, own);
