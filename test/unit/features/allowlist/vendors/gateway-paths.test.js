@@ -1,5 +1,6 @@
 // `allow-paths` on Envoy Gateway and Istio. Neither runs here, so `reaches` follows their rules for matching.
 import { describe, expect, test } from 'vitest';
+import { withAnnotations } from '../../../../../src/core/metadata.ts';
 import { inWriteOrder, isUnblocked } from '../../../../../src/core/write-order.ts';
 import { contestedPathsOf, inspect, routesAnswering, withPaths } from '../../../../../src/features/allowlist/index.ts';
 import { AuthorizationPolicy, SecurityPolicy } from '../../../../../src/kinds/index.ts';
@@ -386,4 +387,15 @@ describe('on Istio', () => {
     const paths = ['/hooks', '/status', '/admin'];
     expect(paths.map((path) => reaches(cluster, web, path))).toEqual(['vpn', 'vpn', 'office']);
   });
+});
+
+const VIA = { 'kube-usher.io/via': 'vpn' };
+
+test.each([
+  ["Envoy Gateway's HTTPRoute", onEnvoy({ allow: 'office', annotations: VIA }, ['/']), 'ClientTrafficPolicy'],
+  ["Envoy Gateway's Gateway", withAnnotations(envoy, VIA), 'ClientTrafficPolicy'],
+  ["Istio's HTTPRoute", onIstio({ allow: 'office', annotations: VIA }, ['/']), 'numTrustedProxies'],
+  ["Istio's VirtualService", service({ allow: 'office', annotations: VIA }, ['/']), 'numTrustedProxies'],
+])('via on %s is refused with the setting to use', (_, object, setting) => {
+  expect(clusterWith().write(object).refused).toContain(setting);
 });
