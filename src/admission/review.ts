@@ -3,6 +3,7 @@ import jsonPatch from 'fast-json-patch';
 import { messageOf } from '../core/errors.ts';
 import type { Verdict } from '../core/feature.ts';
 import { isRecord } from '../core/fields.ts';
+import { parseJson } from '../core/json.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { format, type Problem } from '../core/problem.ts';
 import { Namespace } from '../kinds/index.ts';
@@ -50,18 +51,18 @@ export class BadRequest extends Error {
   }
 }
 
-type Fields = Partial<Record<string, unknown>>;
-
-function fieldsOf(value: unknown): Fields | undefined {
-  return isRecord(value) ? value : undefined;
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : {};
 }
 
 export function readReview(body: string): Review {
   if (body === '') throw new BadRequest('the body is empty; send an AdmissionReview');
-  const { apiVersion, kind, request } = fieldsOf(parse(body)) ?? {};
+  const parsed = parseJson(body);
+  if (parsed === undefined) throw new BadRequest('the body is not JSON');
+  const { apiVersion, kind, request } = fieldsOf(parsed);
   if (apiVersion !== API_VERSION || kind !== 'AdmissionReview')
     throw new BadRequest(`the body is not an AdmissionReview of ${API_VERSION}`);
-  const { uid, namespace, object, oldObject, dryRun } = fieldsOf(request) ?? {};
+  const { uid, namespace, object, oldObject, dryRun } = fieldsOf(request);
   if (typeof uid !== 'string' || uid === '') throw new BadRequest('the AdmissionReview has no request.uid');
   return {
     uid,
@@ -71,20 +72,11 @@ export function readReview(body: string): Review {
   };
 }
 
-function parse(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    throw new BadRequest('the body is not JSON');
-  }
-}
-
 function readObject(value: unknown, namespace: unknown, field: string): KubeObject | undefined {
   if (value == null) return undefined;
-  const { apiVersion, kind, metadata } = fieldsOf(value) ?? {};
-  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !fieldsOf(metadata)) {
+  const { apiVersion, kind, metadata } = fieldsOf(value);
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !isRecord(metadata))
     throw new BadRequest(`request.${field} needs apiVersion, kind and metadata`);
-  }
   const object = value as KubeObject;
   // The request for a Namespace has that Namespace's own name as its namespace.
   if (typeof namespace === 'string' && namespace !== '' && !Namespace.is(object))
@@ -102,13 +94,8 @@ export function respond(
   if (reason) return { ...refusal(uid, reason, verdict.refusals.map(format).join('; ')), warnings };
   const operations = object && verdict.object ? jsonPatch.compare(object, verdict.object) : [];
   if (operations.length === 0) return { uid, allowed: true, warnings };
-  return {
-    uid,
-    allowed: true,
-    patchType: 'JSONPatch',
-    patch: Buffer.from(JSON.stringify(operations)).toString('base64'),
-    warnings,
-  };
+  const patch = Buffer.from(JSON.stringify(operations)).toString('base64');
+  return { uid, allowed: true, patchType: 'JSONPatch', patch, warnings };
 }
 
 /** The answer when no decision could be made. */

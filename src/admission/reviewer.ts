@@ -12,7 +12,7 @@ import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
 import { Semaphore } from '../kube/semaphore.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
-import { PatchNotApplied, Writer } from '../kube/writer.ts';
+import { isRefusal, Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { watchPlan } from '../telemetry/watchdog.ts';
 import { respond, respondToFault, type Review, type ReviewResponse } from './review.ts';
@@ -54,10 +54,8 @@ export class Reviewer {
       const { change, ...answer } = await this.decideAndPrepare(review, failsClosed);
       const response = respond(review, answer);
       if (change !== undefined) response.auditAnnotations = { change };
-      metrics.admissions.inc({
-        kind,
-        outcome: !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged',
-      });
+      const outcome = !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged';
+      metrics.admissions.inc({ kind, outcome });
       return response;
     } catch (error) {
       log.error({ kind, uid: review.uid, error: messageOf(error) }, 'could not decide on a review');
@@ -90,7 +88,7 @@ export class Reviewer {
       const failure = answer.refusals.length > 0 ? undefined : await this.write(answer.prerequisites, review);
       if (!failure) return answer;
       const { object, error } = failure;
-      if (hasCode(error, 400, 403, 413, 422) || error instanceof PatchNotApplied) {
+      if (isRefusal(error)) {
         const message = `cannot store ${describe(object)}, which has to come first: ${messageOf(error)}`;
         return { ...answer, refusals: [blocker('CannotProtect', message)] };
       }

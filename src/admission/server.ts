@@ -1,6 +1,6 @@
+import type { Express, Request, Response } from 'express';
 import { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
-import type { Express, Request, Response } from 'express';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import type { ServingCertificate } from './certificate.ts';
 
@@ -21,10 +21,8 @@ export function webhookServer(app: Express, certificate: ServingCertificate, log
   const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: KEEP_ALIVE_MS, requestTimeout: KEEP_ALIVE_MS };
   const requestCert = certificate.files.ca !== undefined;
   const server = createServer({ ...certificate.files, requestCert, ...classes, ...timeouts }, app);
-  server.once(
-    'close',
-    certificate.follow((files) => server.setSecureContext(files)),
-  );
+  const stopFollowing = certificate.follow((files) => server.setSecureContext(files));
+  server.once('close', stopFollowing);
   if (requestCert) logRefusedClients(server, log);
   return server;
 }

@@ -1,3 +1,5 @@
+import { parseJson } from '../core/json.ts';
+
 /** An error response from the API server. `code` is the HTTP status. */
 export class ApiError extends Error {
   constructor(
@@ -12,11 +14,9 @@ export class ApiError extends Error {
 
   static from(code: number, body: string, retryAfter: string | undefined): ApiError {
     const seconds = Math.min(Number(retryAfter) || 0, 60);
-    return new ApiError(
-      code,
-      statusMessage(body) ?? `the API server answered ${code}: ${body.slice(0, 200).trim()}`,
-      seconds * 1000,
-    );
+    const status = parseJson(body) as { message?: string } | null | undefined;
+    const message = status?.message ?? `the API server answered ${code}: ${body.slice(0, 200).trim()}`;
+    return new ApiError(code, message, seconds * 1000);
   }
 }
 
@@ -26,12 +26,4 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
 
 export function retryAfterMs(error: unknown): number {
   return error instanceof ApiError ? error.retryAfterMs : 0;
-}
-
-function statusMessage(body: string): string | undefined {
-  try {
-    return (JSON.parse(body) as { message?: string }).message;
-  } catch {
-    return undefined;
-  }
 }

@@ -12,7 +12,7 @@ import { Cache, type CacheListener } from './cache.ts';
 import type { Client } from './client.ts';
 import { Discovery } from './discovery.ts';
 import { describeWatch } from './paths.ts';
-import { Reflector } from './reflector.ts';
+import { Reflector, type ReflectorOptions } from './reflector.ts';
 import { SharedValues } from './shared-values.ts';
 import { topic } from './topics.ts';
 import { trim } from './trim.ts';
@@ -32,10 +32,7 @@ interface Informer {
   stop(): void;
 }
 
-interface InformerListener extends CacheListener {
-  established?(): void;
-  failed(error: unknown): void;
-}
+type InformerListener = CacheListener & Pick<ReflectorOptions, 'onEstablished' | 'onError'>;
 
 /** Owns all watches: the standing ones that features declare, and the on-demand ones that plans start with `select`. */
 export class Caches {
@@ -90,16 +87,8 @@ export class Caches {
   demand(kind: Kind, selector: Selector): Pick<Informer, 'name' | 'cache'> {
     const name = describeWatch(kind, selector);
     const announce = (): void => this.announce({ topics: [name] });
-    const informer =
-      this.onDemand.get(name) ??
-      this.open(
-        { kind, selector },
-        {
-          changed: announce,
-          stateChanged: announce,
-          failed: (error) => this.warn(name, error),
-        },
-      );
+    const listener = { changed: announce, stateChanged: announce, onError: (error: unknown) => this.warn(name, error) };
+    const informer = this.onDemand.get(name) ?? this.open({ kind, selector }, listener);
     this.onDemand.set(name, informer);
     return informer;
   }
@@ -133,8 +122,8 @@ export class Caches {
       const informer: Informer = this.open(watch, {
         changed: (before, after) => this.announceChange(informer, before, after),
         stateChanged: () => this.announce({ topics: [topic.kind(kind)] }),
-        established: resolve,
-        failed: (error) => {
+        onEstablished: resolve,
+        onError: (error) => {
           if (!this.started && hasCode(error, 401, 403)) {
             reject(accessError(kind, error.code));
             return;
@@ -158,6 +147,7 @@ export class Caches {
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
     const reflector = new Reflector({
+      ...listener,
       client: this.client,
       discovery: this.discovery,
       kind,
@@ -166,18 +156,12 @@ export class Caches {
       shared: this.shared,
       timeoutMs: this.watchTimeoutMs,
       signal: abort.signal,
-      onEstablished: () => listener.established?.(),
-      onError: (error) => listener.failed(error),
     });
     void reflector.run();
     return { name, kind, cache, reflector, stop: () => abort.abort() };
   }
 
-  private announceChange(
-    { kind, cache }: Informer,
-    before: KubeObject | undefined,
-    after: KubeObject | undefined,
-  ): void {
+  private announceChange({ kind, cache }: Informer, before?: KubeObject, after?: KubeObject): void {
     const object = after ?? before;
     if (!object || this.listeners.size === 0) return;
     const topics = [topic.anyObject(kind), topic.object(kind, keyOf(refOf(object)))];

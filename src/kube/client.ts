@@ -2,6 +2,7 @@
 // three times slower, so that package only supplies the credentials.
 import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as tlsRequest, type RequestOptions } from 'node:https';
+import { text } from 'node:stream/consumers';
 import { urlToHttpOptions } from 'node:url';
 import { ApiError, hasCode } from './api-error.ts';
 import type { CredentialSource } from './credentials.ts';
@@ -37,7 +38,7 @@ export class Client {
 
   /** Returns the parsed JSON response. Throws an `ApiError` unless the status is 2xx. */
   async call<T>(call: Call): Promise<T> {
-    return JSON.parse(await textOf(await this.open(call))) as T;
+    return JSON.parse(await text(await this.open(call))) as T;
   }
 
   /** Like `call`, but returns undefined for a 404. */
@@ -59,7 +60,7 @@ export class Client {
       response = await this.send(call);
     }
     const code = response.statusCode ?? 0;
-    if (code >= 300) throw ApiError.from(code, await textOf(response), response.headers['retry-after']);
+    if (code >= 300) throw ApiError.from(code, await text(response), response.headers['retry-after']);
     return response;
   }
 
@@ -107,13 +108,4 @@ export class Client {
       request.end(payload);
     });
   }
-}
-
-function textOf(response: IncomingMessage): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    response.on('data', (chunk: Buffer) => chunks.push(chunk));
-    response.on('end', () => resolve(Buffer.concat(chunks).toString()));
-    response.on('error', reject);
-  });
 }

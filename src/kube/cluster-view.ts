@@ -40,7 +40,7 @@ export class ClusterView implements View {
   private answers?: Map<string, unknown>;
 
   constructor(
-    private readonly caches: Caches,
+    protected readonly caches: Caches,
     private readonly client: Client,
     private readonly options: ViewOptions = {},
   ) {}
@@ -99,10 +99,8 @@ export class ClusterView implements View {
   serves(kind: Kind): boolean {
     this.options.reads?.add(topic.kind(kind));
     if (this.syncedCaches(kind).some((cache) => cache.state === 'synced')) return true;
-    return (
-      this.options.live !== undefined &&
-      this.answer(`serves ${kind.id}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS))
-    );
+    if (!this.options.live) return false;
+    return this.answer(`serves ${kind.id}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS));
   }
 
   private recordRead(kind: Kind, name: string): void {

@@ -35,9 +35,8 @@ export class Discovery {
       .catch(() => undefined)
       .finally(() => (this.next = undefined));
     const resources = await this.next;
-    return (
-      !resources || kind.apiVersions.some((each) => resources.has(`${each}/${kind.plural}`) || resources.has(each))
-    );
+    if (!resources) return true;
+    return kind.apiVersions.some((each) => resources.has(`${each}/${kind.plural}`) || resources.has(each));
   }
 
   private async read(): Promise<Resources | undefined> {

@@ -6,6 +6,7 @@ import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import { messageOf } from '../core/errors.ts';
+import { parseJson } from '../core/json.ts';
 import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
 
 /** The `status` of an ExecCredential. */
@@ -81,12 +82,9 @@ function clusterInfo({ extensions, 'certificate-authority': caFile, ...cluster }
 
 /** The errors never quote the output, which may hold a secret. */
 function credentialIn(output: string): ExecCredential {
-  let status: ExecCredential | undefined;
-  try {
-    ({ status } = JSON.parse(output) as { status?: ExecCredential });
-  } catch {
-    throw new Error('its output is not an ExecCredential in JSON');
-  }
+  const credential = parseJson(output) as { status?: ExecCredential } | null | undefined;
+  if (credential == null) throw new Error('its output is not an ExecCredential in JSON');
+  const { status } = credential;
   if (status?.token || (status?.clientCertificateData && status.clientKeyData)) return status;
   throw new Error('it returned neither a token nor a client certificate with its key');
 }

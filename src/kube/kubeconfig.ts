@@ -39,9 +39,8 @@ export function podNamespace(): string | undefined {
 function kubeconfigFiles(flag: string | undefined): string[] {
   if (flag !== undefined) return [flag];
   const listed = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
-  const present = (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((file) =>
-    existsSync(file),
-  );
+  const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const present = candidates.filter((file) => existsSync(file));
   // If KUBECONFIG lists only missing files, reading them fails. Falling back could reach the wrong cluster.
   return present.length > 0 ? present : listed;
 }

@@ -23,7 +23,7 @@ export interface ReflectorOptions {
   timeoutMs: number;
   signal: AbortSignal;
   /** Called each time a watch starts on a filled cache, or a list finds that the cluster does not serve the kind. */
-  onEstablished(): void;
+  onEstablished?(): void;
   onError(error: unknown): void;
 }
 
@@ -62,7 +62,7 @@ export class Reflector {
     this.mustList = !snapshot;
     cache.replace(snapshot);
     if (snapshot) return;
-    this.options.onEstablished();
+    this.options.onEstablished?.();
     while (!signal.aborted && !(await discovery.mayServeNext(kind))) this.recordContact();
   }
 
@@ -82,7 +82,7 @@ export class Reflector {
     const response = await client.open({ path, timeoutMs: timeoutMs + Math.min(timeoutMs, 5000), signal });
     this.mustList = false;
     this.recordContact();
-    this.options.onEstablished();
+    this.options.onEstablished?.();
 
     let partial = '';
     for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {

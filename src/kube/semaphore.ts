@@ -1,7 +1,6 @@
 /** Shares an amount, such as of memory, among tasks. A task that fits goes ahead of a larger one that has to wait. */
 export class Semaphore {
   private readonly waiting = new Set<() => void>();
-
   private free: number;
 
   constructor(private readonly size: number) {

@@ -64,11 +64,8 @@ export class SharedValues {
   }
 
   private defineChunked(holder: object, key: string, text: string, decode: (text: string) => string | object): void {
-    const get = this.getterFor(
-      chunksOf(text).map((chunk) => this.text(chunk)),
-      decode,
-    );
-    Object.defineProperty(holder, key, { get, enumerable: true, configurable: true });
+    const chunks = chunksOf(text).map((chunk) => this.text(chunk));
+    Object.defineProperty(holder, key, { get: this.getterFor(chunks, decode), enumerable: true, configurable: true });
   }
 
   /** This is a method of its own so that the closure cannot hold on to the whole text. */

@@ -8,6 +8,7 @@ import { targetOf, type Change } from '../core/plan.ts';
 import { timestampOf } from '../core/time.ts';
 import type { Condition } from '../kinds/index.ts';
 import type { Logger } from '../telemetry/log.ts';
+import { hasCode } from './api-error.ts';
 import type { Caches } from './caches.ts';
 import type { Client } from './client.ts';
 import { lostFields } from './managed-fields.ts';
@@ -15,6 +16,11 @@ import { pathOf } from './paths.ts';
 
 /** The API server accepted the write, but stored something else: another webhook or a policy is at work. */
 export class PatchNotApplied extends Error {}
+
+/** Whether the cluster does not accept a write as it is, so that sending it again would not help. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof PatchNotApplied || hasCode(error, 400, 403, 413, 422);
+}
 
 export interface WriterOptions {
   /** Asked before each write. It throws if none may start now. */

@@ -4,13 +4,10 @@ import { messageOf } from '../core/errors.ts';
 import type { Kind } from '../core/kind.ts';
 import { describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { contextFor, type Planner } from '../core/planner.ts';
+import { contextFor } from '../core/planner.ts';
 import { pause } from '../kube/backoff.ts';
-import type { Caches } from '../kube/caches.ts';
-import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
-import type { TimeSlicer } from '../kube/time-slicer.ts';
-import type { Logger } from '../telemetry/log.ts';
+import type { LoopParts } from './loop.ts';
 
 const MIN_REST_MS = 1000;
 /** After a count, it rests this many times as long as it has worked. So it takes about 3 % of a core at most. */
@@ -24,13 +21,7 @@ export interface Census {
   stateOf(object: KubeObject, context: Context): string | undefined;
 }
 
-interface CensusParts {
-  planner: Planner;
-  client: Client;
-  caches: Caches;
-  slicer: TimeSlicer;
-  log: Logger;
-}
+type CensusParts = Pick<LoopParts, 'planner' | 'client' | 'caches' | 'slicer' | 'log'>;
 
 interface Count {
   byState: Map<string | undefined, number>;
@@ -87,16 +78,9 @@ async function countAll(census: Census, parts: CensusParts, signal: AbortSignal)
   return count;
 }
 
-/** Never asks the API server, as a command's snapshot does not. */
+/** Answers from the caches where a plan would ask the API server. */
 class CachesOnly extends ClusterView {
-  constructor(
-    private readonly watched: Caches,
-    client: Client,
-  ) {
-    super(watched, client);
-  }
-
   override getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
-    return this.watched.of(kind).length > 0 ? this.get(kind, namespace, name) : undefined;
+    return this.caches.of(kind).length > 0 ? this.get(kind, namespace, name) : undefined;
   }
 }

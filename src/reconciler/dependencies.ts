@@ -23,12 +23,9 @@ export class Dependencies {
     const old = this.reads.get(reader) ?? [];
     if (old.length === names.size && old.every((topic) => names.has(topic.name))) return;
     for (const topic of old) if (!names.has(topic.name)) this.leave(topic, reader);
-    if (names.size === 0) this.reads.delete(reader);
-    else
-      this.reads.set(
-        reader,
-        [...names].map((name) => this.join(name, reader)),
-      );
+    const topics = [...names].map((name) => this.join(name, reader));
+    if (topics.length > 0) this.reads.set(reader, topics);
+    else this.reads.delete(reader);
   }
 
   private join(name: string, reader: string): Topic {

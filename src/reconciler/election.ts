@@ -85,12 +85,8 @@ export class Election implements Leadership {
     const lease = await readLease(this.client, this.namespace);
     // A deleted Lease is honoured until it expires, because its holder may still believe that it leads.
     if (!this.seen || (lease && !same(lease.spec, this.seen.lease?.spec))) this.seen = { lease, at: performance.now() };
-    const {
-      holderIdentity,
-      leaseDurationSeconds = LEASE_SECONDS,
-      acquireTime,
-      leaseTransitions = -1,
-    } = this.seen.lease?.spec ?? {};
+    const spec = this.seen.lease?.spec ?? {};
+    const { holderIdentity, leaseDurationSeconds = LEASE_SECONDS, acquireTime, leaseTransitions = -1 } = spec;
 
     const isMine = holderIdentity === this.identity;
     if (holderIdentity && !isMine) {

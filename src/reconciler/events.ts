@@ -4,8 +4,7 @@ import { refOf } from '../core/metadata.ts';
 import { hash, suffixed } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { format, REASONS, warning, type Problem } from '../core/problem.ts';
-import { hasCode, retryAfterMs } from '../kube/api-error.ts';
-import { pause } from '../kube/backoff.ts';
+import { hasCode } from '../kube/api-error.ts';
 import type { Client } from '../kube/client.ts';
 import { timestamp } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
@@ -56,11 +55,8 @@ export class Recorder {
       return;
     }
     const known = new Map(this.open.get(topic)?.map((report) => [report.id, report]));
-    const reports = reportsOf(eventTargets, problems);
-    this.open.set(
-      topic,
-      reports.map((report) => known.get(report.id) ?? report),
-    );
+    const reports = reportsOf(eventTargets, problems).map((report) => known.get(report.id) ?? report);
+    this.open.set(topic, reports);
     for (const report of reports) if (!known.has(report.id)) this.sendNew(report);
   }
 
@@ -120,10 +116,7 @@ export class Recorder {
       this.telemetry.log[isForbidden ? 'warn' : 'debug']({ error: messageOf(error) }, 'could not store an Event');
       // An API server that has just started forbids everything for a moment, so the next tick tries again.
       if (isForbidden && report) report.due = 0;
-      if (retryAfterMs(error) > 0) {
-        this.queue.pauseNamespace(id, retryAfterMs(error));
-        await pause(retryAfterMs(error), this.stopping.signal);
-      }
+      await this.queue.honourRetryAfter(id, error, this.stopping.signal);
       // These errors are permanent, as when the Namespace is terminating or gone. All others are retried.
       if (!hasCode(error, 400, 403, 404, 422)) return false;
     }
@@ -175,11 +168,8 @@ function reportsOf(eventTargets: readonly KubeObject[], problems: readonly Probl
 }
 
 function reportOf(object: KubeObject, problem: Problem): Report {
-  const {
-    apiVersion,
-    kind,
-    metadata: { namespace, uid },
-  } = object;
+  const { apiVersion, kind } = object;
+  const { namespace, uid } = object.metadata;
   const involvedObject = { apiVersion, kind, namespace, name: refOf(object).name, uid };
   const name = suffixed(involvedObject.name, hash(`${uid ?? ''} ${format(problem)}`));
   // A message may quote a refusal of any length, and a substring would keep all of that alive, so store a copy.

@@ -1,33 +1,16 @@
 /** A first-in, first-out queue that holds each key at most once. */
-class Fifo<T> {
-  private readonly keys = new Set<T>();
+class Fifo<T> extends Set<T> {
   // A new iterator would step over every deleted entry at the front, each time.
-  private cursor = this.keys.values();
-
-  get size(): number {
-    return this.keys.size;
-  }
-
-  has(key: T): boolean {
-    return this.keys.has(key);
-  }
-
-  push(key: T): void {
-    this.keys.add(key);
-  }
-
-  delete(key: T): void {
-    this.keys.delete(key);
-  }
+  private cursor = this.values();
 
   shift(): T | undefined {
-    if (this.keys.size === 0) {
+    if (this.size === 0) {
       // An idle iterator would keep alive every hash table that the set has outgrown.
-      this.cursor = this.keys.values();
+      this.cursor = this.values();
       return undefined;
     }
     const key = this.cursor.next().value as T;
-    this.keys.delete(key);
+    this.delete(key);
     return key;
   }
 }
@@ -49,7 +32,7 @@ export class PriorityFifo<T> {
   push(key: T, urgent: boolean): void {
     if (this.urgent.has(key)) return;
     if (urgent) this.bulk.delete(key);
-    (urgent ? this.urgent : this.bulk).push(key);
+    (urgent ? this.urgent : this.bulk).add(key);
   }
 
   shift(): T | undefined {

@@ -10,14 +10,13 @@ import { warning, type Problem } from '../core/problem.ts';
 import { Unknown, type View } from '../core/view.ts';
 import { inWriteOrder, isUnblocked } from '../core/write-order.ts';
 import { Namespace } from '../kinds/index.ts';
-import { ApiError, hasCode, retryAfterMs } from '../kube/api-error.ts';
-import { pause } from '../kube/backoff.ts';
+import { ApiError, hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import { ClusterView } from '../kube/cluster-view.ts';
 import { NestedTooDeeply } from '../kube/nesting.ts';
 import type { TimeSlicer } from '../kube/time-slicer.ts';
-import { PatchNotApplied, type Writer } from '../kube/writer.ts';
+import { isRefusal, type Writer } from '../kube/writer.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { watchPlan } from '../telemetry/watchdog.ts';
 import { Alarms } from './alarms.ts';
@@ -177,15 +176,9 @@ export class Loop {
     const { log, signal } = this.parts;
     // A cache that is a moment behind, or not filled yet, is routine.
     const isRoutine = error instanceof Unknown || error instanceof WritesDisabled || hasCode(error, 404, 409);
-    log[isRoutine ? 'debug' : 'warn'](
-      { controller: this.controller.name, subject: key, error: messageOf(error) },
-      'will try again',
-    );
-    // Only this namespace is paused, because a webhook of its own can make the API server send a Retry-After.
-    if (retryAfterMs(error) > 0) {
-      this.queue.pauseNamespace(key, retryAfterMs(error));
-      await pause(retryAfterMs(error), signal);
-    }
+    const fields = { controller: this.controller.name, subject: key, error: messageOf(error) };
+    log[isRoutine ? 'debug' : 'warn'](fields, 'will try again');
+    await this.queue.honourRetryAfter(key, error, signal);
     return isRoutine ? 'requeue' : 'error';
   }
 }
@@ -199,8 +192,7 @@ function writable(changes: readonly Change[], view: View): Change[] {
 
 /** Whether a failed write gets an Event. Transient errors do not, since the object's owners cannot fix them. */
 function shouldReport(error: unknown, writeStarted: number, firstAttempt: number): boolean {
-  if (error instanceof PatchNotApplied || error instanceof NestedTooDeeply) return true;
-  if (hasCode(error, 400, 403, 413, 422)) return true;
+  if (isRefusal(error) || error instanceof NestedTooDeeply) return true;
   if (error instanceof ApiError) return error.code >= 500 && performance.now() - firstAttempt >= TRANSIENT_MS;
   // There was no response. A refused connection fails at once, while a webhook that hangs makes the request time out.
   return !(error instanceof WritesDisabled) && performance.now() - writeStarted >= TRANSIENT_MS;

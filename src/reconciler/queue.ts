@@ -1,6 +1,7 @@
 // A work queue after client-go's. No npm package has its rules: a key that waits is not added twice, never runs twice
 // at once, and runs once more if it was added while it ran.
-import { backoffMs } from '../kube/backoff.ts';
+import { retryAfterMs } from '../kube/api-error.ts';
+import { backoffMs, pause } from '../kube/backoff.ts';
 import { TimeSlicer } from '../kube/time-slicer.ts';
 import { FairScheduler, Overflow, SLOW_MS } from './fair-scheduler.ts';
 
@@ -64,9 +65,15 @@ export class Queue {
     this.dispatch();
   }
 
-  /** For a running key that waits out a Retry-After: no other key of its namespace starts meanwhile. */
-  pauseNamespace(key: string, ms: number): void {
+  /**
+   * Lets a running key wait out the error's Retry-After, if it has one. Only the keys of its own namespace wait with it,
+   * because a webhook of that namespace can make the API server send the header.
+   */
+  async honourRetryAfter(key: string, error: unknown, signal: AbortSignal): Promise<void> {
+    const ms = retryAfterMs(error);
+    if (ms <= 0) return;
     this.scheduler.pauseNamespace(key, ms);
+    await pause(ms, signal);
   }
 
   /** Drops what waits, and resolves when what runs has finished. */

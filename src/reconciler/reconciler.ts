@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Context } from '../core/context.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Observer } from '../core/feature.ts';
@@ -75,7 +75,7 @@ export class Reconciler {
     const counting = census && keepCounting(census, { ...this.options, slicer: this.slicer }, this.abort.signal);
     const alongside = this.options.alongside?.(this.writer, this.abort.signal);
 
-    if (!until.aborted) await new Promise((resolve) => until.addEventListener('abort', resolve, { once: true }));
+    if (!until.aborted) await once(until, 'abort');
     this.abort.abort();
     unsubscribe();
     stopSampling();
