@@ -1,13 +1,11 @@
 // Two replicas behind one Service, each with a proxy of its own on the way to the API server.
-import { beforeAll, beforeEach, expect, inject, test } from 'vitest';
+import { beforeEach, expect, inject, test } from 'vitest';
 import { awaitWebhook, packagePath, readManifests } from '../support/sandbox/index.js';
 import { asking, FIRST, fleet, listOf, SECOND, THIRD } from '../support/fleet.js';
 import { eventually, ingressClass, providers, ref, service, total, useCluster } from '../support/index.js';
 import { startProxy } from '../support/proxy.js';
 
-const cluster = useCluster({
-  usher: { replicas: 2, start: false, args: ['--leader-elect', '--shutdown-delay', '1s'] },
-});
+const cluster = useCluster({ usher: false });
 const PATCH = { method: 'PATCH', resource: 'ingresses' };
 const LEASE = ref('Lease', 'kube-usher', 'kube-usher');
 const proxies = new Map();
@@ -49,13 +47,21 @@ async function halfAFanOut(leader, { setOffice, lists }) {
   return held;
 }
 
-beforeAll(async () => {
+async function install() {
+  await cluster.installUsher({ replicas: 2, start: false, args: ['--leader-elect', '--shutdown-delay', '1s'] });
   for (const replica of cluster.replicas) proxies.set(replica, await startProxy(cluster));
   await cluster.api.apply(ingressClass());
   await startMissing();
   await awaitWebhook(cluster.api);
+  await roles();
+  await cluster.idle();
+}
+
+// A test may leave a replica stopped, or Usher uninstalled.
+beforeEach(async () => {
+  if (await cluster.api.get(ref('Namespace', 'kube-usher'))) await startMissing();
+  else await install();
 });
-beforeEach(startMissing);
 
 test('a rolling restart under continuous writes fails no request', async () => {
   const { add, setOffice, reaches } = await fleet(cluster);
@@ -193,9 +199,6 @@ test('both replicas outlast a restart of the API server, and rewrite nothing', a
   expect((await group.record.versions('late')).map(listOf)).toEqual([SECOND]);
 });
 
-// The last two tests take the installation apart.
-const uninstallTest = test.skipIf(!inject('binaries').controllerManager);
-
 const letGo = (retained) =>
   cluster.api.patch(retained, { metadata: { labels: { 'app.kubernetes.io/component': null } } });
 
@@ -212,7 +215,8 @@ async function dependOnClusterProviders() {
   return stored;
 }
 
-uninstallTest("deleting Usher's Namespace revokes nothing, whichever watch tells of it first", async () => {
+/** The leader hears that its providers are gone before it hears that their Namespace is being deleted. */
+async function deletingTheNamespaceRevokesNothing() {
   const { api } = cluster;
   const stored = await dependOnClusterProviders();
   const [leader] = await roles();
@@ -233,9 +237,9 @@ uninstallTest("deleting Usher's Namespace revokes nothing, whichever watch tells
   await eventually(async () => expect(await api.get(LEASE)).toBeUndefined());
 
   expect(await stored()).toEqual(before);
-});
+}
 
-uninstallTest('deleting all that install.yaml holds, with Usher still running, leaves every list', async () => {
+async function deletingTheRestLeavesEveryList() {
   const { api } = cluster;
   const before = await api.list('Ingress');
   await api.patch(ref('ServiceAccount', 'kube-usher', 'kube-usher'), { metadata: { finalizers: null } });
@@ -250,4 +254,13 @@ uninstallTest('deleting all that install.yaml holds, with Usher still running, l
   expect(await api.list('Ingress')).toEqual(before);
   const { object } = await api.patch(before[0], { metadata: { labels: { edited: 'yes' } } });
   expect(listOf(object)).toBe(listOf(before[0]));
-});
+}
+
+test.skipIf(!inject('binaries').controllerManager)(
+  "deleting Usher's Namespace and then all of install.yaml, with Usher still running, leaves every list",
+  { timeout: 240_000 },
+  async () => {
+    await deletingTheNamespaceRevokesNothing();
+    await deletingTheRestLeavesEveryList();
+  },
+);

@@ -1,4 +1,4 @@
-// What an upgrade from 0.1.0 does to the kinds that it left open in private Namespaces. The tests build on each other.
+// What an upgrade from 0.1.0 does to the kinds that it left open in private Namespaces.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
@@ -60,11 +60,11 @@ beforeAll(async () => {
   await applyAll(cluster.api, [...given, ...CLOSED, ...Object.values(LEFT), OPEN_ON_PURPOSE]);
 });
 
-test("beforehand, today's audit shows what will be closed", async () => {
+async function auditShowsWhatWillBeClosed() {
   expect(await statesInAudit()).toEqual(expectedStates('out-of-step', 'out-of-step'));
-});
+}
 
-test('an old replica behind the new webhook entries stores nothing open', async () => {
+async function oldReplicaStoresNothingOpen() {
   await cluster.installUsher({ start: false });
   // Like 0.1.0, it has no objection to a kind that it does not know, and answers 404 at a path that it does not know.
   const [key, cert] = ['tls.key', 'tls.crt'].map((file) => readFileSync(`${cluster.installation.certPath}/${file}`));
@@ -76,7 +76,8 @@ test('an old replica behind the new webhook entries stores nothing open', async 
     response.end(JSON.stringify({ apiVersion, kind, response: { uid: review.uid, allowed: true } }));
   });
   await once(old.listen(cluster.usher.ports.webhook, '127.0.0.1'), 'listening');
-  onTestFinished(() => old.close().closeAllConnections());
+  const stopOld = () => old.close().closeAllConnections();
+  onTestFinished(stopOld);
 
   const create = (object, namespace, annotations) =>
     cluster.api.create({ ...object, metadata: { name: 'new', namespace, annotations } }, { dryRun: true });
@@ -88,12 +89,19 @@ test('an old replica behind the new webhook entries stores nothing open', async 
   }
   for (const object of [...CLOSED, networkPolicy(), kongPlugin()])
     await expect(create(object, 'default', { [ALLOW]: 'office' }), idOf(object)).rejects.toThrow(notFound);
-});
+  stopOld();
+}
 
-test('afterwards, just that is closed', async () => {
+async function newReplicaClosesJustThat() {
   await cluster.usher.start();
   await cluster.idle();
   expect(await statesInAudit()).toEqual(expectedStates('protected', 'public'));
   for (const object of Object.values(LEFT))
     expect((await cluster.api.get(object)).metadata.annotations?.[MANAGED_KEYS]).toBeUndefined();
+}
+
+test('an upgrade closes what the audit foretold, and stores nothing open meanwhile', { timeout: 240_000 }, async () => {
+  await auditShowsWhatWillBeClosed();
+  await oldReplicaStoresNothingOpen();
+  await newReplicaClosesJustThat();
 });
