@@ -1,4 +1,4 @@
-// Each vendor's output against its CRD, and CRDs that come and go. The tests build on each other.
+// Each vendor's output against its CRD, and CRDs that come and go.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { applyAll } from '../support/sandbox/index.js';
 import { standIn } from '../../src/demo/sandbox/stand-in.ts';
@@ -16,14 +16,14 @@ const EXTRA_FIELDS = `--extra-fields=${JSON.stringify(extraFields)}`;
 const className = 'openshift-default';
 
 const cluster = useCluster({
-  crds: ['traefik', 'contour', 'openshift', 'f5', 'calico'],
+  crds: ['traefik', 'contour', 'openshift', 'kong', 'f5', 'calico'],
   controllerManager: false,
   usher: { manifests: helm && render({ extraFields }), args: helm ? [EXTRA_FIELDS] : [] },
 });
 
 beforeAll(() =>
   applyAll(cluster.api, [
-    providers({ office: `${OFFICE}, ${OFFICE_V6}` }),
+    providers({ office: `${OFFICE}, ${OFFICE_V6}`, staff: `${OFFICE}, ${OFFICE_V6}` }),
     ingressClass({ name: className, controller: 'openshift.io/ingress-to-route' }),
   ]),
 );
@@ -51,8 +51,8 @@ test('absent CRDs cost one discovery request at a time, and one that is installe
     .filter(({ status }) => status === 403 || status === 404);
   expect(forAbsentKinds).toEqual([]);
 
-  await cluster.installCrds('kong');
-  await eventually(() => expect(uris().join()).toMatch(/kongplugins\?watch=true/), { timeout: 30_000 });
+  await cluster.installCrds('agones');
+  await eventually(() => expect(uris().join()).toMatch(/gameservers\?[^,]*watch=true/), { timeout: 30_000 });
 });
 
 describe('every output', () => {
@@ -93,21 +93,28 @@ describe('every output', () => {
     f5: [f5Policy, ({ spec }) => spec.accessControl.allow],
     ...(helm && { calico: [networkSet, ({ spec }) => spec.nets] }),
   };
-  const manifests = Object.entries(OUTPUTS).map(([name, [make]]) => make({ name, namespace: 'shop', allow: 'office' }));
+  // No other test asks for this provider, or has objects in this Namespace.
+  const manifests = Object.entries(OUTPUTS).map(([name, [make]]) => make({ name, namespace: 'shop', allow: 'staff' }));
   const listOf = (object) => OUTPUTS[object.metadata.name][1](object);
   const stored = () => Promise.all(manifests.map((each) => cluster.api.get(each)));
 
-  test('is accepted by its CRD, and has its list in the first stored version', async () => {
+  const firstVersions = {};
+
+  beforeAll(async () => {
     await cluster.namespace({ name: 'shop' });
     for (const manifest of manifests) {
       const { object, warnings } = await cluster.api.apply(manifest);
-      expect([await listOf(object), warnings], manifest.metadata.name).toEqual([[OFFICE, OFFICE_V6], []]);
+      firstVersions[manifest.metadata.name] = [await listOf(object), warnings];
     }
+  });
+
+  test('is accepted by its CRD, and has its list in the first stored version', () => {
+    for (const name of Object.keys(OUTPUTS)) expect(firstVersions[name], name).toEqual([[OFFICE, OFFICE_V6], []]);
   });
 
   test('is named in the preview of an edit, follows it, and keeps its other fields', async () => {
     await cluster.idle();
-    const { warnings } = await cluster.api.apply(providers({ office: MOVED }));
+    const { warnings } = await cluster.api.patch(providers(), { data: { staff: MOVED } });
     expect(warnings.join()).toContain(`${manifests.length} objects`);
     await eventually(async () =>
       expect(await Promise.all((await stored()).map(listOf))).toEqual(manifests.map(() => [MOVED])),
@@ -133,7 +140,8 @@ describe('every output', () => {
   });
 
   test('is protected in an audit, but for the Middlewares, to which no route refers', async () => {
-    const states = Object.fromEntries((await audit()).map(({ name, state }) => [name, state]));
+    const rows = (await audit()).filter(({ namespace }) => !namespace || namespace === 'shop');
+    const states = Object.fromEntries(rows.map(({ name, state }) => [name, state]));
     const stateOf = (name) => (name.startsWith('middleware') ? 'unused' : 'protected');
     expect(states).toEqual(Object.fromEntries(Object.keys(OUTPUTS).map((name) => [name, stateOf(name)])));
   });
@@ -206,8 +214,10 @@ test('a kind is watched, written and audited in the one version that the cluster
 test('Usher goes on when a CRD is removed, and follows its objects again when it is back', async () => {
   await cluster.removeCrds('f5');
   await cluster.installCrds('f5');
-  const { object } = await cluster.api.create(f5Policy({ allow: 'office' }));
-  await cluster.api.apply(providers({ office: OFFICE }));
+  const namespace = await cluster.namespace();
+  await cluster.api.patch(providers(), { data: { branch: MOVED } });
+  const { object } = await cluster.api.create(f5Policy({ namespace, allow: 'branch' }));
+  await cluster.api.patch(providers(), { data: { branch: OFFICE } });
   await eventually(async () => expect((await cluster.api.get(object)).spec.accessControl.allow).toEqual([OFFICE]), {
     timeout: 30_000,
   });

@@ -1,6 +1,6 @@
 // What the API server's own policies hold: through `status`, during the emergency bypass, and after leaving Usher.
 import { readFileSync } from 'node:fs';
-import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { afterEach, beforeAll, beforeEach, describe, expect, inject, test } from 'vitest';
 import { applyAll, packagePath, parseManifests } from '../support/sandbox/index.js';
 import {
   ALLOW,
@@ -38,7 +38,22 @@ const place = (object, name, namespace, more) => ({
 const compress = (namespace) => middleware({ name: 'gzip', namespace, spec: { compress: {} } });
 const withGzip = (namespace) => ({ [TRAEFIK]: `${namespace}-gzip@kubernetescrd` });
 
-beforeAll(() => applyAll(cluster.api, [...ingressClasses(), providers({ office: OFFICE })]));
+beforeAll(() => applyAll(cluster.api, ingressClasses()));
+
+// A test may leave an address revoked, or Usher uninstalled.
+beforeEach(async () => {
+  if (!(await cluster.api.get(ref('MutatingWebhookConfiguration', 'kube-usher')))) await cluster.installUsher();
+  await cluster.api.apply(providers({ office: OFFICE }));
+  await cluster.idle();
+});
+
+// Routes share URLs across Namespaces, and one with no host shares them all.
+afterEach(async () => {
+  const kinds = 'ingresses,httproutes,grpcroutes,ingressroutes,ingressroutetcps,httpproxies,routes';
+  expect(await cluster.kubectl(['delete', kinds, '--all', '--all-namespaces', '--wait=false'])).toMatchObject({
+    code: 0,
+  });
+});
 
 describe('a write through status', () => {
   const through = (subresource, object, metadata) => cluster.api.patch(object, { metadata }, { subresource });
