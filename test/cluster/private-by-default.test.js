@@ -75,7 +75,7 @@ beforeAll(async () => {
   await cluster.idle();
 });
 
-test('a roll-out from the audit to the switch leaves no new Namespace open', { timeout: 120_000 }, async () => {
+async function rollOut() {
   const wouldClose = expect.stringMatching(/^out-of-step: open now, and would close to all but "office"/);
   expect(await audit('--private-by-default', 'office')).toEqual({
     'wiki/web': wouldClose,
@@ -97,15 +97,16 @@ test('a roll-out from the audit to the switch leaves no new Namespace open', { t
   await expectNeverOpen(['early']);
   await answers(cluster, siteOf('wiki'), CLOSED);
   expect(await cluster.writesDuring(() => cluster.usher.restart({ args: FLAGS }))).toEqual([]);
-});
+}
+
+let rolledOut;
+/** The roll-out happens once, for whichever test comes first. */
+const switchOn = () => (rolledOut ??= rollOut());
+
+test('a roll-out from the audit to the switch leaves no new Namespace open', { timeout: 120_000 }, switchOn);
 
 describe.runIf(canRun)('once it is on', () => {
-  beforeAll(async () => {
-    await optOut('shop');
-    await upgradeChart();
-    await cluster.usher.restart({ args: FLAGS });
-    await cluster.idle();
-  });
+  beforeAll(switchOn);
 
   test('a Namespace and its route in one kubectl apply are never open', () => expectNeverOpen(['new-1', 'new-2']));
 
@@ -136,7 +137,9 @@ describe.runIf(canRun)('once it is on', () => {
     await answers(cluster, siteOf('own'), OPEN);
   });
 
-  test('while Usher is down nothing opens, and the cluster can start', async () => {
+  test('while Usher is down nothing opens, and the cluster can start', async ({ onTestFinished }) => {
+    // Usher comes back from the outage without the flags.
+    onTestFinished(() => cluster.usher.restart({ args: FLAGS }));
     const limited = await cluster.namespace({ annotations: { 'kube-usher.io/allow-at-most': 'office' } });
     await cluster.api.create(routeIn(limited, { annotations: { [ALLOW]: EVERYONE } }));
     await cluster.api.create(cluster.traefik.backend('web', limited));

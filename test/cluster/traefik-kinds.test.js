@@ -5,7 +5,7 @@ import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
-import { beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { withAnnotations } from '../../src/core/metadata.ts';
 import { applyAll, packagePath, readManifests, startTraefik } from '../support/sandbox/index.js';
@@ -316,7 +316,11 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
 
   describe('behind a CDN', () => {
     const VIA = 'kube-usher.io/via';
-    beforeEach(() => cluster.api.apply(providers({ cdn: CDN, office: OFFICE })));
+    async function setProviders() {
+      await cluster.api.apply(providers({ cdn: CDN, office: OFFICE }));
+      await cluster.idle();
+    }
+    beforeAll(setProviders);
     const status = async (host, from, forwarded) => (await cluster.traefik.probe({ host, from, forwarded })).status;
 
     /** A forged first entry, a forged header from outside and from a proxy that only Traefik trusts, and no proxy at all. */
@@ -340,6 +344,7 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
         await cluster.api.apply(ROUTES[kind]({ ...site, annotations: { [ALLOW]: 'office', [VIA]: 'cdn' } }));
         await expectToFollow(site, (client) => status(site.host, CDN, client), 200, 403);
         await expectNoWayAround(site.host, HOME);
+        onTestFinished(setProviders);
         await cluster.api.apply(providers({ cdn: CDN, _revoked: HOME }));
         await eventually(async () => expect(await status(site.host, CDN, HOME)).toBe(403));
       },
