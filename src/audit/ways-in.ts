@@ -10,8 +10,8 @@ import {
   isSolver,
   needsEnforcing,
   ownRequest,
-  requestFor,
   resolutionsIn,
+  restrictionOn,
   sourceNotes,
   whyUnused,
   withPaths,
@@ -79,10 +79,9 @@ function openRoute(object: KubeObject, context: Context): Inspection | undefined
   const claim = Service.is(object) || VirtualService.is(object) ? recordedClaim(object) : undefined;
   if (!claim || isMeshOnly(claim)) return undefined;
   const route = `${claim.kind} route for ${claim.path}`;
-  const request = requestFor(object, context);
-  const wouldGo = request && needsEnforcing(request, refOf(object).namespace, context);
-  const note = wouldGo ? `${route} would be removed, since it cannot carry the list of ${request.key}` : route;
-  return { kind: object.kind, ...refOf(object), state: wouldGo ? 'out-of-step' : 'public', notes: [note] };
+  const request = restrictionOn(object, context);
+  const note = request ? `${route} would be removed, since it cannot carry the list of ${request.key}` : route;
+  return { kind: object.kind, ...refOf(object), state: request ? 'out-of-step' : 'public', notes: [note] };
 }
 
 /** A game's Service stands for its host ports, where the game has no route and the Service lets nobody in. */

@@ -32,6 +32,6 @@ export function unusedRequest(service: Service, config: Config, howToGetLoadBala
   if (!request || (type !== 'ClusterIP' && type !== 'ExternalName') || routeIsWanted(service, config)) return [];
   const takesRoute = service.spec?.ports?.some(isTcp) ?? true;
   const remedy = takesRoute ? `${howToGetLoadBalancer}, or set ${ANNOTATION.route}` : howToGetLoadBalancer;
-  const message = `${request.key}: ${quote(request.text)} has no effect on a ${type} Service; ${remedy}`;
+  const message = `${request.key}: ${quote(request.hasOnlyPaths ? (request.paths ?? '') : request.text)} has no effect on a ${type} Service; ${remedy}`;
   return [warning('NothingToProtect', message)];
 }

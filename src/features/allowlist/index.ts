@@ -42,7 +42,7 @@ export { fromNginx, readList } from './addresses/list-reader.ts';
 export { askingFor, cannotCarry, needsEnforcing, protectGenerated, tightensList } from './decide/generated-routes.ts';
 export { TRAEFIK_2_GROUP, whyTraefik2 } from './decide/other-kinds.ts';
 export { checkVia } from './decide/via.ts';
-export { requestFor } from './ownership/governing.ts';
+export { requestFor, restrictionOn } from './ownership/governing.ts';
 export { handWrittenList, sameAddresses } from './ownership/hand-written.ts';
 export { whyUnused } from './report/filled-policies.ts';
 export { inspect, type Inspection, type Standing, type State } from './report/inspect.ts';

@@ -2,11 +2,11 @@
 import { recordedOwnerOf } from '../../children/index.ts';
 import type { Context } from '../../core/context.ts';
 import { RECORD } from '../../core/keys.ts';
-import { annotation, refOf } from '../../core/metadata.ts';
+import { annotation } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { sample, warning, type Problem } from '../../core/problem.ts';
 import { Service, type Pod } from '../../kinds/index.ts';
-import { needsEnforcing, requestFor, type Inspection } from '../allowlist/index.ts';
+import { restrictionOn, type Inspection } from '../allowlist/index.ts';
 import { gameIdOf } from '../shared/game-source.ts';
 import { oldestOf } from '../shared/oldest.ts';
 import { gameServerOf } from './agones.ts';
@@ -35,16 +35,10 @@ export function hostPortsOfGame(pods: readonly Pod[], lead: Pod, context: Contex
   const [pod] = oldestOf(onNode, 1);
   if (!pod) return undefined;
   const hostPorts = sample(hostPortsOf(pod));
-  const request = listOf(lead, context);
+  const request = restrictionOn(lead, context);
   if (!request) return { hostPorts };
   const message = `${request.key} does not cover the pod's host ports (${hostPorts}), so the game is not ready; ${remedyFor(pod)}`;
   return { hostPorts, problem: warning('CannotProtect', message) };
-}
-
-/** The request of a game's pod or Service, unless it admits everyone. */
-export function listOf(object: KubeObject, context: Context): ReturnType<typeof requestFor> {
-  const request = requestFor(object, context);
-  return request && needsEnforcing(request, refOf(object).namespace, context) ? request : undefined;
 }
 
 function remedyFor(pod: Pod): string {
@@ -59,7 +53,8 @@ export function bypassedByHostPort(inspection: Inspection, object: KubeObject, c
   const service = owner && name !== undefined ? context.view.get(Service, owner.namespace, name) : object;
   const hostPorts = service && gameIdOf(service) !== undefined ? annotation(service, RECORD.hostPorts) : undefined;
   if (!service || hostPorts === undefined) return inspection;
-  if (!listOf(service, context)) return { ...inspection, notes: [...inspection.notes, `host ports ${hostPorts}`] };
+  if (!restrictionOn(service, context))
+    return { ...inspection, notes: [...inspection.notes, `host ports ${hostPorts}`] };
   const note = `CannotProtect: the game's host ports (${hostPorts}) go around the list; remove them, in Agones with portPolicy: None`;
   return { ...inspection, state: 'unprotectable', enforced: undefined, notes: [...inspection.notes, note] };
 }

@@ -4,8 +4,8 @@ import { ANNOTATION } from '../../core/keys.ts';
 import { annotation } from '../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Pod } from '../../kinds/index.ts';
+import { restrictionOn } from '../allowlist/index.ts';
 import { SERVICE_TYPES, type ServiceType } from '../shared/service-spec.ts';
-import { listOf } from './host-ports.ts';
 
 /** Returns the type that the pod asks for, why it cannot have it, or undefined if it asks for none. */
 export function serviceTypeOf(pod: Pod, context: Context): ServiceType | Problem | undefined {
@@ -24,7 +24,7 @@ export function serviceTypeOf(pod: Pod, context: Context): ServiceType | Problem
     );
 
   if (type === 'LoadBalancer' && features.has('allowlist')) return type;
-  const request = listOf(pod, context);
+  const request = restrictionOn(pod, context);
   if (!request) return type;
   const remedy = type === 'NodePort' ? 'use LoadBalancer' : 'run Usher with the feature allowlist';
   return warning('CannotProtect', `${start} cannot enforce ${request.key}, so the Service is a ClusterIP; ${remedy}`);

@@ -1,10 +1,10 @@
 // An object that another controller generates from one of the user's, annotations and all, as OpenShift makes Routes from
 // an Ingress. That controller would undo any edit, so Usher makes none. Anyone can name an owner, so it checks the list.
-import { describe, refOf } from '../../../core/metadata.ts';
+import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
 import { governing } from '../ownership/governing.ts';
-import { beyondLimit, resolveWithinLimit } from '../request/limit.ts';
+import { beyondLimit } from '../request/limit.ts';
 import { listInForce } from '../targets/index.ts';
 import type { Subject } from './decision.ts';
 
@@ -12,10 +12,9 @@ export function copyProblems<T extends KubeObject>(
   { target, object, context }: Subject<T>,
   original: KubeObject,
 ): Problem[] {
-  const { request } = governing(target, object, context);
-  if (!request) return [];
-  const { isPublic, limit } = resolveWithinLimit(request, refOf(object).namespace, context);
-  if (isPublic) return [];
+  const { request, resolution } = governing(target, object, context);
+  const { isPublic, limit } = resolution() ?? {};
+  if (!request || isPublic) return [];
   const source = `the ${object.kind} is generated from ${describe(original)}`;
   const list = listInForce(target, object, context);
   if (list === undefined || list === 'unknown')

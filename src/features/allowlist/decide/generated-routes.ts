@@ -89,9 +89,9 @@ export function protectGenerated<T extends KubeObject>(
   return { route: object, changes: changesFor(stored, { object, children, problems }), problems: reported };
 }
 
-function notMade<T extends KubeObject>({ kind }: T, { message }: Problem): ProtectedRoute<T> {
+function notMade<T extends KubeObject>({ kind }: T, { reason, key, message }: Problem): ProtectedRoute<T> {
   // A mistake in the paths is refused on the route's source, so that the stored route stays.
-  const report = message.startsWith(`${ANNOTATION.allowPaths}:`) ? blocker : warning;
+  const report = reason === 'InvalidPaths' || key === ANNOTATION.allowPaths ? blocker : warning;
   return { changes: [], problems: [report('CannotProtect', `no ${kind} is made: ${message}`)] };
 }
 

@@ -31,7 +31,7 @@ export function listsToFill<T extends KubeObject>(
   const common = lists.map((each) => each.resolution).reduce(admittedByBoth);
   return {
     lists: [{ path: OTHER_PATHS, request, resolution: common }],
-    problems: obstacles.map((message) => blocker('CannotProtect', message)),
+    problems: obstacles.map((message) => ({ ...blocker('CannotProtect', message), key: ANNOTATION.allowPaths })),
   };
 }
 

@@ -17,7 +17,7 @@ import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { policyChanges } from '../policies/policy-changes.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { OTHER_PATHS } from '../request/paths.ts';
-import { namespaceRequest, ownRequest } from '../request/request.ts';
+import { ownRequest } from '../request/request.ts';
 import { targetFor } from '../targets/index.ts';
 import type { ServedPath } from '../urls/paths.ts';
 import { neighboursOf, RouteComparison, type Undercut } from '../urls/undercut.ts';
@@ -216,10 +216,8 @@ function asStored(cached: KubeObject, context: Context): { route?: KubeObject; c
 
 /** Its list then only keeps out what is revoked. */
 function asksToBePublic(route: KubeObject, context: Context): boolean {
-  const { request, handWritten } = forAllowlist(context).governing(route);
-  return (
-    request !== undefined && !handWritten() && resolveWithinLimit(request, refOf(route).namespace, context).isPublic
-  );
+  const { resolution, handWritten } = forAllowlist(context).governing(route);
+  return resolution()?.isPublic === true && !handWritten();
 }
 
 /**
@@ -234,7 +232,7 @@ function mayAdmitMore<T extends KubeObject>(
   return (other) => {
     if (!requested || managedKeysOf(other).length === 0 || hasDmzList(other)) return true;
     const { namespace } = refOf(other);
-    const request = ownRequest(other) ?? namespaceRequest(namespace, context);
+    const { request } = forAllowlist(context).governing(other);
     if (!request || request.paths !== undefined || requested.resolution.paths) return true;
     const key = `${namespace} ${request.isInherited ?? false} ${request.text}`;
     const answer =

@@ -4,7 +4,7 @@ import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { Service } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
+import { resolveWithinLimit, type LimitedResolution } from '../request/limit.ts';
 import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
 import { isSolver } from '../request/solver.ts';
 import { takesList, targetFor } from '../targets/index.ts';
@@ -14,13 +14,19 @@ import { hasDmzList } from './dmz-controller.ts';
 import { OutputOwnership, usersListOn } from './ownership.ts';
 import { requestOfSource } from './taken-over.ts';
 
-const UNGOVERNED: Governing = { handWritten: () => undefined };
+const UNGOVERNED: Governing = { resolution: () => undefined, handWritten: () => undefined };
 
 /** The object's own request, else that of its private Namespace. A pod, Service or app passes this on to its route. */
 export function requestFor(object: KubeObject, context: Context, inherits = (): boolean => true): Request | undefined {
   const own = ownRequest(object);
   if (own || !context.config.features.has('allowlist') || !inherits()) return own;
   return namespaceRequest(refOf(object).namespace, context);
+}
+
+/** The same, unless it admits everyone. */
+export function restrictionOn(object: KubeObject, context: Context): Request | undefined {
+  const request = requestFor(object, context);
+  return request && !resolveWithinLimit(request, refOf(object).namespace, context).isPublic ? request : undefined;
 }
 
 export function governing<T extends KubeObject>(
@@ -32,19 +38,20 @@ export function governing<T extends KubeObject>(
   if (!takesList(target, object)) return UNGOVERNED;
   const inherits = (): boolean => !target.ownRequestOnly?.(object, context);
   const ofSource = requestOfSource(object, context.view);
-  if (ofSource && inherits()) return { ...UNGOVERNED, request: ofSource };
-  const request = requestFor(object, context, () => inherits() && !mustStayReachable(object, context));
-  if (ownRequest(object)) return { ...UNGOVERNED, request };
-
-  const { namespace } = refOf(object);
-  const inherited = request && ((): AddressList => resolveWithinLimit(request, namespace, context).list);
+  const isTakenOver = ofSource !== undefined && inherits();
+  const request = isTakenOver
+    ? ofSource
+    : requestFor(object, context, () => inherits() && !mustStayReachable(object, context));
+  const resolve = request && ((): LimitedResolution => resolveWithinLimit(request, refOf(object).namespace, context));
   return {
     request,
+    resolution: () => resolve?.(),
     handWritten() {
+      if (isTakenOver || ownRequest(object)) return undefined;
+      const inherited = resolve && ((): AddressList => resolve().list);
       const list = (ownership ?? new OutputOwnership(target, object, context)).handWrittenList(inherited);
       // A list that admits a whole family would leave a private Namespace open, so there it counts as none.
-      const isOpen = request && list && wholeFamilies(list).length > 0;
-      return isOpen && !resolveWithinLimit(request, namespace, context).isPublic ? undefined : list;
+      return resolve && list && wholeFamilies(list).length > 0 && !resolve().isPublic ? undefined : list;
     },
   };
 }

@@ -2,6 +2,7 @@
 // object, and the reconciler would remove it. So it carries a note of the write.
 import { recordedOwnerOf } from '../../../children/index.ts';
 import type { Clock } from '../../../core/clock.ts';
+import { parseJson } from '../../../core/json.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation, withAnnotations } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
@@ -18,12 +19,7 @@ export interface PendingWrite {
 }
 
 function pendingWriteOn(policy: KubeObject): PendingWrite | undefined {
-  const text = annotation(policy, RECORD.pendingWrite);
-  try {
-    return (text === undefined ? undefined : (JSON.parse(text) as PendingWrite | null)) ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return (parseJson(annotation(policy, RECORD.pendingWrite)) as PendingWrite | null | undefined) ?? undefined;
 }
 
 export function hasPendingWrite(policy: KubeObject): boolean {

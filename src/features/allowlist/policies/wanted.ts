@@ -11,7 +11,7 @@ import { OTHER_PATHS, pathsAskedBy } from '../request/paths.ts';
 import { enforcementOf } from '../targets/index.ts';
 import { outputsForPath } from '../vendor/by-path.ts';
 import { denyAllList } from '../vendor/deny-all.ts';
-import { strictList } from '../vendor/list-in-force.ts';
+import { strictEntries } from '../vendor/list-in-force.ts';
 import type { AllowlistContext, Output, Placement, PolicyType, Target } from '../vendor/output.ts';
 import { isPolicyOf } from '../vendor/policy-object.ts';
 
@@ -122,7 +122,7 @@ export function draftPolicy(
 
 /** Returns undefined if the policy object has no valid list. */
 export function listIn(type: PolicyType, policy: KubeObject): AddressList | undefined {
-  return strictList(type.listOf(policy)?.join(',') ?? '');
+  return strictEntries(type.listOf(policy));
 }
 
 /** Whether the policy object exists, and admits nobody outside the wanted list. */

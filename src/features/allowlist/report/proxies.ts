@@ -2,7 +2,6 @@
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { KubeObject } from '../../../core/objects.ts';
-import { sample } from '../../../core/problem.ts';
 import { unlessUnknown } from '../../../core/view.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { takesVia } from '../decide/via.ts';
@@ -27,7 +26,7 @@ export function withOpenProxies<I extends PathsInspection>(inspection: I, known:
   const paths = inspection.paths.map((path) => {
     const admitted = path.goesByConnection && path.state === 'protected' ? path.enforced?.intersect(known) : undefined;
     if (!admitted || admitted.isEmpty) return path;
-    return { ...path, state: 'public', openThrough: sample(admitted.firstTexts(4), 3) } satisfies Standing;
+    return { ...path, state: 'public', openThrough: admitted.sample(3) } satisfies Standing;
   });
   const openThrough = paths.find((path) => path.openThrough !== undefined)?.openThrough;
   if (openThrough === undefined) return inspection;

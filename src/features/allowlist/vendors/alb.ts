@@ -1,10 +1,9 @@
-import { annotation, refOf } from '../../../core/metadata.ts';
+import { annotation } from '../../../core/metadata.ts';
 import { quote, warning, type Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
 import { AutoModeClassParams, IngressClassParams, type Ingress, type IngressClass } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { isStrictList } from '../addresses/list-reader.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
 import { followsDmzRules } from '../request/request.ts';
 import { annotationObstacle } from '../vendor/annotation.ts';
 import { annotationDialect } from '../vendor/dialect.ts';
@@ -60,9 +59,10 @@ function inFewestRanges(list: AddressList, ingress: Ingress): AddressList {
 
 /** The controller writes one rule for each range and port. Usher cannot see whether the quota has been raised. */
 function quotaWarnings(ingress: Ingress, context: AllowlistContext): Problem[] {
-  const { request } = context.governing(ingress);
-  if (!request) return [];
-  const list = inFewestRanges(resolveWithinLimit(request, refOf(ingress).namespace, context).list, ingress);
+  const { request, resolution } = context.governing(ingress);
+  const asked = resolution();
+  if (!request || !asked) return [];
+  const list = inFewestRanges(asked.list, ingress);
   const isDualStack = annotation(ingress, `${PREFIX}/ip-address-type`)?.startsWith('dualstack');
   const ranges = Math.max(list.ofFamily('IPv4').size, isDualStack ? list.ofFamily('IPv6').size : 0);
   const ports = new Set(annotation(ingress, `${PREFIX}/listen-ports`)?.match(/\d+/g)).size || 1;

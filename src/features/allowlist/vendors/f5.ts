@@ -6,7 +6,7 @@ import { refOf } from '../../../core/metadata.ts';
 import { F5Policy, TransportServer, VirtualServer } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { inPlace, otherFields } from '../vendor/in-place.ts';
-import { anyOf, strictList } from '../vendor/list-in-force.ts';
+import { anyOf, strictEntries } from '../vendor/list-in-force.ts';
 import type { Obstacle, Vendor } from '../vendor/output.ts';
 import { protectedByUsersPolicy, unprotectable, USE_A_LOAD_BALANCER } from '../vendor/unprotectable.ts';
 
@@ -38,7 +38,7 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
   const policies = server.spec?.policies;
   const routes = server.spec?.routes ?? [];
   const listIn = memoized((policy: F5Policy) =>
-    obstacles(policy).length > 0 ? undefined : strictList(policy.spec?.accessControl?.allow?.join(',') ?? ''),
+    obstacles(policy).length > 0 ? undefined : strictEntries(policy.spec?.accessControl?.allow),
   );
   const listsIn = (references: References): (AddressList | undefined)[] =>
     referredTo(references, server, context)

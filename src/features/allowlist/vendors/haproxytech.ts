@@ -5,7 +5,6 @@ import { blocker, type Problem } from '../../../core/problem.ts';
 import type { Index, View } from '../../../core/view.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
 import { writeCheck, type AllowlistContext, type Obstacle, type Vendor } from '../vendor/output.ts';
 import { addressHeaders, haproxyDialect, haproxyList } from './haproxy.ts';
 
@@ -64,10 +63,9 @@ function passthroughObstacle(ingress: Ingress, view: View): Obstacle | undefined
 
 function passthroughRefusals(ingress: Ingress, context: AllowlistContext): Problem[] {
   if (!passesThrough(ingress)) return [];
-  const other = othersInClass(ingress, WITH_LIST, context.view).find((each) => {
-    const { request } = context.governing(each);
-    return request && !resolveWithinLimit(request, refOf(each).namespace, context).isPublic;
-  });
+  const other = othersInClass(ingress, WITH_LIST, context.view).find(
+    (each) => context.governing(each).resolution()?.isPublic === false,
+  );
   if (!other) return [];
   return [blocker('CannotProtect', `ssl-passthrough switches the list of ${describe(other)} off ${EFFECT}; ${REMEDY}`)];
 }

@@ -129,8 +129,8 @@ function isCopyOf(main: Ingress, canary: Ingress, context: AllowlistContext): bo
 /** What a main Ingress admits once Usher has planned it. */
 function requestedList(main: Ingress, context: AllowlistContext): StoredAddresses | undefined {
   if (bypassReason(plain.enforcementOf(main, context))) return undefined;
-  const { request, handWritten } = context.governing(main);
-  return handWritten() ?? (request && resolveWithinLimit(request, refOf(main).namespace, context).list);
+  const { resolution, handWritten } = context.governing(main);
+  return handWritten() ?? resolution()?.list;
 }
 
 export const ingressNginx: Vendor = {

@@ -9,9 +9,8 @@ import { blocker, quote, warning, type Problem } from '../../../core/problem.ts'
 import type { Index, View } from '../../../core/view.ts';
 import { Ingress, KongConsumer, KongConsumerGroup, KongPlugin, ReferenceGrant } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import { resolveWithinLimit } from '../request/limit.ts';
 import { inPlace, isListOfStrings } from '../vendor/in-place.ts';
-import { strictList } from '../vendor/list-in-force.ts';
+import { strictEntries } from '../vendor/list-in-force.ts';
 import { obstructed, type AllowlistContext, type Dialect, type Obstacle, type Vendor } from '../vendor/output.ts';
 
 const PLUGIN = 'ip-restriction';
@@ -66,7 +65,7 @@ function usersListOn(ingress: Ingress, context: Context): AddressList | undefine
   // A route takes one plugin of each type, and a plugin that names protocols does not run on the others.
   if (!only || another || obstacles(only).length > 0 || isForConsumers(only, context.view)) return undefined;
   if (only.protocols?.length && !['http', 'https'].every((each) => only.protocols?.includes(each))) return undefined;
-  return strictList(listOf(only)?.join(',') ?? '');
+  return strictEntries(listOf(only));
 }
 
 const message = `Kong takes its list from a KongPlugin; put ${ANNOTATION.allow} on one of ${PLUGIN}, and name that in ${PLUGINS_KEY}`;
@@ -90,8 +89,7 @@ function openedBy(consumer: KubeObject, context: AllowlistContext): Problem[] {
   return [...new Set(pluginRefsOf(consumer).flatMap((ref) => context.view.list(Ingress, BY_PLUGIN, keyOf(ref))))]
     .filter((ingress) => listWith(undefined, ingress) && !listWith(consumer, ingress))
     .map((ingress) => {
-      const { request } = context.governing(ingress);
-      const mustHold = request && !resolveWithinLimit(request, refOf(ingress).namespace, context).isPublic;
+      const mustHold = context.governing(ingress).resolution()?.isPublic === false;
       const message = `${PLUGINS_KEY}: the list of ${describe(ingress)} would apply only to this ${consumer.kind}, and let all others in; name a KongPlugin of its own here`;
       return mustHold ? blocker('CannotProtect', message) : warning('NowPublic', message);
     });

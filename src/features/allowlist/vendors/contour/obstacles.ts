@@ -9,7 +9,7 @@ import { blocker, type Problem } from '../../../../core/problem.ts';
 import { includedBy, includesOf, including, isRoot, parentProxiesOf } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { limitOn, resolutionAt, resolutionsIn, resolveWithinLimit } from '../../request/limit.ts';
+import { resolutionAt, resolutionsIn } from '../../request/limit.ts';
 import { OTHER_PATHS, pathsAskedBy, under } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import { denyAllList, listFor, orDenyAll } from '../../vendor/deny-all.ts';
@@ -37,10 +37,9 @@ function boundOf(proxy: HTTPProxy, context: AllowlistContext): AddressList | und
   const whole = askedFor(proxy, context);
   const asked = whole && resolutionAt(whole, under(OTHER_PATHS));
   if (asked) return asked.isPublic ? undefined : (asked.keepAtMost ?? asked.list);
-  const { namespace } = refOf(proxy);
-  const inherited = context.governing(proxy).request;
-  if (!inherited || resolveWithinLimit(inherited, namespace, context).isPublic) return undefined;
-  return limitOn(namespace, context)?.list ?? AddressList.EVERYONE;
+  const inherited = context.governing(proxy).resolution();
+  if (!inherited || inherited.isPublic) return undefined;
+  return inherited.limit?.list ?? AddressList.EVERYONE;
 }
 
 /** One route for each list. Most routes have the same one, and they are held to the bound of every root. */

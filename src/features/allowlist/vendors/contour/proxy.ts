@@ -1,11 +1,11 @@
 // What all parts of this vendor read from an HTTPProxy.
-import { previousOf, withoutAdmission, type Context } from '../../../../core/context.ts';
+import { previousOf, type Context } from '../../../../core/context.ts';
 import { RECORD } from '../../../../core/keys.ts';
-import { annotation, commaList, refOf } from '../../../../core/metadata.ts';
+import { annotation, commaList } from '../../../../core/metadata.ts';
 import { including, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { resolveWithinLimit, type LimitedResolution } from '../../request/limit.ts';
+import type { LimitedResolution } from '../../request/limit.ts';
 import { SOLVER } from '../../request/solver.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
@@ -59,7 +59,6 @@ export function admittedBy(filter: IpFilter | undefined): AddressList | undefine
 
 /** The list that Usher keeps on the HTTPProxy. What is stored may be behind that for a moment. */
 export function askedFor(proxy: HTTPProxy, context: AllowlistContext): LimitedResolution | undefined {
-  const { request, handWritten } = context.governing(proxy);
-  if (!request || handWritten()) return undefined;
-  return resolveWithinLimit(request, refOf(proxy).namespace, withoutAdmission(context));
+  const { request, resolution, handWritten } = context.governing(proxy);
+  return request && !handWritten() ? resolution() : undefined;
 }

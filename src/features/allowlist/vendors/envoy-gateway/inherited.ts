@@ -1,11 +1,11 @@
 // A route's rules replace those of the policy above it. Where those are a plain list, the route's list is cut down to it.
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { describe, refOf } from '../../../../core/metadata.ts';
+import { describe } from '../../../../core/metadata.ts';
 import { warning, type Problem } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
 import { TCPRoute, type SecurityPolicy } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
-import { listsOf, resolveWithinLimit } from '../../request/limit.ts';
+import { listsOf } from '../../request/limit.ts';
 import { OTHER_PATHS } from '../../request/paths.ts';
 import { denyAllList, orDenyAll } from '../../vendor/deny-all.ts';
 import { allOf } from '../../vendor/list-in-force.ts';
@@ -34,9 +34,9 @@ export function withinListsAbove(list: AddressList, route: EnvoyRoute, context: 
 
 /** The lists that the route's request needs policies for. There are none if it is public. */
 export function askedFor(route: EnvoyRoute, context: AllowlistContext): AddressList[] {
-  const { request } = context.governing(route);
-  const whole = request && resolveWithinLimit(request, refOf(route).namespace, context);
-  if (!whole || whole.isPublic) return [];
+  const { request, resolution } = context.governing(route);
+  const whole = resolution();
+  if (!request || !whole || whole.isPublic) return [];
   return listsOf(request, whole)
     .filter(({ path, resolution }) => path !== OTHER_PATHS || !resolution.isPublic)
     .map(({ resolution }) => resolution.list);

@@ -6,7 +6,7 @@ import type { View } from '../../../../core/view.ts';
 import { HTTP_SETTINGS, SecurityPolicy, TCPRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
-import { anyOf, strictList } from '../../vendor/list-in-force.ts';
+import { anyOf, strictEntries } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
 import {
   envoyParentsOf,
@@ -89,7 +89,7 @@ export function admittedBy(
   if (!own || own.defaultAction === 'Allow') return undefined;
   const rules = allowRulesOf(own.rules?.length ? own : above);
   if (rules.length === 0) return AddressList.EMPTY;
-  return anyOf(rules.map(({ principal }) => strictList(principal?.clientCIDRs?.join(',') ?? '')));
+  return anyOf(rules.map(({ principal }) => strictEntries(principal?.clientCIDRs)));
 }
 
 /** The same for a TCPRoute, whose policy is ignored if it has, or is merged with, anything that needs HTTP. */

@@ -12,7 +12,7 @@ import { commonHost, isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
 import { otherFields } from '../../vendor/in-place.ts';
-import { allOf, anyOf, strictList } from '../../vendor/list-in-force.ts';
+import { allOf, anyOf, strictEntries } from '../../vendor/list-in-force.ts';
 import { actionOf, isDryRun, refsOf, REVISION } from './authorization-policy.ts';
 import type { Binding } from './bindings.ts';
 import { foreignServicesOf, listensOnItsOwnPorts } from './gateway-service.ts';
@@ -104,8 +104,6 @@ function partsOf(policies: readonly AuthorizationPolicy[]): (host: string) => Pa
   return (host) => (isWildcard(host) ? all : [...(byName.get('') ?? []), ...(byName.get(host) ?? [])]);
 }
 
-const read = (texts: readonly string[] = []): AddressList | undefined => strictList(texts.join(','));
-
 /**
  * Who gets in through any of one gateway's bindings. Returns undefined if any address can. A policy that is certain counts
  * as such only for the hosts for which `holdsFor` is true.
@@ -122,12 +120,12 @@ export function admittedTo(
   const sparedBy = memoized(({ from = [] }: Rule) =>
     allOf(
       from.map(({ source = {} }) =>
-        hasOnly(source, 'notRemoteIpBlocks') ? read(source.notRemoteIpBlocks) : undefined,
+        hasOnly(source, 'notRemoteIpBlocks') ? strictEntries(source.notRemoteIpBlocks) : undefined,
       ),
     ),
   );
   const allowedBy = memoized(({ from }: Rule) =>
-    anyOf(orOne(from).map(({ source }) => read(source?.remoteIpBlocks ?? source?.ipBlocks))),
+    anyOf(orOne(from).map(({ source }) => strictEntries(source?.remoteIpBlocks ?? source?.ipBlocks))),
   );
 
   // Most hosts and ports meet the same lists, which are then combined only once.

@@ -6,7 +6,7 @@ import { AuthorizationPolicy, Ingress } from '../../../../kinds/index.ts';
 import type { AddressList } from '../../addresses/address-list.ts';
 import { OTHER_PATHS } from '../../request/paths.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
-import { strictList } from '../../vendor/list-in-force.ts';
+import { strictEntries } from '../../vendor/list-in-force.ts';
 import { authorizationPolicy } from './authorization-policy.ts';
 import {
   bindingsCovering,
@@ -107,5 +107,5 @@ export function awaitsSuccessor(policy: AuthorizationPolicy, context: Context): 
 }
 
 function listIn(policy: AuthorizationPolicy): AddressList | undefined {
-  return strictList(authorizationPolicy.listOf(policy)?.join(',') ?? '');
+  return strictEntries(authorizationPolicy.listOf(policy));
 }

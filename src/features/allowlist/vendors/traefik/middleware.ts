@@ -11,7 +11,7 @@ import { AddressList } from '../../addresses/address-list.ts';
 import { pathsAskedBy } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
-import { allOf, strictList } from '../../vendor/list-in-force.ts';
+import { allOf, strictEntries } from '../../vendor/list-in-force.ts';
 import type { Access, Obstacle, Target } from '../../vendor/output.ts';
 import { listOf, namesProxies, ownNames, readsForwardedAddress, type AnyMiddleware } from './own-middleware.ts';
 import { mayReferTo } from './references.ts';
@@ -80,7 +80,7 @@ export function withUsersPolicies<T extends KubeObject>(
 ): Access<T> {
   const all = withChains(middlewares, context);
   const admittedBy = (some: readonly AnyMiddleware[]): AddressList | undefined =>
-    allOf(some.map((each) => strictList(listOf(each)?.join(',') ?? '')));
+    allOf(some.map((each) => strictEntries(listOf(each))));
   const forwarded = all.filter(readsForwardedAddress);
   const behind = (forwarded.length > 0 ? forwarded : all).filter((each) => sourceOf(each) === undefined);
   const usersPolicies = admittedBy(behind);
