@@ -1,4 +1,4 @@
-import { beforeAll, expect, inject, test } from 'vitest';
+import { beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { parseManifests, ref } from '../support/sandbox/index.js';
 import { ingressClasses } from '../support/allowlist.js';
 import { kubeconfigOfAuditor } from '../support/auditor.js';
@@ -115,6 +115,11 @@ test('through Traefik, adopted lists admit whom they did, and then follow the pr
   await apply((await adopt('--only-namespace', namespace)).stdout, ADOPTING);
   await cluster.idle();
   await expectStatuses(200, 403);
+  const { office } = (await api.get(PROVIDERS)).data;
+  onTestFinished(async () => {
+    await api.patch(PROVIDERS, { data: { office } });
+    await cluster.idle();
+  });
   await api.patch(PROVIDERS, { data: { office: '127.0.0.3' } });
   await expectStatuses(403, 200);
 });
