@@ -63,6 +63,7 @@ export function wayInThrough(
     ...(policies.length > 0 && found.state !== 'partial'
       ? [`behind ${sample(policies.map(({ subject }) => subject))}`]
       : []),
+    ...(found.via?.isEmpty === false ? [`via ${found.via.sample(3)}`] : []),
     ...(unused === undefined ? [] : [`it applies to nothing: ${unused}`]),
     ...nodePortNotes(nodePorts, found.state, object, context),
     ...new Set(resolutions.flatMap((resolution) => sourceNotes(resolution, context))),

@@ -10,7 +10,15 @@ import { createAuthority, issueCertificate } from '../../src/certs/issue.ts';
 import { withAnnotations } from '../../src/core/metadata.ts';
 import { applyAll, packagePath, readManifests, startTraefik } from '../support/sandbox/index.js';
 import { loopbackService } from '../../src/demo/sandbox/loopback-service.ts';
-import { ALLOW, EVERYONE, httpRoute, ingressClasses, middlewareFilter, PRIVATE } from '../support/allowlist.js';
+import {
+  ALLOW,
+  gateway,
+  EVERYONE,
+  httpRoute,
+  ingressClasses,
+  middlewareFilter,
+  PRIVATE,
+} from '../support/allowlist.js';
 import { eventually, ingress, ingressClass, providers, ref, service, useCluster } from '../support/index.js';
 import { ALLOW_PATHS, ROUTES_BY_PATH } from '../support/paths.js';
 import { startPodServer, whyNoPodNetwork } from '../support/pod-network.js';
@@ -387,6 +395,8 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       const behind = (via) =>
         withAnnotations(ingressClass({ name: 'behind', controller: 'traefik.io/ingress-controller' }), { [VIA]: via });
       await expect(cluster.api.apply(behind('0.0.0.0/0'))).rejects.toThrow('claim any address');
+      const [gatewayClass] = gateway({ name: 'behind' });
+      await expect(cluster.api.apply(withAnnotations(gatewayClass, { [VIA]: 'cdn' }))).rejects.toThrow('GatewayClass');
       await cluster.api.apply(behind('cdn'));
       await cluster.api.apply(ROUTES.Ingress({ ...site, className: 'behind', annotations: { [ALLOW]: 'office' } }));
       await eventually(async () => expect(await status(site.host, CDN, OFFICE)).toBe(200));

@@ -504,6 +504,10 @@ features:
           apiVersions: [v1]
           resources: [ingressclasses]
           operations: [CREATE, UPDATE]
+        - apiGroups: [gateway.networking.k8s.io]
+          apiVersions: ['*']
+          resources: [gatewayclasses]
+          operations: [CREATE, UPDATE]
       private-open:
         - apiGroups: [traefik.io]
           apiVersions: ['*']

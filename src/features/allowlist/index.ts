@@ -104,6 +104,7 @@ export function allowlist(config: Config): Feature {
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['allowlist', 'advice'], preview: previewEdit, record: requestChanges },
       { kind: IngressClass, webhooks: ['advice'], step: checkClass, preview: previewEdit },
+      { kind: GatewayClass, webhooks: ['advice'], step: checkClass },
       { kind: Gateway, webhooks: [], preview: previewEdit },
       { kind: ConfigMap, webhooks: [], step: refuseRequest },
     ],
@@ -119,8 +120,8 @@ export function protectService(service: Service, context: Context): Plan<Service
   return chain(service, context, mustStayReachable(service, context) ? steps : [...steps, withoutNewNodePorts]);
 }
 
-function checkClass(ingressClass: KubeObject, context: Context): Plan<KubeObject> {
-  return chain(ingressClass, context, [checkKeys, refuseRequest, checkVia]);
+function checkClass(object: KubeObject, context: Context): Plan<KubeObject> {
+  return chain(object, context, [checkKeys, refuseRequest, checkVia]);
 }
 
 function protectRoute(target: Target, object: KubeObject, context: Context): Plan<KubeObject> {

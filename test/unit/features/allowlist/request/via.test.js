@@ -143,6 +143,7 @@ describe('refusals', () => {
       },
       'the kind "ListenerSet"',
     ],
+    ['a GatewayClass', withAnnotations(gateway({ namespace })[0], { [VIA]: 'cdn' }), 'the kind "GatewayClass"'],
     ['a Namespace', home({ [VIA]: EVERYONE }), 'claim any address'],
     ['an edit to an unknown name', traefikClass({ [VIA]: 'cnd' }), 'UnknownProvider'],
     ['a class', traefikClass({ [VIA]: '' }), 'is empty'],
@@ -264,6 +265,7 @@ describe('audit', () => {
     cluster.reconcile();
     expect(rowOf(cluster, 'web', '198.51.100.7')).toMatchObject({
       state: 'protected',
+      notes: [`via ${CDN}`],
       admits: true,
       why: expect.stringContaining(`if it comes through ${CDN}`),
     });
