@@ -7,7 +7,14 @@ import { refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { blocker, sample, warning, type Problem } from '../../../core/problem.ts';
 import { HTTPProxy, HTTPRoute, Ingress, IngressRoute, VirtualService } from '../../../kinds/index.ts';
-import { listsOf, resolutionAt, resolveWithinLimit, type LimitedResolution, type PathList } from '../request/limit.ts';
+import {
+  admittedByBoth,
+  listsOf,
+  resolutionAt,
+  resolveWithinLimit,
+  type LimitedResolution,
+  type PathList,
+} from '../request/limit.ts';
 import { OTHER_PATHS, parsePaths, pathsAskedBy, prefixOf, under } from '../request/paths.ts';
 import { ownRequest, type Request } from '../request/request.ts';
 import { outputsForPath } from '../vendor/by-path.ts';
@@ -28,7 +35,7 @@ export function listsToFill<T extends KubeObject>(
   const paths = lists.map(({ path }) => path);
   const obstacles = paths.length > 1 ? obstaclesOf(subject, outputs, paths) : [];
   if (obstacles.length === 0) return { lists, problems: [] };
-  const common = lists.map((each) => each.resolution).reduce(admittedByBoth);
+  const common = lists.map((each) => each.resolution).reduce((a, b) => ({ ...b, ...admittedByBoth(a, b) }));
   return {
     lists: [{ path: OTHER_PATHS, request, resolution: common }],
     problems: obstacles.map((message) => ({ ...blocker('CannotProtect', message), key: ANNOTATION.allowPaths })),
@@ -49,14 +56,6 @@ export function openedPaths(before: KubeObject | undefined, after: KubeObject, c
   if (opened.length === 0) return [];
   const message = `the ${after.kind} is now open to everyone at ${sample(opened)}; set ${ANNOTATION.allow} to close it`;
   return [warning('NowPublic', message)];
-}
-
-function admittedByBoth(a: LimitedResolution, b: LimitedResolution): LimitedResolution {
-  return {
-    ...b,
-    list: a.list.intersect(b.list),
-    keepAtMost: (a.keepAtMost ?? b.keepAtMost) && (a.keepAtMost ?? a.list).intersect(b.keepAtMost ?? b.list),
-  };
 }
 
 function obstaclesOf<T extends KubeObject>(

@@ -66,13 +66,19 @@ export function resolveWithinLimit(request: Request, namespace: string, context:
   return {
     ...resolution,
     limit,
-    list: resolution.list.intersect(limit.list),
-    keepAtMost:
-      (resolution.keepAtMost ?? limit.keepAtMost) &&
-      (resolution.keepAtMost ?? resolution.list).intersect(limit.keepAtMost ?? limit.list),
+    ...admittedByBoth(resolution, limit),
     requested: resolution.requested.intersect(limit.list),
     isPublic: false,
     problems: [...resolution.problems, ...limited(request.key, resolution.list, limit)],
+  };
+}
+
+type Admitted = Pick<Resolution, 'list' | 'keepAtMost'>;
+
+export function admittedByBoth(a: Admitted, b: Admitted): Admitted {
+  return {
+    list: a.list.intersect(b.list),
+    keepAtMost: (a.keepAtMost ?? b.keepAtMost) && (a.keepAtMost ?? a.list).intersect(b.keepAtMost ?? b.list),
   };
 }
 
