@@ -403,6 +403,15 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
       await expectNoWayAround(site.host, OFFICE);
     });
 
+    test("a Gateway's via reaches its routes", async () => {
+      const site = await createSite(cluster);
+      const [, edge] = gateway({ namespace: site.namespace, port: cluster.traefik.port });
+      await cluster.api.apply(withAnnotations(edge, { [VIA]: 'cdn' }));
+      await cluster.api.apply(ROUTES.Gateway({ ...site, annotations: { [ALLOW]: 'office' } }));
+      await eventually(async () => expect(await status(site.host, CDN, OFFICE)).toBe(200));
+      await expectNoWayAround(site.host, OFFICE);
+    });
+
     test("two Middlewares of the user's own, filled by Usher, do the same", async () => {
       const site = await createSite(cluster);
       const filled = (name, ipAllowList) =>
