@@ -21,6 +21,16 @@ export function namespaceNamed(name, metadata) {
 const ALLOWLIST_ALONE = ['--features', 'allowlist'];
 const USUAL = configWith(...ALLOWLIST_ALONE);
 
+/** Stores each object through admission, and lets the reconciler finish. */
+export function settle(cluster, ...objects) {
+  for (const object of objects) {
+    expect(cluster.write(object).refused).toBeUndefined();
+    cluster.now += 60_000;
+    cluster.reconcile();
+  }
+  return cluster;
+}
+
 /** It starts with a class for each dialect and the providers `office` and `vpn`. `objects` come on top, unadmitted. */
 export class MemoryCluster {
   now = NOW;

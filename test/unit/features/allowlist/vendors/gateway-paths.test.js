@@ -8,7 +8,7 @@ import { ALLOW, PRIVATE } from '../../../../support/allowlist.js';
 import { allowing, ENVOY, envoyAdmits, gatewayClass, gatewayNamed, istioDenies } from '../../../../support/gateways.js';
 import { istioGateway, LOGIN, routeOn, ruleAt, securityPolicy, targeting } from '../../../../support/gateways.js';
 import { virtualService } from '../../../../support/gateways.js';
-import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { MemoryCluster, namespaceNamed, OFFICE, VPN, settle } from '../../../../support/memory-cluster.js';
 import { routed } from '../../../../support/routing.js';
 
 const PATHS = 'kube-usher.io/allow-paths';
@@ -43,14 +43,6 @@ function reaches(cluster, route, path, host = HOST) {
     .join(' ');
 }
 
-function settle(cluster, ...objects) {
-  for (const object of objects) {
-    expect(cluster.write(object).refused).toBeUndefined();
-    cluster.now += 60_000;
-    cluster.reconcile();
-  }
-  return cluster;
-}
 const clusterWith = (...objects) => settle(new MemoryCluster(given), ...objects);
 
 function audit(cluster, route) {

@@ -15,7 +15,7 @@ import {
   virtualService,
 } from '../../../../support/gateways.js';
 import { ISTIO_PAIRS, istioPairs, knativeRoutes } from '../../../../support/istio-pairs.js';
-import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
+import { MemoryCluster, namespaceNamed, OFFICE, VPN, settle } from '../../../../support/memory-cluster.js';
 
 const [SHOP, BLOG] = ['shop.example.com', 'blog.example.com'];
 const policiesIn = (cluster) => cluster.view.select(AuthorizationPolicy, {});
@@ -25,16 +25,6 @@ const withListeners = (...listeners) => gatewayNamed('istio', { spec: { listener
 const rules = [{ backendRefs: [{ name: 'web', port: 80 }] }];
 const route = (name, hostnames, allow, spec) => routeOn(gateway, { name, allow, spec: { hostnames, rules, ...spec } });
 const service = (metadata, spec) => ({ apiVersion: 'v1', kind: 'Service', metadata, spec });
-
-/** Stores each object through admission, and lets the reconciler finish. */
-function settle(cluster, ...objects) {
-  for (const object of objects) {
-    expect(cluster.write(object).refused).toBeUndefined();
-    cluster.now += 60_000;
-    cluster.reconcile();
-  }
-  return cluster;
-}
 
 /** Makes the writes of an admission whose object is then not stored. */
 function reject(cluster, object) {
