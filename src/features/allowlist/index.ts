@@ -17,12 +17,12 @@ import {
   Namespace,
   Service,
 } from '../../kinds/index.ts';
+import { policyDeletionProblems, routeDeletionProblems } from './decide/deletions.ts';
 import { listRemoved, pathsOpened } from './decide/list-removed.ts';
 import { liveReads } from './decide/live-reads.ts';
-import { deletionWouldOpen } from './decide/needed-policy.ts';
 import { refuseRequest } from './decide/other-kinds.ts';
 import { protect } from './decide/protect.ts';
-import { deletionWouldUndercut, undercutProblems } from './decide/undercuts.ts';
+import { undercutProblems } from './decide/undercuts.ts';
 import { checkVia } from './decide/via.ts';
 import { forAllowlist, mustStayReachable } from './ownership/governing.ts';
 import { isAwaited } from './policies/policy-changes.ts';
@@ -91,7 +91,7 @@ export function allowlist(config: Config): Feature {
         kind,
         webhooks: ['conflicts'],
         seesDeletions: true,
-        refusesDeletion: deletionWouldUndercut,
+        refusesDeletion: routeDeletionProblems,
       })),
       ...targetsFor(config)
         .filter((target) => target.routesBehind !== undefined)
@@ -99,7 +99,7 @@ export function allowlist(config: Config): Feature {
           kind: target.kind,
           webhooks: ['conflicts'],
           seesDeletions: 'only',
-          refusesDeletion: (policy, context) => deletionWouldOpen(target, policy, context),
+          refusesDeletion: (policy, context) => policyDeletionProblems(target, policy, context),
         })),
       ...rulesFor(VENDORS.flatMap((vendor) => vendor.checks ?? [])),
       { kind: Namespace, webhooks: ['allowlist', 'advice'], preview: previewEdit, record: requestChanges },

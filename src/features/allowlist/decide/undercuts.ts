@@ -3,14 +3,14 @@ import { previousOf, withoutAdmission, type Context } from '../../../core/contex
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
 import { once } from '../../../core/maps.ts';
-import { controllerOf, describe, isDeleting, refOf } from '../../../core/metadata.ts';
+import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { targetOf } from '../../../core/plan.ts';
 import { blocker, quote, warning, type Problem } from '../../../core/problem.ts';
 import { unlessUnknown, type View } from '../../../core/view.ts';
 import { covers, coversPath } from '../../../exposure/match.ts';
-import { Middleware, Namespace, Service } from '../../../kinds/index.ts';
+import { Middleware, Service } from '../../../kinds/index.ts';
 import { hasDmzList } from '../ownership/dmz-controller.ts';
 import { forAllowlist, mustStayReachable } from '../ownership/governing.ts';
 import { managedKeysOf } from '../ownership/managed-keys.ts';
@@ -25,8 +25,6 @@ import type { Target } from '../vendor/output.ts';
 import type { Decision } from './decision.ts';
 
 const MAX_NAMED = 3;
-/** How many neighbours a deletion is checked against. */
-const MAX_CHECKED = 16;
 
 /** The problems of a route that is undercut, and at admission the refusal of one that would undercut. */
 export function undercutProblems<T extends KubeObject>(
@@ -110,18 +108,19 @@ export function notProtected(undercuts: readonly Undercut[]): Problem[] {
     });
 }
 
-/**
- * Why a route that asks for nothing may not take the place of `before`. Only the protected routes of its own namespace
- * count, or anyone could keep another team from writing its routes.
- */
+/** Only a route's own namespace counts for a refusal, or anyone could keep another team from writing its routes. */
+export function localNeighboursOf(route: KubeObject, context: Context): KubeObject[] {
+  return neighboursOf(route, context).filter((other) => refOf(other).namespace === refOf(route).namespace);
+}
+
+/** Why a route that asks for nothing may not take the place of `before`. */
 export function wouldUndercut(
   route: KubeObject,
   before: KubeObject | undefined,
   after: Context,
   now: Context,
 ): Problem[] {
-  const { namespace } = refOf(route);
-  const neighbours = neighboursOf(route, now).filter((other) => other.metadata.namespace === namespace);
+  const neighbours = localNeighboursOf(route, now);
   if (neighbours.length === 0 || mustStayReachable(route, now)) return [];
   const [planned, stored] = [new RouteComparison(after), new RouteComparison(withoutAdmission(now))];
   const introduced = (other: KubeObject, comparison: RouteComparison): Undercut | undefined => {
@@ -143,34 +142,6 @@ export function wouldUndercut(
   return [];
 }
 
-/**
- * A protected route may be all that keeps a public one from answering a URL that a third route protects, as in the middle of
- * a move to another kind. What a controller or a terminating Namespace deletes is never held up.
- */
-export function deletionWouldUndercut(route: KubeObject, given: Context): Problem[] {
-  const { namespace } = refOf(route);
-  const now = withoutAdmission(given);
-  if (controllerOf(route) || isDeleting(now.view.fetch(Namespace, '', namespace))) return [];
-  const local = neighboursOf(route, given).filter(
-    (other) => other.metadata.namespace === namespace && !isDeleting(other),
-  );
-  const stored = new RouteComparison(now);
-  const open = local.filter((other) => stored.pathsOf(other).some(({ admits }) => !admits)).slice(0, MAX_CHECKED);
-  const planned = new RouteComparison({ ...now, view: withWrite(now.view, route, undefined) });
-  for (const other of open.length > 0 ? local.slice(0, MAX_CHECKED) : []) {
-    const known = stored.undercutsOf(other, open);
-    const opened = planned
-      .undercutsOf(other, open)
-      .find((each) => !each.by.admits && !each.isIncomplete && !known.some((old) => isWithin(each, old)));
-    // A refusal must not rest on a route that was deleted a moment ago.
-    if (!opened || asksToBePublic(other, now) || ![other, opened.by.route].every((each) => asStored(each, now).route))
-      continue;
-    const message = `without this ${route.kind}, ${describe(opened.by.route)} would let everyone in at ${quote(urlOf(opened))}, which ${describe(other)} protects; delete one of those two first`;
-    return [blocker('NotProtected', message)];
-  }
-  return [];
-}
-
 function opensUrl(undercut: Undercut): Problem {
   const { path, by, dropped } = undercut;
   const cause = dropped ? ` (${dropped.message})` : '';
@@ -178,11 +149,11 @@ function opensUrl(undercut: Undercut): Problem {
   return blocker('NotProtected', `${harm}; set ${ANNOTATION.allow}, to "0.0.0.0/0, ::/0" if that is meant`);
 }
 
-function urlOf({ urls }: Undercut): string {
+export function urlOf({ urls }: Undercut): string {
   return urls.host + urls.path.path;
 }
 
-function isWithin({ urls }: Undercut, { urls: wider }: Undercut): boolean {
+export function isWithin({ urls }: Undercut, { urls: wider }: Undercut): boolean {
   return covers(wider.host, urls.host) && coversPath(wider.path, urls.path);
 }
 
@@ -201,10 +172,15 @@ function asPlanned<T extends KubeObject>(
 }
 
 /** A refusal must not rest on a cache that lacks what was written a moment ago. */
-function asStored(cached: KubeObject, context: Context): { route?: KubeObject; context: Context } {
+export function latestOf(cached: KubeObject, { view, config }: Context): KubeObject | undefined {
   const { namespace, name } = refOf(cached);
-  const kind = targetFor(cached, context.config)?.kind;
-  const route = kind && context.view.getLatest(kind, namespace, name);
+  const kind = targetFor(cached, config)?.kind;
+  return kind && view.getLatest(kind, namespace, name);
+}
+
+/** The latest version of the route, in a view that also fetches the Services and Middlewares that the cache lacks. */
+function asStored(cached: KubeObject, context: Context): { route?: KubeObject; context: Context } {
+  const route = latestOf(cached, context);
   const overlay = withWrite(context.view, cached, route);
   const fetched: readonly Kind[] = [Service, Middleware];
   const view: View = {
@@ -215,7 +191,7 @@ function asStored(cached: KubeObject, context: Context): { route?: KubeObject; c
 }
 
 /** Its list then only keeps out what is revoked. */
-function asksToBePublic(route: KubeObject, context: Context): boolean {
+export function asksToBePublic(route: KubeObject, context: Context): boolean {
   const { resolution, handWritten } = forAllowlist(context).governing(route);
   return resolution()?.isPublic === true && !handWritten();
 }
