@@ -4,7 +4,7 @@ import { keyOf, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { Service } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
-import { resolveWithinLimit, type LimitedResolution } from '../request/limit.ts';
+import { listsOf, resolveWithinLimit, type LimitedResolution } from '../request/limit.ts';
 import { namespaceRequest, ownRequest, type Request } from '../request/request.ts';
 import { isSolver } from '../request/solver.ts';
 import { takesList, targetFor } from '../targets/index.ts';
@@ -14,7 +14,7 @@ import { hasDmzList } from './dmz-controller.ts';
 import { OutputOwnership, usersListOn } from './ownership.ts';
 import { requestOfSource } from './taken-over.ts';
 
-const UNGOVERNED: Governing = { resolution: () => undefined, handWritten: () => undefined };
+const UNGOVERNED: Governing = { resolution: () => undefined, lists: () => [], handWritten: () => undefined };
 
 /** The object's own request, else that of its private Namespace. A pod, Service or app passes this on to its route. */
 export function requestFor(object: KubeObject, context: Context, inherits = (): boolean => true): Request | undefined {
@@ -46,6 +46,7 @@ export function governing<T extends KubeObject>(
   return {
     request,
     resolution: () => resolve?.(),
+    lists: () => (resolve ? listsOf(request, resolve()) : []),
     handWritten() {
       if (isTakenOver || ownRequest(object)) return undefined;
       const inherited = resolve && ((): AddressList => resolve().list);

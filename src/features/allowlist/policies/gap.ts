@@ -3,14 +3,13 @@
 import { childrenOf, ownerOf, sourceOf } from '../../../children/index.ts';
 import { same } from '../../../core/diff.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { describe, refOf } from '../../../core/metadata.ts';
+import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
 import { targetOf, type Change } from '../../../core/plan.ts';
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
 import { storedPaths } from '../ownership/managed-keys.ts';
-import { listsOf, resolveWithinLimit } from '../request/limit.ts';
 import { pathsAskedBy, prefixOf, under } from '../request/paths.ts';
 import { ownRequest } from '../request/request.ts';
 import { viaOf } from '../request/via.ts';
@@ -121,8 +120,7 @@ export function listNotAppliedYet<T extends KubeObject>(write: RouteWrite<T>, co
 }
 
 function askedAt(prefix: string, route: KubeObject, context: AllowlistContext): AddressList | undefined {
-  const { request } = context.governing(route);
-  const lists = request ? listsOf(request, resolveWithinLimit(request, refOf(route).namespace, context)) : [];
+  const lists = context.governing(route).lists();
   return lists.find(({ path }) => path === prefix)?.resolution.list;
 }
 

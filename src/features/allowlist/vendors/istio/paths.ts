@@ -2,12 +2,11 @@
 // route see the same path, but a policy knows no rules, so each rule must take what the policy does. And by default Istio
 // leaves `//admin` and `/admin%2F` as they are, which are then other paths to Istio, and may be `/admin` to the backend.
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { keyOf, refOf } from '../../../../core/metadata.ts';
+import { keyOf } from '../../../../core/metadata.ts';
 import { quote } from '../../../../core/problem.ts';
 import { orOne, type PathMatch, type Rule } from '../../../../exposure/exposure.ts';
 import { commonPath, coversPath, widened } from '../../../../exposure/match.ts';
 import { VirtualService } from '../../../../kinds/index.ts';
-import { listsOf, resolveWithinLimit } from '../../request/limit.ts';
 import { OTHER_PATHS, under } from '../../request/paths.ts';
 import { ruleObstacles } from '../../vendor/by-path.ts';
 import type { AllowlistContext } from '../../vendor/output.ts';
@@ -54,8 +53,7 @@ const isInside = (match: PathMatch, path: string): boolean =>
   isTextOf(path, match) || coversPath(under(path), widened(match));
 
 export function pathObstacles(route: IstioRoute, paths: readonly string[], context: AllowlistContext): string[] {
-  const { request } = context.governing(route);
-  const lists = request ? listsOf(request, resolveWithinLimit(request, refOf(route).namespace, context)) : [];
+  const lists = context.governing(route).lists();
   const open = lists.filter(({ resolution }) => resolution.isPublic).map(({ path }) => path);
   const matches = matchesOf(route);
   return paths
