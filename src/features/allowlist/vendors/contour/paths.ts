@@ -37,7 +37,7 @@ export function prefixesOfRoutes(
   paths: readonly string[],
   context: Context,
 ): (position: number) => string {
-  return paths.length > 1 ? prefixesOfRules(ruleSetOf(proxy, context), paths) : () => OTHER_PATHS;
+  return prefixesOfRules(() => ruleSetOf(proxy, context), paths);
 }
 
 export function pathObstacles(proxy: HTTPProxy, paths: readonly string[], context: Context): string[] {

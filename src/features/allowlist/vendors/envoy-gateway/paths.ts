@@ -18,7 +18,7 @@ function ruleSetOf(route: EnvoyRoute): RuleSet {
 }
 
 export function namesOfRulesAt(path: string, paths: readonly string[], route: EnvoyRoute): string[] {
-  const prefixAt = prefixesOfRules(ruleSetOf(route), paths);
+  const prefixAt = prefixesOfRules(() => ruleSetOf(route), paths);
   return (route.spec?.rules ?? []).flatMap(({ name }, i) => (prefixAt(i) === path ? (name ?? []) : []));
 }
 
@@ -36,7 +36,7 @@ export function pathObstacles(route: EnvoyRoute, paths: readonly string[], { vie
       `${ANNOTATION.allowPaths}: Envoy Gateway before 1.5 has one list for a route; upgrade it, or give each path a route of its own`,
     ];
   const rules = ruleSetOf(route);
-  const prefixAt = prefixesOfRules(rules, paths);
+  const prefixAt = prefixesOfRules(() => rules, paths);
   const names = ruleNamesOf(route);
   const unnamed = (route.spec?.rules ?? []).flatMap(({ name }, i) => {
     if (prefixAt(i) === OTHER_PATHS || names.filter((each) => each === name).length === 1) return [];

@@ -37,7 +37,7 @@ export function ruleOutput<T extends KubeObject>(references: References<T>): Out
 function outputAt<T extends KubeObject>(references: References<T>, path: string, paths: readonly string[]): Output<T> {
   const { key, policy } = references;
   const isAtPath = (route: T): ((position: number) => boolean) => {
-    const prefixAt = prefixesIn(references, route, paths);
+    const prefixAt = prefixesOfRules(() => references.ruleSetOf(route), paths);
     return (position) => prefixAt(position) === path;
   };
   return {
@@ -53,14 +53,6 @@ function outputAt<T extends KubeObject>(references: References<T>, path: string,
   };
 }
 
-function prefixesIn<T extends KubeObject>(
-  references: References<T>,
-  route: T,
-  paths: readonly string[],
-): (position: number) => string {
-  return paths.length > 1 ? prefixesOfRules(references.ruleSetOf(route), paths) : () => OTHER_PATHS;
-}
-
 /** Returns a function that tells whom Usher's own Middleware admits at a rule. */
 export function ownAccess<T extends KubeObject>(
   references: References<T>,
@@ -69,7 +61,7 @@ export function ownAccess<T extends KubeObject>(
   context: Context,
 ): (position: number) => Access<T> {
   const paths = recordedPaths(route);
-  const prefixAt = prefixesIn(references, route, paths);
+  const prefixAt = prefixesOfRules(() => references.ruleSetOf(route), paths);
   const accessAt = memoized((path: string) => ({
     ...accessThrough(outputAt(references, path, paths), route, context),
     output,
