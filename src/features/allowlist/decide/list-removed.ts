@@ -3,9 +3,9 @@ import type { Observer } from '../../../core/feature.ts';
 import { RECORD } from '../../../core/keys.ts';
 import { annotation } from '../../../core/metadata.ts';
 import { forAllowlist, hasNoUsersList } from '../ownership/governing.ts';
-import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { ownRequest } from '../request/request.ts';
 import { outputFor, targetFor } from '../targets/index.ts';
+import { managedKeysOf } from '../vendor/output.ts';
 import { openedPaths } from './path-lists.ts';
 import { listKept, nowPublic } from './problems.ts';
 

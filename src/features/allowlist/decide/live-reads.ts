@@ -17,9 +17,9 @@ import {
   ListenerSet,
   Namespace,
 } from '../../../kinds/index.ts';
-import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { ownRequest, requestOf } from '../request/request.ts';
 import { SOURCE_KINDS } from '../sources/index.ts';
+import { managedKeysOf } from '../vendor/output.ts';
 
 /** These decide whether an object has a list, and where it goes. */
 const PLACEMENT_KINDS: readonly Kind[] = [

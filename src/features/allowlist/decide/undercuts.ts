@@ -13,7 +13,6 @@ import { covers, coversPath } from '../../../exposure/match.ts';
 import { Middleware, Service } from '../../../kinds/index.ts';
 import { hasDmzList } from '../ownership/dmz-controller.ts';
 import { forAllowlist, mustStayReachable } from '../ownership/governing.ts';
-import { managedKeysOf } from '../ownership/managed-keys.ts';
 import { policyChanges } from '../policies/policy-changes.ts';
 import { resolveWithinLimit } from '../request/limit.ts';
 import { OTHER_PATHS } from '../request/paths.ts';
@@ -21,7 +20,7 @@ import { ownRequest } from '../request/request.ts';
 import { targetFor } from '../targets/index.ts';
 import type { ServedPath } from '../urls/paths.ts';
 import { neighboursOf, RouteComparison, type Undercut } from '../urls/undercut.ts';
-import type { Target } from '../vendor/output.ts';
+import { managedKeysOf, type Target } from '../vendor/output.ts';
 import type { Decision } from './decision.ts';
 
 const MAX_NAMED = 3;

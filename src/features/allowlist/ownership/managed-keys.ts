@@ -2,23 +2,20 @@
 // itself, that policy object is the record: a controller that owns the route would take any annotation for drift.
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, commaList, refOf } from '../../../core/metadata.ts';
+import { annotation, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { View } from '../../../core/view.ts';
 import { namespaceRequest, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
 import { recordedPaths } from '../vendor/by-path.ts';
-import type { Output, Target } from '../vendor/output.ts';
+import { managedKeysOf, type Output, type Target } from '../vendor/output.ts';
 import { generatedPolicies } from '../vendor/policy-object.ts';
 import { requestOfSource } from './taken-over.ts';
 
+export { managedKeysOf };
+
 export function attachesItself<T extends KubeObject>({ policy }: Output<T>): boolean {
   return policy?.type.attachesItself === true;
-}
-
-/** The keys that the object's annotation names. */
-export function managedKeysOf(object: KubeObject | undefined): string[] {
-  return commaList(annotation(object, RECORD.managedKeys));
 }
 
 /** The keys of all outputs that hold a list of Usher's for a stored object. */

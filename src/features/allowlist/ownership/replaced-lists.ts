@@ -9,8 +9,7 @@ import { limitOn } from '../request/limit.ts';
 import { outputFor } from '../targets/index.ts';
 import { listFor } from '../vendor/deny-all.ts';
 import { strictList } from '../vendor/list-in-force.ts';
-import type { AllowlistContext, Output, Target } from '../vendor/output.ts';
-import { managedKeysOf } from './managed-keys.ts';
+import { managedKeysOf, type AllowlistContext, type Output, type Target } from '../vendor/output.ts';
 import type { OutputOwnership } from './ownership.ts';
 
 /** Returns `planned` with a record of the lists that the user wrote in `object`, and that `planned` no longer has. */

@@ -1,11 +1,11 @@
 // HAProxy Technologies' controller. It drops any prefix before it looks an annotation up.
-import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { annotation, byAge, commaList, describe, keyOf, refOf } from '../../../core/metadata.ts';
+import { ANNOTATION } from '../../../core/keys.ts';
+import { annotation, byAge, describe, keyOf, refOf } from '../../../core/metadata.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
 import type { Index, View } from '../../../core/view.ts';
 import { classNameOf } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass } from '../../../kinds/index.ts';
-import { writeCheck, type AllowlistContext, type Obstacle, type Vendor } from '../vendor/output.ts';
+import { managedKeysOf, writeCheck, type AllowlistContext, type Obstacle, type Vendor } from '../vendor/output.ts';
 import { addressHeaders, haproxyDialect, haproxyList } from './haproxy.ts';
 
 const OUTPUT = 'haproxy.org/allow-list';
@@ -47,7 +47,7 @@ const WITH_PASSTHROUGH: Index<Ingress> = {
 };
 const WITH_LIST: Index<Ingress> = {
   name: 'haproxy-list',
-  keysOf: (ingress) => (commaList(annotation(ingress, RECORD.managedKeys)).includes(OUTPUT) ? [''] : []),
+  keysOf: (ingress) => (managedKeysOf(ingress).includes(OUTPUT) ? [''] : []),
 };
 
 function passesThrough({ metadata }: Ingress): boolean {

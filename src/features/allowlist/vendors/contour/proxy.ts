@@ -1,7 +1,7 @@
 // What all parts of this vendor read from an HTTPProxy.
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { RECORD } from '../../../../core/keys.ts';
-import { annotation, commaList } from '../../../../core/metadata.ts';
+import { annotation } from '../../../../core/metadata.ts';
 import { including, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type IpFilter, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
@@ -9,7 +9,7 @@ import type { LimitedResolution } from '../../request/limit.ts';
 import { SOLVER } from '../../request/solver.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
 import { strictList } from '../../vendor/list-in-force.ts';
-import type { AllowlistContext } from '../../vendor/output.ts';
+import { managedKeysOf, type AllowlistContext } from '../../vendor/output.ts';
 import { solverBehind } from './challenges.ts';
 
 export const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD.managedKeys) !== undefined;
@@ -17,7 +17,7 @@ export const isManaged = (proxy: HTTPProxy): boolean => annotation(proxy, RECORD
 export const ROUTES_KEY = 'spec.routes.ipAllowPolicy';
 
 export function hasManagedRoutes(proxy: HTTPProxy): boolean {
-  return commaList(annotation(proxy, RECORD.managedKeys)).includes(ROUTES_KEY);
+  return managedKeysOf(proxy).includes(ROUTES_KEY);
 }
 
 /** Returns a function that tells the lists that Usher has put on the routes of a root, or under `allow-paths`. */

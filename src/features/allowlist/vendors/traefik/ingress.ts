@@ -1,9 +1,8 @@
 import { previousOf, type Context } from '../../../../core/context.ts';
-import { RECORD } from '../../../../core/keys.ts';
 import { annotation, commaList, refOf, withAnnotations } from '../../../../core/metadata.ts';
 import { Middleware, type Ingress } from '../../../../kinds/index.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
-import type { Dialect, Output } from '../../vendor/output.ts';
+import { managedKeysOf, type Dialect, type Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
 import { byReference, namesakes, PROVIDER, providerReference, withUsersPolicies } from './middleware.ts';
 import { ownMiddleware } from './own-middleware.ts';
@@ -21,8 +20,7 @@ function usersReferences(ingress: Ingress, context: Context): string[] {
   const previous = previousOf(ingress, context);
   // Usher may have written the first entry for another name, if this Ingress is a copy or had `generateName`.
   const firstIsManaged =
-    commaList(annotation(ingress, RECORD.managedKeys)).includes(INGRESS_KEY) &&
-    (!previous || annotation(previous, INGRESS_KEY) === value);
+    managedKeysOf(ingress).includes(INGRESS_KEY) && (!previous || annotation(previous, INGRESS_KEY) === value);
   return commaList(value).filter(
     (each, i) => !own.includes(each) && !(i === 0 && firstIsManaged && endsInPolicyName(each.replace(PROVIDER, ''))),
   );

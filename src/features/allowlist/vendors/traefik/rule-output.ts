@@ -1,15 +1,13 @@
 // Each rule of a route refers first to a Middleware of Usher's: that of its path, or that of the route. A Middleware is named
 // after its path, so it keeps its meaning however the rules are reordered.
 import type { Context } from '../../../../core/context.ts';
-import { RECORD } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
-import { annotation, commaList } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { OTHER_PATHS, pathsAskedBy } from '../../request/paths.ts';
 import { ownRequest } from '../../request/request.ts';
 import { prefixesOfRules, recordedPaths, ruleObstacles, type RuleSet } from '../../vendor/by-path.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
-import type { Access, Output } from '../../vendor/output.ts';
+import { managedKeysOf, type Access, type Output } from '../../vendor/output.ts';
 import { endsInPolicyName, policyNameFor } from '../../vendor/policy-object.ts';
 import type { OwnMiddleware } from './own-middleware.ts';
 
@@ -74,6 +72,6 @@ export function ownAccess<T extends KubeObject>(
 export function ownNameTest(route: KubeObject, key: string): (name: string | undefined, position: number) => boolean {
   const paths = new Set([...recordedPaths(route), ...pathsAskedBy(ownRequest(route))]);
   const own = new Set([...paths].map((path) => policyNameFor(route, path)));
-  const firstIsManaged = commaList(annotation(route, RECORD.managedKeys)).includes(key);
+  const firstIsManaged = managedKeysOf(route).includes(key);
   return (name = '', position) => own.has(name) || (position === 0 && firstIsManaged && endsInPolicyName(name));
 }
