@@ -8,6 +8,7 @@ import { AddressList } from '../../addresses/address-list.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import { anyOf, strictEntries } from '../../vendor/list-in-force.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
+import { listOfRules } from '../../vendor/policy-object.ts';
 import {
   envoyParentsOf,
   listenerSetObstacles,
@@ -60,11 +61,8 @@ export const securityPolicy: PolicyType<SecurityPolicy> = {
     return isServed ? undefined : policy;
   },
   listOf({ spec }) {
-    const lists = allowRulesOf(spec?.authorization)
-      .filter(takesList)
-      .map(({ principal }) => principal?.clientCIDRs);
-    if (!lists.every((list) => list !== undefined)) return undefined;
-    return lists.length < 2 ? lists[0] : [...new Set(lists.flat())];
+    const rules = allowRulesOf(spec?.authorization).filter(takesList);
+    return listOfRules(rules.map(({ principal }) => principal?.clientCIDRs));
   },
   withList(policy, clientCIDRs) {
     const { authorization = { defaultAction: 'Deny' } } = policy.spec ?? {};

@@ -7,6 +7,7 @@ import { AuthorizationPolicy, Gateway, Service } from '../../../../kinds/index.t
 import { isOn } from '../../vendor/annotation.ts';
 import { inPlace, otherFields } from '../../vendor/in-place.ts';
 import type { Obstacle, PolicyType } from '../../vendor/output.ts';
+import { listOfRules } from '../../vendor/policy-object.ts';
 import { coveringBoth, scopeOf, withoutPort, withScope, type Rule } from './scope.ts';
 
 const DRY_RUN = 'istio.io/dry-run';
@@ -42,9 +43,7 @@ export const authorizationPolicy: Omit<PolicyType<AuthorizationPolicy>, 'unusedP
   lockedLabels: [REVISION],
   listOf(policy) {
     const sources = orOne(policy.spec?.rules).flatMap(({ from }) => orOne(from));
-    const lists = sources.map(({ source }) => source?.[fieldOf(policy)]);
-    if (!lists.every((list) => list !== undefined)) return undefined;
-    return lists.length < 2 ? lists[0] : [...new Set(lists.flat())];
+    return listOfRules(sources.map(({ source }) => source?.[fieldOf(policy)]));
   },
   withList(policy, list) {
     const rules = orOne(policy.spec?.rules).map((rule) => ({

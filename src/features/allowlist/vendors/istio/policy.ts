@@ -1,5 +1,5 @@
 // The names of a route's AuthorizationPolicies.
-import { childrenOf, ownerOf, recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
+import { ownerOf, recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import { memoized } from '../../../../core/maps.ts';
@@ -10,12 +10,13 @@ import { isWildcard } from '../../../../exposure/match.ts';
 import { AuthorizationPolicy, Gateway, IstioGateway } from '../../../../kinds/index.ts';
 import { OTHER_PATHS } from '../../request/paths.ts';
 import { recordedPaths } from '../../vendor/by-path.ts';
+import { generatedPolicies } from '../../vendor/policy-object.ts';
 import type { Binding, IstioRoute } from './bindings.ts';
 import { attachmentFor, sortedLabels, type AnyGateway } from './proxies.ts';
 import { scopeOf, type Scope } from './scope.ts';
 
 export function storedPoliciesOf(route: IstioRoute, { view }: Context): AuthorizationPolicy[] {
-  return childrenOf(view, ownerOf(route), [AuthorizationPolicy]);
+  return generatedPolicies(AuthorizationPolicy, route, view);
 }
 
 /** Where a policy goes, and the fields that attach it to some pods. */
