@@ -4,6 +4,7 @@ import { annotation, commaList } from '../../core/metadata.ts';
 import { isDnsLabel, isPort } from '../../core/names.ts';
 import { quote, warning, type Problem } from '../../core/problem.ts';
 import type { Container, ContainerPort, Pod, Service, ServicePort } from '../../kinds/index.ts';
+import { asksForRoute } from '../routes/index.ts';
 import { isTcp } from '../shared/service-spec.ts';
 import { gameServerOf } from './agones.ts';
 import { gameServerPortsOf, type GamePort } from './game-server-ports.ts';
@@ -37,10 +38,6 @@ export function asksForDirectAccess(pod: Pod): boolean {
 
 function asksForType(pod: Pod): boolean {
   return Boolean(annotation(pod, ANNOTATION.serviceType)?.trim());
-}
-
-function asksForRoute(pod: Pod): boolean {
-  return (annotation(pod, ANNOTATION.route) ?? 'none').trim().toLowerCase() !== 'none';
 }
 
 export function servicePortsOf({ pod, gameServer }: Member, existing: Service | undefined): Ports {

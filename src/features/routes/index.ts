@@ -10,6 +10,7 @@ export { noRoom } from './invalid-route.ts';
 export { ROUTE_KIND_NAMES, ROUTE_OBJECT_KINDS, routeKindNamed } from './kinds/index.ts';
 export { ingressPathRemedy } from './kinds/ingress.ts';
 export { appClaimProblem, planRoute, routeIsWanted } from './plan.ts';
+export { asksForRoute } from './read.ts';
 export { checkReservedHosts } from './reserved-hosts.ts';
 export { routeObjectsOf, storedRoute, type StoredRoute } from './stored.ts';
 export { HOST_REMEDY, PATH_REMEDY, readHost, readPath } from './syntax.ts';

@@ -4,6 +4,7 @@ import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
+import type { KubeObject } from '../../core/objects.ts';
 import type { Problem } from '../../core/problem.ts';
 import { durationMs } from '../../core/time.ts';
 import { coversPath } from '../../exposure/match.ts';
@@ -19,8 +20,8 @@ import { HOST_REMEDY, MAX_NAMES, PATH_REMEDY, readHost, readPath } from './synta
 
 const MAX_TIMEOUT = 24 * 3_600_000;
 
-export function asksForRoute(service: Service): boolean {
-  return (kindNameOf(service) ?? 'none') !== 'none';
+export function asksForRoute(object: KubeObject): boolean {
+  return (kindNameOf(object) ?? 'none') !== 'none';
 }
 
 /** Returns the route that the Service asks for, or the first problem in its annotations. */
@@ -51,8 +52,8 @@ export function readMatch(service: Service, config: Config): RouteMatch | undefi
   return match && 'kind' in match ? match : undefined;
 }
 
-function kindNameOf(service: Service): string | undefined {
-  return annotation(service, ANNOTATION.route)?.trim().toLowerCase();
+function kindNameOf(object: KubeObject): string | undefined {
+  return annotation(object, ANNOTATION.route)?.trim().toLowerCase();
 }
 
 function matchOf(service: Service, config: Config): RouteMatch {
