@@ -41,9 +41,10 @@ export function createApp(options: AppOptions): Express {
 
   for (const [webhook, failsClosed] of Object.entries(WEBHOOKS)) {
     const latency = options.metrics.webhookLatency.labels({ webhook });
-    app.post(`${webhook}{/:secret}`, async (request: Request<{ secret?: string }>, response) => {
+    // Not a route parameter, which express would decode. A secret has only letters and digits.
+    app.post(new RegExp(`^${webhook}(?:/[^/]*)?$`), async (request, response) => {
       const started = performance.now();
-      if (!(await options.acceptsSecret(request.params.secret ?? ''))) {
+      if (!(await options.acceptsSecret(request.path.slice(webhook.length + 1)))) {
         response.writeHead(403, { 'content-type': 'text/plain' }).end(NO_SECRET);
         return;
       }

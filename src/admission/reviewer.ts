@@ -5,7 +5,7 @@ import { describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { targetOf, type Change } from '../core/plan.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
-import { blocker } from '../core/problem.ts';
+import { blocker, type Problem } from '../core/problem.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
@@ -51,9 +51,11 @@ export class Reviewer {
     const subject = review.object ?? review.previous;
     const kind = (subject && this.planner.features.scheme.kindOf(subject)?.kind) ?? 'other';
     try {
-      const { change, ...answer } = await this.decideAndPrepare(review, failsClosed);
+      const first = await this.decide(review, failsClosed, []);
+      const mustPrepare = first.refusals.length === 0 && first.prerequisites.length > 0;
+      const answer = mustPrepare ? await this.prepareInTurn(review, failsClosed, first) : first;
       const response = respond(review, answer);
-      if (change !== undefined) response.auditAnnotations = { change };
+      if (answer.change !== undefined) response.auditAnnotations = { change: answer.change };
       const outcome = !response.allowed ? 'refused' : response.patch ? 'patched' : 'unchanged';
       metrics.admissions.inc({ kind, outcome });
       return response;
@@ -64,10 +66,8 @@ export class Reviewer {
     }
   }
 
-  /** Decides, and makes the writes that the object must not be stored without. */
-  private async decideAndPrepare(review: Review, failsClosed: boolean): Promise<Answer> {
-    const answer = await this.decide(review, failsClosed, []);
-    if (answer.refusals.length > 0 || answer.prerequisites.length === 0) return answer;
+  /** Makes the writes that the object must not be stored without. */
+  private async prepareInTurn(review: Review, failsClosed: boolean, answer: Answer): Promise<Answer> {
     const namespace = review.object?.metadata.namespace ?? '';
     const turns = this.writing.get(namespace) ?? new Semaphore(MAX_WRITING);
     this.writing.set(namespace, turns);
@@ -134,18 +134,16 @@ export class Reviewer {
     return recheck.length > 0 ? this.answer(review, [...live, ...recheck]).catch(() => answer) : answer;
   }
 
-  private async answer({ uid: nonce, object, previous, dryRun }: Review, live: readonly Kind[]): Promise<Answer> {
+  private answer({ uid: nonce, object, previous, dryRun }: Review, live: readonly Kind[]): Promise<Answer> {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
-    const context = { ...contextFor(this.planner, view, Date.now()), admission: { previous, nonce, dryRun } };
+    const context = contextFor(this.planner, view, Date.now(), { previous, nonce, dryRun });
     const admit = (): Answer =>
       object
         ? features.admit(object, context)
         : { prerequisites: [], warnings: [], refusals: previous ? features.deletionRefusals(previous, context) : [] };
     const withPreview = (answer: Answer): Answer =>
-      answer.refusals.length > 0
-        ? answer
-        : { ...answer, warnings: [...features.preview(object, context), ...answer.warnings] };
+      answer.refusals.length > 0 ? answer : withWarnings(answer, features.preview(object, context));
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };
     const namespace = target?.metadata.namespace;
@@ -154,10 +152,14 @@ export class Reviewer {
     const write = { before: previous, after: object };
     if (!features.records(write)) return run(() => withPreview(admit()));
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
-    const answer = await run(admit);
-    if (answer.refusals.length > 0) return answer;
-    const previewed = await run(() => withPreview(answer));
-    const change = await run(() => features.describeChange(write, context));
-    return { ...previewed, change };
+    return run(admit).then(async (answer) => {
+      if (answer.refusals.length > 0) return answer;
+      const previewed = await run(() => withPreview(answer));
+      return { ...previewed, change: await run(() => features.describeChange(write, context)) };
+    });
   }
+}
+
+function withWarnings(answer: Answer, first: readonly Problem[]): Answer {
+  return first.length === 0 ? answer : { ...answer, warnings: [...first, ...answer.warnings] };
 }

@@ -44,9 +44,9 @@ function noticing(view: View, onRead: (kind: Kind, namespace: string) => void): 
     get: reading('get'),
     fetch: reading('fetch'),
     getLatest: reading('getLatest'),
-    list(kind, index, key) {
+    list(kind, index, keys) {
       onRead(kind, '');
-      return view.list(kind, index, key);
+      return view.list(kind, index, keys);
     },
     select(kind, selector) {
       onRead(kind, selector.namespace ?? '');

@@ -1,10 +1,10 @@
 import { withoutAdmission, type Context } from './context.ts';
 import type { Controller } from './controller.ts';
 import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict, Write } from './feature.ts';
-import { kindIdOf, type Kind, type Scheme, type TypeMeta } from './kind.ts';
+import type { Kind, Scheme, TypeMeta } from './kind.ts';
 import { grouped } from './maps.ts';
 import type { KubeObject } from './objects.ts';
-import { chain, type Change, type Plan, type Step } from './plan.ts';
+import { chain, type Change, type Step } from './plan.ts';
 import type { Problem } from './problem.ts';
 import type { Selector } from './view.ts';
 
@@ -18,8 +18,8 @@ export class FeatureSet {
   readonly controllers: readonly Controller[];
   readonly liveReads: readonly LiveReads[];
   readonly observers: readonly Observer[];
-  private readonly rules: ReadonlyMap<string, readonly AdmissionRule[]>;
-  private readonly otherKindSteps: readonly Step<KubeObject>[];
+  private readonly rules: ReadonlyMap<string | undefined, KindRules>;
+  private readonly otherKindRules: KindRules;
 
   /** `scheme` also knows the kinds of the features that are switched off. */
   constructor(
@@ -30,15 +30,17 @@ export class FeatureSet {
     this.controllers = features.flatMap((feature) => feature.controllers);
     this.liveReads = features.flatMap((feature) => feature.liveReads ?? []);
     this.observers = features.flatMap((feature) => feature.observers ?? []);
-    this.otherKindSteps = features.flatMap((feature) => feature.admitOtherKinds ?? []);
-    this.rules = grouped(features.flatMap((feature) => feature.admission).map((rule) => [rule.kind.id, rule]));
+    const otherKindSteps = features.flatMap((feature) => feature.admitOtherKinds ?? []);
+    const byKind = grouped(features.flatMap((feature) => feature.admission).map((rule) => [rule.kind.id, rule]));
+    this.rules = new Map([...byKind].map(([id, rules]) => [id, combined(rules, otherKindSteps)]));
+    this.otherKindRules = combined([], otherKindSteps);
   }
 
   /** Decides on an object that is about to be stored. Only the write that introduces a problem is refused. */
   admit(object: KubeObject, context: Context): Verdict {
-    const { object: planned, children, problems } = this.plan(object, context);
-    const neverRefuses = this.rulesFor(object).some((rule) => rule.neverRefuses);
-    const refusals = neverRefuses ? [] : this.introduced(problems, context);
+    const { steps, neverRefuses } = this.rulesFor(object);
+    const { object: planned, children, problems } = chain(object, context, steps);
+    const refusals = neverRefuses ? [] : introduced(problems, steps, context);
     return {
       object: planned,
       prerequisites: children.filter(({ order }) => order === 'first'),
@@ -48,7 +50,7 @@ export class FeatureSet {
   }
 
   deletionRefusals(object: KubeObject, context: Context): Problem[] {
-    return this.rulesFor(object).flatMap((rule) => rule.refusesDeletion?.(object, context) ?? []);
+    return this.rulesFor(object).deletionChecks.flatMap((check) => check(object, context));
   }
 
   mustWait(change: Change, underWay: Iterable<Change>, context: Context): boolean {
@@ -58,51 +60,63 @@ export class FeatureSet {
   /** What a write does to other objects. `after` is absent for a deletion. */
   preview(after: KubeObject | undefined, context: Context): Problem[] {
     const before = context.admission?.previous;
-    const subject = after ?? before;
-    return subject ? this.rulesFor(subject).flatMap((rule) => rule.preview?.({ before, after }, context) ?? []) : [];
+    return this.rulesFor(after ?? before).previews.flatMap((preview) => preview({ before, after }, context));
   }
 
   /** Whether the write may be worth a record. */
   records(write: Write): boolean {
-    return this.recordsFor(write.after ?? write.before).some((record) => record.concerns(write));
+    return this.rulesFor(write.after ?? write.before).records.some((record) => record.concerns(write));
   }
 
   /** The record of a write. Returns undefined if there is nothing to record. */
   describeChange(write: Write, context: Context): string | undefined {
-    const records = this.recordsFor(write.after ?? write.before).filter((record) => record.concerns(write));
+    const records = this.rulesFor(write.after ?? write.before).records.filter((record) => record.concerns(write));
     return lineOf(records.flatMap((record) => record.describeChange(write, context)));
   }
 
   mayExpire(object: KubeObject): boolean {
-    return this.recordsFor(object).some((record) => record.mayExpire?.(object));
+    return this.rulesFor(object).records.some((record) => record.mayExpire?.(object));
   }
 
   /** The record of what has expired after `since`. Returns undefined if that has changed nothing. */
   describeExpiry(object: KubeObject, since: number, context: Context): string | undefined {
-    return lineOf(this.recordsFor(object).flatMap((record) => record.describeExpiry?.(object, since, context) ?? []));
+    return lineOf(
+      this.rulesFor(object).records.flatMap((record) => record.describeExpiry?.(object, since, context) ?? []),
+    );
   }
 
-  private recordsFor(type: TypeMeta | undefined): ChangeRecord<KubeObject>[] {
-    return type ? this.rulesFor(type).flatMap((rule) => rule.record ?? []) : [];
+  private rulesFor(type: TypeMeta | undefined): KindRules {
+    return this.rules.get(type && this.scheme.kindOf(type)?.id) ?? this.otherKindRules;
   }
+}
 
-  private plan(object: KubeObject, context: Context): Plan<KubeObject> {
-    const steps = this.rulesFor(object).flatMap((rule) => rule.step?.bind(rule) ?? []);
-    return chain(object, context, steps.length > 0 ? steps : this.otherKindSteps);
-  }
+/** What the rules of all features say about one kind. */
+interface KindRules {
+  steps: readonly Step<KubeObject>[];
+  neverRefuses: boolean;
+  deletionChecks: readonly NonNullable<AdmissionRule['refusesDeletion']>[];
+  previews: readonly NonNullable<AdmissionRule['preview']>[];
+  records: readonly ChangeRecord<KubeObject>[];
+}
 
-  /** The blocking problems that the stored object does not have already. */
-  private introduced(problems: readonly Problem[], context: Context): Problem[] {
-    const blocking = problems.filter((problem) => problem.blocks !== undefined);
-    const previous = context.admission?.previous;
-    if (blocking.length === 0 || !previous) return blocking;
-    const known = new Set(this.plan(previous, withoutAdmission(context)).problems.map((problem) => problem.blocks));
-    return blocking.filter((problem) => !known.has(problem.blocks));
-  }
+function combined(rules: readonly AdmissionRule[], otherKindSteps: readonly Step<KubeObject>[]): KindRules {
+  const steps = rules.flatMap((rule) => rule.step?.bind(rule) ?? []);
+  return {
+    steps: steps.length > 0 ? steps : otherKindSteps,
+    neverRefuses: rules.some((rule) => rule.neverRefuses),
+    deletionChecks: rules.flatMap((rule) => rule.refusesDeletion?.bind(rule) ?? []),
+    previews: rules.flatMap((rule) => rule.preview?.bind(rule) ?? []),
+    records: rules.flatMap((rule) => rule.record ?? []),
+  };
+}
 
-  private rulesFor(type: TypeMeta): readonly AdmissionRule[] {
-    return this.rules.get(kindIdOf(type)) ?? [];
-  }
+/** The blocking problems that the stored object does not have already. */
+function introduced(problems: readonly Problem[], steps: readonly Step<KubeObject>[], context: Context): Problem[] {
+  const blocking = problems.filter((problem) => problem.blocks !== undefined);
+  const previous = context.admission?.previous;
+  if (blocking.length === 0 || !previous) return blocking;
+  const known = new Set(chain(previous, withoutAdmission(context), steps).problems.map((problem) => problem.blocks));
+  return blocking.filter((problem) => !known.has(problem.blocks));
 }
 
 function lineOf(phrases: readonly string[]): string | undefined {

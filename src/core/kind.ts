@@ -1,4 +1,5 @@
 import { object, type Field, type Fields, type Shape } from './fields.ts';
+import { grouped } from './maps.ts';
 import type { KubeObject } from './objects.ts';
 
 export interface TypeMeta {
@@ -66,7 +67,8 @@ export function defineKind<Name extends string, S extends Shape>(
     type: { apiVersion, kind: kind as Described['kind'] },
     fields: object(spec.fields),
     filledFields: spec.filledFields ?? [],
-    is: (other): other is Described => other?.kind === kind && groupOf(other.apiVersion) === group,
+    is: (other): other is Described =>
+      other?.kind === kind && (other.apiVersion === apiVersion || groupOf(other.apiVersion) === group),
   };
 }
 
@@ -86,18 +88,16 @@ export function kindIdOf({ apiVersion, kind }: TypeMeta): string {
 
 /** Finds the descriptor for an object. */
 export class Scheme {
-  private readonly byId: ReadonlyMap<string, Kind>;
+  readonly kinds: readonly Kind[];
+  private readonly byName: ReadonlyMap<string, readonly Kind[]>;
 
   constructor(kinds: readonly Kind[]) {
-    this.byId = new Map(kinds.map((kind) => [kind.id, kind]));
-  }
-
-  get kinds(): Kind[] {
-    return [...this.byId.values()];
+    this.kinds = [...new Map(kinds.map((kind) => [kind.id, kind])).values()];
+    this.byName = grouped(this.kinds.map((kind) => [kind.kind, kind]));
   }
 
   /** Returns undefined for a kind that Usher does not know. */
   kindOf(type: TypeMeta): Kind | undefined {
-    return this.byId.get(kindIdOf(type));
+    return this.byName.get(type.kind)?.find((kind) => kind.is(type));
   }
 }

@@ -9,10 +9,15 @@ export function grouped<K, V>(pairs: Iterable<readonly [K, V]>): Map<K, V[]> {
   return groups;
 }
 
+/** Each item once, in order. Most lists here have one item, for which a Set would be the greater part of the work. */
+export function unique<T>(items: readonly T[]): T[] {
+  return items.length < 2 ? [...items] : [...new Set(items)];
+}
+
 /** Returns a function that computes on its first call, if there is one. */
 export function once<V>(compute: () => V): () => V {
-  const resultFor = memoized<undefined, V>(compute);
-  return () => resultFor(undefined);
+  let result: { value: V } | undefined;
+  return () => (result ??= { value: compute() }).value;
 }
 
 /** Returns a function that computes once for each argument. Unlike `cached`, it is for one plan, and may read the view. */

@@ -2,7 +2,7 @@ import { kindIdOf, type Kind } from './kind.ts';
 import { keyOf, refOf } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
 import { Store } from './store.ts';
-import { matches, type Index, type Selector, type View } from './view.ts';
+import { eachOf, matches, type Index, type Keys, type Selector, type View } from './view.ts';
 
 export interface MemoryViewOptions {
   /** The kinds whose CRD is not installed. */
@@ -34,8 +34,8 @@ export class MemoryView implements View {
     return this.storeOf(kind.id).get(keyOf({ namespace, name })) as T | undefined;
   }
 
-  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): T[] {
-    return this.read(kind).list(index, key) as T[];
+  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, keys: Keys): T[] {
+    return this.read(kind).list(index, eachOf(keys)) as T[];
   }
 
   select<T extends KubeObject>(kind: Kind<T>, selector: Selector): T[] {

@@ -69,8 +69,9 @@ export function compareText(a: string, b: string): number {
 }
 
 export function annotationBytes({ metadata }: KubeObject): number {
+  const { annotations } = metadata;
   let bytes = metadata.omittedAnnotationBytes ?? 0;
-  for (const [key, value] of Object.entries(metadata.annotations ?? {})) bytes += key.length + Buffer.byteLength(value);
+  for (const key in annotations) bytes += key.length + Buffer.byteLength(annotations[key] ?? '');
   return bytes;
 }
 
@@ -78,6 +79,11 @@ export function annotationBytes({ metadata }: KubeObject): number {
 export function withAnnotations<T extends KubeObject>(object: T, edits: Edits): T {
   const annotations = edited(object.metadata.annotations, edits);
   return annotations ? { ...object, metadata: { ...object.metadata, annotations } } : object;
+}
+
+/** The same for one key. */
+export function withAnnotation<T extends KubeObject>(object: T, key: string, value: string | undefined): T {
+  return annotation(object, key) === value ? object : withAnnotations(object, { [key]: value });
 }
 
 /** Returns the same object if the edits change nothing. */
@@ -88,7 +94,8 @@ export function withLabels<T extends KubeObject>(object: T, edits: Edits): T {
 
 function edited(current: Strings | undefined, edits: Edits): Strings | undefined {
   let next: Record<string, string> | undefined;
-  for (const [key, value] of Object.entries(edits)) {
+  for (const key in edits) {
+    const value = edits[key];
     if (current?.[key] === value) continue;
     next ??= { ...current };
     if (value === undefined) Reflect.deleteProperty(next, key);

@@ -1,7 +1,7 @@
 import type { Kind } from './kind.ts';
 import { keyOf, refOf, type Ref } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
-import { matches, type Index, type View } from './view.ts';
+import { eachOf, matches, type Index, type View } from './view.ts';
 
 /** A view in which one object is as a write would leave it: replaced by `after`, or deleted. */
 export function withWrite(view: View, subject: KubeObject, after: KubeObject | undefined): View {
@@ -26,8 +26,8 @@ export function withWrite(view: View, subject: KubeObject, after: KubeObject | u
     fetch: (kind, namespace, name) =>
       isSubject(kind, { namespace, name }) ? written(kind) : view.fetch(kind, namespace, name),
     getLatest: (kind, namespace, name) => view.getLatest(kind, namespace, name),
-    list: (kind, index, indexKey) =>
-      overlaid(kind, view.list(kind, index, indexKey), (each) => keysIn(index, each).has(indexKey)),
+    list: (kind, index, keys) =>
+      overlaid(kind, view.list(kind, index, keys), (own) => eachOf(keys).some((each) => keysIn(index, own).has(each))),
     select: (kind, selector) => overlaid(kind, view.select(kind, selector), (each) => matches(each, selector)),
     serves: (kind) => view.serves(kind),
   };

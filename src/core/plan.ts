@@ -41,8 +41,8 @@ export function chain<T extends KubeObject>(object: T, context: Context, steps: 
     const next = step(plan.object, context);
     plan = {
       object: next.object,
-      children: plan.children.concat(next.children),
-      problems: distinct(plan.problems.concat(next.problems)),
+      children: next.children.length > 0 ? [...plan.children, ...next.children] : plan.children,
+      problems: next.problems.length > 0 ? distinct([...plan.problems, ...next.problems]) : plan.problems,
     };
   }
   return plan;

@@ -1,6 +1,6 @@
 import { Clock } from './clock.ts';
 import type { Config } from './config.ts';
-import type { Context } from './context.ts';
+import type { Admission, Context } from './context.ts';
 import type { FeatureSet } from './feature-set.ts';
 import type { View } from './view.ts';
 
@@ -11,6 +11,6 @@ export interface Planner {
 }
 
 /** The context for one decision. `now` is in milliseconds since 1970. */
-export function contextFor({ config }: Planner, view: View, now: number): Context {
-  return { view, config, clock: new Clock(now) };
+export function contextFor({ config }: Planner, view: View, now: number, admission?: Admission): Context {
+  return { view, config, clock: new Clock(now), admission };
 }

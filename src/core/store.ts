@@ -4,7 +4,8 @@ import type { Index } from './view.ts';
 
 interface Table {
   index: Index;
-  members: Map<string, Set<string>>;
+  /** Most keys have a single object. Storing its key without a Set saves most of the memory. */
+  members: Map<string, string | Set<string>>;
 }
 
 /** Objects of one kind by `namespace/name`. An index is built when it is first read, and kept current from then on. */
@@ -20,9 +21,15 @@ export class Store {
     return this.objects.values();
   }
 
-  list(index: Index, indexKey: string): KubeObject[] {
-    const keys = this.tableFor(index).members.get(indexKey) ?? [];
-    return [...keys].map((key) => this.objects.get(key) as KubeObject);
+  list(index: Index, indexKeys: readonly string[]): KubeObject[] {
+    const { members } = this.tableFor(index);
+    const found: KubeObject[] = [];
+    for (const indexKey of members.size > 0 ? indexKeys : []) {
+      const keys = members.get(indexKey);
+      if (typeof keys === 'string') found.push(this.objects.get(keys) as KubeObject);
+      else if (keys) for (const key of keys) found.push(this.objects.get(key) as KubeObject);
+    }
+    return found;
   }
 
   /** The indexes that have been read so far. */
@@ -48,7 +55,7 @@ export class Store {
     for (const { index, members } of this.tables.values()) {
       for (const indexKey of index.keysOf(object)) {
         const keys = members.get(indexKey);
-        if (keys?.delete(key) && keys.size === 0) members.delete(indexKey);
+        if (keys === key || (typeof keys === 'object' && keys.delete(key) && keys.size === 0)) members.delete(indexKey);
       }
     }
   }
@@ -65,5 +72,9 @@ export class Store {
 }
 
 function addToIndex({ index, members }: Table, key: string, object: KubeObject): void {
-  for (const indexKey of index.keysOf(object)) members.set(indexKey, (members.get(indexKey) ?? new Set()).add(key));
+  for (const indexKey of index.keysOf(object)) {
+    const keys = members.get(indexKey) ?? key;
+    if (typeof keys === 'object') keys.add(key);
+    else members.set(indexKey, keys === key ? key : new Set([keys, key]));
+  }
 }

@@ -44,6 +44,7 @@ const MAX_REPORTED = 10;
 /** Reports the keys that look like Usher's and mean nothing to it, or that are a label where an annotation is meant. */
 export function checkKeys<T extends KubeObject>(object: T): Plan<T> {
   const unknown = unknownKeysOf(object);
+  if (unknown.length === 0) return unchanged(object);
   const harmless = unknown.filter((each) => !restricts(each)).slice(0, MAX_REPORTED);
   return unchanged(object, ...nearMisses(object), ...harmless.map((each) => warning('UnknownKey', messageFor(each))));
 }
@@ -75,11 +76,15 @@ interface UnknownKey {
 }
 
 function unknownKeysOf({ metadata }: KubeObject): UnknownKey[] {
-  const among = (entries: Strings | undefined, place: Place): UnknownKey[] =>
-    Object.keys(entries ?? {})
-      .filter((key) => !KNOWN[place].has(key) && LOOKS_LIKE_PREFIX.test(key))
-      .map((key) => ({ place, key, name: key.slice(key.indexOf('/') + 1) }));
-  return [...among(metadata.annotations, 'annotation'), ...among(metadata.labels, 'label')];
+  const unknown: UnknownKey[] = [];
+  const search = (entries: Strings | undefined, place: Place): void => {
+    for (const key in entries)
+      if (!KNOWN[place].has(key) && LOOKS_LIKE_PREFIX.test(key))
+        unknown.push({ place, key, name: key.slice(key.indexOf('/') + 1) });
+  };
+  search(metadata.annotations, 'annotation');
+  search(metadata.labels, 'label');
+  return unknown;
 }
 
 function restricts({ key, name }: UnknownKey): boolean {

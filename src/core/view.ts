@@ -12,8 +12,8 @@ export interface View {
   fetch<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
   /** Always asks the API server. It is for the rare plan that must know whether a cache is behind. */
   getLatest<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined;
-  /** The watched objects that have this key in the index, in no particular order. */
-  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[];
+  /** The watched objects that have a key in the index, in no particular order. One that has several may repeat. */
+  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, keys: Keys): readonly T[];
   /** Every object that matches. It is watched for as long as some plan goes on reading it. */
   select<T extends KubeObject>(kind: Kind<T>, selector: Selector): readonly T[];
   serves(kind: Kind): boolean;
@@ -23,6 +23,13 @@ export interface Index<T extends KubeObject = KubeObject> {
   /** Identifies the index among those of one kind. */
   name: string;
   keysOf(object: T): readonly string[];
+}
+
+/** One key of an index, or several. */
+export type Keys = string | readonly string[];
+
+export function eachOf(keys: Keys): readonly string[] {
+  return typeof keys === 'string' ? [keys] : keys;
 }
 
 /** Lists a whole kind, under the key `''`. */
@@ -51,7 +58,7 @@ export function matches({ metadata }: KubeObject, { namespace, name, labels = {}
 export class Unknown extends Error {}
 
 /** Finds nothing where a read is `Unknown`. It is only for a search that no list and no deletion depends on. */
-export function unlessUnknown<T>(read: () => T[]): T[] {
+export function unlessUnknown<L extends readonly unknown[]>(read: () => L): L | never[] {
   try {
     return read();
   } catch (error) {

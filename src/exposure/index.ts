@@ -2,6 +2,7 @@
 import { cached } from '../core/cached.ts';
 import type { Config } from '../core/config.ts';
 import type { Kind, TypeMeta } from '../core/kind.ts';
+import { unique } from '../core/maps.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Index } from '../core/view.ts';
 import { httpProxy } from './contour.ts';
@@ -42,7 +43,7 @@ export function exposuresOf(object: KubeObject, context: ReadContext): Exposure[
 
 /** The hosts that the object asks for, whether or not a listener accepts them. */
 export function hostsOf(object: KubeObject, config: Config): string[] {
-  return [...new Set(readerOf(object)?.hostsOf?.(object, config))];
+  return unique(readerOf(object)?.hostsOf?.(object, config) ?? []);
 }
 
 /**
@@ -71,5 +72,5 @@ export function routesSharing<T extends KubeObject>(
   const narrower = hosts.filter(isWildcard).map((host) => `under ${wholeLabels(host)}`);
   const keys = [...new Set([...wider, ...narrower])];
   const index: Index = { name: 'exposed-host', keysOf: (object) => hostKeysOf(object, config) };
-  return [...new Set(kinds.flatMap((kind) => keys.flatMap((key) => view.list(kind, index, key))))];
+  return unique(kinds.flatMap((kind) => view.list(kind, index, keys)));
 }

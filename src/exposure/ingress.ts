@@ -9,8 +9,11 @@ export const ingress: Reader<Ingress> = {
   // Some controllers send the requests for every unknown host to a default backend.
   hostsOf: ({ spec }) => [...(spec?.rules ?? []).map(hostOf), ...(spec?.defaultBackend ? [ANY_HOST] : [])],
   rulesOf(object) {
-    const paths = (object.spec?.rules ?? []).flatMap(({ http }) => http?.paths ?? []);
-    return paths.map((path) => ruleOf(path, refOf(object).namespace)).concat(defaultRuleOf(object) ?? []);
+    const rules: Rule[] = [];
+    for (const { http } of object.spec?.rules ?? [])
+      for (const path of http?.paths ?? []) rules.push(ruleOf(path, refOf(object).namespace));
+    const last = defaultRuleOf(object);
+    return last ? [...rules, last] : rules;
   },
   exposuresOf(object, { view }) {
     const { rules = [], tls = [], defaultBackend } = object.spec ?? {};
@@ -45,7 +48,7 @@ function ruleOf({ path = '/', pathType, backend: { service } }: IngressPath, nam
   const backends = service ? [{ namespace, name: service.name, port: service.port?.number ?? service.port?.name }] : [];
   if (pathType === 'Exact') return { path, pathType, backends };
   // ALB and GKE write a prefix as `/shop/*`.
-  const plain = path.replace(/\/\*$/, '/') || '/';
+  const plain = (path.endsWith('/*') ? path.slice(0, -1) : path) || '/';
   if (/[$(*+?[\\^{|]/.test(plain)) return { path: plain, pathType: 'RegularExpression', backends };
   return { path: plain, pathType: pathType === 'Prefix' ? pathType : 'StringPrefix', backends };
 }

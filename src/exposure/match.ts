@@ -1,5 +1,5 @@
 // The one comparison of hosts, and of paths.
-import { grouped } from '../core/maps.ts';
+import { grouped, unique } from '../core/maps.ts';
 import type { Backend, EntryPoint, Exposure, PathMatch } from './exposure.ts';
 
 export const ANY_HOST = '*';
@@ -25,7 +25,8 @@ export function patternsFor(host: string): string[] {
   const patterns = [host];
   for (let dot = host.indexOf('.', host.length - MAX_HOST_LENGTH); dot >= 0; dot = host.indexOf('.', dot + 1))
     patterns.push(`*${host.slice(dot)}`);
-  return [...new Set([...patterns, ANY_HOST])];
+  patterns.push(ANY_HOST);
+  return isWildcard(host) ? unique(patterns) : patterns;
 }
 
 /** The same without the host itself. */

@@ -1,7 +1,10 @@
 // Finds the routes that may have a URL in common. A thousand routes can share a host, so the index has their paths too,
 // and a plan neither goes through them all nor is woken by each of them.
+//
+// Each write of a route is searched for here, so this file has loops where `flatMap` would cost several times as much.
 import type { Config } from '../core/config.ts';
 import type { Kind } from '../core/kind.ts';
+import { unique } from '../core/maps.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { unlessUnknown, type Index } from '../core/view.ts';
 import { Ingress, IngressRoute } from '../kinds/index.ts';
@@ -16,11 +19,11 @@ const MAX_SEGMENT_LENGTH = 24;
 
 /** The path without its last slash, and each one above it, from the root down: for `/a/b/`, '', `/a` and `/a/b`. */
 function ancestry(path: string, depth: number): string[] {
-  const segments = path
-    .split('/', depth + 1)
-    .slice(1)
-    .filter(Boolean);
-  return ['', ...segments.map((_, i) => `/${segments.slice(0, i + 1).join('/')}`)];
+  const paths = [''];
+  if (path === '/') return paths;
+  for (const segment of path.split('/', depth + 1).slice(1))
+    if (segment) paths.push(`${paths.at(-1) ?? ''}/${segment}`);
+  return paths;
 }
 
 /** Every search tries several wildcards, so few keys are spent on those. */
@@ -31,36 +34,43 @@ function depthFor(host: string): number {
 /** The keys under which a path at a host is filed. */
 export function keysOfPath(host: string, path: string): string[] {
   const own = wholeLabels(host);
-  const places = [own, ...wildcardsOver(own).map((pattern) => `under ${pattern}`)];
-  return places.flatMap((place) =>
-    ancestry(path, depthFor(place)).map((each, i, all) => `${place} ${i === all.length - 1 ? 'at' : 'below'} ${each}`),
-  );
+  const keys: string[] = [];
+  for (const place of [own, ...wildcardsOver(own).map((pattern) => `under ${pattern}`)]) {
+    const paths = ancestry(path, depthFor(place));
+    paths.forEach((each, i) => keys.push(`${place} ${i === paths.length - 1 ? 'at' : 'below'} ${each}`));
+  }
+  return keys;
 }
 
 /** The keys of those that may take all of the path. */
-export function keysAbove(host: string, path: string): string[] {
+function keysAbove(host: string, path: string): string[] {
   return placesFor(host).flatMap((place) => ancestry(path, depthFor(place)).map((each) => `${place} at ${each}`));
 }
 
-/** The keys of those that may take a part of it. */
-export function keysBelow(host: string, path: string): string[] {
-  return placesFor(host).flatMap((place) => {
-    const all = ancestry(path, depthFor(place));
-    return all.length > depthFor(place) ? [] : `${place} below ${all.at(-1) ?? ''}`;
-  });
+/** The keys of those that may take all of the path, or a part of it. */
+export function keysAround(host: string, path: string): string[] {
+  const keys: string[] = [];
+  for (const place of placesFor(host)) {
+    const paths = ancestry(path, depthFor(place));
+    for (const each of paths) keys.push(`${place} at ${each}`);
+    if (paths.length <= depthFor(place)) keys.push(`${place} below ${paths.at(-1) ?? ''}`);
+  }
+  return keys;
 }
 
 /** Traefik takes a prefix as text, so `/app` also gets `/apple`. These are the keys of such prefixes. */
 export function keysWithinSegments(host: string, path: string): string[] {
-  return ancestry(path, depthFor(host)).flatMap((each) => {
+  const keys: string[] = [];
+  for (const each of ancestry(path, depthFor(host))) {
     const start = each.lastIndexOf('/') + 2;
-    const length = Math.min(each.length - start, MAX_SEGMENT_LENGTH);
-    return Array.from({ length }, (_, i) => `${host} at ${each.slice(0, start + i)}`);
-  });
+    const end = Math.min(each.length, start + MAX_SEGMENT_LENGTH);
+    for (let length = start; length < end; length++) keys.push(`${host} at ${each.slice(0, length)}`);
+  }
+  return keys;
 }
 
 function placesFor(host: string): string[] {
-  return [...patternsFor(host), ...(isWildcard(host) ? [`under ${wholeLabels(host)}`] : [])];
+  return isWildcard(host) ? [...patternsFor(host), `under ${wholeLabels(host)}`] : patternsFor(host);
 }
 
 /** Outside an Ingress, a regular expression without `^` may match anywhere. */
@@ -70,7 +80,15 @@ function startsOf(object: KubeObject): string[] {
     return isAnchored ? widened(rule).path : '/';
   };
   const starts = readerOf(object)?.rulesOf?.(object).map(startOf);
-  return [...new Set(starts ?? ['/'])];
+  return unique(starts ?? ['/']);
+}
+
+type KeysFor = (host: string, path: string) => string[];
+
+function keysOfPairs(hosts: readonly string[], paths: readonly string[], keysFor: KeysFor): readonly string[] {
+  const [[host], [path]] = [hosts, paths];
+  if (host !== undefined && path !== undefined && hosts.length * paths.length === 1) return keysFor(host, path);
+  return unique(hosts.flatMap((host) => paths.flatMap((path) => keysFor(host, path))));
 }
 
 function byPath(config: Config): Index {
@@ -78,8 +96,7 @@ function byPath(config: Config): Index {
     name: 'exposed-path',
     keysOf(object) {
       const [hosts, paths] = [hostsOf(object, config), startsOf(object)];
-      const filed = hosts.length * paths.length > MAX_PAIRS ? ['/'] : paths;
-      return [...new Set(hosts.flatMap((host) => filed.flatMap((path) => keysOfPath(host, path))))];
+      return keysOfPairs(hosts, hosts.length * paths.length > MAX_PAIRS ? ['/'] : paths, keysOfPath);
     },
   };
 }
@@ -89,27 +106,27 @@ export function routesOverlapping(route: KubeObject, kinds: readonly Kind[], con
   const named = hostsOf(route, context.config);
   const hosts = named.length > 0 ? named : exposuresOf(route, context).flatMap((exposure) => exposure.hosts);
   const paths = startsOf(route);
-  if (hosts.length * paths.length > MAX_PAIRS) return inEach(kinds, (kind) => routesSharing(hosts, [kind], context));
-  const keysBy = (...makers: (typeof keysAbove)[]): string[] => [
-    ...new Set(hosts.flatMap((host) => paths.flatMap((path) => makers.flatMap((make) => make(host, path))))),
-  ];
-  const [keys, within] = [keysBy(keysAbove, keysBelow), keysBy(keysWithinSegments)];
-  return inEach(kinds, (kind) =>
-    filedUnder(kind === Ingress || kind === IngressRoute ? [...keys, ...within] : keys, kind, context),
-  );
+  if (hosts.length * paths.length > MAX_PAIRS)
+    return kinds.flatMap((kind) => unlessUnknown(() => routesSharing(hosts, [kind], context)));
+  const keys = keysOfPairs(hosts, paths, keysAround);
+  const asText = keys.concat(keysOfPairs(hosts, paths, keysWithinSegments));
+  return filedUnder(kinds, (kind) => (kind === Ingress || kind === IngressRoute ? asText : keys), context);
 }
 
 /** The routes of one kind that may take all of a path. */
 export function routesAbove(host: string, path: string, kind: Kind, context: ReadContext): KubeObject[] {
-  return inEach([kind], () => filedUnder(keysAbove(host, path), kind, context));
+  return filedUnder([kind], () => keysAbove(host, path), context);
 }
 
-function filedUnder(keys: readonly string[], kind: Kind, { view, config }: ReadContext): KubeObject[] {
+function filedUnder(
+  kinds: readonly Kind[],
+  keysFor: (kind: Kind) => readonly string[],
+  { view, config }: ReadContext,
+): KubeObject[] {
   const index = byPath(config);
-  return keys.flatMap((key) => view.list(kind, index, key));
-}
-
-/** A kind that Usher cannot see now does not keep it from searching the others. */
-function inEach(kinds: readonly Kind[], search: (kind: Kind) => KubeObject[]): KubeObject[] {
-  return [...new Set(kinds.flatMap((kind) => unlessUnknown(() => search(kind))))];
+  const found: KubeObject[] = [];
+  // A kind that Usher cannot see now does not keep it from searching the others.
+  for (const kind of kinds)
+    for (const route of unlessUnknown(() => view.list(kind, index, keysFor(kind)))) found.push(route);
+  return unique(found);
 }

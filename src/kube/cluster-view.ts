@@ -2,7 +2,7 @@ import type { Kind } from '../core/kind.ts';
 import { memoized } from '../core/maps.ts';
 import { keyOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { Unknown, type Index, type Selector, type View } from '../core/view.ts';
+import { eachOf, Unknown, type Index, type Keys, type Selector, type View } from '../core/view.ts';
 import { isNewer, type Cache } from './cache.ts';
 import type { Caches } from './caches.ts';
 import type { Client } from './client.ts';
@@ -60,7 +60,7 @@ export class ClusterView implements View {
   get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): T | undefined {
     if (this.options.live?.includes(kind)) return this.getLatest(kind, namespace, name);
     const key = keyOf({ namespace, name });
-    this.recordRead(kind, topic.object(kind, key));
+    if (this.options.reads) recordRead(this.options.reads, kind, topic.object(kind, key));
     // An object is in two caches for a moment when its labels move it from one watch to another.
     let newest: KubeObject | undefined;
     for (const { store } of this.syncedCaches(kind)) {
@@ -75,17 +75,20 @@ export class ClusterView implements View {
     return this.get(kind, namespace, name) ?? this.getLatest(kind, namespace, name);
   }
 
-  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, key: string): readonly T[] {
+  list<T extends KubeObject>(kind: Kind<T>, index: Index<NoInfer<T>>, given: Keys): readonly T[] {
+    const keys = eachOf(given);
     if (this.options.live?.includes(kind)) {
       // List with the watches' own selectors, since RBAC allows nothing wider.
       const objects = this.caches.of(kind).flatMap((cache) => this.listLive(kind, cache));
-      return (objects as T[]).filter((object) => index.keysOf(object).includes(key));
+      const wanted = new Set(keys);
+      return (objects as T[]).filter((object) => index.keysOf(object).some((key) => wanted.has(key)));
     }
-    this.recordRead(kind, topic.index(kind, index.name, key));
-    // A review makes dozens of these reads, and `flatMap` would cost more than each of them.
-    let found: KubeObject[] = [];
+    const { reads } = this.options;
+    if (reads) for (const key of keys) recordRead(reads, kind, topic.index(kind, index.name, key));
+    // A review makes many of these reads, and `flatMap` would cost more than each of them.
+    let found: KubeObject[] | undefined;
     for (const { store } of this.syncedCaches(kind))
-      found = found.length === 0 ? store.list(index, key) : found.concat(store.list(index, key));
+      found = found?.concat(store.list(index, keys)) ?? store.list(index, keys);
     return found as T[];
   }
 
@@ -101,11 +104,6 @@ export class ClusterView implements View {
     if (this.syncedCaches(kind).some((cache) => cache.state === 'synced')) return true;
     if (!this.options.live) return false;
     return this.answer(`serves ${kind.id}`, () => isServed(this.client, kind, LIVE_TIMEOUT_MS));
-  }
-
-  private recordRead(kind: Kind, name: string): void {
-    const { reads } = this.options;
-    if (reads && !reads.has(name)) reads.add(reads.size < MAX_TOPICS ? name : topic.anyObject(kind));
   }
 
   private syncedCaches(kind: Kind): readonly Cache[] {
@@ -146,4 +144,8 @@ export class ClusterView implements View {
     if (answers.has(question)) return answers.get(question) as T;
     throw new LiveReadPending(ask().then((answer) => answers.set(question, answer)));
   }
+}
+
+function recordRead(reads: Set<string>, kind: Kind, name: string): void {
+  if (!reads.has(name)) reads.add(reads.size < MAX_TOPICS ? name : topic.anyObject(kind));
 }

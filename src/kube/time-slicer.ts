@@ -23,17 +23,24 @@ export class TimeSlicer {
 
   /** Like `schedule`, but settles with the task's result or error. */
   run<T>(task: () => T | Promise<T>, namespace?: string): Promise<T> {
-    return new Promise((resolve) =>
-      this.schedule(() => resolve(new Promise<T>((settle) => settle(task()))), namespace),
-    );
+    return new Promise((resolve, reject: (error: Error) => void) => {
+      this.schedule(() => {
+        try {
+          resolve(task());
+        } catch (error) {
+          reject(error as Error);
+        }
+      }, namespace);
+    });
   }
 
   private runNext(): void {
-    const [next] = this.waiting;
+    const next = this.waiting.entries().next().value;
     if (!next) return;
     const [namespace, tasks] = next;
     const task = tasks.shift();
-    this.waiting.delete(namespace);
+    // A namespace that is alone need not move to the back.
+    if (tasks.length === 0 || this.waiting.size > 1) this.waiting.delete(namespace);
     if (tasks.length > 0) this.waiting.set(namespace, tasks);
     task?.();
   }

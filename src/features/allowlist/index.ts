@@ -126,7 +126,8 @@ function checkClass(object: KubeObject, context: Context): Plan<KubeObject> {
 
 function protectRoute(target: Target, object: KubeObject, context: Context): Plan<KubeObject> {
   const decision = protect(target, object, context);
-  return { ...decision, problems: [...decision.problems, ...undercutProblems(target, decision, context)] };
+  const { children, problems } = decision;
+  return { object: decision.object, children, problems: problems.concat(undercutProblems(target, decision, context)) };
 }
 
 function partFor(target: Target): Feature {
@@ -164,8 +165,10 @@ function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
     return {
       kind,
       webhooks: own.some((check) => check.guardsPrivateNamespaces) ? ['private-other', 'conflicts'] : ['conflicts'],
-      step: (object, context) =>
-        unchanged(object, ...own.flatMap((check) => check.problemsOf(object, forAllowlist(context)))),
+      step(object, given) {
+        const context = forAllowlist(given);
+        return unchanged(object, ...own.flatMap((check) => check.problemsOf(object, context)));
+      },
     };
   });
 }

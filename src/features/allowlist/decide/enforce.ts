@@ -32,10 +32,9 @@ export function enforce<T extends KubeObject>(
   const outputs = ownership.outputsToFill(isBlocked ? following : enforcement.outputs);
   const obsolete = ownership.outputsToClear(outputs);
   const manualIn = (output: Output<T>): AddressList =>
-    ownership.keepsManualEntries
-      ? AddressList.union([ownership.manualEntries(output), revokedEntries(object, output, context)])
-      : AddressList.EMPTY;
+    ownership.manualEntries(output).concat(revokedEntries(object, output, context));
   const keptIn = (output: Output<T>): AddressList => {
+    if (!ownership.keepsManualEntries) return AddressList.EMPTY;
     const manual = manualIn(output).without(resolution.revoked);
     return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
   };
@@ -54,12 +53,12 @@ export function enforce<T extends KubeObject>(
   const { lists, problems: unsplit } = listsToFill(subject, outputs, request, resolution);
   const filled = fillEach({ object: marked, stored, outputs, keptIn, ownership }, lists, context);
   const cutFrom = (output: Output<T>): AddressList => manualIn(output).intersect(resolution.revoked);
-  const recorded = withRevokedEntries(filled.object, outputs, cutFrom, context);
+  const recorded = withRevokedEntries(filled.object, ownership.keepsManualEntries ? outputs : [], cutFrom, context);
 
   const guarded = guardAdoptedList({ object, filled: recorded, outputs, request }, ownership, context);
 
   const problems = [...guardTakeover(object, resolution.problems, context), ...unsplit, ...guarded.problems];
-  if (!resolution.isPublic) {
+  if (!resolution.isPublic && hasFindings(enforcement)) {
     // Flux stores nothing until a dry run of all its objects has passed, so the parent may be among them.
     const excused = enforcement.obstacles.filter(({ lacksParent }) => lacksParent && context.admission?.dryRun);
     const obstacles = enforcement.obstacles.filter((obstacle) => !excused.includes(obstacle));
@@ -74,8 +73,14 @@ export function enforce<T extends KubeObject>(
   const explained = (problem: Problem): Problem =>
     lacksPaths && problem.reason === 'NobodyAllowed' ? nobodyWithoutPaths(context.config) : problem;
   problems.push(...distinct(filled.problems.map(explained)));
-  problems.push(...[...outputs, ...obsolete].flatMap((output) => ownership.entryProblems(output, resolution)));
+  for (const output of [...outputs, ...obsolete]) problems.push(...ownership.entryProblems(output, resolution));
   const { children, problems: unprepared } = policiesFor(subject, guarded.object, filled.placements);
   problems.push(...unprepared);
-  return { ...filled, object: guarded.object, children, problems, requested: { request, resolution }, ownership };
+  const { placements, admitsNobody, tooLarge } = filled;
+  const requested = { request, resolution };
+  return { object: guarded.object, children, problems, placements, admitsNobody, tooLarge, ownership, requested };
+}
+
+function hasFindings<T extends KubeObject>({ obstacles, warnings }: Enforcement<T>): boolean {
+  return obstacles.length > 0 || Boolean(warnings?.length);
 }

@@ -2,7 +2,7 @@
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotationBytes, MAX_ANNOTATION_BYTES, withAnnotations } from '../../../core/metadata.ts';
+import { annotationBytes, MAX_ANNOTATION_BYTES, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -22,12 +22,12 @@ const FIELD_LIMIT = 1_000_000;
 interface FillRequest<T extends KubeObject> {
   object: T;
   /** The object as the cluster has it. Returns undefined for one that is being created. */
-  stored(): T | undefined;
+  stored: () => T | undefined;
   outputs: readonly Output<T>[];
   path: string;
   ownership: OutputOwnership<T>;
   /** The entries that stay in an output, after the managed ones. */
-  keptIn(output: Output<T>): AddressList;
+  keptIn: (output: Output<T>) => AddressList;
 }
 
 interface Filled<T extends KubeObject> {
@@ -37,6 +37,8 @@ interface Filled<T extends KubeObject> {
   admitsNobody: boolean;
   tooLarge: boolean;
 }
+
+type FilledAll<T extends KubeObject> = Filled<T> & { problems: Problem[] };
 
 /** The stored entries that lie wholly inside the list. */
 const entriesInside = cached(
@@ -54,22 +56,23 @@ export function fillEach<T extends KubeObject>(
   whole: Omit<FillRequest<T>, 'path'>,
   lists: readonly PathList[],
   context: AllowlistContext,
-): Filled<T> & { problems: Problem[] } {
+): FilledAll<T> {
   const paths = lists.map(({ path }) => path);
-  const all: Filled<T> = { object: whole.object, placements: [], admitsNobody: false, tooLarge: false };
-  const problems: Problem[] = [];
+  const { object, stored, keptIn, ownership } = whole;
+  const all: FilledAll<T> = { object, placements: [], admitsNobody: false, tooLarge: false, problems: [] };
   for (const { path, request, resolution } of lists) {
     const outputs = outputsForPath(whole.outputs, path, paths);
-    const filled = fillToFit({ ...whole, object: all.object, outputs, path }, resolution, context);
+    const filled = fillToFit({ object: all.object, stored, keptIn, ownership, outputs, path }, resolution, context);
     all.object = filled.object;
     all.placements.push(...filled.placements);
     all.admitsNobody ||= filled.admitsNobody;
     all.tooLarge ||= filled.tooLarge;
-    if (filled.tooLarge) problems.push(listTooLarge(request));
-    if (filled.admitsNobody) problems.push(nobodyAllowed(request, resolution, context.config));
+    if (filled.tooLarge) all.problems.push(listTooLarge(request));
+    if (filled.admitsNobody) all.problems.push(nobodyAllowed(request, resolution, context.config));
   }
   const record = whole.outputs.every(attachesItself) ? '' : paths.slice(0, -1).join();
-  return { ...all, object: withAnnotations(all.object, { [RECORD.managedPaths]: record || undefined }), problems };
+  all.object = withAnnotation(all.object, RECORD.managedPaths, record || undefined);
+  return all;
 }
 
 /**

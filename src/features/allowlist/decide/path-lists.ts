@@ -44,7 +44,8 @@ export function listsToFill<T extends KubeObject>(
 
 /** Warns where an edit leaves a path to nothing but the absence of `allow`. The route keeps its request, so no list is removed. */
 export function openedPaths(before: KubeObject | undefined, after: KubeObject, context: Context): Problem[] {
-  const [earlier, request] = [ownRequest(before), ownRequest(after)];
+  const earlier = ownRequest(before);
+  const request = earlier && ownRequest(after);
   if (!earlier || !request?.hasOnlyPaths || same(earlier, request)) return [];
   const { namespace } = refOf(after);
   if (parsePaths(request.paths ?? '').mistake) return [];

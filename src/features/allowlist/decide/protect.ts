@@ -1,7 +1,7 @@
 // The one decision about an object's allowlist.
 import { previousOf, withoutAdmission, type Context } from '../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { annotation, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, refOf, withAnnotation, withAnnotations } from '../../../core/metadata.ts';
 import { generatedName } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
@@ -48,6 +48,7 @@ export function protect<T extends KubeObject>(target: Target<T>, object: T, give
     ...openedPaths(previousOf(object, context), object, context),
     ...(open ? [open] : []),
   ];
+  if (problems.length === 0) return decision;
   return { ...decision, problems: namingDefault(problems, subject), reportsOpenWay: open !== undefined };
 }
 
@@ -72,7 +73,8 @@ function decide<T extends KubeObject>(subject: Subject<T>): Decision<T> {
   if (!request) return release(subject, (released) => withReplacedRestored(target, { object, released }, context));
   if (ownRequest(object)) {
     const decision = follow(subject, request, undefined);
-    return { ...decision, object: withAnnotations(decision.object, { [RECORD.replacedLists]: undefined }) };
+    const planned = withAnnotation(decision.object, RECORD.replacedLists, undefined);
+    return planned === decision.object ? decision : { ...decision, object: planned };
   }
   const decision = follow(subject, request, handWritten());
   return {
@@ -93,7 +95,8 @@ function follow<T extends KubeObject>(
   const resolution = resolveWithinLimit(request, refOf(object).namespace, context);
   if (!handWritten) {
     const ignored = ownership.outputs.length > 0 || ownRequest(object) ? undefined : ownership.handWrittenList();
-    const problems = [...resolution.problems, ...(ignored ? [admitsWholeFamily(ignored, resolution.limit)] : [])];
+    if (!ignored) return enforce(subject, request, resolution, enforcement);
+    const problems = [...resolution.problems, admitsWholeFamily(ignored, resolution.limit)];
     return enforce(subject, request, { ...resolution, problems }, enforcement);
   }
   if (resolution.limit) return limitHandWritten(subject, handWritten, resolution.limit, enforcement);
@@ -141,7 +144,7 @@ function keepAdoptedList<T extends KubeObject>(subject: Subject<T>): Decision<T>
     return unmanaged(subject, { object, children, problems: [] });
   }
   // The write may yet be rejected, so the bookkeeping stays until the reconciler has handed the policy objects over.
-  const marked = withAnnotations(ownership.withRecord(kept, ownership.outputs), { [RECORD.adopted]: 'true' });
+  const marked = withAnnotation(ownership.withRecord(kept, ownership.outputs), RECORD.adopted, 'true');
   return unmanaged(subject, unchanged(marked, listKept(object)));
 }
 

@@ -2,7 +2,7 @@
 // it, so an edit to it would be undone in silence. A hash of the adopted list tells such an edit from a repeat.
 import { previousOf, type Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, commaList, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, commaList, withAnnotation } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unchanged, type Plan } from '../../../core/plan.ts';
@@ -27,10 +27,11 @@ export function guardAdoptedList<T extends KubeObject>(
   ownership: OutputOwnership<T>,
   context: Context,
 ): Plan<T> {
-  const withHashes = (hashes: readonly (string | undefined)[]): T =>
-    withAnnotations(filled, { [RECORD.adoptedLists]: [...new Set(hashes)].filter(Boolean).join() || undefined });
-  if (annotation(filled, RECORD.adopted) === undefined) return unchanged(withHashes([]));
+  if (annotation(filled, RECORD.adopted) === undefined)
+    return unchanged(withAnnotation(filled, RECORD.adoptedLists, undefined));
 
+  const withHashes = (hashes: readonly (string | undefined)[]): T =>
+    withAnnotation(filled, RECORD.adoptedLists, [...new Set(hashes)].filter(Boolean).join() || undefined);
   const previous = previousOf(object, context);
   const inObject = outputs.filter((output) => !output.policy);
   const hashIn = (version: T | undefined, output: Output<T>): string | undefined =>

@@ -2,7 +2,7 @@
 // adoption back sends the same addresses that are stored, so nothing else would tell that the user means to keep them.
 import { previousOf, withoutAdmission } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { blocker, type Problem } from '../../../core/problem.ts';
 import { ownRequest } from '../request/request.ts';
@@ -62,7 +62,7 @@ export function withListKept<T extends KubeObject>(
   // `kubectl replace` drops the lists themselves, so they come from the stored version.
   const stored = previousOf(object, context) ?? object;
   const paths = storedPaths(target, stored, context);
-  let kept = withAnnotations(object, { [RECORD.managedPaths]: annotation(stored, RECORD.managedPaths) });
+  let kept = withAnnotation(object, RECORD.managedPaths, annotation(stored, RECORD.managedPaths));
   for (const output of paths.flatMap((path) => outputsForPath(outputs, path, paths))) {
     const list = strictList(output.read(stored, context) ?? '');
     if (list) kept = output.write(kept, list, context);

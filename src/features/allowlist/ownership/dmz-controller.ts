@@ -1,6 +1,6 @@
 // dmz-controller's rules, for Ingresses that use its keys. Its annotation is always written, a second annotation records
 // which entries are managed, and all other entries are manual and stay.
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { sample, warning, type Problem } from '../../../core/problem.ts';
 import { Ingress } from '../../../kinds/index.ts';
@@ -15,7 +15,13 @@ import type { Output } from '../vendor/output.ts';
 
 /** What dmz-controller's bookkeeping says about some versions of one object. */
 export function dmzRecord(versions: readonly KubeObject[]): { managedLists: string[]; outputKeys: string[] } {
-  const managedLists = versions.flatMap((each) => DMZ_KEYS.flatMap(({ record }) => annotation(each, record) ?? []));
+  const managedLists: string[] = [];
+  for (const version of versions) {
+    for (const { record } of DMZ_KEYS) {
+      const list = annotation(version, record);
+      if (list !== undefined) managedLists.push(list);
+    }
+  }
   return { managedLists, outputKeys: managedLists.length > 0 && versions.some(hasDmzRequest) ? [DMZ_OUTPUT] : [] };
 }
 
@@ -28,11 +34,10 @@ export function withDmzOutput<T extends KubeObject>(object: T, outputs: readonly
 /** Records the managed entries beside each of dmz-controller's request keys, and removes the record of one that is gone. */
 export function withDmzRecord<T extends KubeObject>(object: T, managed: AddressList | undefined): T {
   if (!Ingress.is(object)) return object;
-  const edits = DMZ_KEYS.map(({ request, record }) => {
+  return DMZ_KEYS.reduce<T>((current, { request, record }) => {
     const isAsked = annotation(object, request) !== undefined;
-    return [record, isAsked ? managed?.text : undefined] as const;
-  });
-  return withAnnotations(object, Object.fromEntries(edits));
+    return withAnnotation(current, record, isAsked ? managed?.text : undefined);
+  }, object);
 }
 
 /** Where an output's manual entries are. Users do not edit a policy object, so it takes those of dmz-controller's annotation. */

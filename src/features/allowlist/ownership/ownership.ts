@@ -1,6 +1,7 @@
 import { previousOf, type Context } from '../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../core/keys.ts';
-import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { unique } from '../../../core/maps.ts';
+import { annotation, isTrue, refOf, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -43,15 +44,17 @@ export class OutputOwnership<T extends KubeObject> {
     const { namespace, name } = refOf(object);
     const mayAttach = target.outputs.some(attachesItself);
     const stored = context.admission || !mayAttach ? this.previous : context.view.get(target.kind, namespace, name);
-    const keys = new Set([
-      ...versions.flatMap((version) => keysOnObject(target, version)),
-      ...attachedKeys(target, stored, context),
-      ...outputKeys,
-    ]);
+    const keys = keysOnObject(target, object).concat(
+      keysOnObject(target, this.previous),
+      attachedKeys(target, stored, context),
+      outputKeys,
+    );
     this.managedLists = managedLists;
     this.keepsManualEntries = followsDmzRules(object);
     this.isAdopted = versions.some((each) => isTrue(annotation(each, RECORD.adopted)));
-    this.outputs = [...keys].flatMap((key) => outputFor(target, key) ?? []);
+    this.outputs = unique(keys)
+      .map((key) => outputFor(target, key))
+      .filter((output) => output !== undefined);
   }
 
   /** Whether Usher wrote the output, and this write does not replace its list with one of the user's. */
@@ -87,21 +90,23 @@ export class OutputOwnership<T extends KubeObject> {
   /** What becomes of the entries that Usher did not put into an output. */
   entryProblems(output: Output<T>, resolution: LimitedResolution): Problem[] {
     const foreign = this.foreignEntries(output);
+    if (foreign === NO_ENTRIES) return [];
     if (this.keepsManualEntries) return manualEntryProblems(output.key, foreign, resolution);
     return entriesReplaced(output.key, foreign, resolution.list);
   }
 
   /** The object with the record of what Usher manages on it: this list in these outputs, or nothing. */
   withRecord(object: T, outputs: readonly Output<T>[], managed?: AddressList): T {
-    const recorded = withAnnotations(object, { [RECORD.managedKeys]: recordFor(outputs, object, this.previous) });
+    const recorded = withAnnotation(object, RECORD.managedKeys, recordFor(outputs, object, this.previous));
     return managed || this.outputs.length > 0 ? withDmzRecord(recorded, managed) : recorded;
   }
 
   /** The entries of an output that Usher did not put there. */
   foreignEntries(output: Output<T>): ParsedList {
     const stored = output.policy ? undefined : this.read(output);
+    if (!stored) return NO_ENTRIES;
     const managed = this.managedEntries(output);
-    if (!stored || managed.includes(stored)) return NO_ENTRIES;
+    if (managed.includes(stored)) return NO_ENTRIES;
     const { config } = this.context;
     // An output may hold a managed entry in another form, as HAProxy's holds `::/0`.
     const managedTexts = managed
@@ -148,6 +153,7 @@ export function usersListOn<T extends KubeObject>(
   isUsers: (output: Output<T>) => boolean = () => true,
 ): StoredAddresses | undefined {
   const parts = target.accessOf(object, context);
+  if (parts.length === 0) return undefined;
   const written = outputsAt(parts).map((output) =>
     !output.policy && isUsers(output) ? addressesStoredIn(output, object, context) : undefined,
   );

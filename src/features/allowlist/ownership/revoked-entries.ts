@@ -3,7 +3,7 @@
 // that list says anew which entries are meant, and may have dropped this one for good.
 import type { Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, withAnnotation } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -30,7 +30,7 @@ export function withRevokedEntries<T extends KubeObject>(
     const cut = cutFrom(output);
     return cut.isEmpty || output.policy ? [] : startOfLine(object, output, context) + cut.text;
   });
-  return withAnnotations(object, { [RECORD.revokedEntries]: lines.join('\n') || undefined });
+  return withAnnotation(object, RECORD.revokedEntries, lines.join('\n') || undefined);
 }
 
 function startOfLine<T extends KubeObject>(object: T, output: Output<T>, context: Context): string {

@@ -10,6 +10,7 @@ import { changeTo, inOrder, type Change, type Plan } from '../../../core/plan.ts
 import { blocker, retryLater, type Problem } from '../../../core/problem.ts';
 import { Namespace } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
+import { attachesItself } from '../ownership/managed-keys.ts';
 import { policyTypesOf } from '../targets/index.ts';
 import { orDenyAll } from '../vendor/deny-all.ts';
 import type { AllowlistContext, Placement, Target } from '../vendor/output.ts';
@@ -45,6 +46,8 @@ export function preparePolicies<T extends KubeObject>(
   placements: readonly Placement<T>[],
   admitting: AllowlistContext,
 ): Preparation {
+  const needsNone = placements.every(({ output }) => !output.policy) && !target.outputs.some(attachesItself);
+  if (needsNone) return { children: [], problems: [] };
   const previous = previousOf(route, admitting);
   const context = withoutAdmission(admitting);
   const wanted = wantedPolicies(route, placements, context);

@@ -30,20 +30,18 @@ export const REQUEST_KEYS = [...LIST_KEYS, ANNOTATION.allowPaths];
 export const DEFAULT_KEY = '--private-by-default';
 
 export function ownRequest(object: KubeObject | undefined): Request | undefined {
-  const keys = LIST_KEYS.filter((key) => annotation(object, key) !== undefined);
-  const paths = annotation(object, ANNOTATION.allowPaths);
-  if (keys.length === 0)
+  const annotations = object?.metadata.annotations;
+  if (!annotations) return undefined;
+  const paths = annotations[ANNOTATION.allowPaths];
+  const keys = LIST_KEYS.filter((key) => annotations[key] !== undefined);
+  const [key] = keys;
+  if (key === undefined)
     return paths === undefined ? undefined : { key: ANNOTATION.allowPaths, text: '', paths, hasOnlyPaths: true };
-  return {
-    key: keys.join(' and '),
-    // Line ends, so that a comment in one value cannot swallow the next. Exceptions must come last.
-    text: keys
-      .map((key) => annotation(object, key) ?? '')
-      .sort((a, b) => Number(hasExcept(a)) - Number(hasExcept(b)))
-      .join('\n'),
-    ...(isTrue(annotation(object, RECORD.inherited)) && { isInherited: true }),
-    ...(paths !== undefined && { paths }),
-  };
+  const isInherited = isTrue(annotations[RECORD.inherited]) || undefined;
+  if (keys.length === 1) return { key, text: annotations[key] ?? '', isInherited, paths };
+  // Line ends, so that a comment in one value cannot swallow the next. Exceptions must come last.
+  const texts = keys.map((each) => annotations[each] ?? '').sort((a, b) => Number(hasExcept(a)) - Number(hasExcept(b)));
+  return { key: keys.join(' and '), text: texts.join('\n'), isInherited, paths };
 }
 
 /** `over` replaces the list and the paths of `base` each by itself, so that writing one never drops the other. */

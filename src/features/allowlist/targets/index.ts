@@ -45,6 +45,7 @@ export function enforcementOf<T extends KubeObject>(
   context: AllowlistContext,
 ): Enforcement<T> {
   const enforcement = target.enforcementOf(object, context);
+  if (enforcement.outputs.every(({ policy }) => !policy)) return enforcement;
   const obstacles = enforcement.outputs.flatMap((output) => policyObstacles(output, object, context));
   return obstacles.length === 0
     ? enforcement

@@ -20,8 +20,13 @@ export const ingressTarget: Target<Ingress> = {
     const { dialect, contradicted, className, ingressClass } = choiceFor(ingress, context);
     if (typeof dialect === 'string') return obstructed([{ message: dialect, noDialect: true }]);
 
-    const all = [dialect, contradicted].flatMap((each) => each?.enforcementOf(ingress, context, ingressClass) ?? []);
+    const own = dialect.enforcementOf(ingress, context, ingressClass);
     const chosen = annotation(ingress, ANNOTATION.dialect);
+    // The rest is about an Ingress whose controller is in doubt.
+    const isPlain = chosen === undefined && !contradicted && annotation(ingress, CLASS_ANNOTATION) === undefined;
+    if (isPlain && ingress.spec?.ingressClassName) return own;
+
+    const all = contradicted ? [own, contradicted.enforcementOf(ingress, context, ingressClass)] : [own];
     const isLimited = (): boolean => limitOn(refOf(ingress).namespace, context) !== undefined;
     const forbidden = [
       ...(chosen !== undefined && isLimited()

@@ -11,8 +11,7 @@ import type { PathMatch, Rule } from '../../../exposure/exposure.ts';
 import { HTTP_ROUTE_KINDS, readerOf } from '../../../exposure/index.ts';
 import { ANY_HOST, commonHost, commonPath, coversPath, widened } from '../../../exposure/match.ts';
 import {
-  keysAbove,
-  keysBelow,
+  keysAround,
   keysOfPath,
   keysWithinSegments,
   routesAbove,
@@ -103,7 +102,7 @@ export class RouteComparison {
       grouped(
         matchesIn(paths).flatMap((match) => {
           const { path } = widened(match.served.rule);
-          const keys = [keysAbove, keysBelow, keysWithinSegments].flatMap((keysFor) => keysFor(match.host, path));
+          const keys = [keysAround, keysWithinSegments].flatMap((keysFor) => keysFor(match.host, path));
           return keys.map((key) => [key, match] as const);
         }),
       ),
@@ -178,6 +177,7 @@ export function neighboursOf(route: KubeObject, context: Context): KubeObject[] 
     : kinds.filter((kind) => unlessUnknown(() => [context.view.serves(kind)])[0]);
   const { name, namespace } = route.metadata;
   const found = routesOverlapping(route, served, context);
+  if (found.length === 0) return [];
   // Each of a thousand HTTPProxies under one root would read all of the others.
   const all = HTTPProxy.is(route) && !isRoot(route) ? found : withIncluded(found, context);
   return all.filter((other) => {

@@ -16,6 +16,13 @@ import { admittedAt, anyOf, wholeFamilies } from '../vendor/list-in-force.ts';
 import { bypassReason, type AllowlistContext, type Dialect, type Enforcement, type Vendor } from '../vendor/output.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io';
+const CANARY = `${PREFIX}/canary`;
+const CUSTOM_ERRORS = `${PREFIX}/custom-http-errors`;
+const DEFAULT_BACKEND = `${PREFIX}/default-backend`;
+const SATISFY = `${PREFIX}/satisfy`;
+const SNIPPETS = [`${PREFIX}/configuration-snippet`, `${PREFIX}/server-snippet`];
+const SSL_PASSTHROUGH = `${PREFIX}/ssl-passthrough`;
+
 const LOGIN_BYPASSES = 'lets a login bypass the list';
 const BACKEND_ANSWERS = 'lets the default backend answer refused clients';
 const SATISFY_ANY = /^[^#\n]*\bsatisfy\s+any\b/m;
@@ -27,17 +34,13 @@ const plain = annotationDialect({
   output: `${PREFIX}/whitelist-source-range`,
   overruledBy: /^nginx\.ingress\.kubernetes\.io\/allowlist-source-range$/,
   bypasses: (ingress) => [
-    annotationObstacle(ingress, `${PREFIX}/satisfy`, LOGIN_BYPASSES, (value) => value.toLowerCase() === 'any'),
-    annotationObstacle(ingress, `${PREFIX}/ssl-passthrough`, 'switches the list off', isOn),
-    ...['configuration-snippet', 'server-snippet'].map((name) =>
-      annotationObstacle(ingress, `${PREFIX}/${name}`, LOGIN_BYPASSES, (text) => SATISFY_ANY.test(text)),
-    ),
+    annotationObstacle(ingress, SATISFY, LOGIN_BYPASSES, (value) => value.toLowerCase() === 'any'),
+    annotationObstacle(ingress, SSL_PASSTHROUGH, 'switches the list off', isOn),
+    ...SNIPPETS.map((key) => annotationObstacle(ingress, key, LOGIN_BYPASSES, (text) => SATISFY_ANY.test(text))),
     // Traefik sends a refused client there. ingress-nginx does so too, and passes on the status that the backend gives.
-    annotation(ingress, `${PREFIX}/default-backend`) === undefined
+    annotation(ingress, DEFAULT_BACKEND) === undefined
       ? undefined
-      : annotationObstacle(ingress, `${PREFIX}/custom-http-errors`, BACKEND_ANSWERS, (codes) =>
-          commaList(codes).includes('403'),
-        ),
+      : annotationObstacle(ingress, CUSTOM_ERRORS, BACKEND_ANSWERS, (codes) => commaList(codes).includes('403')),
   ],
 });
 
@@ -72,7 +75,7 @@ function traefiksRule({ path, pathType }: PathMatch): string {
 }
 
 function isCanary(ingress: Ingress): boolean {
-  return isOn(annotation(ingress, `${PREFIX}/canary`));
+  return isOn(annotation(ingress, CANARY));
 }
 
 function locationsOf(ingress: Ingress): string[] {
@@ -96,7 +99,7 @@ function mainsOf(canary: Ingress, { view }: Context): Ingress[] {
 
 /** There are none if the main Ingresses keep out everyone whom the canary asks to keep out. */
 function canaryProblems(canary: Ingress, context: AllowlistContext): Omit<Enforcement<Ingress>, 'outputs'> {
-  const cause = `${PREFIX}/canary: a canary has its main Ingress's list`;
+  const cause = `${CANARY}: a canary has its main Ingress's list`;
   const mains = mainsOf(canary, context);
   if (mains.length === 0)
     return { obstacles: [{ message: `${cause}; first create that one, with the same addresses`, lacksParent: true }] };

@@ -144,6 +144,7 @@ function routeOf(policy: AuthorizationPolicy, { view }: Context): IstioRoute | u
 function routeProblems(route: AnyRoute, context: AllowlistContext): Problem[] {
   const { view } = context;
   const served = view.serves(AuthorizationPolicy) ? servedBy(route, context) : [];
+  if (served.length === 0) return [];
   const hosts = new Set(served.flatMap((each) => each.hosts));
   const gateways = new Set(served.flatMap((each) => each.gateways.map(({ gateway }) => gateway)));
   const policies = new Set([
