@@ -44,7 +44,7 @@ export class FeatureSet {
     return {
       object: planned,
       prerequisites: children.filter(({ order }) => order === 'first'),
-      refusals,
+      refusals: withoutLastResorts(refusals),
       warnings: problems.filter((problem) => !refusals.includes(problem)),
     };
   }
@@ -117,6 +117,12 @@ function introduced(problems: readonly Problem[], steps: readonly Step<KubeObjec
   if (blocking.length === 0 || !previous) return blocking;
   const known = new Set(chain(previous, withoutAdmission(context), steps).problems.map((problem) => problem.blocks));
   return blocking.filter((problem) => !known.has(problem.blocks));
+}
+
+/** A refusal that only asks for another try takes no other's place. */
+function withoutLastResorts(refusals: Problem[]): Problem[] {
+  const others = refusals.filter(({ isLastResort }) => !isLastResort);
+  return others.some(({ status }) => status !== 'TooManyRequests') ? others : refusals;
 }
 
 function lineOf(phrases: readonly string[]): string | undefined {

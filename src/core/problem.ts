@@ -54,6 +54,8 @@ export interface Problem {
    * one, so a write is let through if the old object had it too.
    */
   blocks?: string;
+  /** The remedy suits only a write that is otherwise in order, so any other refusal takes this one's place. */
+  isLastResort?: boolean;
   /** Set where the code that reads the problem has to know which annotation it is about. */
   key?: string;
   /** The reason that the API server gives its client for the refusal. Default: `Forbidden`. */

@@ -12,8 +12,6 @@ import { managedKeysOf, type Output, type Target } from '../vendor/output.ts';
 import { generatedPolicies } from '../vendor/policy-object.ts';
 import { requestOfSource } from './taken-over.ts';
 
-export { managedKeysOf };
-
 export function attachesItself<T extends KubeObject>({ policy }: Output<T>): boolean {
   return policy?.type.attachesItself === true;
 }

@@ -12,9 +12,9 @@ import { followsDmzRules, ownRequest } from '../request/request.ts';
 import { outputFor } from '../targets/index.ts';
 import { listFor } from '../vendor/deny-all.ts';
 import { addressesStoredIn, anyOf, outputsAt } from '../vendor/list-in-force.ts';
-import type { AllowlistContext, Output, Target } from '../vendor/output.ts';
+import { managedKeysOf, type AllowlistContext, type Output, type Target } from '../vendor/output.ts';
 import { dmzRecord, manualEntriesFor, manualEntryProblems, withDmzOutput, withDmzRecord } from './dmz-controller.ts';
-import { attachedKeys, attachesItself, keysOnObject, managedKeysOf, recordFor } from './managed-keys.ts';
+import { attachedKeys, attachesItself, keysOnObject, recordFor } from './managed-keys.ts';
 
 const NO_ENTRIES: ParsedList = { list: AddressList.EMPTY, invalid: [], hostBitsSet: [] };
 

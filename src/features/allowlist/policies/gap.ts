@@ -73,7 +73,7 @@ export function gapProblems<T extends KubeObject>(
   const leftover = unwanted.find(hasPendingWrite);
   if (leftover) return [waitForLeftover(leftover, write.route)];
   const cause = `${ANNOTATION.allow}: the list cannot apply before this write is stored, so others could get in meanwhile`;
-  return [blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`)];
+  return [{ ...blocker('CannotProtect', `${cause}; take two steps: ${twoSteps(write, context)}`), isLastResort: true }];
 }
 
 function isPreparedOtherwise(wanted: WantedPolicy): boolean {

@@ -175,6 +175,30 @@ test("a path goes back to the route's list only once that list is in force", () 
   expect(cluster.write(route({ '/': 'office' })).refused).toBeUndefined();
 });
 
+describe('the advice to take two steps', () => {
+  const route = (asks, prefixes) => ROUTES_BY_PATH.HTTPRoute(asks, prefixes, { namespace });
+
+  test('is not given where the write is refused for its paths anyway', () => {
+    const asks = { ...ASKS, '/status': EVERYONE };
+    const cluster = clusterWith();
+    cluster.write(route(asks));
+    cluster.reconcile();
+    const { refused, said } = cluster.write(route(asks, ['/', '/status']));
+    expect(refused).toContain('would need two lists');
+    expect(refused + said).not.toContain('two steps');
+  });
+
+  test('still refuses a write whose only other mistake is stored already', () => {
+    const stored = route({ '/': EVERYONE, '/hooks': EVERYONE }, ['/app']);
+    expect(refusalOf(stored)).toContain('no rule for /hooks');
+    const cluster = clusterWith([stored]);
+    cluster.reconcile();
+    const { refused } = cluster.write(route({ '/': 'office', '/hooks': EVERYONE }, ['/app', '/new']));
+    expect(refused).toContain('take two steps');
+    expect(refused).not.toContain('no rule for /hooks');
+  });
+});
+
 test.each([
   ['a line that cannot be read', 'hooks: vpn'],
   ['a path without a rule', '/hook: vpn'],
