@@ -9,6 +9,7 @@ import { EVERYTHING } from '../../../../core/view.ts';
 import { ConfigMap, Namespace } from '../../../../kinds/index.ts';
 import type { Budget } from '../../addresses/budget.ts';
 import { keysInUse } from '../../ownership/managed-keys.ts';
+import { requestOfSource } from '../../ownership/taken-over.ts';
 import { limitRequestOf } from '../../request/limit.ts';
 import { ownRequest, requestOf, type Request } from '../../request/request.ts';
 import { changedNames } from '../../sources/edited-keys.ts';
@@ -62,7 +63,7 @@ export function groupsTouchedBy(edit: Write, versions: Versions, budget: Budget)
         groups.set(object, { target, objects: [object] });
         continue;
       }
-      const own = ownRequest(object);
+      const own = requestOfSource(object, versions.now.view) ?? ownRequest(object);
       const request = own ?? scope.inherited;
       searched += own ? lengthOf(own) : 0;
       if (!request || !mayChange(request, scope)) continue;

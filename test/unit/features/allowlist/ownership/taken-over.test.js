@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { previewEdit } from '../../../../../src/features/allowlist/report/preview.ts';
 import { ALLOW } from '../../../../support/allowlist.js';
 import { istioGateway, virtualService } from '../../../../support/gateways.js';
 import { MemoryCluster, OFFICE, VPN } from '../../../../support/memory-cluster.js';
-import { service } from '../../../../support/objects.js';
+import { providers, service } from '../../../../support/objects.js';
 
 const OWNED = { ownerReferences: [{ apiVersion: 'v1', kind: 'Service', name: 'web', uid: '1', controller: true }] };
 const MARK = { 'flagger.kubernetes.io/original-configuration': '{}' };
@@ -26,4 +27,13 @@ test.each([
   const cluster = new MemoryCluster([istioGateway(), route, ...source]);
   cluster.reconcile();
   expect([cluster.inspect(route).addresses, cluster.get(route)]).toEqual([addresses, route]);
+});
+
+test("the preview of a provider's edit counts a route that was taken over", () => {
+  const source = service({ name: 'web', namespace: 'shop', annotations: ROUTED });
+  const cluster = new MemoryCluster([istioGateway(), virtualService({ ...OWNED, annotations: MARK }), source]);
+  cluster.reconcile();
+  const after = providers({ office: '192.0.2.7', vpn: VPN });
+  const [warning] = previewEdit({ before: cluster.get(after), after }, cluster.context);
+  expect(warning).toMatchObject({ reason: 'ListsChanged', message: expect.stringContaining('adds 192.0.2.7/32') });
 });
