@@ -21,7 +21,8 @@ export interface Reading {
 export type Family = 'IPv4' | 'IPv6';
 
 const V6_BASE = 1n << 128n;
-const V4 = /^(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
+const V4 = /^(?:(?:0|[1-9]\d{0,2})\.){3}(?:0|[1-9]\d{0,2})$/;
+const ZERO = '0'.charCodeAt(0);
 const V6_GROUPS = /^([0-9a-f]{1,4}(:[0-9a-f]{1,4})*)?$/i;
 const PREFIX_LENGTH = /^(0|[1-9]\d{0,2})$/;
 const MAX_ENTRY_LENGTH = 49;
@@ -93,15 +94,17 @@ function readRange(from: string, to: string): Reading | undefined {
 }
 
 export function readV4(text: string): bigint | undefined {
-  const match = V4.exec(text);
-  if (!match) return undefined;
+  if (!V4.test(text)) return undefined;
   let address = 0;
-  for (let i = 1; i <= 4; i++) {
-    const octet = Number(match[i]);
+  let octet = 0;
+  for (let i = 0; i < text.length; i++) {
+    if (text[i] === '.') {
+      address = address * 256 + octet;
+      octet = 0;
+    } else octet = octet * 10 + text.charCodeAt(i) - ZERO;
     if (octet > 255) return undefined;
-    address = address * 256 + octet;
   }
-  return BigInt(address);
+  return BigInt(address * 256 + octet);
 }
 
 function readV6(text: string): bigint | undefined {

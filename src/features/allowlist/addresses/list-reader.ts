@@ -28,6 +28,9 @@ export interface Line {
   indent: number;
 }
 
+/** Most lines of a long list are like this, and so need no search for comments, words or other entries. */
+export const BARE_ENTRY = /^[\da-f][\da-f.:/]*$/;
+
 /** The lines of a list that hold something. */
 export function linesOf(text: string): Line[] {
   const lines: Line[] = [];
@@ -36,6 +39,10 @@ export function linesOf(text: string): Line[] {
     // The line that opens another language's block comment is reported as invalid. Those after it are skipped.
     if (closing !== undefined) {
       if (whole.includes(closing)) closing = undefined;
+      continue;
+    }
+    if (BARE_ENTRY.test(whole)) {
+      lines.push({ text: whole, indent: 0 });
       continue;
     }
     const hash = whole.indexOf('#');

@@ -14,7 +14,15 @@ import {
   readAddresses,
   unwrap,
 } from '../addresses/entry-reader.ts';
-import { fromNginx, linesOf, MAX_INVALID, readLine, type EntrySink, type Line } from '../addresses/list-reader.ts';
+import {
+  BARE_ENTRY,
+  fromNginx,
+  linesOf,
+  MAX_INVALID,
+  readLine,
+  type EntrySink,
+  type Line,
+} from '../addresses/list-reader.ts';
 import { readExpiry } from './expiry.ts';
 
 /** A request takes a bare name for an include. `_revoked` takes no exceptions. */
@@ -187,6 +195,7 @@ class Parser implements EntrySink {
     const { text } = line;
     const before = this.lineOfExceptions;
     this.lineOfExceptions = undefined;
+    if (!before && BARE_ENTRY.test(text) && this.takeAddresses(text, text, false, undefined)) return;
     if (before && (ENDS_IN_COMMA.test(before.text) || text.startsWith(','))) {
       this.parseExceptions(text, { text, indent: before.indent });
       return;
