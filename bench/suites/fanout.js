@@ -11,7 +11,7 @@ export const fanout = {
     const edit = ({ isRaw }) => fleet.edit(isRaw ? () => fleet.patchRaw() : undefined);
     const { samples, effort } = await besideRaw(rig, rounds, { warmUp: edit, work: edit, finish: () => fleet.check() });
     const measure = `One provider edit reaching ${number(count)} Ingresses`;
-    const target = { of: 'Usher', over: 'Raw', must: ['≤', 1.4], aim: ['≤', 1.1] };
+    const target = { of: 'Usher', over: 'Raw', must: ['≤', 1.2], aim: ['≤', 1.05] };
     return [{ measure, unit: 's', samples, target, publish: 'peers' }, ...effort];
   },
 };

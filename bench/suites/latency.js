@@ -42,7 +42,7 @@ export const latency = {
     const [stored, dryRun] = [await addedLatency('', rounds), await addedLatency('?dryRun=All', rounds)];
     assert.equal(await contenders.Usher.server.requestsSent('PATCH'), 0, "Usher's writes to the others' Ingresses");
 
-    const target = { of: 'Usher', over: FIXED, must: ['≤', 1.2], aim: ['≤', 0.75], aimOver: 'Pepr' };
+    const target = { of: 'Usher', over: FIXED, must: ['≤', 1.2], aim: ['≤', 1.1] };
     return [
       { measure: 'Ingress create, p50', unit: 'ms', samples: { [NONE]: stored.bare } },
       { measure: 'Latency added to an Ingress create', unit: 'ms', samples: stored.samples, target, publish: 'peers' },

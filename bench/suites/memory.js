@@ -17,7 +17,7 @@ export const memory = {
     for (const server of Object.values(servers).flat()) await untilServing(server);
     await sleep(restSeconds * 1000);
     const samples = mapValues(servers, (each) => each.map((server) => server.residentMiB()));
-    const target = { of: 'Usher', over: 'Pepr', must: ['≤', 0.6], aim: ['≤', 0.45] };
+    const target = { of: 'Usher', over: 'Pepr', must: ['≤', 0.55], aim: ['≤', 0.45] };
     return [{ measure: 'Idle memory', unit: 'MiB', samples, target, publish: 'peers' }];
   },
 };
