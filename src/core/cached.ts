@@ -18,6 +18,11 @@ export interface SelfMeasured {
   readonly retainedBytes: number;
 }
 
+interface Entry {
+  result: unknown;
+  keyBytes: number;
+}
+
 export const DEFAULT_CACHE_BYTES = 48 * 1024 * 1024;
 const BYTES_PER_OBJECT = 80;
 const BYTES_PER_FIELD = 16;
@@ -25,7 +30,8 @@ const BYTES_PER_FIELD = 16;
 const MAX_KEY_LENGTH = 4096;
 
 /** The results of all cached functions, the least recently used first. */
-const entries = new Map<string, { result: unknown; keyBytes: number }>();
+const entries = new Map<string, Entry>();
+let newest: Entry | undefined;
 /** For each object in a result: how many references to it the cache has. */
 const references = new Map<object, number>();
 const ids = new WeakMap<object, number>();
@@ -38,13 +44,13 @@ export function cached<Args extends unknown[], T>(
   compute: (...args: Args) => T,
   { keyOf = (...args) => args as KeyPart[], isCurrent }: Options<Args, T> = {},
 ): (...args: Args) => T {
+  const id = `${idOf(compute)}`;
   return (...args) => {
     const parts = keyOf(...args);
-    const key = `${idOf(compute)} ${parts.map(keyFor).join(' ')}`;
+    const key = parts.reduce<string>((start, part) => `${start} ${keyFor(part)}`, id);
     const found = entries.get(key);
     if (found && (!isCurrent || isCurrent(found.result as T, ...args))) {
-      entries.delete(key);
-      entries.set(key, found);
+      if (found !== newest) keep(key, found);
       return found.result as T;
     }
     const result = compute(...args);
@@ -53,8 +59,8 @@ export function cached<Args extends unknown[], T>(
     const keyBytes = texts.reduce((sum, text) => sum + text.length, 3 * BYTES_PER_OBJECT + key.length);
     bytes += keyBytes;
     drop(key);
-    entries.set(key, { result, keyBytes });
-    evict(key);
+    keep(key, { result, keyBytes });
+    evict();
     return result;
   };
 }
@@ -62,6 +68,7 @@ export function cached<Args extends unknown[], T>(
 /** Sets how much memory the results of all cached functions may take. Only the newest result can exceed it. */
 export function resizeCache(newMaxBytes: number): void {
   maxBytes = newMaxBytes;
+  newest = undefined;
   evict();
 }
 
@@ -78,10 +85,15 @@ function keyFor(part: KeyPart): string | number {
   return `${part.length}:${part.length > MAX_KEY_LENGTH ? createHash('sha256').update(part).digest('base64') : part}`;
 }
 
-function evict(newest?: string): void {
+function keep(key: string, entry: Entry): void {
+  entries.delete(key);
+  entries.set(key, (newest = entry));
+}
+
+function evict(): void {
   if (bytes <= maxBytes) return;
-  for (const key of entries.keys()) {
-    if (bytes <= maxBytes || key === newest) return;
+  for (const [key, entry] of entries) {
+    if (bytes <= maxBytes || entry === newest) return;
     drop(key);
   }
 }

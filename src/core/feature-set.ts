@@ -1,7 +1,7 @@
 import { withoutAdmission, type Context } from './context.ts';
 import type { Controller } from './controller.ts';
 import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict, Write } from './feature.ts';
-import type { Kind, Scheme, TypeMeta } from './kind.ts';
+import { Scheme, type Kind, type TypeMeta } from './kind.ts';
 import { grouped } from './maps.ts';
 import type { KubeObject } from './objects.ts';
 import { chain, type Change, type Step } from './plan.ts';
@@ -18,7 +18,8 @@ export class FeatureSet {
   readonly controllers: readonly Controller[];
   readonly liveReads: readonly LiveReads[];
   readonly observers: readonly Observer[];
-  private readonly rules: ReadonlyMap<string | undefined, KindRules>;
+  /** By the name of the kind, which several groups may have. */
+  private readonly rules: ReadonlyMap<string, readonly (KindRules & { kind: Kind })[]>;
   private readonly otherKindRules: KindRules;
 
   /** `scheme` also knows the kinds of the features that are switched off. */
@@ -31,8 +32,10 @@ export class FeatureSet {
     this.liveReads = features.flatMap((feature) => feature.liveReads ?? []);
     this.observers = features.flatMap((feature) => feature.observers ?? []);
     const otherKindSteps = features.flatMap((feature) => feature.admitOtherKinds ?? []);
-    const byKind = grouped(features.flatMap((feature) => feature.admission).map((rule) => [rule.kind.id, rule]));
-    this.rules = new Map([...byKind].map(([id, rules]) => [id, combined(rules, otherKindSteps)]));
+    const all = features.flatMap((feature) => feature.admission);
+    const kinds = new Scheme(all.map(({ kind }) => kind)).kinds;
+    const rulesOf = (kind: Kind): AdmissionRule[] => all.filter((rule) => rule.kind.id === kind.id);
+    this.rules = grouped(kinds.map((kind) => [kind.kind, { kind, ...combined(rulesOf(kind), otherKindSteps) }]));
     this.otherKindRules = combined([], otherKindSteps);
   }
 
@@ -86,7 +89,7 @@ export class FeatureSet {
   }
 
   private rulesFor(type: TypeMeta | undefined): KindRules {
-    return this.rules.get(type && this.scheme.kindOf(type)?.id) ?? this.otherKindRules;
+    return this.rules.get(type?.kind ?? '')?.find(({ kind }) => kind.is(type)) ?? this.otherKindRules;
   }
 }
 

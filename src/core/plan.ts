@@ -56,6 +56,7 @@ export function changeTo(before: KubeObject | undefined, after: KubeObject): Cha
 
 /** The writes that turn `before` into the plan's object and bring its children in line, each with what it waits for. */
 export function changesFor(before: KubeObject | undefined, { object, children }: Plan<KubeObject>): Change[] {
+  if (children.length === 0) return changeTo(before, object);
   // `order` refers to this object. It is removed, because these writes can become the children of another object's
   // plan.
   const copyOf: (child: ChildChange) => ChildChange = memoized((child: ChildChange) =>

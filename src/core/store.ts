@@ -1,3 +1,5 @@
+import { same } from './diff.ts';
+import { unique } from './maps.ts';
 import { keyOf, refOf } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
 import type { Index } from './view.ts';
@@ -6,6 +8,12 @@ interface Table {
   index: Index;
   /** Most keys have a single object. Storing its key without a Set saves most of the memory. */
   members: Map<string, string | Set<string>>;
+}
+
+/** The keys of an index under which a search may now find something else. */
+export interface Touched {
+  index: Index;
+  keys: readonly string[];
 }
 
 /** Objects of one kind by `namespace/name`. An index is built when it is first read, and kept current from then on. */
@@ -32,49 +40,50 @@ export class Store {
     return found;
   }
 
-  /** The indexes that have been read so far. */
-  indexes(): Index[] {
-    return [...this.tables.values()].map((table) => table.index);
+  /** Returns the keys that the object had or has in each index that has been read so far. */
+  set(object: KubeObject): Touched[] {
+    return this.replace(keyOf(refOf(object)), object);
   }
 
-  set(object: KubeObject): void {
-    const key = keyOf(refOf(object));
-    this.removeFromIndexes(key);
-    this.objects.set(key, object);
-    for (const table of this.tables.values()) addToIndex(table, key, object);
+  delete(key: string): Touched[] {
+    return this.replace(key, undefined);
   }
 
-  delete(key: string): void {
-    this.removeFromIndexes(key);
-    this.objects.delete(key);
-  }
-
-  private removeFromIndexes(key: string): void {
-    const object = this.objects.get(key);
-    if (!object) return;
-    for (const { index, members } of this.tables.values()) {
-      for (const indexKey of index.keysOf(object)) {
-        const keys = members.get(indexKey);
-        if (keys === key || (typeof keys === 'object' && keys.delete(key) && keys.size === 0)) members.delete(indexKey);
-      }
-    }
+  private replace(key: string, after: KubeObject | undefined): Touched[] {
+    const before = this.objects.get(key);
+    if (after) this.objects.set(key, after);
+    else this.objects.delete(key);
+    return [...this.tables.values()].map(({ index, members }) => {
+      const [old, next] = [before ? index.keysOf(before) : [], after ? index.keysOf(after) : []];
+      if (same(old, next)) return { index, keys: next };
+      removeMember(members, old, key);
+      addMember(members, next, key);
+      return { index, keys: unique([...old, ...next]) };
+    });
   }
 
   private tableFor(index: Index): Table {
     let table = this.tables.get(index.name);
     if (!table) {
       table = { index, members: new Map() };
-      for (const [key, object] of this.objects) addToIndex(table, key, object);
+      for (const [key, object] of this.objects) addMember(table.members, index.keysOf(object), key);
       this.tables.set(index.name, table);
     }
     return table;
   }
 }
 
-function addToIndex({ index, members }: Table, key: string, object: KubeObject): void {
-  for (const indexKey of index.keysOf(object)) {
+function addMember(members: Table['members'], indexKeys: readonly string[], key: string): void {
+  for (const indexKey of indexKeys) {
     const keys = members.get(indexKey) ?? key;
     if (typeof keys === 'object') keys.add(key);
     else members.set(indexKey, keys === key ? key : new Set([keys, key]));
+  }
+}
+
+function removeMember(members: Table['members'], indexKeys: readonly string[], key: string): void {
+  for (const indexKey of indexKeys) {
+    const keys = members.get(indexKey);
+    if (keys === key || (typeof keys === 'object' && keys.delete(key) && keys.size === 0)) members.delete(indexKey);
   }
 }

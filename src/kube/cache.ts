@@ -1,13 +1,13 @@
 import { same } from '../core/diff.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { Store } from '../core/store.ts';
+import { Store, type Touched } from '../core/store.ts';
 import { matches, type Selector } from '../core/view.ts';
 import type { Snapshot } from './list.ts';
 
 export interface CacheListener {
   /** Not called where only the resourceVersion, or a field that was trimmed away, has changed. */
-  changed(before: KubeObject | undefined, after: KubeObject | undefined): void;
+  changed(before: KubeObject | undefined, after: KubeObject | undefined, touched: readonly Touched[]): void;
   stateChanged(): void;
 }
 
@@ -37,9 +37,14 @@ export class Cache {
     private readonly carryOver = (_before: KubeObject, after: KubeObject) => after,
   ) {}
 
+  /** Whether it has this version of the object or a later one, as it has after a write of Usher's own. */
+  isUpToDate(object: KubeObject): boolean {
+    const known = this.store.get(keyOf(refOf(object)));
+    return known !== undefined && !isNewer(object.metadata.resourceVersion, known.metadata.resourceVersion);
+  }
+
   put(object: KubeObject): void {
-    const before = this.store.get(keyOf(refOf(object)));
-    if (!before || isNewer(object.metadata.resourceVersion, before.metadata.resourceVersion)) this.set(before, object);
+    if (!this.isUpToDate(object)) this.set(this.store.get(keyOf(refOf(object))), object);
   }
 
   remove(object: KubeObject): void {
@@ -113,16 +118,14 @@ export class Cache {
       this.store.set({ ...before, metadata: after.metadata });
       return;
     }
-    this.store.set(after);
-    this.listener.changed(before, after);
+    this.listener.changed(before, after, this.store.set(after));
   }
 
   private delete(object: KubeObject): void {
     const key = keyOf(refOf(object));
     const deleteNow = (): void => {
       this.cancelDeletion(key);
-      this.store.delete(key);
-      this.listener.changed(object, undefined);
+      this.listener.changed(object, undefined, this.store.delete(key));
     };
     if (this.deletionGraceMs === 0) deleteNow();
     else if (!this.pendingDeletions.has(key))

@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../core/errors.ts';
 import type { Watch } from '../core/feature-set.ts';
-import type { LiveReads } from '../core/feature.ts';
+import type { LiveReads, Write } from '../core/feature.ts';
 import { inVersion, type Kind } from '../core/kind.ts';
 import { keyOf, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
+import type { Touched } from '../core/store.ts';
 import type { Selector } from '../core/view.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { hasCode } from './api-error.ts';
@@ -32,12 +33,14 @@ interface Informer {
   stop(): void;
 }
 
-type InformerListener = CacheListener & Pick<ReflectorOptions, 'onEstablished' | 'onError'>;
+type InformerListener = CacheListener & Pick<ReflectorOptions, 'onEstablished' | 'onConnected' | 'onError'>;
 
 /** Owns all watches: the standing ones that features declare, and the on-demand ones that plans start with `select`. */
 export class Caches {
   readonly shared = new SharedValues();
   private readonly standing: Informer[] = [];
+  /** The standing watches on which no changes are arriving. Their caches hold what was last known. */
+  private readonly disconnected = new Set<Watch>();
   private readonly byKind = new Map<Kind, Cache[]>();
   private readonly onDemand = new Map<string, Informer>();
   private readonly listeners = new Set<(announcement: Announcement) => void>();
@@ -78,8 +81,9 @@ export class Caches {
 
   /** Returns all the input kinds of each feature for which at least one of their watches is disconnected. */
   kindsBehind(features: readonly Pick<LiveReads, 'inputKinds'>[]): Kind[] {
+    if (this.disconnected.size === 0) return [];
     const isBehind = (kinds: readonly Kind[]): boolean =>
-      this.standing.some(({ kind, reflector }) => !reflector.connected && kinds.includes(kind));
+      [...this.disconnected].some(({ kind }) => kinds.includes(kind));
     return features.flatMap(({ inputKinds }) => (isBehind(inputKinds) ? inputKinds : []));
   }
 
@@ -120,9 +124,10 @@ export class Caches {
     const { kind } = watch;
     return new Promise((resolve, reject) => {
       const informer: Informer = this.open(watch, {
-        changed: (before, after) => this.announceChange(informer, before, after),
+        changed: (before, after, touched) => this.announceChange(kind, { before, after }, touched),
         stateChanged: () => this.announce({ topics: [topic.kind(kind)] }),
         onEstablished: resolve,
+        onConnected: (isConnected) => this.disconnected[isConnected ? 'delete' : 'add'](watch),
         onError: (error) => {
           if (!this.started && hasCode(error, 401, 403)) {
             reject(accessError(kind, error.code));
@@ -133,6 +138,7 @@ export class Caches {
         },
       });
       this.standing.push(informer);
+      this.disconnected.add(watch);
       this.byKind.set(kind, [...this.of(kind), informer.cache]);
     });
   }
@@ -161,14 +167,11 @@ export class Caches {
     return { name, kind, cache, reflector, stop: () => abort.abort() };
   }
 
-  private announceChange({ kind, cache }: Informer, before?: KubeObject, after?: KubeObject): void {
+  private announceChange(kind: Kind, { before, after }: Write, touched: readonly Touched[]): void {
     const object = after ?? before;
     if (!object || this.listeners.size === 0) return;
     const topics = [topic.anyObject(kind), topic.object(kind, keyOf(refOf(object)))];
-    for (const index of cache.store.indexes()) {
-      const keys = new Set([...(before ? index.keysOf(before) : []), ...(after ? index.keysOf(after) : [])]);
-      for (const key of keys) topics.push(topic.index(kind, index.name, key));
-    }
+    for (const { index, keys } of touched) for (const key of keys) topics.push(topic.index(kind, index.name, key));
     this.announce({ topics, before, after });
   }
 

@@ -1,6 +1,7 @@
 // Lists and watches one collection for ever. @kubernetes/client-node's informer stops at its first error, lists
 // without pages, and waits on a silent connection without end.
 import { inVersion, type Kind } from '../core/kind.ts';
+import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
 import { ApiError, hasCode, retryAfterMs } from './api-error.ts';
 import { backoffMs, pause } from './backoff.ts';
@@ -24,17 +25,17 @@ export interface ReflectorOptions {
   signal: AbortSignal;
   /** Called each time a watch starts on a filled cache, or a list finds that the cluster does not serve the kind. */
   onEstablished?(): void;
+  /** Told whether changes are arriving. */
+  onConnected?(isConnected: boolean): void;
   onError(error: unknown): void;
 }
 
 interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR';
-  object: { metadata: { resourceVersion: string }; code?: number; message?: string };
+  object: KubeObject & { metadata: { resourceVersion: string }; code?: number; message?: string };
 }
 
 export class Reflector {
-  /** Whether changes are arriving. While they are not, the cache holds what was last known. */
-  connected = false;
   /** Milliseconds since 1970. */
   lastContact = 0;
   private mustList = true;
@@ -104,20 +105,20 @@ export class Reflector {
     const { type, object } = JSON.parse(line) as WatchEvent;
     if (type === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
     if (type === 'DELETED') cache.remove(trim(kind, object, shared));
-    else if (type !== 'BOOKMARK') cache.put(trim(kind, object, shared));
+    else if (type !== 'BOOKMARK' && !cache.isUpToDate(object)) cache.put(trim(kind, object, shared));
     cache.version = object.metadata.resourceVersion;
     this.mustList = false;
     this.failures = 0;
   }
 
   private recordContact(): void {
-    this.connected = true;
+    this.options.onConnected?.(true);
     this.lastContact = Date.now();
   }
 
   private async recover(error: unknown): Promise<void> {
     const { cache, signal } = this.options;
-    this.connected = false;
+    this.options.onConnected?.(false);
     if (hasCode(error, 403)) cache.invalidate();
     // An expired version, and a CRD that was removed, are routine: the next list handles both.
     if (!hasCode(error, 404, 410) || this.failures > 0) this.options.onError(error);

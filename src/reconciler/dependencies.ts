@@ -4,13 +4,15 @@ interface Topic {
   readers: string | Set<string>;
 }
 
+const NOBODY: readonly string[] = [];
+
 /** Records which topics each subject read in its last plan, so that a change requeues exactly the subjects that read it. */
 export class Dependencies {
   private readonly topics = new Map<string, Topic>();
   private readonly reads = new Map<string, Topic[]>();
 
   readersOf(name: string): Iterable<string> {
-    const readers = this.topics.get(name)?.readers ?? [];
+    const readers = this.topics.get(name)?.readers ?? NOBODY;
     return typeof readers === 'string' ? [readers] : readers;
   }
 

@@ -22,6 +22,7 @@ async function start(kind = ConfigMap) {
   const abort = new AbortController();
   const cache = new Cache({}, { changed: () => undefined, stateChanged: () => undefined });
   const errors = [];
+  let connected = false;
   const reflector = new Reflector({
     client: api,
     discovery: new Discovery(api),
@@ -31,7 +32,7 @@ async function start(kind = ConfigMap) {
     shared: new SharedValues(),
     timeoutMs: 30_000,
     signal: abort.signal,
-    onEstablished: () => undefined,
+    onConnected: (isConnected) => (connected = isConnected),
     onError: (error) => errors.push(error.message),
   });
   const running = reflector.run();
@@ -41,6 +42,7 @@ async function start(kind = ConfigMap) {
   return {
     reflector,
     cache,
+    isConnected: () => connected,
     errors,
     stop,
     names: () => [...cache.store.values()].map(({ metadata }) => metadata.name),
@@ -111,17 +113,17 @@ test.each([
 
 test('while the API server is down it keeps the cache, reports that it is disconnected, and backs off', async () => {
   api.put(ConfigMap, configMap('a'));
-  const { reflector, cache, names } = await start();
+  const { isConnected, cache, names } = await start();
   api.refuse = () => new Error('connection refused');
   api.watchOf(ConfigMap).destroy(new Error('connection reset'));
   await settle();
   await elapse(60_000);
-  expect([reflector.connected, cache.state, names()]).toEqual([false, 'synced', ['a']]);
+  expect([isConnected(), cache.state, names()]).toEqual([false, 'synced', ['a']]);
   expect(api.requests.length).toBeLessThan(16);
 
   api.refuse = () => undefined;
   await elapse(8800);
-  expect([reflector.connected, verbs().slice(-2)]).toEqual([true, ['list', 'watch']]);
+  expect([isConnected(), verbs().slice(-2)]).toEqual([true, ['list', 'watch']]);
 });
 
 test('it waits for as long as Retry-After says', async () => {

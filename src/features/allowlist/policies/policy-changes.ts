@@ -25,6 +25,15 @@ export function policyChanges<T extends KubeObject>(
 ): ChildChange[] {
   const owner = ownerOf(route);
   const wanted = wantedPolicies(route, placements, context);
+  if (
+    wanted.length === 0 &&
+    childrenOf(
+      context.view,
+      owner,
+      policyTypesOf(target).map(({ kind }) => kind),
+    ).length === 0
+  )
+    return [];
   const writeOf = (each: WantedPolicy): Change[] => {
     const { type, template, list, stored } = each;
     if (stored && cachedRouteIsStale(stored, target, route, context)) return [];

@@ -1,4 +1,5 @@
 import type { Config } from '../../../core/config.ts';
+import { unique } from '../../../core/maps.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { StoredAddresses } from '../addresses/stored-list.ts';
 import { extraFieldTarget } from '../vendor/extra-field.ts';
@@ -70,5 +71,5 @@ export function outputFor<T extends KubeObject>(target: Target<T>, key: string):
 
 /** The policy objects that Usher may have generated for such an object. */
 export function policyTypesOf<T extends KubeObject>(target: Target<T>): PolicyType[] {
-  return [...new Set(target.outputs.flatMap((output) => output.policy?.type ?? []))];
+  return unique(target.outputs.map(({ policy }) => policy?.type).filter((type) => type !== undefined));
 }
