@@ -1,9 +1,9 @@
-import type { Agent, AgentOptions, RequestOptions } from 'node:https';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { OutgoingHttpHeaders } from 'node:http';
+import type { Agent, AgentOptions, RequestOptions } from 'node:https';
 import { checkServerIdentity, createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 export interface Transport {
   agent: Agent;
@@ -77,7 +77,7 @@ function configureAgent(agent: Agent, server: URL): Agent {
   const settings: AgentOptions = {
     keepAlive: true,
     timeout: 60_000,
-    // Certificates that are given as text are parsed for each connection, and copied into the pool's key for each request.
+    // Certificates that are given as text are parsed for each connection.
     // Like Go, trust every certificate in the CA file, even an intermediate without its root.
     secureContext: createSecureContext({ ...agent.options, allowPartialTrustChain: true }),
     ca: undefined,
@@ -87,5 +87,6 @@ function configureAgent(agent: Agent, server: URL): Agent {
     checkServerIdentity: (_, certificate) => checkServerIdentity(serverName, certificate),
   };
   Object.assign(agent.options, settings);
-  return Object.assign(agent, { keepAlive: true });
+  // It connects to one server, so the pool needs no key that is put together from all these settings for each request.
+  return Object.assign(agent, { keepAlive: true, getName: () => server.host });
 }

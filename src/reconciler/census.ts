@@ -12,6 +12,9 @@ import type { LoopParts } from './loop.ts';
 const MIN_REST_MS = 1000;
 /** After a count, it rests this many times as long as it has worked. So it takes about 3 % of a core at most. */
 const REST_FACTOR = 30;
+/** How long a count waits for the controllers. While they have work, it would slow them and soon be outdated. */
+const MAX_WAIT_MS = 30_000;
+const WAIT_STEP_MS = 100;
 
 /** A gauge of how many objects are in each state. */
 export interface Census {
@@ -21,7 +24,10 @@ export interface Census {
   stateOf(object: KubeObject, context: Context): string | undefined;
 }
 
-type CensusParts = Pick<LoopParts, 'planner' | 'client' | 'caches' | 'slicer' | 'log'>;
+type CensusParts = Pick<LoopParts, 'planner' | 'client' | 'caches' | 'slicer' | 'log'> & {
+  /** Whether subjects are waiting for a worker. */
+  isBusy: () => boolean;
+};
 
 interface Count {
   byState: Map<string | undefined, number>;
@@ -40,6 +46,7 @@ export async function keepCounting(census: Census, parts: CensusParts, signal: A
   while (!signal.aborted) {
     let workedMs = 0;
     if (counted !== changes || Date.now() >= validUntil) {
+      for (let ms = 0; ms < MAX_WAIT_MS && parts.isBusy(); ms += WAIT_STEP_MS) await pause(WAIT_STEP_MS, signal);
       counted = changes;
       const count = await countAll(census, parts, signal);
       if (!count) break;

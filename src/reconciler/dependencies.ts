@@ -11,6 +11,10 @@ export class Dependencies {
   private readonly topics = new Map<string, Topic>();
   private readonly reads = new Map<string, Topic[]>();
 
+  get isEmpty(): boolean {
+    return this.topics.size === 0;
+  }
+
   readersOf(name: string): Iterable<string> {
     const readers = this.topics.get(name)?.readers ?? NOBODY;
     return typeof readers === 'string' ? [readers] : readers;

@@ -77,9 +77,10 @@ export class Loop {
     this.queue.add(key, urgent);
   }
 
-  /** Queues every subject whose last plan read the topic. */
-  wake(topic: string): void {
-    for (const key of this.dependencies.readersOf(topic)) this.queue.add(key);
+  /** Queues every subject whose last plan read one of the topics. */
+  wake(topics: readonly string[]): void {
+    if (this.dependencies.isEmpty) return;
+    for (const topic of topics) for (const key of this.dependencies.readersOf(topic)) this.queue.add(key);
   }
 
   private async work(key: string, firstAttempt: number): Promise<boolean> {

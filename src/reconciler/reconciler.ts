@@ -72,7 +72,9 @@ export class Reconciler {
       for (const loop of this.loops) loop.notice(object, false);
       this.changeLog.awaitExpiry(object);
     }
-    const counting = census && keepCounting(census, { ...this.options, slicer: this.slicer }, this.abort.signal);
+    const isBusy = (): boolean => this.loops.some(({ queue }) => queue.depth > 0);
+    const counting =
+      census && keepCounting(census, { ...this.options, slicer: this.slicer, isBusy }, this.abort.signal);
     const alongside = this.options.alongside?.(this.writer, this.abort.signal);
 
     if (!until.aborted) await once(until, 'abort');
@@ -92,7 +94,7 @@ export class Reconciler {
     for (const loop of this.loops) {
       if (before) loop.notice(before, true);
       if (after) loop.notice(after, true);
-      for (const topic of topics) loop.wake(topic);
+      loop.wake(topics);
     }
     this.changeLog.observe(announcement);
     if (!before || !after) return;

@@ -9,7 +9,7 @@ afterEach(() => vi.useRealTimers());
 const turn = () => new Promise(setImmediate);
 
 /** Each object is in the state that it is named after. */
-function counting(names, judge = (name) => name) {
+function counting(names, judge = (name) => name, isBusy = () => false) {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
   const { log, metrics } = quietTelemetry();
   const stateOf = vi.fn(({ metadata }, context) => judge(metadata.name, context));
@@ -17,7 +17,7 @@ function counting(names, judge = (name) => name) {
   const caches = { subscribe, objects: () => names.map((name) => ({ kind: 'Service', metadata: { name } })) };
   const term = new AbortController();
   const census = { gauge: metrics.waysIn, states: ['public', 'protected'], stateOf };
-  const ran = keepCounting(census, { planner: {}, caches, slicer: new TimeSlicer(), log }, term.signal);
+  const ran = keepCounting(census, { planner: {}, caches, slicer: new TimeSlicer(), log, isBusy }, term.signal);
   return {
     stateOf,
     announce: subscribe.mock.calls[0][0],
@@ -64,5 +64,19 @@ test('a slow count is followed by a long rest, and an object that cannot be judg
   expect(stateOf).toHaveBeenCalledTimes(2);
   await after(1000);
   expect(stateOf).toHaveBeenCalledTimes(4);
+  await stop();
+});
+
+test('a count waits for the controllers, but not for ever', async () => {
+  let isBusy = true;
+  const { stateOf, announce, after, stop } = counting(['public'], undefined, () => isBusy);
+  expect(await after(29_000)).toEqual([]);
+  expect(await after(1000)).toEqual([1, 0]);
+  announce();
+  await after(5000);
+  expect(stateOf).toHaveBeenCalledTimes(1);
+  isBusy = false;
+  await after(100);
+  expect(stateOf).toHaveBeenCalledTimes(2);
   await stop();
 });

@@ -70,7 +70,7 @@ async function start({ plan, write = () => undefined, liveReads, subjects = [web
     },
   });
   onTestFinished(() => (abort.abort(), void loop.queue.stop()));
-  caches.subscribe(({ topics }) => topics.forEach((topic) => loop.wake(topic)));
+  caches.subscribe(({ topics }) => loop.wake(topics));
   for (const subject of subjects) loop.notice(subject, false);
   await settle();
   const reported = (key = 'shop/web') => (problems.get(`test ${key}`) ?? []).map((each) => each.message);
