@@ -7,7 +7,30 @@ const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = B
 /** The nesting inside `{"items": [`. No other field of a list is an array. */
 const ITEMS_DEPTH = 2;
 
-export class ListParser {
+/** A page of up to this size is quicker to parse whole. */
+const SMALL_PAGE_BYTES = 256 * 1024;
+
+/** Passes each item to `onItem`, and returns the rest of the page. Throws if the response was cut short. */
+export async function readPage(
+  response: AsyncIterable<Buffer>,
+  onItem: (item: object) => void,
+  smallBytes = SMALL_PAGE_BYTES,
+): Promise<unknown> {
+  const parser = new ListParser(onItem);
+  const held: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    held.push(chunk);
+    size += chunk.length;
+    if (size > smallBytes) for (const each of held.splice(0)) parser.write(each);
+  }
+  if (size > smallBytes) return parser.end();
+  const { items, ...page } = JSON.parse(Buffer.concat(held).toString()) as { items?: object[] | null };
+  for (const item of items ?? []) onItem(item);
+  return page;
+}
+
+class ListParser {
   private depth = 0;
   private inString = false;
   private inItems = false;
@@ -37,7 +60,7 @@ export class ListParser {
     else if (this.depth > ITEMS_DEPTH) this.item.push(chunk.subarray(start));
   }
 
-  /** Returns the list without its items. Throws if the response was cut short. */
+  /** Returns the list without its items. */
   end(): unknown {
     return JSON.parse(Buffer.concat(this.envelope).toString());
   }

@@ -3,7 +3,7 @@ import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
 import { hasCode } from './api-error.ts';
 import type { Client } from './client.ts';
-import { ListParser } from './list-parser.ts';
+import { readPage } from './list-parser.ts';
 import { discoveryPathOf, queryPathOf } from './paths.ts';
 import { SharedValues } from './shared-values.ts';
 import { trim } from './trim.ts';
@@ -50,9 +50,7 @@ async function listVersion(
     for (let next: Record<string, string> = {}; ;) {
       const path = queryPathOf(kind, selector, { limit: '500', ...next });
       const response = await client.open({ path, timeoutMs: 60_000, signal });
-      const parser = new ListParser((item) => objects.push(trim(kind, item, shared)));
-      for await (const chunk of response as AsyncIterable<Buffer>) parser.write(chunk);
-      const page = parser.end() as Page;
+      const page = (await readPage(response, (item) => objects.push(trim(kind, item, shared)))) as Page;
       if (!page.metadata.continue)
         return { objects, resourceVersion: page.metadata.resourceVersion, apiVersion: kind.apiVersion };
       next = { continue: page.metadata.continue };
