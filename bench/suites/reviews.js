@@ -3,14 +3,21 @@ import { sendReviews, startServing } from '../rig/reviews.js';
 import { interleave } from '../rig/rounds.js';
 import { Usher } from '../rig/usher.js';
 
-export const reviews = {
-  sizes: { full: { count: 4000, warmUp: 8 }, quick: { count: 1500, warmUp: 1 } },
+const BATCH = 1000;
 
-  async run(rig, { rounds, count, warmUp }) {
+export const reviews = {
+  sizes: { full: { seconds: 4, warmUp: 2 }, quick: { seconds: 1, warmUp: 1 } },
+
+  async run(rig, { rounds, seconds, warmUp }) {
     const servers = { Usher: new Usher(rig), Pepr: await newPepr(rig), 'Empty webhook': await newEmptyWebhook(rig) };
     for (const server of Object.values(servers)) await startServing(server);
-    const turn = async (server) => count / (await sendReviews(server, count));
-    // They take turns from the start, since V8 drops the compiled code of a process that rests for long.
+    // V8 drops the compiled code of a process that mostly rests. So the turns are equally long, also in the warm-up.
+    const turn = async (server) => {
+      let [count, cpuSeconds] = [0, 0];
+      for (const end = Date.now() + seconds * 1000; Date.now() < end; count += BATCH)
+        cpuSeconds += await sendReviews(server, BATCH);
+      return count / cpuSeconds;
+    };
     await interleave(warmUp, servers, turn);
     const samples = await interleave(rounds, servers, turn);
     const target = { of: 'Usher', over: 'Pepr', must: ['≥', 4], aim: ['≥', 5] };
