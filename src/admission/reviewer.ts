@@ -148,7 +148,7 @@ export class Reviewer {
     const subject = { review: nonce, subject: target && describe(target) };
     const namespace = target?.metadata.namespace;
     const run = <T>(plan: () => T): Promise<T> =>
-      view.settle(() => this.slicer.run(() => watchPlan(this.telemetry.log, subject, plan), namespace));
+      view.settle(() => this.slicer.runSoon(() => watchPlan(this.telemetry.log, subject, plan), namespace));
     const write = { before: previous, after: object };
     if (!features.records(write)) return run(() => withPreview(admit()));
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.

@@ -12,6 +12,8 @@ export class TimeSlicer {
   /** The tasks of each namespace that has any. The first namespace has the next turn. */
   private readonly waiting = new Map<string, (() => void)[]>();
   private isScheduled = false;
+  /** When a task last ended, by `performance.now()`. */
+  private lastEnd = -Infinity;
 
   /** The task runs in a later turn, never during this call. It must not throw. */
   schedule(task: () => void, namespace = ''): void {
@@ -34,6 +36,16 @@ export class TimeSlicer {
     });
   }
 
+  /** Like `run`, but an idle slicer runs the task during this call. That spares a lone request a turn of the event loop. */
+  runSoon<T>(task: () => T, namespace?: string): T | Promise<T> {
+    if (this.isScheduled || performance.now() < this.lastEnd + SLICE_MS) return this.run(task, namespace);
+    try {
+      return task();
+    } finally {
+      this.lastEnd = performance.now();
+    }
+  }
+
   private runNext(): void {
     const next = this.waiting.entries().next().value;
     if (!next) return;
@@ -53,6 +65,7 @@ export class TimeSlicer {
       do this.runNext();
       while (this.waiting.size > 0 && ++tasks < TASKS_PER_SLICE && performance.now() < end);
       this.isScheduled = false;
+      this.lastEnd = performance.now();
       if (this.waiting.size > 0) this.scheduleSlice();
     });
   }
