@@ -19,9 +19,9 @@ export const providersAt = (edition) => providers({ office: officeAt(edition), v
 export const listAt = (edition) => `${officeAt(edition)},${VPN}`;
 export const outputsFor = (list) => ({ [OUTPUT]: list, 'kube-usher.io/managed-keys': OUTPUT });
 
-export function askingIngress(name, annotations) {
+export function askingIngress(name, annotations, namespace = 'default') {
   const labels = { 'app.kubernetes.io/name': 'shop', 'app.kubernetes.io/instance': name };
-  return ingress({ name, namespace: 'default', labels, annotations: { [ALLOW]: 'office, vpn', ...annotations } });
+  return ingress({ name, namespace, labels, annotations: { [ALLOW]: 'office, vpn', ...annotations } });
 }
 
 /** Throws unless the Ingress is the one that was sent, plus exactly this list; with no list, plus nothing. */

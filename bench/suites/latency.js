@@ -12,14 +12,15 @@ import { ingressesOf, newNamespace } from './tenants/harness.js';
 const NONE = 'No webhook';
 const FIXED = "Fixed patch, Usher's entries";
 
+const WARM_UP_BATCH = 500;
 const SEEN = 'bench.test/seen';
 
 /** What each contender is sent, and the check of what was stored. */
 const ASKING = { send: sentBy, check: (stored, sent) => checkIngress(stored, sent, listAt(0)) };
 const PLAIN = {
   send({ namespace }, name) {
-    const { metadata, ...rest } = askingIngress(name);
-    return { ...rest, metadata: { ...metadata, namespace, annotations: { 'bench.test/team': 'shop' } } };
+    const { metadata, ...rest } = askingIngress(name, {}, namespace);
+    return { ...rest, metadata: { ...metadata, annotations: { 'bench.test/team': 'shop' } } };
   },
   check: ({ metadata }) => assert.ok(!(OUTPUT in metadata.annotations), 'a plain Ingress gets no list'),
 };
@@ -35,7 +36,10 @@ export const latency = {
 
   async run(rig, { rounds, count, warmUp }) {
     const contenders = await contendersOn(rig);
-    for (const contender of Object.values(contenders)) await install(rig, contender, warmUp);
+    for (const contender of Object.values(contenders)) await install(rig, contender);
+    // They take turns, since V8 drops the compiled code of a process that rests for long.
+    for (let sent = 0; sent < warmUp; sent += WARM_UP_BATCH)
+      for (const { server } of Object.values(contenders)) if (server) await sendReviews(server, WARM_UP_BATCH);
     const addedLatency = (query, passes) => measure(rig, contenders, { ...ASKING, count, query }, passes);
     // Direct reviews leave the code cold that only a stored object runs: Usher's watch, and the API server's own.
     await addedLatency('', 1);
@@ -62,7 +66,7 @@ export const plain = {
       [FIXED]: { ...behindItsEntries('fixed', await newEmptyWebhook(rig, { [SEEN]: 'true' })), adds: SEEN },
       [NONE]: { namespace: 'none', manifests: [], annotations: outputsFor(listAt(0)) },
     };
-    for (const contender of Object.values(contenders)) await install(rig, contender, 0);
+    for (const contender of Object.values(contenders)) await install(rig, contender);
     const job = { ...PLAIN, count, query: '' };
     await measure(rig, contenders, job, warmUp / count);
     const before = await usher.server.reviewsAnswered();
@@ -146,15 +150,12 @@ function plainEntry({ service, caBundle }, path) {
   };
 }
 
-async function install(rig, contender, warmUp) {
+async function install(rig, contender) {
   const { namespace, server, manifests, adds = OUTPUT } = contender;
   await newNamespace(rig, namespace);
   // Direct reviews expect a list in the answer.
   if (adds !== OUTPUT) await server.start();
-  else if (server) {
-    await startServing(server);
-    await sendReviews(server, warmUp);
-  }
+  else if (server) await startServing(server);
   await applyAll(rig.api, manifests);
   await waitFor(`admission to begin in ${namespace}`, async () => {
     const { metadata } = await rig.asUser.call(
@@ -167,8 +168,7 @@ async function install(rig, contender, warmUp) {
 }
 
 function sentBy({ namespace, annotations }, name) {
-  const ingress = askingIngress(name, annotations);
-  return { ...ingress, metadata: { ...ingress.metadata, namespace } };
+  return askingIngress(name, annotations, namespace);
 }
 
 /** Creates `count` Ingresses for each contender, one at a time, in random order. Then deletes them. */
