@@ -5,7 +5,7 @@ metadata:
   name: appenvconfigtemplatev2s.appconfigmgr.cft.dev
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     # Deleting the CRD deletes every app config, and with it the app's Services.
     helm.sh/resource-policy: keep

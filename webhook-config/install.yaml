@@ -11,7 +11,7 @@ metadata:
   labels:
     app.kubernetes.io/component: retained
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
     pod-security.kubernetes.io/enforce: restricted
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -20,7 +20,7 @@ metadata:
   name: addressfeeds.kube-usher.io
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
     app.kubernetes.io/component: retained
   annotations:
     helm.sh/resource-policy: keep
@@ -175,7 +175,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -183,7 +183,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - apiGroups: [""]
     resources: [events]
@@ -347,7 +347,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -364,7 +364,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   # RBAC cannot limit a create to one name.
   - apiGroups: [coordination.k8s.io]
@@ -382,7 +382,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -398,7 +398,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   type: Limited
   limited:
@@ -418,7 +418,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   priorityLevelConfiguration:
     name: kube-usher
@@ -449,7 +449,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   selfSigned: {}
 ---
@@ -460,7 +460,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   ca:
     secretName: kube-usher-ca
@@ -472,7 +472,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   isCA: true
   commonName: kube-usher-ca
@@ -494,7 +494,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   secretName: kube-usher-tls
   dnsNames:
@@ -515,7 +515,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   selector:
     app.kubernetes.io/name: kube-usher
@@ -534,7 +534,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   replicas: 2
   strategy:
@@ -548,7 +548,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: kube-usher
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
     spec:
       serviceAccountName: kube-usher
       # Flags are also read from USHER_* variables, which a neighbouring Service's links must not set.
@@ -577,7 +577,7 @@ spec:
               app.kubernetes.io/name: kube-usher
       containers:
         - name: usher
-          image: "localhost/kube-usher:0.2.0"
+          image: "localhost/kube-usher:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
@@ -652,7 +652,7 @@ metadata:
   namespace: "kube-usher"
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   maxUnavailable: 1
   # A pod that is not ready serves nobody, and must not hold up a drain.
@@ -669,7 +669,7 @@ metadata:
   name: kube-usher-limits
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -772,7 +772,7 @@ metadata:
   name: kube-usher-lists
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
     app.kubernetes.io/component: retained
   annotations:
     helm.sh/resource-policy: keep
@@ -897,7 +897,7 @@ metadata:
   name: kube-usher-policy-names
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -949,7 +949,7 @@ metadata:
   name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -1020,7 +1020,7 @@ metadata:
   name: kube-usher-retained
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -1046,7 +1046,7 @@ metadata:
   name: kube-usher-status
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -1101,7 +1101,7 @@ metadata:
   name: kube-usher-limits
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: kube-usher-limits
   validationActions: [Deny]
@@ -1112,7 +1112,7 @@ metadata:
   name: kube-usher-lists
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
     app.kubernetes.io/component: retained
   annotations:
     helm.sh/resource-policy: keep
@@ -1128,7 +1128,7 @@ metadata:
   name: kube-usher-policy-names
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: kube-usher-policy-names
   validationActions: [Deny]
@@ -1139,7 +1139,7 @@ metadata:
   name: kube-usher-policy-objects
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: kube-usher-policy-objects
   validationActions: [Deny]
@@ -1150,7 +1150,7 @@ metadata:
   name: kube-usher-retained
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: kube-usher-retained
   validationActions: [Deny]
@@ -1161,7 +1161,7 @@ metadata:
   name: kube-usher-status
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: kube-usher-status
   validationActions: [Deny]
@@ -1172,7 +1172,7 @@ metadata:
   name: kube-usher
   labels:
     app.kubernetes.io/name: kube-usher
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     admissions.enforcer/disabled: "true"
     cert-manager.io/inject-ca-from: kube-usher/kube-usher
