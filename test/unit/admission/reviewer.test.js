@@ -185,6 +185,8 @@ describe('prerequisites', () => {
 test("a review does not wait behind all of another namespace's", async () => {
   const planned = [];
   const review = await reviewerFor({ step: (object) => (planned.push(object.metadata.namespace), unchanged(object)) });
-  await Promise.all(['busy', 'busy', 'busy', 'shop'].map((namespace) => review({ object: ingress({ namespace }) })));
-  expect(planned).toEqual(['busy', 'shop', 'busy', 'busy']);
+  const namespaces = ['busy', 'busy', 'busy', 'busy', 'shop'];
+  await Promise.all(namespaces.map((namespace) => review({ object: ingress({ namespace }) })));
+  // The first finds Usher idle, and does not wait at all.
+  expect(planned).toEqual(['busy', 'busy', 'shop', 'busy', 'busy']);
 });
