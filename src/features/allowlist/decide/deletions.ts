@@ -1,6 +1,7 @@
 // Refuses a deletion that would let everyone in where a list holds now.
 import { sourceOf } from '../../../children/index.ts';
 import { withoutAdmission, type Context } from '../../../core/context.ts';
+import { memoized } from '../../../core/maps.ts';
 import { controllerOf, describe, isDeleting, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
@@ -16,9 +17,11 @@ import { RouteComparison } from '../urls/undercut.ts';
 import type { Target } from '../vendor/output.ts';
 import { asksToBePublic, isWithin, latestOf, localNeighboursOf, urlOf } from './undercuts.ts';
 
-/** How many routes behind a policy object are checked, and how many neighbours of a route. */
+/** These keep a deletion from holding up other reviews: the routes behind a policy object, and the pairs of neighbours. */
 const MAX_ROUTES = 200;
-const MAX_NEIGHBOURS = 16;
+const MAX_PAIRS = 20_000;
+/** It is quicker to compare a route with so few open ones than to search for those near it. */
+const FEW_OPEN = 16;
 
 /**
  * A protected route may be all that keeps a public one from answering a URL that a third route protects, as in the middle of
@@ -29,8 +32,14 @@ export function routeDeletionProblems(route: KubeObject, given: Context): Proble
   if (isCleanup(route, now)) return [];
   const local = localNeighboursOf(route, given).filter((other) => !isDeleting(other));
   const [stored, planned] = [new RouteComparison(now), new RouteComparison(after)];
-  const open = local.filter((other) => stored.pathsOf(other).some(({ admits }) => !admits)).slice(0, MAX_NEIGHBOURS);
-  for (const other of open.length > 0 ? local.slice(0, MAX_NEIGHBOURS) : []) {
+  const allOpen = new Set(local.filter((other) => stored.pathsOf(other).some(({ admits }) => !admits)));
+  const closed = allOpen.size > 0 ? local.filter((other) => stored.pathsOf(other).some(({ admits }) => admits)) : [];
+  let pairs = 0;
+  for (const other of closed) {
+    const near = allOpen.size <= FEW_OPEN ? [...allOpen] : [other, ...localNeighboursOf(other, given)];
+    pairs += near.length;
+    if (pairs > MAX_PAIRS) break;
+    const open = near.filter((each) => allOpen.has(each));
     const known = stored.undercutsOf(other, open);
     const opened = planned
       .undercutsOf(other, open)
@@ -49,11 +58,12 @@ export function routeDeletionProblems(route: KubeObject, given: Context): Proble
 export function policyDeletionProblems(target: Target, policy: KubeObject, given: Context): Problem[] {
   const [now, after] = aroundDeletionOf(policy, given);
   if (sourceOf(policy) !== undefined || isCleanup(policy, now)) return [];
+  const pathsAfter = memoized((route: KubeObject) => pathsOf(route, after));
   for (const cached of target.routesBehind?.(policy, now).slice(0, MAX_ROUTES) ?? []) {
     const request = ownRequest(policy) ?? forAllowlist(now).governing(cached).request;
     if (!request || resolveWithinLimit(request, refOf(cached).namespace, now).isPublic) continue;
-    const route = whatOpens(cached, now, after) && remaining(cached, now);
-    const open = route && whatOpens(route, now, after);
+    const route = whatOpens(cached, now, pathsAfter) && remaining(cached, now);
+    const open = route && whatOpens(route, now, pathsAfter);
     if (!open || !remaining(open, now)) continue;
     const harm = `${describe(open)} would let everyone in where ${open === route ? 'it' : describe(route)} has a list now`;
     return [blocker('NotProtected', `without this ${policy.kind}, ${harm}; first delete that route, or its reference`)];
@@ -78,14 +88,18 @@ function remaining(cached: KubeObject, context: Context): KubeObject | undefined
 }
 
 /** The route through which everyone would reach a path that is closed now: the route itself, or one of its namespace. */
-function whatOpens(route: KubeObject, now: Context, after: Context): KubeObject | undefined {
-  const later = pathsOf(route, after);
+function whatOpens(
+  route: KubeObject,
+  now: Context,
+  pathsAfter: (route: KubeObject) => ServedPath[],
+): KubeObject | undefined {
+  const later = pathsAfter(route);
   const closed = pathsOf(route, now).flatMap((path, i) => (path.admits && !whyDropped(path) ? (later[i] ?? []) : []));
   if (closed.some((path) => !path.admits && !whyDropped(path))) return route;
   const dropped = closed.filter((path) => whyDropped(path));
   if (dropped.length === 0) return undefined;
-  return [route, ...localNeighboursOf(route, now).slice(0, MAX_NEIGHBOURS)].find((other) =>
-    pathsOf(other, after).some((by) => !by.admits && dropped.some((path) => takesPlaceOf(path, by))),
+  return [route, ...localNeighboursOf(route, now)].find((other) =>
+    pathsAfter(other).some((by) => !by.admits && dropped.some((path) => takesPlaceOf(path, by))),
   );
 }
 

@@ -136,6 +136,18 @@ test('a kind that Usher cannot see holds up no list', () => {
   expect(cluster.write(closed({ provider: 'nginx' }))).toMatchObject({ refused: undefined, reasons: ['NotProtected'] });
 });
 
+test.each([
+  ['protected', 'office'],
+  ['open', undefined],
+])('a deletion that would open a URL is refused, also beside many %s routes', (_, allow) => {
+  const below = (i) => routeAt({ name: `p${i}`, path: `/admin/p${i}`, backend: 'other', allow });
+  const [admin, successor] = [closed(), closed({ provider: 'Gateway' })];
+  const many = Array.from({ length: 20 }, (_, i) => below(i));
+  const cluster = newCluster(...many, admin, successor, open());
+  cluster.reconcile();
+  expect(cluster.delete(admin)).toContain('Ingress shop/open would let everyone in');
+});
+
 function ordersOf(steps) {
   if (steps.length === 0) return [[]];
   return steps.flatMap((step) => ordersOf(steps.filter((each) => each !== step)).map((rest) => [step, ...rest]));

@@ -148,9 +148,15 @@ describe('deleting a Middleware', () => {
   );
   const filled = traefikObject('Middleware', { ...metadata, name: 'login' }, { ipAllowList: {} });
   const backend = service({ namespace, spec: { ports: [{ name: 'http', port: 80 }] } });
+  const below = Array.from({ length: 20 }, (_, i) => routeAt({ name: `p${i}`, path: `/admin/p${i}`, allow: 'office' }));
 
   test.each([
     ['that a protected route names, beside a public one', [closed, site], true],
+    [
+      'where the public one comes after many others',
+      [closed, ...below, routeAt({ name: 'site', host: '*.test' })],
+      true,
+    ],
     ['in the chain of such a route', [chain, admin({ [ALLOW]: 'office', ...reference('chain') }), site], true],
     ['that Usher fills for such a route', [filled, admin(reference('login')), site], true],
     ['that no route names', [admin({ [ALLOW]: 'office' }), site], false],
