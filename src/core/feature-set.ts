@@ -122,7 +122,7 @@ function introduced(problems: readonly Problem[], steps: readonly Step<KubeObjec
   return blocking.filter((problem) => !known.has(problem.blocks));
 }
 
-/** A refusal that only asks for another try takes no other's place. */
+/** Drops the last resorts if another refusal remains that is more than a request to try again. */
 function withoutLastResorts(refusals: Problem[]): Problem[] {
   const others = refusals.filter(({ isLastResort }) => !isLastResort);
   return others.some(({ status }) => status !== 'TooManyRequests') ? others : refusals;

@@ -32,7 +32,8 @@ export class Store {
   list(index: Index, indexKeys: readonly string[]): KubeObject[] {
     const { members } = this.tableFor(index);
     const found: KubeObject[] = [];
-    for (const indexKey of members.size > 0 ? indexKeys : []) {
+    if (members.size === 0) return found;
+    for (const indexKey of indexKeys) {
       const keys = members.get(indexKey);
       if (typeof keys === 'string') found.push(this.objects.get(keys) as KubeObject);
       else if (keys) for (const key of keys) found.push(this.objects.get(key) as KubeObject);
@@ -84,6 +85,8 @@ function addMember(members: Table['members'], indexKeys: readonly string[], key:
 function removeMember(members: Table['members'], indexKeys: readonly string[], key: string): void {
   for (const indexKey of indexKeys) {
     const keys = members.get(indexKey);
-    if (keys === key || (typeof keys === 'object' && keys.delete(key) && keys.size === 0)) members.delete(indexKey);
+    if (typeof keys === 'object') keys.delete(key);
+    const isEmpty = typeof keys === 'object' ? keys.size === 0 : keys === key;
+    if (isEmpty) members.delete(indexKey);
   }
 }

@@ -68,6 +68,7 @@ export function routesSharing<T extends KubeObject>(
   { view, config }: ReadContext,
   parentId = '',
 ): T[] {
+  if (hosts.length === 0) return [];
   const wider = hosts.flatMap(patternsFor).map((host) => `${parentId} ${host}`);
   const narrower = hosts.filter(isWildcard).map((host) => `under ${wholeLabels(host)}`);
   const keys = [...new Set([...wider, ...narrower])];

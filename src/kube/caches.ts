@@ -127,7 +127,7 @@ export class Caches {
         changed: (before, after, touched) => this.announceChange(kind, { before, after }, touched),
         stateChanged: () => this.announce({ topics: [topic.kind(kind)] }),
         onEstablished: resolve,
-        onConnected: (isConnected) => this.disconnected[isConnected ? 'delete' : 'add'](watch),
+        onConnected: (isConnected) => (isConnected ? this.disconnected.delete(watch) : this.disconnected.add(watch)),
         onError: (error) => {
           if (!this.started && hasCode(error, 401, 403)) {
             reject(accessError(kind, error.code));

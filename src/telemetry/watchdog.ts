@@ -12,7 +12,7 @@ let plannedMs = Infinity;
 
 /**
  * Runs a plan, and logs its subject if it is slow or memory is low. No code runs once the heap is exhausted, so the
- * warning about memory comes before the plan: the last one in the log then names what was being planned.
+ * warning about memory comes before the plan: where memory fills gradually, the last one names what was being planned.
  */
 export function watchPlan<T>(log: Logger, subject: object, plan: () => T): T {
   if (plannedMs >= MEASURE_AFTER_MS) {

@@ -25,15 +25,8 @@ export function policyChanges<T extends KubeObject>(
 ): ChildChange[] {
   const owner = ownerOf(route);
   const wanted = wantedPolicies(route, placements, context);
-  if (
-    wanted.length === 0 &&
-    childrenOf(
-      context.view,
-      owner,
-      policyTypesOf(target).map(({ kind }) => kind),
-    ).length === 0
-  )
-    return [];
+  const kinds = policyTypesOf(target).map(({ kind }) => kind);
+  if (wanted.length === 0 && childrenOf(context.view, owner, kinds).length === 0) return [];
   const writeOf = (each: WantedPolicy): Change[] => {
     const { type, template, list, stored } = each;
     if (stored && cachedRouteIsStale(stored, target, route, context)) return [];
