@@ -1,7 +1,7 @@
 // Refuses a deletion that would let everyone in where a list holds now.
 import { sourceOf } from '../../../children/index.ts';
 import { withoutAdmission, type Context } from '../../../core/context.ts';
-import { memoized } from '../../../core/maps.ts';
+import { memoized, once } from '../../../core/maps.ts';
 import { controllerOf, describe, isDeleting, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
@@ -19,9 +19,9 @@ import { asksToBePublic, isWithin, latestOf, localNeighboursOf, urlOf } from './
 
 /** These keep a deletion from holding up other reviews: the routes behind a policy object, and the pairs of neighbours. */
 const MAX_ROUTES = 200;
-const MAX_PAIRS = 20_000;
+const MAX_PAIRS = 2000;
 /** It is quicker to compare a route with so few open ones than to search for those near it. */
-const FEW_OPEN = 16;
+const FEW_OPEN = 2;
 
 /**
  * A protected route may be all that keeps a public one from answering a URL that a third route protects, as in the middle of
@@ -40,10 +40,10 @@ export function routeDeletionProblems(route: KubeObject, given: Context): Proble
     pairs += near.length;
     if (pairs > MAX_PAIRS) break;
     const open = near.filter((each) => allOpen.has(each));
-    const known = stored.undercutsOf(other, open);
+    const known = once(() => stored.undercutsOf(other, open));
     const opened = planned
       .undercutsOf(other, open)
-      .find((each) => !each.by.admits && !each.isIncomplete && !known.some((old) => isWithin(each, old)));
+      .find((each) => !each.by.admits && !each.isIncomplete && !known().some((old) => isWithin(each, old)));
     if (!opened || asksToBePublic(other, now) || !remaining(other, now) || !remaining(opened.by.route, now)) continue;
     const harm = `${describe(opened.by.route)} would let everyone in at ${quote(urlOf(opened))}, which ${describe(other)} protects`;
     return [blocker('NotProtected', `without this ${route.kind}, ${harm}; delete one of those two first`)];

@@ -55,6 +55,11 @@ export class RouteComparison {
     anyOf([...new Set(this.pathsOf(route).map(({ admits }) => admits))]),
   );
   private readonly matchesOf = memoized((route: KubeObject) => matchesIn(this.pathsOf(route)));
+  private readonly routesAbove = memoized((kind: Kind) =>
+    memoized((host: string) =>
+      memoized((path: string) => routesAbove(host, path, kind, this.context).slice(0, MAX_ROUTES_ABOVE)),
+    ),
+  );
 
   constructor(readonly context: Context) {}
 
@@ -145,8 +150,7 @@ export class RouteComparison {
   private *mayGoFirst(own: Match, route: KubeObject, urls: Urls, budget: { left: number }): Generator<Match> {
     yield own;
     const kind = readerOf(route)?.kind;
-    const above = kind ? routesAbove(urls.host, widened(urls.path).path, kind, this.context) : [];
-    for (const each of above.slice(0, MAX_ROUTES_ABOVE))
+    for (const each of kind ? this.routesAbove(kind)(urls.host)(widened(urls.path).path) : [])
       for (const match of this.matchesOf(each)) {
         if (budget.left-- < 0) return;
         yield match;
