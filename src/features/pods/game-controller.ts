@@ -70,8 +70,8 @@ function planGroup(group: Ref, context: Context): Outcome | undefined {
 }
 
 function create({ pods, members, plan }: Game): Change[] {
-  // The garbage collector removes the Service of pods that are deleted in the foreground. Making it again would loop.
-  const writes = members.every(({ pod }) => isDeleting(pod)) ? [] : changeTo(undefined, plan.object);
+  // Pods that are leaving may have lost their Service to a later match, or to the garbage collector, which would remove it again.
+  const writes = members.some(isStaying) ? changeTo(undefined, plan.object) : [];
   return [...writes, ...markReady(pods, members, undefined)];
 }
 
@@ -93,7 +93,9 @@ function update(game: Game, stored: Service, context: Context): Change[] {
   // During a handover the marks decide which pods get traffic, so the old ones go before the list changes.
   const hasNewList = !same(askingFor(ownRequest(stored)), askingFor(ownRequest(plan.object)));
   const ordered = isHandingOver && hasNewList ? writes.map((write) => waitingOn(unmarks, write)) : writes;
-  const endOfHandover = isHandingOver && !hasOtherMatch && !isChanging ? selectAllPods(stored, id) : [];
+  // If the new match ends first, the pods that are left are the last match's, which do not get the id back.
+  const isHandedOver = isHandingOver && !hasOtherMatch && staying.size > 0;
+  const endOfHandover = isHandedOver && !isChanging ? selectAllPods(stored, id) : [];
   return [...ordered, ...endOfHandover, ...unmarks, ...marks];
 }
 

@@ -172,6 +172,30 @@ describe('an id that is used again', () => {
     expect(cluster.get('Service', 'game-qx').spec.selector).toEqual({ synth: 'qx' });
   });
 
+  describe.each([
+    ['is shutting down', (cluster) => cluster.put(patched(cluster, 'old', { status: { state: 'Shutdown' } }))],
+    ['has a terminating pod', (cluster) => cluster.put(withMetadata(cluster.get('Pod', 'old'), GOING))],
+  ])('does not return to a server that %s', (_, endOldMatch) => {
+    test.each([
+      ['is Ready again', (cluster) => cluster.put(patched(cluster, 'new', READY))],
+      ['is gone', (cluster) => cluster.remove(cluster.get('Pod', 'new'), cluster.get('GameServer', 'new'))],
+      [
+        'is gone with its Service',
+        (cluster) =>
+          cluster.remove(
+            cluster.get('Pod', 'new'),
+            cluster.get('GameServer', 'new'),
+            cluster.get('Service', 'game-qx'),
+          ),
+      ],
+    ])('once the later one %s', (_, endNewMatch) => {
+      const cluster = allocate(endOldMatch(twoServers()), 'new', 'qx', { allow: BOB });
+      expect(selected(cluster, 'qx')).toEqual(['new']);
+      endNewMatch(cluster);
+      expect(cluster.all('Service').length > 0 ? selected(cluster, 'qx') : []).toEqual([]);
+    });
+  });
+
   test('stays with the earlier allocation where both pods have it already', () => {
     const [[later, laterPod], [earlier, earlierPod]] = ['a', 'b'].map((name) => serverWith(name, TRAEFIK));
     const allocated = (server, allow) => withMetadata(server, allocation({ synth: 'qx' }, { allow }).metadata);
