@@ -14,5 +14,7 @@ function isInstalled() {
   );
 }
 
-if (!isInstalled()) execSync('npm ci --include=dev --ignore-scripts', { cwd: root, stdio: ['ignore', 2, 2] });
+// Without the level, Node 20 gets a page of warnings about the engines that ESLint's packages ask for.
+if (!isInstalled())
+  execSync('npm ci --include=dev --ignore-scripts --loglevel=error', { cwd: root, stdio: ['ignore', 2, 2] });
 await import('./build.js');
