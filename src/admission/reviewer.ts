@@ -147,10 +147,10 @@ export class Reviewer {
     const target = object ?? previous;
     const subject = { review: nonce, subject: target && describe(target) };
     const namespace = target?.metadata.namespace;
-    const run = <T>(plan: () => T): Promise<T> =>
-      view.settle(() => this.slicer.runSoon(() => watchPlan(this.telemetry.log, subject, plan), namespace));
+    const run = <T>(plan: () => T, when: 'run' | 'runSoon' = 'run'): Promise<T> =>
+      view.settle(() => this.slicer[when](() => watchPlan(this.telemetry.log, subject, plan), namespace));
     const write = { before: previous, after: object };
-    if (!features.records(write)) return run(() => withPreview(admit()));
+    if (!features.records(write)) return run(() => withPreview(admit()), 'runSoon');
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
     return run(admit).then(async (answer) => {
       if (answer.refusals.length > 0) return answer;

@@ -43,6 +43,11 @@ export function familyOf({ first }: Span): Family {
   return first < V6_BASE ? 'IPv4' : 'IPv6';
 }
 
+/** The family and the first 32 bits of a span's first address, as a number that rises with that address. */
+export function leadingBitsOf({ first }: Span): number {
+  return Number(first < V6_BASE ? first : first >> 96n);
+}
+
 /** Its text is not kept, because that would double the memory of a list. */
 class Network implements Cidr {
   constructor(

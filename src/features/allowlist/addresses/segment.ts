@@ -9,6 +9,7 @@ import {
   setOf,
   setOfSorted,
   setsOverlap,
+  sortSpans,
   subtract,
 } from './spans.ts';
 
@@ -47,7 +48,7 @@ export class Segment implements SelfMeasured {
   static of(spans: readonly Span[]): Segment {
     const size = countUpTo(MAX_CIDRS + 1, spans);
     if (size > MAX_CIDRS) return Segment.ofSet(setOf(spans));
-    const sorted = size > spans.length ? spans.toSorted(compareSpans) : undefined;
+    const sorted = size > spans.length ? sortSpans(spans) : undefined;
     // Only the CIDRs show which entries are duplicates, and which are left out as IPv4-mapped.
     if (!sorted || !areDisjoint(sorted) || overlapsSet(sorted, MAPPED)) return Segment.ofCidrs(expand(spans));
     const segment = new Segment(setOfSorted(sorted), size);
@@ -56,9 +57,7 @@ export class Segment implements SelfMeasured {
   }
 
   private static ofCidrs(cidrs: readonly Cidr[]): Segment {
-    const sorted = cidrs
-      .toSorted(compareSpans)
-      .filter((cidr, i, all) => i === 0 || compareSpans(cidr, all[i - 1] ?? cidr) !== 0);
+    const sorted = sortSpans(cidrs).filter((cidr, i, all) => i === 0 || compareSpans(cidr, all[i - 1] ?? cidr) !== 0);
     const segment = new Segment(setOfSorted(sorted), sorted.length);
     // The sort is stable, so it is the first of several equal entries that is left.
     const left = sorted.length < cidrs.length ? new Set(sorted) : undefined;
@@ -135,7 +134,7 @@ export class Segment implements SelfMeasured {
   }
 
   private has(entry: Cidr): boolean {
-    const sorted = (this.#sorted ??= this.#given ? this.entries.toSorted(compareSpans) : this.entries);
+    const sorted = (this.#sorted ??= this.#given ? sortSpans(this.entries) : this.entries);
     for (let low = 0, high = sorted.length; low < high;) {
       const middle = (low + high) >>> 1;
       const order = compareSpans(sorted[middle] ?? entry, entry);

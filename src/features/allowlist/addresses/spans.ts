@@ -1,10 +1,22 @@
 // Arithmetic on sets of addresses. A set is an array of spans in ascending order, which neither overlap nor touch.
-import type { Span } from './cidr.ts';
+import { leadingBitsOf, type Span } from './cidr.ts';
+
+/** A position below this fits into one number together with an address's leading bits. */
+const POSITIONS = 2 ** 20;
+const SHORT_LIST = 1000;
 
 /** By first address, and the wider span first. */
 export function compareSpans(a: Span, b: Span): number {
   if (a.first !== b.first) return a.first < b.first ? -1 : 1;
   return a.last === b.last ? 0 : a.last > b.last ? -1 : 1;
+}
+
+/** A copy in the order of `compareSpans`. Equal spans keep their order. */
+export function sortSpans<S extends Span>(spans: readonly S[]): S[] {
+  if (spans.length < SHORT_LIST || spans.length > POSITIONS) return spans.toSorted(compareSpans);
+  // Numbers sort many times as fast as objects, and a list that is nearly in order then takes one pass.
+  const keys = new Float64Array(spans.map((span, i) => leadingBitsOf(span) * POSITIONS + i)).sort();
+  return spans.map((span, i) => spans[(keys[i] ?? i) % POSITIONS] ?? span).sort(compareSpans);
 }
 
 /** The set of spans that are already in the order of `compareSpans`. It shares those that it need not join. */
@@ -24,7 +36,7 @@ export function areDisjoint(sorted: readonly Span[]): boolean {
 }
 
 export function setOf(spans: readonly Span[]): Span[] {
-  return setOfSorted(spans.toSorted(compareSpans));
+  return setOfSorted(sortSpans(spans));
 }
 
 /** The first span of the set that ends at or after the address. */
