@@ -134,7 +134,7 @@ export class Reviewer {
     return recheck.length > 0 ? this.answer(review, [...live, ...recheck]).catch(() => answer) : answer;
   }
 
-  private answer({ uid: nonce, object, previous, dryRun }: Review, live: readonly Kind[]): Promise<Answer> {
+  private async answer({ uid: nonce, object, previous, dryRun }: Review, live: readonly Kind[]): Promise<Answer> {
     const { features } = this.planner;
     const view = new ClusterView(this.caches, this.client, { live: live.length > 0 ? live : undefined });
     const context = contextFor(this.planner, view, Date.now(), { previous, nonce, dryRun });
@@ -152,11 +152,11 @@ export class Reviewer {
     const write = { before: previous, after: object };
     if (!features.records(write)) return run(() => withPreview(admit()), 'runSoon');
     // A full ConfigMap takes long to check and long to compare, so other reviews get a turn in between.
-    return run(admit).then(async (answer) => {
-      if (answer.refusals.length > 0) return answer;
-      const previewed = await run(() => withPreview(answer));
-      return { ...previewed, change: await run(() => features.describeChange(write, context)) };
-    });
+    const answer = await run(admit);
+    if (answer.refusals.length > 0) return answer;
+    const previewed = await run(() => withPreview(answer));
+    const change = await run(() => features.describeChange(write, context));
+    return { ...previewed, change };
   }
 }
 

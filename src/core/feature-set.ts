@@ -2,7 +2,6 @@ import { withoutAdmission, type Context } from './context.ts';
 import type { Controller } from './controller.ts';
 import type { AdmissionRule, ChangeRecord, Feature, LiveReads, Observer, Resource, Verdict, Write } from './feature.ts';
 import { Scheme, type Kind, type TypeMeta } from './kind.ts';
-import { grouped } from './maps.ts';
 import type { KubeObject } from './objects.ts';
 import { chain, type Change, type Step } from './plan.ts';
 import type { Problem } from './problem.ts';
@@ -18,8 +17,8 @@ export class FeatureSet {
   readonly controllers: readonly Controller[];
   readonly liveReads: readonly LiveReads[];
   readonly observers: readonly Observer[];
-  /** By the name of the kind, which several groups may have. */
-  private readonly rules: ReadonlyMap<string, readonly (KindRules & { kind: Kind })[]>;
+  private readonly kindsWithRules: Scheme;
+  private readonly rules: ReadonlyMap<Kind | undefined, KindRules>;
   private readonly otherKindRules: KindRules;
 
   /** `scheme` also knows the kinds of the features that are switched off. */
@@ -33,9 +32,9 @@ export class FeatureSet {
     this.observers = features.flatMap((feature) => feature.observers ?? []);
     const otherKindSteps = features.flatMap((feature) => feature.admitOtherKinds ?? []);
     const all = features.flatMap((feature) => feature.admission);
-    const kinds = new Scheme(all.map(({ kind }) => kind)).kinds;
+    this.kindsWithRules = new Scheme(all.map(({ kind }) => kind));
     const rulesOf = (kind: Kind): AdmissionRule[] => all.filter((rule) => rule.kind.id === kind.id);
-    this.rules = grouped(kinds.map((kind) => [kind.kind, { kind, ...combined(rulesOf(kind), otherKindSteps) }]));
+    this.rules = new Map(this.kindsWithRules.kinds.map((kind) => [kind, combined(rulesOf(kind), otherKindSteps)]));
     this.otherKindRules = combined([], otherKindSteps);
   }
 
@@ -89,7 +88,7 @@ export class FeatureSet {
   }
 
   private rulesFor(type: TypeMeta | undefined): KindRules {
-    return this.rules.get(type?.kind ?? '')?.find(({ kind }) => kind.is(type)) ?? this.otherKindRules;
+    return this.rules.get(type && this.kindsWithRules.kindOf(type)) ?? this.otherKindRules;
   }
 }
 

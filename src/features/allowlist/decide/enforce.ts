@@ -32,9 +32,10 @@ export function enforce<T extends KubeObject>(
   const outputs = ownership.outputsToFill(isBlocked ? following : enforcement.outputs);
   const obsolete = ownership.outputsToClear(outputs);
   const manualIn = (output: Output<T>): AddressList =>
-    ownership.manualEntries(output).concat(revokedEntries(object, output, context));
+    ownership.keepsManualEntries
+      ? ownership.manualEntries(output).concat(revokedEntries(object, output, context))
+      : AddressList.EMPTY;
   const keptIn = (output: Output<T>): AddressList => {
-    if (!ownership.keepsManualEntries) return AddressList.EMPTY;
     const manual = manualIn(output).without(resolution.revoked);
     return resolution.limit ? manual.intersect(resolution.limit.list) : manual;
   };
@@ -53,7 +54,7 @@ export function enforce<T extends KubeObject>(
   const { lists, problems: unsplit } = listsToFill(subject, outputs, request, resolution);
   const filled = fillEach({ object: marked, stored, outputs, keptIn, ownership }, lists, context);
   const cutFrom = (output: Output<T>): AddressList => manualIn(output).intersect(resolution.revoked);
-  const recorded = withRevokedEntries(filled.object, ownership.keepsManualEntries ? outputs : [], cutFrom, context);
+  const recorded = withRevokedEntries(filled.object, outputs, cutFrom, context);
 
   const guarded = guardAdoptedList({ object, filled: recorded, outputs, request }, ownership, context);
 

@@ -25,7 +25,8 @@ export function policyChanges<T extends KubeObject>(
 ): ChildChange[] {
   const owner = ownerOf(route);
   const wanted = wantedPolicies(route, placements, context);
-  const kinds = policyTypesOf(target).map(({ kind }) => kind);
+  const types = policyTypesOf(target);
+  const kinds = types.map(({ kind }) => kind);
   if (wanted.length === 0 && childrenOf(context.view, owner, kinds).length === 0) return [];
   const writeOf = (each: WantedPolicy): Change[] => {
     const { type, template, list, stored } = each;
@@ -59,7 +60,7 @@ export function policyChanges<T extends KubeObject>(
 
   const partsInUse = new Set(wanted.flatMap(({ type, stored }) => (stored && type.partsOf?.(stored)) ?? []));
   const templates = wanted.map(({ template }) => template);
-  const deletes = policyTypesOf(target).flatMap((type) =>
+  const deletes = types.flatMap((type) =>
     prune(childrenOf(context.view, owner, [type.kind]), templates).filter(
       ({ before }) =>
         before &&
