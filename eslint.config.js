@@ -46,6 +46,10 @@ export default defineConfig(
       'no-restricted-syntax': [
         'error',
         { selector: 'TSAsExpression > TSAsExpression', message: 'A double cast lets any kind through. Use Kind.is.' },
+        {
+          selector: 'ArrayExpression[elements.length=1] > SpreadElement > NewExpression[callee.name=Set]',
+          message: 'Use unique.',
+        },
       ],
     },
   },

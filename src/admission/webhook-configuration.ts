@@ -1,6 +1,7 @@
 // Usher's own MutatingWebhookConfiguration, from which it learns the secret that ends each webhook's path.
 import type { WebhookConfiguration } from '../core/install.ts';
 import { USHER } from '../core/keys.ts';
+import { unique } from '../core/maps.ts';
 
 type Entry = NonNullable<WebhookConfiguration['webhooks']>[number];
 
@@ -12,7 +13,7 @@ export function isSecret(text: string): boolean {
 }
 
 export function secretsIn(configuration: WebhookConfiguration | undefined): string[] {
-  return [...new Set(configuration?.webhooks?.map(lastSegmentOf))].filter(isSecret);
+  return unique(configuration?.webhooks?.map(lastSegmentOf)).filter(isSecret);
 }
 
 /** Names an entry that Usher would never answer, and the remedy. It does not quote the path, which may be nearly a secret. */

@@ -2,7 +2,7 @@
 import type { Context } from '../core/context.ts';
 import type { FeatureSet } from '../core/feature-set.ts';
 import { ANNOTATION } from '../core/keys.ts';
-import { refOf, withAnnotations } from '../core/metadata.ts';
+import { refOf, withAnnotation } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
 import { targetOf } from '../core/plan.ts';
@@ -62,7 +62,7 @@ function write(
   features: FeatureSet,
   context: Context,
 ): { object: KubeObject; context: Context; refusal?: string } {
-  const edited = withAnnotations(previous, { [ANNOTATION.allow]: request });
+  const edited = withAnnotation(previous, ANNOTATION.allow, request);
   const admission = { previous, nonce: 'adopt' };
   const { object, prerequisites, refusals } = features.admit(edited, { ...context, admission });
   const view = prerequisites.reduce(

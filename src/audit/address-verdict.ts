@@ -1,5 +1,6 @@
 // Answers `--ip`: whether the list in force on an object or a path admits an address or a range, and why.
 import type { Context } from '../core/context.ts';
+import { unique } from '../core/maps.ts';
 import { quote, sample } from '../core/problem.ts';
 import {
   AddressList,
@@ -61,7 +62,7 @@ export function judgeRange(range: Cidr, { config }: Context): (standing: Standin
     }
     const rivals = undercutBy.filter(({ admits }) => !(admits instanceof AddressList) || !admittedBy(admits).isEmpty);
     if (rivals.length > 0) {
-      const names = sample([...new Set(rivals.map(({ subject }) => subject))], 3);
+      const names = sample(unique(rivals.map(({ subject }) => subject)), 3);
       return { ...judgeList(standing), why: `through ${names}, which can answer the same URL and admits it` };
     }
     // A client must pass every list, so the one that keeps it out is the reason.

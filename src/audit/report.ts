@@ -1,6 +1,7 @@
 // The rows of an audit. Their JSON form is public.
 import { idOf } from '../core/cached.ts';
 import type { Context } from '../core/context.ts';
+import { unique } from '../core/maps.ts';
 import { compareText, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { isHttp, type PathMatch } from '../exposure/exposure.ts';
@@ -152,13 +153,13 @@ function providersOf(standing: Standing): string[] {
   const notFound = resolutions
     .flatMap(({ evaluation }) => (standing.state === 'unverified' ? evaluation.steps : []))
     .flatMap(({ term, fault }) => (fault === 'unknown' && !term.isException ? (term.name ?? []) : []));
-  return [...new Set([...notFound, ...resolutions.flatMap(namesAskedFor)])];
+  return unique([...notFound, ...resolutions.flatMap(namesAskedFor)]);
 }
 
 function pathRowOf(inspection: PathInspection): PathRow {
   const { path, pathType, needs } = inspection.rule;
   const behind = inspection.policies?.map(({ subject }) => subject) ?? [];
-  const undercutBy = [...new Set(inspection.undercutBy?.map(({ subject }) => subject))];
+  const undercutBy = unique(inspection.undercutBy?.map(({ subject }) => subject));
   return {
     path,
     pathType,
@@ -177,7 +178,7 @@ function distinctPaths(paths: readonly PathInspection[]): readonly PathInspectio
   for (const each of paths) {
     const { hosts, rule, state, enforced } = each;
     const key = [hosts.join(), rule.path, rule.pathType, rule.needs, rule.position, state, idOf(enforced)].join(' ');
-    const entryPoints = [...new Set([...(found.get(key)?.entryPoints ?? []), ...each.entryPoints])];
+    const entryPoints = unique([...(found.get(key)?.entryPoints ?? []), ...each.entryPoints]);
     found.set(key, { ...each, entryPoints });
   }
   return [...found.values()];
@@ -202,7 +203,7 @@ function sorted(objects: readonly KubeObject[]): KubeObject[] {
 
 function hostsOf(object: KubeObject, context: Context): string[] {
   // A Service serves HTTP hosts only through the Emissary Mappings in its annotation.
-  if (Service.is(object)) return [...new Set(recordedClaim(object)?.hosts)];
+  if (Service.is(object)) return unique(recordedClaim(object)?.hosts);
   const exposures = exposuresOf(object, context).filter(({ entryPoints }) => entryPoints.some(isHttp));
-  return [...new Set(exposures.flatMap(({ hosts }) => hosts))];
+  return unique(exposures.flatMap(({ hosts }) => hosts));
 }

@@ -1,3 +1,4 @@
+import { unique } from '../core/maps.ts';
 import { sample } from '../core/problem.ts';
 import type { State } from '../features/allowlist/index.ts';
 import { admitsCell, pathCell, pathNotes, printable, probeDetails } from './cells.ts';
@@ -28,7 +29,7 @@ const OBJECT: Column[] = [
   { title: 'KIND', cell: (row) => row.kind },
   { title: 'NAME', cell: (row) => row.name },
   shared('HOSTS', ({ hosts }) => sample(hosts, 2) || '-'),
-  { title: 'PATHS', cell: (row) => sample([...new Set(row.paths.map(pathCell))], 2) || '-', pathCell },
+  { title: 'PATHS', cell: (row) => sample(unique(row.paths.map(pathCell)), 2) || '-', pathCell },
   STATE,
 ];
 const PROVIDERS = shared('PROVIDERS', ({ providers }) => sample(providers, 4) || '-');

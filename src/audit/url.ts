@@ -1,7 +1,7 @@
 // Answers `--url`: the paths that can answer it, each with the others through which more clients get there.
 import type { Context } from '../core/context.ts';
 import type { Kind } from '../core/kind.ts';
-import { grouped } from '../core/maps.ts';
+import { grouped, unique } from '../core/maps.ts';
 import { keyOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { hostsOf, routesSharing } from '../exposure/index.ts';
@@ -45,8 +45,8 @@ function atPath(answers: readonly Answer[], context: Context): Map<KubeObject, P
   const leadingTo = grouped(answers.flatMap((answer) => backendsOf(answer).map((key) => [key, answer] as const)));
   const rivalsOf = (own: Answer): Answer[] =>
     own.dropped
-      ? [...new Set([...leadingTo.values()].flat())]
-      : [...new Set(backendsOf(own).flatMap((key) => leadingTo.get(key) ?? []))];
+      ? unique([...leadingTo.values()].flat())
+      : unique(backendsOf(own).flatMap((key) => leadingTo.get(key) ?? []));
   const byRoute = grouped(
     answers.map((served) => {
       const undercutBy = rivalsOf(served).filter(

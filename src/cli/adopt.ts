@@ -2,7 +2,7 @@ import { FIELD_MANAGER } from '../adopt/applied-fields.ts';
 import { planAdoption, type AdoptionPlan } from '../adopt/plan.ts';
 import { clusterSource, fileSource, type Source } from '../adopt/sources.ts';
 import { ANNOTATION } from '../core/keys.ts';
-import { describe, refOf, withAnnotations } from '../core/metadata.ts';
+import { describe, refOf, withAnnotation } from '../core/metadata.ts';
 import type { KubeObject, Strings } from '../core/objects.ts';
 import { contextFor, type Planner } from '../core/planner.ts';
 import { sample } from '../core/problem.ts';
@@ -109,9 +109,7 @@ async function requests({ adopted }: AdoptionPlan, source: Source, progress: Pro
     progress.show(`Preparing manifests (${manifests.length} of ${adopted.length})`);
     const batch = adopted
       .slice(manifests.length, manifests.length + READS_AT_ONCE)
-      .map(async ({ object, request }) =>
-        withAnnotations(await unchanged(object, source), { [ANNOTATION.allow]: request }),
-      );
+      .map(async ({ object, request }) => withAnnotation(await unchanged(object, source), ANNOTATION.allow, request));
     manifests.push(...(await Promise.all(batch)));
   }
   return manifests;

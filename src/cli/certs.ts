@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CERTIFICATE_FILES, writeCertificates } from '../certs/folder.ts';
 import { isHost } from '../certs/host.ts';
+import { unique } from '../core/maps.ts';
 
 const DEFAULT_DAYS = 365;
 const MAX_DAYS = 36_500;
@@ -16,7 +17,7 @@ export async function certs(options: { out: string; host: string[]; days?: numbe
   if (out === '') throw new Error('--out must name a folder');
   const existing = CERTIFICATE_FILES.map((file) => join(out, file)).find((path) => existsSync(path));
   if (existing && !force) throw new Error(`${existing} exists; pass --force to replace it`);
-  await writeCertificates(out, [...new Set(hosts)], days);
+  await writeCertificates(out, unique(hosts), days);
 }
 
 function checkHosts(hosts: string[]): void {

@@ -3,6 +3,7 @@ import type { Unread } from '../audit/unverified.ts';
 import { makesRoutes, type Config, type FeatureName } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Kind } from '../core/kind.ts';
+import { unique } from '../core/maps.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import type { KubeObject } from '../core/objects.ts';
 import type { Selector } from '../core/view.ts';
@@ -87,7 +88,7 @@ export async function readSnapshot(
 
 /** The namespaces to try one by one, for a kind that the user may not list everywhere. */
 function placesFor(kind: Kind, namespaces: readonly string[], config: Config): readonly string[] {
-  if (kind === ConfigMap && namespaces.length > 0) return [...new Set([...namespaces, config.namespace])];
+  if (kind === ConfigMap && namespaces.length > 0) return unique([...namespaces, config.namespace]);
   return kind.clusterScoped && kind !== Namespace ? [] : namespaces;
 }
 

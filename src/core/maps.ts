@@ -10,8 +10,8 @@ export function grouped<K, V>(pairs: Iterable<readonly [K, V]>): Map<K, V[]> {
 }
 
 /** Each item once, in order. Most lists here have one item, for which a Set would be the greater part of the work. */
-export function unique<T>(items: readonly T[]): T[] {
-  return items.length < 2 ? [...items] : [...new Set(items)];
+export function unique<T>(items: readonly T[] = []): T[] {
+  return items.length < 2 ? [...items] : Array.from(new Set(items));
 }
 
 /** Returns a function that computes on its first call, if there is one. */

@@ -1,5 +1,6 @@
 // Reading and editing metadata. Objects are shared with the caches, so an edit copies and never mutates.
 import type { V1OwnerReference } from '@kubernetes/client-node';
+import { unique } from './maps.ts';
 import type { KubeObject, Strings } from './objects.ts';
 
 /** All annotations of an object share this many bytes, keys included. */
@@ -43,7 +44,7 @@ export function isTrue(value: string | undefined): boolean {
 /** The parts of a comma-separated value, trimmed, without empty or repeated ones. */
 export function commaList(value: string | undefined): string[] {
   if (!value) return [];
-  return [...new Set(value.split(',').map((part) => part.trim()))].filter(Boolean);
+  return unique(value.split(',').map((part) => part.trim())).filter(Boolean);
 }
 
 export function controllerOf(object: KubeObject): V1OwnerReference | undefined {

@@ -55,7 +55,7 @@ const hostKeysOf = cached((object: KubeObject, config: Config) => {
   const parents = ['', ...(readerOf(object)?.parentIdsOf?.(object) ?? [])];
   const exact = parents.flatMap((parent) => hosts.map((host) => `${parent} ${host}`));
   const wider = hosts.flatMap(wildcardsOver);
-  return [...new Set([...exact, ...wider.map((pattern) => `under ${pattern}`)])];
+  return unique([...exact, ...wider.map((pattern) => `under ${pattern}`)]);
 });
 
 /**
@@ -71,7 +71,7 @@ export function routesSharing<T extends KubeObject>(
   if (hosts.length === 0) return [];
   const wider = hosts.flatMap(patternsFor).map((host) => `${parentId} ${host}`);
   const narrower = hosts.filter(isWildcard).map((host) => `under ${wholeLabels(host)}`);
-  const keys = [...new Set([...wider, ...narrower])];
+  const keys = unique([...wider, ...narrower]);
   const index: Index = { name: 'exposed-host', keysOf: (object) => hostKeysOf(object, config) };
   return unique(kinds.flatMap((kind) => view.list(kind, index, keys)));
 }

@@ -44,10 +44,10 @@ export function searchIn(patterns: Iterable<string>): (host: string) => string[]
   const all = new Set(patterns);
   // Istio also takes a wildcard for part of a label, so the ends of a host are tried by length and not by label.
   const wildcards = [...all].filter((each) => isWildcard(each) && each.length <= MAX_HOST_LENGTH);
-  const lengths = [...new Set(wildcards.map(({ length }) => length - 1))];
+  const lengths = unique(wildcards.map(({ length }) => length - 1));
   return (host) => {
     const ends = lengths.filter((length) => length <= host.length).map((length) => host.slice(host.length - length));
-    return [...new Set([host, ...ends.map((end) => `*${end}`)])].filter((pattern) => all.has(pattern));
+    return unique([host, ...ends.map((end) => `*${end}`)]).filter((pattern) => all.has(pattern));
   };
 }
 

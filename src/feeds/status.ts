@@ -1,5 +1,6 @@
 // What a feed's status should say.
 import { same } from '../core/diff.ts';
+import { unique } from '../core/maps.ts';
 import type { Change } from '../core/plan.ts';
 import { addressesOf, readyOf } from '../features/allowlist/index.ts';
 import type { AddressFeed } from '../kinds/index.ts';
@@ -20,7 +21,7 @@ export function statusChange(feed: AddressFeed, result: FetchResult, now: string
   const observedGeneration = feed.metadata.generation;
   const { lookups, failure } = result;
   const hosts = lookups && addressesByHost(lookups, feed);
-  const fetched = hosts ? [...new Set(hosts.flatMap((host) => host.addresses ?? []))].sort() : result.addresses;
+  const fetched = hosts ? unique(hosts.flatMap((host) => host.addresses ?? [])).sort() : result.addresses;
   const addresses = fetched ?? addressesOf(feed);
   const conditions = feed.status?.conditions ?? [];
   const old = readyOf(feed);

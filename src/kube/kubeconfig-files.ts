@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../core/errors.ts';
+import { unique } from '../core/maps.ts';
 import { decode, isMapping, parseYaml } from '../yaml/parse.ts';
 
 export interface ClusterEntry {
@@ -60,7 +61,7 @@ export function readContext(paths: readonly string[], name?: string): { cluster:
   if (typeof cluster?.server !== 'string' || cluster.server === '') {
     const reason = context ? ` (its cluster ${JSON.stringify(context.cluster ?? '')} has no server)` : '';
     const names = files.flatMap((file) => entriesOf(file, 'context')).map((entry) => entry.name);
-    const others = [...new Set(names)].filter((other) => other !== current);
+    const others = unique(names).filter((other) => other !== current);
     const remedy = others.length > 0 ? `pass --context with one of: ${others.join(', ')}` : `check ${paths.join(', ')}`;
     throw new Error(`the kubeconfig has no usable context ${JSON.stringify(current)}${reason}; ${remedy}`);
   }

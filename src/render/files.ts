@@ -2,6 +2,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { unique } from '../core/maps.ts';
 import { decode } from '../yaml/parse.ts';
 import { readManifests, type ManifestFile } from './manifests.ts';
 
@@ -10,7 +11,7 @@ const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
 
 /** Reads files, folders and `-` for standard input, in the order given. Throws if they hold no objects. */
 export async function readPaths(paths: readonly string[]): Promise<ManifestFile> {
-  const files = (await Promise.all([...new Set(paths)].map(filesIn))).flat();
+  const files = (await Promise.all(unique(paths).map(filesIn))).flat();
   const results: ManifestFile[] = [];
   for (const file of files) {
     const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file));

@@ -3,6 +3,7 @@ import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import type { FeatureSet } from '../core/feature-set.ts';
 import type { Kind } from '../core/kind.ts';
+import { unique } from '../core/maps.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { describe, keyOf, type Ref } from '../core/metadata.ts';
 import { generatedName } from '../core/names.ts';
@@ -77,8 +78,8 @@ export function simulate(
     if (isKnown(input)) return view.current(input) ?? [];
     return others.get(input)?.some(({ refused }) => refused) ? [] : input;
   });
-  const unique = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
-  return { inputs, objects: [...new Set([...stored, ...view.all()])], findings: [...unique.values()] };
+  const byText = new Map(findings.map((finding) => [`${finding.subject} ${format(finding.problem)}`, finding]));
+  return { inputs, objects: unique([...stored, ...view.all()]), findings: [...byText.values()] };
 }
 
 export function findingsOn(object: KubeObject, problems: readonly Problem[], refused = false): Finding[] {

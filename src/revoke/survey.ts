@@ -3,7 +3,7 @@ import { auditObjects } from '../audit/report.ts';
 import { describeNodePorts, type WayIn } from '../audit/ways-in.ts';
 import type { Context } from '../core/context.ts';
 import { RECORD } from '../core/keys.ts';
-import { grouped } from '../core/maps.ts';
+import { grouped, unique } from '../core/maps.ts';
 import { annotation, compareText, describe } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { sample } from '../core/problem.ts';
@@ -75,7 +75,7 @@ function causesOn(way: WayIn, addresses: AddressList, context: Context): Cause[]
   const causes = (byCause.size > 1 ? [...byCause.values()] : [paths]).flatMap((same) => {
     const cause = judge(same[0] ?? way);
     if (!cause || same === paths) return cause ?? [];
-    return { ...cause, why: `${cause.why}, at ${sample([...new Set(same.map(({ rule }) => rule.path))])}` };
+    return { ...cause, why: `${cause.why}, at ${sample(unique(same.map(({ rule }) => rule.path)))}` };
   });
   const isOpenAnyway = causes.some(({ isPending }) => !isPending);
   return nodePorts.length === 0 || isOpenAnyway
@@ -117,7 +117,7 @@ function causeElsewhere(
   const rivals = undercutBy.filter(
     ({ admits }) => !admits || admits === 'unknown' || !admits.intersect(addresses).isEmpty,
   );
-  if (rivals.length > 0) return lasting(`undercut by ${sample([...new Set(rivals.map(({ subject }) => subject))])}`);
+  if (rivals.length > 0) return lasting(`undercut by ${sample(unique(rivals.map(({ subject }) => subject)))}`);
   const filled = policies.find((policy) => !policy.resolution.isPublic);
   if (filled && enforced && !resolution) return pending(`the list of ${filled.subject} has not been updated`);
   return undefined;

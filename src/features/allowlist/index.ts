@@ -2,6 +2,7 @@ import { controllerFor } from '../../children/controller.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { GENERATE, type AdmissionRule, type Feature, type Resource, type WebhookEntry } from '../../core/feature.ts';
+import { unique } from '../../core/maps.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { chain, unchanged, type Plan, type Step } from '../../core/plan.ts';
 import { checkKeys } from '../../core/unknown-keys.ts';
@@ -160,7 +161,7 @@ function partFor(target: Target): Feature {
 
 /** One rule for each checked kind. No controller runs these: a clash that got past them shows in the plan of the route. */
 function rulesFor(checks: readonly WriteCheck[]): AdmissionRule[] {
-  return [...new Set(checks.map(({ kind }) => kind))].map((kind) => {
+  return unique(checks.map(({ kind }) => kind)).map((kind) => {
     const own = checks.filter((check) => check.kind === kind);
     return {
       kind,

@@ -1,6 +1,6 @@
 // The endpoints that a target has from before it became a copy, and that nobody keeps current any more.
 import { isRecord } from '../../core/fields.ts';
-import { annotation, label, withAnnotations, withLabels } from '../../core/metadata.ts';
+import { annotation, label, withAnnotation, withLabels } from '../../core/metadata.ts';
 import { Endpoints, type EndpointSlice } from '../../kinds/index.ts';
 import { SLICE_MANAGER } from './slices.ts';
 
@@ -21,7 +21,7 @@ export function isLeftOver(object: EndpointSlice | Endpoints): boolean {
 
 /** Once Usher has taken an Endpoints object over, it must not look like the controller's. */
 export function withoutControllerMarks<T extends EndpointSlice | Endpoints>(object: T): T {
-  return withAnnotations(withLabels(object, { [ENDPOINTS_MANAGER]: undefined }), { [TRIGGER_TIME]: undefined });
+  return withAnnotation(withLabels(object, { [ENDPOINTS_MANAGER]: undefined }), TRIGGER_TIME, undefined);
 }
 
 /** Without either mark, the controller's object is known by its addresses: each refers to a pod by UID. */

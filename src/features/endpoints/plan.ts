@@ -3,6 +3,7 @@ import { belongsTo, childrenOf, draft, nameConflict, ownerOf, prune, type Owner 
 import type { Context } from '../../core/context.ts';
 import { RECORD, USHER } from '../../core/keys.ts';
 import type { Kind } from '../../core/kind.ts';
+import { unique } from '../../core/maps.ts';
 import { annotation, controllerOf, label, refOf, type Ref } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { changeTo, unchanged, type Change, type Plan } from '../../core/plan.ts';
@@ -73,7 +74,7 @@ function copy(target: Service, source: Ref, { view, config }: Context): Plan<Ser
     children.push(
       ...wanted.filter((slice) => !hasAddresses(slice)).flatMap(putSlice),
       ...put(endpointsFor(target, source, wanted), view.select(Endpoints, refOf(target))[0]),
-      ...prune([...new Set([...stored, ...[...present.values()].filter(isLeftOver)])], wanted),
+      ...prune(unique([...stored, ...[...present.values()].filter(isLeftOver)]), wanted),
     );
   }
   return { object: target, children, problems };

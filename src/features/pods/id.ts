@@ -1,7 +1,7 @@
 // A pod's id, and the names that follow from it.
 import type { Context } from '../../core/context.ts';
 import { LABEL, RECORD, SYNTH } from '../../core/keys.ts';
-import { annotation, describe, isTrue, label, refOf, withAnnotations, withLabels } from '../../core/metadata.ts';
+import { annotation, describe, isTrue, label, refOf, withAnnotation, withLabels } from '../../core/metadata.ts';
 import { fitLabel, fitServiceName, hash, isLabelValue, MAX_NAME_LENGTH, suffixed } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
@@ -41,7 +41,7 @@ export function assignId(pod: Pod, { view, admission }: Context): Plan<Pod> {
   if (typeof grant === 'object') problems.push(grant);
   const labelled = withLabels(pod, { [SYNTH]: id !== undefined && isLabelValue(id) ? id : undefined });
   const ownId = allocated === undefined ? undefined : (ownLabel ?? '');
-  return unchanged(withAnnotations(labelled, { [RECORD.ownId]: ownId }), ...problems);
+  return unchanged(withAnnotation(labelled, RECORD.ownId, ownId), ...problems);
 }
 
 /** Returns the GameServer's id if the pod may have it now, or why it may not. Returns undefined while it only waits. */

@@ -9,7 +9,7 @@ import {
   keyOf,
   MAX_ANNOTATION_BYTES,
   refOf,
-  withAnnotations,
+  withAnnotation,
 } from '../../core/metadata.ts';
 import type { KubeObject, Strings } from '../../core/objects.ts';
 import { warning, type Problem } from '../../core/problem.ts';
@@ -74,7 +74,7 @@ export function withInlineRoute(service: Service, { inline, claim, waitsFor }: B
     (current, output) => output.write(current, output === inline?.output ? inline.documents : []),
     service,
   );
-  const withClaim = (text?: string): Service => withAnnotations(written, { [RECORD.claim]: text });
+  const withClaim = (text?: string): Service => withAnnotation(written, RECORD.claim, text);
   if (!waitsFor) return withClaim(inline && JSON.stringify(claim));
   const waiting = withClaim(waitingFor(keyOf(refOf(waitsFor))));
   return annotationBytes(waiting) > MAX_ANNOTATION_BYTES ? withClaim() : waiting;

@@ -3,7 +3,7 @@ import { cached } from '../../core/cached.ts';
 import type { Context } from '../../core/context.ts';
 import { same } from '../../core/diff.ts';
 import { ANNOTATION } from '../../core/keys.ts';
-import { grouped } from '../../core/maps.ts';
+import { grouped, unique } from '../../core/maps.ts';
 import { byAge, keyOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { quote, sample, warning, type Problem } from '../../core/problem.ts';
@@ -117,7 +117,7 @@ function routesOverlapping(claim: Claim, context: Context): Overlap[] {
   const kind = routeKindNamed(claim.kind)?.output.kind ?? Service;
   const keys = claimKeys(claim);
   const found = keys.flatMap((key): readonly KubeObject[] => context.view.list(kind, BY_STORED_CLAIM, key));
-  return [...new Set(found)]
+  return unique(found)
     .map((route) => ({ route, claims: storedClaims(route, keys).filter((each) => overlap(each, claim)) }))
     .filter(({ claims }) => claims.length > 0)
     .sort((a, b) => byAge(a.route, b.route));
@@ -126,7 +126,7 @@ function routesOverlapping(claim: Claim, context: Context): Overlap[] {
 /** Returns at least the claims that have one of the keys. An app's Ingress is asked about once for each of its rules. */
 function storedClaims(route: KubeObject, keys: readonly string[]): Claim[] {
   const isLarge = Ingress.is(route) && (route.spec?.rules?.length ?? 0) > 16;
-  return isLarge ? [...new Set(keys.flatMap((key) => claimsByKey(route).get(key) ?? []))] : claimsOf(route);
+  return isLarge ? unique(keys.flatMap((key) => claimsByKey(route).get(key) ?? [])) : claimsOf(route);
 }
 
 /** `keys` names the settings that the user can change to end the conflict. */

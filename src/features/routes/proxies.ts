@@ -1,6 +1,7 @@
 // Which proxy a claim or a stored route is on, and which hosts the stored routes have there.
 import type { Context } from '../../core/context.ts';
 import type { Kind } from '../../core/kind.ts';
+import { unique } from '../../core/maps.ts';
 import { keyOf, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import type { Index, View } from '../../core/view.ts';
@@ -90,7 +91,7 @@ function isSameProxy(a: Proxy, b: Proxy): boolean {
 export function routesNear(hosts: readonly string[], proxy: Proxy, context: Context): KubeObject[] {
   if (proxy.api === emissary.name) {
     const keys = [...hosts.flatMap(patternsFor), ...hosts.filter(isWildcard).map((host) => `under ${host}`)];
-    return [...new Set(keys)].flatMap((key) => context.view.list(Service, BY_MAPPED_HOST, key));
+    return unique(keys).flatMap((key) => context.view.list(Service, BY_MAPPED_HOST, key));
   }
   const mayBeThere = ({ api, vendor }: Proxy): boolean =>
     api === undefined ? vendor === proxy.vendor : api === proxy.api || proxy.vendor !== undefined;

@@ -2,6 +2,7 @@
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
+import { unique } from '../../core/maps.ts';
 import { annotation, commaList, refOf } from '../../core/metadata.ts';
 import { isDnsName } from '../../core/names.ts';
 import type { KubeObject } from '../../core/objects.ts';
@@ -79,7 +80,7 @@ function readHosts(service: Service): string[] {
   if (written.length > MAX_NAMES) throw new InvalidRoute(service, 'host', `name at most ${MAX_NAMES} hosts`);
   const hosts = written.map(readHost);
   if (!hosts.every((host) => host !== undefined)) throw new InvalidRoute(service, 'host', HOST_REMEDY);
-  return [...new Set(hosts)];
+  return unique(hosts);
 }
 
 function stripsPrefix(service: Service, kind: RouteKind): boolean {

@@ -2,6 +2,7 @@
 import { cached } from '../../core/cached.ts';
 import { previousOf, type Context } from '../../core/context.ts';
 import { ANNOTATION } from '../../core/keys.ts';
+import { unique } from '../../core/maps.ts';
 import { annotation, commaList, compareText, refOf } from '../../core/metadata.ts';
 import type { KubeObject } from '../../core/objects.ts';
 import { unchanged, type Plan } from '../../core/plan.ts';
@@ -65,7 +66,7 @@ function routesWithoutHost(namespace: Namespace, context: Context): Problem[] {
   const routes = [Service, ...ROUTE_OBJECT_KINDS].flatMap((kind) =>
     view.list(kind, WITHOUT_HOST, '').filter(answersThere),
   );
-  const names = [...new Set(routes.map((route) => refOf(route).namespace))].sort(compareText);
+  const names = unique(routes.map((route) => refOf(route).namespace)).sort(compareText);
   const message = `${KEY}: the generated routes with no host in the Namespace ${sample(names, 3)} answer on these hosts too; give that Namespace hosts of its own in ${KEY}`;
   return names.length > 0 ? [warning('HostShared', message)] : [];
 }

@@ -1,4 +1,5 @@
 import { cached } from '../../../core/cached.ts';
+import { unique } from '../../../core/maps.ts';
 import { countCidrs, FAMILIES, toCidrs, type Cidr, type Family, type Span } from './cidr.ts';
 import { MAX_CIDRS, Segment } from './segment.ts';
 import { overlapsSet, setOf, spanReaching, subtract } from './spans.ts';
@@ -209,7 +210,7 @@ const IPV6 = new AddressList(FAMILIES.slice(1));
 
 /** The same entries in a few segments that have no entry in common. Large segments are shared where they can be. */
 function joined(all: readonly Segment[]): Segment[] {
-  const segments = [...new Set(all)].filter((segment) => segment.size > 0);
+  const segments = unique(all).filter((segment) => segment.size > 0);
   if (segments.length < 2) return segments;
   const size = segments.reduce((sum, segment) => sum + segment.size, 0);
   if (size > MAX_CIDRS) return [Segment.ofSet(setOfAll(segments))];

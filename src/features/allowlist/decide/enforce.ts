@@ -1,7 +1,7 @@
 import { sourceOf } from '../../../children/index.ts';
 import { previousOf } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, isTrue, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, isTrue, refOf, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { distinct, warning, type Problem } from '../../../core/problem.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -45,9 +45,11 @@ export function enforce<T extends KubeObject>(
     ? isTrue(annotation(object, RECORD.adopted))
     : ownership.isAdopted ||
       (takesOverList(target, object, ownership, context) && outputs.every((output) => keptIn(output).isEmpty));
-  const marked = withAnnotations(clear(subject, obsolete, keptIn), {
-    [RECORD.adopted]: isAdopted && outputs.length > 0 && ownRequest(object) ? 'true' : undefined,
-  });
+  const marked = withAnnotation(
+    clear(subject, obsolete, keptIn),
+    RECORD.adopted,
+    isAdopted && outputs.length > 0 && ownRequest(object) ? 'true' : undefined,
+  );
   const { namespace, name } = refOf(object);
   const stored = (): T | undefined =>
     context.admission ? previousOf(object, context) : context.view.get(target.kind, namespace, name);

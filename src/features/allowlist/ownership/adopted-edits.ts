@@ -2,6 +2,7 @@
 // it, so an edit to it would be undone in silence. A hash of the adopted list tells such an edit from a repeat.
 import { previousOf, type Context } from '../../../core/context.ts';
 import { RECORD } from '../../../core/keys.ts';
+import { unique } from '../../../core/maps.ts';
 import { annotation, commaList, withAnnotation } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import type { KubeObject } from '../../../core/objects.ts';
@@ -31,7 +32,7 @@ export function guardAdoptedList<T extends KubeObject>(
     return unchanged(withAnnotation(filled, RECORD.adoptedLists, undefined));
 
   const withHashes = (hashes: readonly (string | undefined)[]): T =>
-    withAnnotation(filled, RECORD.adoptedLists, [...new Set(hashes)].filter(Boolean).join() || undefined);
+    withAnnotation(filled, RECORD.adoptedLists, unique(hashes).filter(Boolean).join() || undefined);
   const previous = previousOf(object, context);
   const inObject = outputs.filter((output) => !output.policy);
   const hashIn = (version: T | undefined, output: Output<T>): string | undefined =>

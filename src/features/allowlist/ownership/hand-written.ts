@@ -1,6 +1,7 @@
 // Finds the list that a user wrote on an object, and says whether a request could take its place.
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
+import { unique } from '../../../core/maps.ts';
 import { compareText } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/problem.ts';
@@ -106,7 +107,7 @@ function differsBetweenRules(
 function canonical(value: unknown): unknown {
   const cidrs = typeof value === 'string' ? readEntry(value.trim())?.cidrs : undefined;
   if (cidrs) return cidrs.map(({ text }) => text).join();
-  if (Array.isArray(value)) return [...new Set(value.map((item) => JSON.stringify(canonical(item))))].sort();
+  if (Array.isArray(value)) return unique(value.map((item) => JSON.stringify(canonical(item)))).sort();
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value).filter(([, each]) => each !== undefined);
   return Object.fromEntries(fields.sort(([a], [b]) => compareText(a, b)).map(([key, each]) => [key, canonical(each)]));

@@ -157,7 +157,7 @@ export function usersListOn<T extends KubeObject>(
   const written = outputsAt(parts).map((output) =>
     !output.policy && isUsers(output) ? addressesStoredIn(output, object, context) : undefined,
   );
-  return anyOf(written) ?? anyOf([...new Set(parts.map(({ usersPolicies }) => usersPolicies))]);
+  return anyOf(written) ?? anyOf(unique(parts.map(({ usersPolicies }) => usersPolicies)));
 }
 
 /** Names the entries that someone wrote in an output, and that the requested list does not cover. */

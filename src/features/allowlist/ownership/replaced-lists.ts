@@ -3,7 +3,7 @@ import { previousOf, type Context } from '../../../core/context.ts';
 import { isRecord } from '../../../core/fields.ts';
 import { parseJson } from '../../../core/json.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, annotationBytes, MAX_ANNOTATION_BYTES, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, annotationBytes, MAX_ANNOTATION_BYTES, refOf, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { limitOn } from '../request/limit.ts';
 import { outputFor } from '../targets/index.ts';
@@ -35,7 +35,7 @@ export function withReplacedRecorded<T extends KubeObject>(
     return isEdit && !isUshers ? [] : [[key, known] as const];
   });
   const text = entries.length > 0 ? JSON.stringify(Object.fromEntries(entries)) : undefined;
-  const result = withAnnotations(planned, { [RECORD.replacedLists]: text });
+  const result = withAnnotation(planned, RECORD.replacedLists, text);
   // To close the object matters more than to keep the record.
   return text !== undefined && annotationBytes(result) > MAX_ANNOTATION_BYTES ? planned : result;
 }
@@ -49,11 +49,11 @@ export function withReplacedRestored<T extends KubeObject>(
   const restored = [...recordOf(object)].reduce((current, [key, text]) => {
     const output = outputFor(target, key);
     if (!output || output.policy || isEdited(output, object, context)) return current;
-    if (isAnnotation(output)) return withAnnotations(current, { [key]: text });
+    if (isAnnotation(output)) return withAnnotation(current, key, text);
     const list = strictList(text);
     return list ? output.write(current, list, context) : current;
   }, released);
-  return withAnnotations(restored, { [RECORD.replacedLists]: undefined });
+  return withAnnotation(restored, RECORD.replacedLists, undefined);
 }
 
 function recordOf(object: KubeObject): Map<string, string> {

@@ -3,6 +3,7 @@
 import { childrenOf, ownerOf, sourceOf } from '../../../children/index.ts';
 import { same } from '../../../core/diff.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
+import { unique } from '../../../core/maps.ts';
 import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
@@ -136,7 +137,7 @@ function opensDuringGap<T extends KubeObject>(
     ...storedPaths(target, version, now),
     ...target.accessOf(version, now).flatMap(({ path }) => path ?? []),
   ]);
-  return [...new Set(paths)].some((path) => {
+  return unique(paths).some((path) => {
     const allowed = after(path).concat(denyAllList(now.config));
     if (!earlier(path).admitsEveryone) return !allowed.concat(earlier(path)).covers(meanwhile(path));
     // A route without a list is open only where it serves now. Even a new gateway may face other networks.

@@ -4,7 +4,7 @@ import { recordedOwnerOf } from '../../../children/index.ts';
 import type { Clock } from '../../../core/clock.ts';
 import { parseJson } from '../../../core/json.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { annotation, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { Index } from '../../../core/view.ts';
 
@@ -29,11 +29,11 @@ export function hasPendingWrite(policy: KubeObject): boolean {
 /** `until` only tells one note from the next. No replica compares it with its own clock. */
 export function withPendingWrite<P extends KubeObject>(policy: P, write: PendingWrite, { now }: Clock): P {
   const until = new Date(now + WAIT_MS).toISOString();
-  return withAnnotations(policy, { [RECORD.pendingWrite]: JSON.stringify({ until, ...write }) });
+  return withAnnotation(policy, RECORD.pendingWrite, JSON.stringify({ until, ...write }));
 }
 
 export function withoutPendingWrite<P extends KubeObject>(policy: P): P {
-  return withAnnotations(policy, { [RECORD.pendingWrite]: undefined });
+  return withAnnotation(policy, RECORD.pendingWrite, undefined);
 }
 
 /**

@@ -4,7 +4,7 @@ import { childrenOf, ownerOf, prune } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { MANAGED_BY, RECORD } from '../../../core/keys.ts';
 import { grouped } from '../../../core/maps.ts';
-import { controllerOf, describe, refOf, withAnnotations, withLabels } from '../../../core/metadata.ts';
+import { controllerOf, describe, refOf, withAnnotation, withLabels } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { changeTo, inOrder, waitingOn, type Change, type ChildChange } from '../../../core/plan.ts';
 import { policyTypesOf } from '../targets/index.ts';
@@ -135,7 +135,7 @@ export function handOverPolicies<T extends KubeObject>(
     if (!template) return prune([policy]);
     const kept = type.withList({ ...policy, ...template, metadata: policy.metadata }, type.listOf(policy) ?? []);
     const unlabelled = withLabels(withoutPendingWrite(kept), { [MANAGED_BY]: undefined });
-    return changeTo(policy, withAnnotations(unlabelled, { [RECORD.source]: undefined }));
+    return changeTo(policy, withAnnotation(unlabelled, RECORD.source, undefined));
   };
   const writes = policyTypesOf(target).flatMap((type) =>
     childrenOf(context.view, ownerOf(route), [type.kind]).flatMap((policy) => handOver(type, policy)),

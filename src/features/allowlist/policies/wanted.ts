@@ -3,7 +3,7 @@ import { draft, type Owner } from '../../../children/index.ts';
 import type { Context } from '../../../core/context.ts';
 import { same } from '../../../core/diff.ts';
 import { RECORD } from '../../../core/keys.ts';
-import { describe, refOf, withAnnotations, withLabels } from '../../../core/metadata.ts';
+import { describe, refOf, withAnnotation, withAnnotations, withLabels } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import type { AddressList } from '../addresses/address-list.ts';
 import { attachesItself, keysInUse } from '../ownership/managed-keys.ts';
@@ -104,7 +104,7 @@ function templatesOf<T extends KubeObject>(
   return policy
     .templatesFor(route, context)
     .map((template) => ({ ...template, metadata: { namespace, ...template.metadata } }))
-    .map((template) => (path === OTHER_PATHS ? template : withAnnotations(template, { [RECORD.managedPaths]: path })));
+    .map((template) => (path === OTHER_PATHS ? template : withAnnotation(template, RECORD.managedPaths, path)));
 }
 
 /** The policy object as Usher stores it, without the annotations and labels that would switch it off. */

@@ -1,5 +1,6 @@
 // Checks whether an object's controller enforces the list that was asked for.
 import type { Context } from '../../../core/context.ts';
+import { unique } from '../../../core/maps.ts';
 import { describe, refOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { changesFor } from '../../../core/plan.ts';
@@ -95,7 +96,7 @@ type Finding = Omit<Inspection, 'kind' | 'namespace' | 'name'>;
 
 /** Judges an object by who really gets in. */
 function withUndercuts(own: Finding, undercuts: readonly Undercut[]): Finding {
-  const rivals = [...new Set(undercuts.map(({ by }) => by))];
+  const rivals = unique(undercuts.map(({ by }) => by));
   return {
     ...own,
     state: stateOf(own.state === 'out-of-step', true),
@@ -110,7 +111,7 @@ type Admitted = Pick<Standing, 'enforced' | 'hasUnreadableList'>;
 
 /** Who gets in where any one of the lists may apply. */
 export function admittingAnyOf(lists: readonly (StoredAddresses | undefined)[]): Admitted {
-  const admits = anyOf([...new Set(lists)]);
+  const admits = anyOf(unique(lists));
   return { enforced: admits === 'unknown' ? undefined : admits, hasUnreadableList: admits === 'unknown' };
 }
 

@@ -1,6 +1,6 @@
 // Judges each path of an object by who really gets in there.
 import type { Context } from '../../../core/context.ts';
-import { grouped, memoized } from '../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../core/maps.ts';
 import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { isHttp } from '../../../exposure/exposure.ts';
@@ -43,7 +43,7 @@ export function contestedPathsOf(
       const whole = all.filter(({ isWholePath }) => isAtEveryHost && isWholePath);
       const rest = all.filter(({ isWholePath }) => !isAtEveryHost || !isWholePath);
       return [
-        { served, undercutBy: [...new Set(whole.map(({ by }) => by))] },
+        { served, undercutBy: unique(whole.map(({ by }) => by)) },
         ...rest.map(({ urls: { host, path: match }, by }) => ({
           served: { ...served, hosts: [host], rule: { ...served.rule, path: match.path, pathType: match.pathType } },
           undercutBy: [by],

@@ -1,6 +1,7 @@
 // A list that goes by the connection's address and names a CDN admits whoever comes through that CDN.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
+import { unique } from '../../../core/maps.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unlessUnknown } from '../../../core/view.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -17,7 +18,7 @@ export function knownProxies(objects: readonly KubeObject[], context: Context): 
     const parts = target?.outputs.some(takesVia) ? unlessUnknown(() => target.accessOf(object, context)) : [];
     return parts.flatMap(({ proxies }) => proxies ?? []);
   });
-  return AddressList.union([...new Set(lists)]).without(denyAllList(context.config));
+  return AddressList.union(unique(lists)).without(denyAllList(context.config));
 }
 
 /** Judges the paths that admit any of these proxies by their connections as public. */

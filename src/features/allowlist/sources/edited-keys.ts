@@ -1,7 +1,7 @@
 // Which keys of a providers ConfigMap an edit can reach. It works out no list, so that large providers elsewhere cost nothing.
 import type { Context } from '../../../core/context.ts';
 import type { Write } from '../../../core/feature.ts';
-import { grouped } from '../../../core/maps.ts';
+import { grouped, unique } from '../../../core/maps.ts';
 import { refOf } from '../../../core/metadata.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import type { Budget } from '../addresses/budget.ts';
@@ -19,7 +19,7 @@ function textsIn(configMap: ConfigMap | undefined, { config }: Context): Map<str
 export function editedKeys({ before, after }: Write<ConfigMap>, context: Context): string[] {
   const [old, next] = [textsIn(before, context), textsIn(after, context)];
   const lengthOf = (name: string): number => (old.get(name)?.length ?? 0) + (next.get(name)?.length ?? 0);
-  return [...new Set([...next.keys(), ...old.keys()])]
+  return unique([...next.keys(), ...old.keys()])
     .filter((name) => old.get(name) !== next.get(name))
     .sort((a, b) => lengthOf(a) - lengthOf(b));
 }
@@ -30,7 +30,7 @@ export function withDependents(names: readonly string[], { after }: Write<Config
   if (reached.size === 0) return reached;
   const texts = textsIn(after, context);
   const keys = new Set([...names, ...texts.keys()]);
-  const keysIn = (text: string): string[] => [...new Set(wordsOf(text).filter((word) => keys.has(word)))];
+  const keysIn = (text: string): string[] => unique(wordsOf(text).filter((word) => keys.has(word)));
   const others = [...texts].filter(([name]) => !reached.has(name));
   const namedBy = grouped(others.flatMap(([name, text]) => keysIn(text).map((key) => [key, name] as const)));
   // The loop also visits the names that it adds.

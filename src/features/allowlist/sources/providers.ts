@@ -1,6 +1,7 @@
 // Turns a request into addresses. A provider is read once for each edit, and a request resolved once for all its objects.
 import { cached } from '../../../core/cached.ts';
 import type { Context } from '../../../core/context.ts';
+import { unique } from '../../../core/maps.ts';
 import { distinct, type Problem } from '../../../core/problem.ts';
 import type { ConfigMap } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -108,5 +109,5 @@ function asksForEveryone({ steps, definition, list }: Evaluation): boolean {
 export function namesAskedFor({ evaluation }: Resolution): string[] {
   const steps = evaluation.steps.filter(isIncluded);
   const names = steps.flatMap(({ term, named }) => named?.origin.name ?? (term.name === undefined ? term.written : []));
-  return [...new Set(names)];
+  return unique(names);
 }

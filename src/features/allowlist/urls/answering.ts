@@ -1,5 +1,6 @@
 // The routes that can answer a URL.
 import type { Context } from '../../../core/context.ts';
+import { unique } from '../../../core/maps.ts';
 import { compareText, describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { includedBy } from '../../../exposure/contour.ts';
@@ -72,5 +73,5 @@ function pathsIn({ path }: Url): PathMatch[] {
 export function withIncluded(routes: readonly KubeObject[], { view }: Context): KubeObject[] {
   const roots = routes.filter((route) => HTTPProxy.is(route));
   if (roots.length === 0) return [...routes];
-  return [...new Set([...routes, ...roots.flatMap((root) => includedBy(root, view))])];
+  return unique([...routes, ...roots.flatMap((root) => includedBy(root, view))]);
 }

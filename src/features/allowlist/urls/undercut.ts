@@ -2,7 +2,7 @@
 // proxy drops is undercut by any broader route that admits more.
 import type { Context } from '../../../core/context.ts';
 import type { Kind } from '../../../core/kind.ts';
-import { grouped, memoized, once } from '../../../core/maps.ts';
+import { grouped, memoized, once, unique } from '../../../core/maps.ts';
 import { compareText, describe, keyOf } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { unlessUnknown } from '../../../core/view.ts';
@@ -52,7 +52,7 @@ export interface Undercut {
 export class RouteComparison {
   readonly pathsOf = memoized((route: KubeObject) => pathsOf(route, this.context).filter(hasKnownHost));
   private readonly admittedBy = memoized((route: KubeObject) =>
-    anyOf([...new Set(this.pathsOf(route).map(({ admits }) => admits))]),
+    anyOf(unique(this.pathsOf(route).map(({ admits }) => admits))),
   );
   private readonly matchesOf = memoized((route: KubeObject) => matchesIn(this.pathsOf(route)));
   private readonly routesAbove = memoized((kind: Kind) =>
@@ -70,7 +70,7 @@ export class RouteComparison {
     if (!neighbours.some((other) => mayBeDropped || mayShareBackend(route, other))) return [];
     const closed = this.closedPathsOf(route);
     if (closed.length === 0) return [];
-    const lists = [...new Set(closed.map(({ admits }) => admits))];
+    const lists = unique(closed.map(({ admits }) => admits));
     const isDropped = closed.some((path) => whyDropped(path));
     const others = neighbours
       .filter((other) => isDropped || mayShareBackend(route, other))

@@ -1,7 +1,7 @@
 // F5's NGINX Ingress Controller takes its list from a Policy, which the user writes and Usher fills.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { memoized } from '../../../core/maps.ts';
+import { memoized, unique } from '../../../core/maps.ts';
 import { refOf } from '../../../core/metadata.ts';
 import { F5Policy, TransportServer, VirtualServer } from '../../../kinds/index.ts';
 import type { AddressList } from '../addresses/address-list.ts';
@@ -51,7 +51,7 @@ function usersListOn(server: VirtualServer, context: Context): AddressList | und
     const own = listsIn(route.policies);
     return own.length > 0 ? anyOf(own) : inherited;
   });
-  return routes.length > 0 ? anyOf([...new Set(lists)]) : inherited;
+  return routes.length > 0 ? anyOf(unique(lists)) : inherited;
 }
 
 export const f5: Vendor = {

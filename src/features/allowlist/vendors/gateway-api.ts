@@ -1,5 +1,6 @@
 // What the routes of the Gateway API have in common, and the kinds that no implementation takes a list for.
 import { same } from '../../../core/diff.ts';
+import { unique } from '../../../core/maps.ts';
 import type { Index } from '../../../core/view.ts';
 import { hostnamesOf } from '../../../exposure/gateway-api.ts';
 import { isMeshParent, parentIdsOf, type AnyRoute } from '../../../exposure/gateway-parents.ts';
@@ -48,4 +49,4 @@ export const gatewayApi: Vendor = {
 };
 
 /** Routes by the `idOf` of each of their parents. */
-export const BY_PARENT: Index<AnyRoute> = { name: 'parent-id', keysOf: (route) => [...new Set(parentIdsOf(route))] };
+export const BY_PARENT: Index<AnyRoute> = { name: 'parent-id', keysOf: (route) => unique(parentIdsOf(route)) };

@@ -1,4 +1,5 @@
 import type { Context } from '../../../core/context.ts';
+import { unique } from '../../../core/maps.ts';
 import { annotation, describe, refOf } from '../../../core/metadata.ts';
 import { Service, type Ingress } from '../../../kinds/index.ts';
 import { AddressList } from '../addresses/address-list.ts';
@@ -43,7 +44,7 @@ function parse(text: string): AddressList | undefined {
 function listsOnBackends(ingress: Ingress, { view }: Context): (Obstacle | undefined)[] {
   const paths = (ingress.spec?.rules ?? []).flatMap((rule) => rule.http?.paths ?? []);
   const backends = [ingress.spec?.defaultBackend, ...paths.map((path) => path.backend)];
-  return [...new Set(backends.flatMap((backend) => backend?.service?.name ?? []))].map((name) => {
+  return unique(backends.flatMap((backend) => backend?.service?.name ?? [])).map((name) => {
     const service = view.get(Service, refOf(ingress).namespace, name);
     const key = [OUTPUT, OLD_PREFIX_OUTPUT].find((each) => annotation(service, each) !== undefined);
     return service && key ? { message: `${key} on ${describe(service)} overrules the list; remove it` } : undefined;

@@ -1,5 +1,6 @@
 // ingress-nginx, and Traefik's provider for its annotations from 3.7 on.
 import type { Context } from '../../../core/context.ts';
+import { unique } from '../../../core/maps.ts';
 import { annotation, commaList, controllerOf, describe, refOf } from '../../../core/metadata.ts';
 import { warning } from '../../../core/problem.ts';
 import type { Index } from '../../../core/view.ts';
@@ -91,10 +92,8 @@ const MAIN_BY_LOCATION: Index<Ingress> = {
 
 /** Returns none unless each of the canary's paths has one. */
 function mainsOf(canary: Ingress, { view }: Context): Ingress[] {
-  const byLocation = [...new Set(locationsOf(canary))].map((location) =>
-    view.list(Ingress, MAIN_BY_LOCATION, location),
-  );
-  return byLocation.some((found) => found.length === 0) ? [] : [...new Set(byLocation.flat())];
+  const byLocation = unique(locationsOf(canary)).map((location) => view.list(Ingress, MAIN_BY_LOCATION, location));
+  return byLocation.some((found) => found.length === 0) ? [] : unique(byLocation.flat());
 }
 
 /** There are none if the main Ingresses keep out everyone whom the canary asks to keep out. */

@@ -2,6 +2,7 @@
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
 import type { Kind } from '../../../core/kind.ts';
+import { unique } from '../../../core/maps.ts';
 import { annotation, commaList, describe, keyOf, refOf, type Ref } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { withWrite } from '../../../core/overlay-view.ts';
@@ -40,10 +41,10 @@ function pluginRefsOf(object: KubeObject): Ref[] {
   });
 }
 
-const BY_PLUGIN: Index = { name: 'kong-plugin', keysOf: (object) => [...new Set(pluginRefsOf(object).map(keyOf))] };
+const BY_PLUGIN: Index = { name: 'kong-plugin', keysOf: (object) => unique(pluginRefsOf(object).map(keyOf)) };
 const BY_GRANTEE: Index<ReferenceGrant> = {
   name: 'kong-grantee',
-  keysOf: (grant) => [...new Set(grant.spec?.from?.map(({ namespace }) => `${refOf(grant).namespace} ${namespace}`))],
+  keysOf: (grant) => unique(grant.spec?.from?.map(({ namespace }) => `${refOf(grant).namespace} ${namespace}`)),
 };
 
 /** A plugin that a consumer names too applies only to that consumer's requests, and no longer to the route. */
@@ -55,7 +56,7 @@ function isForConsumers(plugin: KongPlugin, view: View): boolean {
 }
 
 function pluginsOf(ingress: Ingress, context: Context): KongPlugin[] {
-  return [...new Set(commaList(annotation(ingress, PLUGINS_KEY)))]
+  return unique(commaList(annotation(ingress, PLUGINS_KEY)))
     .flatMap((name) => context.view.get(KongPlugin, refOf(ingress).namespace, name) ?? [])
     .filter(({ plugin }) => plugin === PLUGIN);
 }
@@ -86,7 +87,7 @@ const dialect: Dialect = {
 function openedBy(consumer: KubeObject, context: AllowlistContext): Problem[] {
   const listWith = (stored: KubeObject | undefined, ingress: Ingress): AddressList | undefined =>
     usersListOn(ingress, { ...context, view: withWrite(context.view, consumer, stored) });
-  return [...new Set(pluginRefsOf(consumer).flatMap((ref) => context.view.list(Ingress, BY_PLUGIN, keyOf(ref))))]
+  return unique(pluginRefsOf(consumer).flatMap((ref) => context.view.list(Ingress, BY_PLUGIN, keyOf(ref))))
     .filter((ingress) => listWith(undefined, ingress) && !listWith(consumer, ingress))
     .map((ingress) => {
       const mustHold = context.governing(ingress).resolution()?.isPublic === false;

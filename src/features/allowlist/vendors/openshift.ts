@@ -1,7 +1,7 @@
 // OpenShift's router takes its list from an annotation of a Route. It copies those of an Ingress to the Routes that it
 // generates, and compares them whole.
 import type { Context } from '../../../core/context.ts';
-import { annotation, controllerOf, refOf, withAnnotations } from '../../../core/metadata.ts';
+import { annotation, controllerOf, refOf, withAnnotation } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { CLASS_ANNOTATION } from '../../../exposure/ingress-class.ts';
 import { Ingress, IngressClass, OpenShiftRoute } from '../../../kinds/index.ts';
@@ -20,8 +20,8 @@ function outputAt<T extends KubeObject>(key: string): Output<T> {
     read: (object) => annotation(object, key)?.trim().replace(/\s+/g, ','),
     parse: (_text, object) => parse(annotation(object, key) ?? ''),
     adapt: withoutMapped,
-    write: (object, list) => withAnnotations(object, { [key]: list.texts.join(' ') }),
-    remove: (object) => withAnnotations(object, { [key]: undefined }),
+    write: (object, list) => withAnnotation(object, key, list.texts.join(' ')),
+    remove: (object) => withAnnotation(object, key, undefined),
   };
 }
 

@@ -1,6 +1,6 @@
 // Emissary reads Mappings from an annotation of the Service itself, beside any documents that the user wrote there.
 import type { Config } from '../../../core/config.ts';
-import { refOf, withAnnotations } from '../../../core/metadata.ts';
+import { refOf, withAnnotation } from '../../../core/metadata.ts';
 import { hash } from '../../../core/names.ts';
 import { orAnyHost } from '../../../exposure/match.ts';
 import type { Service } from '../../../kinds/index.ts';
@@ -58,7 +58,7 @@ function withMappings(service: Service, documents: readonly string[]): Service {
   const users = kept.join('');
   const separator = users === '' || users.endsWith('\n') || documents.length === 0 ? '' : '\n';
   const text = users + separator + documents.join('');
-  return withAnnotations(service, { [MAPPINGS]: text.trim() === '' ? undefined : text });
+  return withAnnotation(service, MAPPINGS, text.trim() === '' ? undefined : text);
 }
 
 /** Finds the first `name`, in YAML or JSON. A YAML parser would hold up admission for seconds on a large malformed text. */

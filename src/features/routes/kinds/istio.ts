@@ -1,6 +1,7 @@
 // An Istio VirtualService, on gateways, inside the mesh, or both.
 import type { Config } from '../../../core/config.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
+import { unique } from '../../../core/maps.ts';
 import { annotation, commaList, refOf, type Ref } from '../../../core/metadata.ts';
 import type { Problem } from '../../../core/problem.ts';
 import type { View } from '../../../core/view.ts';
@@ -50,7 +51,7 @@ function hostsOf(service: Service, match: RouteMatch, config: Config): string[] 
   }
   // Istio reads a name without a dot as a Service's, and rejects a host that a wildcard in the same list covers.
   const hosts = match.hosts.map((host) => qualifiedHost(host, match.service.namespace, config));
-  return [...new Set(hosts)].filter((host) => !hosts.some((other) => other !== host && covers(other, host)));
+  return unique(hosts).filter((host) => !hosts.some((other) => other !== host && covers(other, host)));
 }
 
 function validate(service: Service, route: Route): void {

@@ -1,5 +1,6 @@
 // The wording of a preview.
 import type { Config } from '../../../../core/config.ts';
+import { unique } from '../../../../core/maps.ts';
 import { describe } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { format, warning, type Problem } from '../../../../core/problem.ts';
@@ -144,7 +145,7 @@ function brokenException(names: string, [{ now, next }]: Effects): Problem {
 
 /** A group has an effect for each of its paths. */
 function objectsOf(effects: readonly Effect[]): KubeObject[] {
-  return [...new Set(effects.map(({ group }) => group))].flatMap((group) => group.objects);
+  return unique(effects.map(({ group }) => group)).flatMap((group) => group.objects);
 }
 
 function objects(count: number): string {

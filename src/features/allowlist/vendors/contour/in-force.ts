@@ -1,5 +1,6 @@
 // Who gets in through an HTTPProxy as it is stored.
 import type { Context } from '../../../../core/context.ts';
+import { unique } from '../../../../core/maps.ts';
 import { includedBy, isRoot } from '../../../../exposure/contour.ts';
 import { HTTPProxy, type ProxyRoute } from '../../../../kinds/index.ts';
 import { AddressList } from '../../addresses/address-list.ts';
@@ -48,7 +49,7 @@ export function accessOf(proxy: HTTPProxy, context: Context): Access<HTTPProxy>[
   }));
   const included = includedBy(proxy, context.view).flatMap(routesOf);
   if (included.length === 0) return own.length > 0 ? own : [{ output, admits: ofHost }];
-  const admits = anyOf([...new Set(included.map(admittedAt))]);
+  const admits = anyOf(unique(included.map(admittedAt)));
   return [...own, { output, admits, usersPolicies: anyOf(own.map(({ usersPolicies }) => usersPolicies)) }];
 }
 

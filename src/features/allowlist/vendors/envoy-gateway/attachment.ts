@@ -2,7 +2,7 @@
 // internal/gatewayapi/securitypolicy.go.
 import { cached } from '../../../../core/cached.ts';
 import type { Kind } from '../../../../core/kind.ts';
-import { grouped, memoized } from '../../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../../core/maps.ts';
 import { byAge, describe, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -94,7 +94,7 @@ function scopesOf(policy: SecurityPolicy): string[] {
   const selected = (policy.spec?.targetSelectors ?? []).map(
     ({ kind, namespaces }) => `${kind}/${(namespaces?.from ?? 'Same') === 'Same' ? namespace : ANY}/${ANY}`,
   );
-  return [...new Set([...named, ...selected])];
+  return unique([...named, ...selected]);
 }
 
 /** The scopes that an object lies in. */
@@ -132,9 +132,7 @@ export function parentsNear(policy: SecurityPolicy, view: View): (Gateway | List
 }
 
 function inScopesOf<T extends KubeObject>(policy: SecurityPolicy, kinds: readonly Kind<T>[], view: View): T[] {
-  return [
-    ...new Set(scopesOf(policy).flatMap((scope) => kinds.flatMap((kind) => view.list(kind, TARGETS_BY_SCOPE, scope)))),
-  ];
+  return unique(scopesOf(policy).flatMap((scope) => kinds.flatMap((kind) => view.list(kind, TARGETS_BY_SCOPE, scope))));
 }
 
 function appliesTo(policy: SecurityPolicy, route: EnvoyRoute, view: View): boolean {
@@ -203,7 +201,7 @@ export function policiesAbove(
     const listeners = listenersOf(parent, serves).filter(({ hostname = ANY_HOST }) => isServed(hostname));
     return listeners.length === 0 ? [forAll] : listeners.map(({ name }) => winnerOn(object, name) ?? forAll);
   });
-  return [...new Set(inherited)];
+  return unique(inherited);
 }
 
 /** A TLS listener can pass on to a TCPRoute what it has decrypted. */

@@ -3,7 +3,7 @@ import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { memoized } from '../../../../core/maps.ts';
+import { memoized, unique } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
 import { blocker, warning, type Problem } from '../../../../core/problem.ts';
@@ -81,7 +81,7 @@ function problemsBelow(
     .flatMap((each) => ROUTE_KINDS.flatMap((kind) => view.list<EnvoyRoute>(kind, BY_PARENT, idOf(each))))
     .filter((route) => hasStoredPolicy(route, view));
   const inheritedBy = memoized((route: EnvoyRoute) => policiesAbove(route, view));
-  return [...new Set(policies)].flatMap((policy) => {
+  return unique(policies).flatMap((policy) => {
     const identity = `${idOf(policy)} on ${idOf(parent)}`;
     const route = routes.find((each) => switchedOffIn(policy, each, view) && inheritedBy(each).includes(policy));
     if (route) {

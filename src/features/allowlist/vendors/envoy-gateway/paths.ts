@@ -2,7 +2,7 @@
 // the rule takes, however its path is spelt.
 import type { Context } from '../../../../core/context.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { grouped } from '../../../../core/maps.ts';
+import { grouped, unique } from '../../../../core/maps.ts';
 import { readerOf } from '../../../../exposure/index.ts';
 import { widened } from '../../../../exposure/match.ts';
 import { OTHER_PATHS, prefixOf } from '../../request/paths.ts';
@@ -26,8 +26,7 @@ export function namesOfRulesAt(path: string, paths: readonly string[], route: En
 export function prefixesByRule(route: EnvoyRoute, paths: readonly string[]): (rule: number) => (string | undefined)[] {
   const matches = paths.length > 1 ? ruleSetOf(route).matches : [];
   const byRule = grouped(matches.map((match) => [match.position, prefixOf(widened(match), paths)]));
-  return (rule) =>
-    [...new Set(byRule.get(rule) ?? [OTHER_PATHS])].map((path) => (path === OTHER_PATHS ? undefined : path));
+  return (rule) => unique(byRule.get(rule) ?? [OTHER_PATHS]).map((path) => (path === OTHER_PATHS ? undefined : path));
 }
 
 export function pathObstacles(route: EnvoyRoute, paths: readonly string[], { view }: Context): string[] {

@@ -2,7 +2,7 @@
 // for each of its rules, which replaces the route's there.
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { ANNOTATION, RECORD } from '../../../../core/keys.ts';
-import { memoized } from '../../../../core/maps.ts';
+import { memoized, unique } from '../../../../core/maps.ts';
 import { annotation, describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { warning } from '../../../../core/problem.ts';
 import type { View } from '../../../../core/view.ts';
@@ -108,7 +108,7 @@ export function hasStoredPolicy(route: EnvoyRoute, view: View): boolean {
 /** The user's policies that Usher's would lose to or switch off. `accessOf` says which list applies until that is resolved. */
 function clashesOf(route: EnvoyRoute, parents: readonly Parent[], view: View): Obstacle[] {
   const policies = policiesOn(route, view);
-  const rivals = [...new Set([undefined, ...ruleNamesOf(route)])]
+  const rivals = unique([undefined, ...ruleNamesOf(route)])
     .flatMap((section) => policies.get(section) ?? [])
     .filter((policy) => !isOwnPolicy(policy, route))
     .map(
@@ -121,7 +121,7 @@ function clashesOf(route: EnvoyRoute, parents: readonly Parent[], view: View): O
     return `${describe(policy)} applies to this ${route.kind}'s Gateway, and a list here would switch off ${lost}; put ${ANNOTATION.allow} on that policy, or on a SecurityPolicy for this route that repeats them`;
   });
   return [
-    ...[...new Set([...rivals, ...above])].map((message) => ({ message, keepsStoredList: true })),
+    ...unique([...rivals, ...above]).map((message) => ({ message, keepsStoredList: true })),
     ...(TCPRoute.is(route) ? sharedListenerObstacles(route, view) : []),
   ];
 }

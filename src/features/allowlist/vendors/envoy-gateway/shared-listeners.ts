@@ -1,6 +1,7 @@
 // Envoy Gateway puts a TCPRoute's policy on every route of its listener, and the first policy to get there stays. So a
 // TCPRoute with a list needs its listeners to itself.
 import type { Kind } from '../../../../core/kind.ts';
+import { unique } from '../../../../core/maps.ts';
 import { describe, refOf } from '../../../../core/metadata.ts';
 import type { View } from '../../../../core/view.ts';
 import { acceptsRoute, idOf, listenersOf, parentIdsOf, type AnyRoute } from '../../../../exposure/gateway-parents.ts';
@@ -28,7 +29,7 @@ export function sharingListeners(route: AnyRoute, view: View): AnyRoute[] {
   const siblings = parentIdsOf(route).flatMap((id) =>
     CONNECTION_KINDS.flatMap((kind) => view.list(kind, BY_PARENT, id)),
   );
-  return [...new Set(own.size > 0 ? siblings : [])].filter(
+  return unique(own.size > 0 ? siblings : []).filter(
     (other) => idOf(other) !== idOf(route) && listenerIdsOf(other, view).some((id) => own.has(id)),
   );
 }

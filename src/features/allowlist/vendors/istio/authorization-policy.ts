@@ -1,5 +1,6 @@
 // Reads and writes the list in an AuthorizationPolicy.
 import type { Kind } from '../../../../core/kind.ts';
+import { unique } from '../../../../core/maps.ts';
 import { annotation, refOf } from '../../../../core/metadata.ts';
 import { sample } from '../../../../core/problem.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
@@ -33,7 +34,7 @@ function fieldOf(policy: AuthorizationPolicy): 'remoteIpBlocks' | 'notRemoteIpBl
 /** The hosts that the policy's rules name, without ports. */
 export function hostsIn({ spec }: AuthorizationPolicy): string[] {
   const hosts = (spec?.rules ?? []).flatMap(({ to = [] }) => to.flatMap(({ operation }) => operation?.hosts ?? []));
-  return [...new Set(hosts.map(withoutPort))];
+  return unique(hosts.map(withoutPort));
 }
 
 export const authorizationPolicy: Omit<PolicyType<AuthorizationPolicy>, 'unusedPart'> = {
@@ -62,7 +63,7 @@ function hasPlaceForList({ from }: Rule): boolean {
 /** The fields by which a rule tells clients apart, other than the list. */
 function otherConditionsOf(rule: Rule): string[] {
   const inSources = (rule.from ?? []).flatMap(({ source }) => otherFields(source, 'notRemoteIpBlocks'));
-  return [...new Set([...inSources, ...otherFields(rule, 'from', 'to')])];
+  return unique([...inSources, ...otherFields(rule, 'from', 'to')]);
 }
 
 /** A DENY rule matches only where all of its parts do, so a list beside another condition weakens both. */

@@ -1,7 +1,7 @@
 // Which hosts a route gets from Istio's gateways, and which other routes get them too.
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
-import { grouped } from '../../../../core/maps.ts';
+import { grouped, unique } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import { EVERYTHING, type Index, type View } from '../../../../core/view.ts';
 import type { EntryPoint, Rule } from '../../../../exposure/exposure.ts';
@@ -123,7 +123,7 @@ export function routesNaming(gateway: AnyGateway, host: string, context: Context
   const sets = patternsFor(host).flatMap((pattern) => acceptedSetsOf(gateway, `host ${pattern}`, context.view));
   const routesAt = (id: string): GatewayRoute[] =>
     routesSharing<GatewayRoute>([host], [HTTPRoute, GRPCRoute], context, id);
-  return [...new Set([gateway, ...new Set(sets)].map(idOf).flatMap(routesAt))];
+  return unique([gateway, ...new Set(sets)].map(idOf).flatMap(routesAt));
 }
 
 const BY_GATEWAY: Index<VirtualService> = { name: 'gateway-ref', keysOf: (route) => gatewayRefsOf(route).map(keyOf) };
@@ -137,7 +137,7 @@ export function routesOn(parent: AnyGateway | ListenerSet, view: View): readonly
   if (IstioGateway.is(parent)) return view.list(VirtualService, BY_GATEWAY, keyOf(refOf(parent)));
   const ids = [parent, ...(Gateway.is(parent) ? listenerSetsOf(parent, view) : [])].map(idOf);
   const kinds = [HTTPRoute, GRPCRoute];
-  return [...new Set(ids.flatMap((id) => kinds.flatMap((kind) => view.list<GatewayRoute>(kind, BY_PARENT, id))))];
+  return unique(ids.flatMap((id) => kinds.flatMap((kind) => view.list<GatewayRoute>(kind, BY_PARENT, id))));
 }
 
 /** Every stored route that may be served by the gateway's pods. */

@@ -1,7 +1,7 @@
 // Knative gives one VirtualService a public host and its Service's names, and serves those names only from a second
 // Gateway on the same pods, for callers inside the cluster. A list is for the public host, and must leave those callers alone.
 import type { Context } from '../../../../core/context.ts';
-import { memoized } from '../../../../core/maps.ts';
+import { memoized, unique } from '../../../../core/maps.ts';
 import { keyOf, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -36,7 +36,7 @@ export function clusterLocalHostsOf(route: KubeObject, { view, config }: Context
       .filter(({ gateways = [] }) => gateways.length === 0 || !gateways.every(isInside))
       .map(({ authority }) => (authority?.exact ?? authority?.prefix ?? '').toLowerCase().replace(/:.*/, '')),
   );
-  const lengths = [...new Set([...starts].map(({ length }) => length))];
+  const lengths = unique([...starts].map(({ length }) => length));
   return new Set(names.filter((host) => !lengths.some((length) => starts.has(host.slice(0, length)))));
 }
 
@@ -45,7 +45,7 @@ const BY_OUTWARD_PORT: Index<Service> = {
   keysOf({ spec }) {
     const isOutward = spec?.type === 'LoadBalancer' || spec?.type === 'NodePort' || spec?.externalIPs?.length;
     const ports = isOutward ? (spec.ports ?? []) : [];
-    return [...new Set(ports.flatMap(({ port, targetPort = port }) => [String(port), String(targetPort)]))];
+    return unique(ports.flatMap(({ port, targetPort = port }) => [String(port), String(targetPort)]));
   },
 };
 

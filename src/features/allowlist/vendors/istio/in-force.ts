@@ -3,7 +3,7 @@
 import { sourceOf } from '../../../../children/index.ts';
 import { idOf } from '../../../../core/cached.ts';
 import type { Context } from '../../../../core/context.ts';
-import { grouped, memoized } from '../../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../../core/maps.ts';
 import { label, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
@@ -60,7 +60,7 @@ export function usersPoliciesOn(gateway: AnyGateway, { view, config }: Context):
     Object.keys(labelsOf(policy)).every((key) => key in labels);
 
   const found = (keys: readonly string[]): AuthorizationPolicy[] =>
-    [...new Set(keys.flatMap((key) => view.list(AuthorizationPolicy, USERS_OWN, key)))].filter(
+    unique(keys.flatMap((key) => view.list(AuthorizationPolicy, USERS_OWN, key))).filter(
       (policy) => isTarget(policy) || maySelect(policy),
     );
   const keys = [namespace, config.istioRootNamespace, ...pairsOf(labels)];
@@ -133,19 +133,15 @@ export function admittedTo(
   for (const { host, ports } of bindings) {
     const denies = denying(host).filter(({ policy }) => holdsFor(policy, host));
     const allows = certainAllows.some((policy) => holdsFor(policy, host))
-      ? [
-          ...new Set(
-            allowing(host)
-              .filter((part) => matchesSomeOf(host, part))
-              .map(({ rule }) => allowedBy(rule)),
-          ),
-        ]
+      ? unique(
+          allowing(host)
+            .filter((part) => matchesSomeOf(host, part))
+            .map(({ rule }) => allowedBy(rule)),
+        )
       : [undefined];
     const dependsOnPort = knowsPorts && denies.some(({ operation }) => operation.ports ?? operation.notPorts);
     for (const port of dependsOnPort ? ports : [undefined]) {
-      const spared = [
-        ...new Set(denies.filter((part) => matchesAllOf(host, port, part)).map(({ rule }) => sparedBy(rule))),
-      ];
+      const spared = unique(denies.filter((part) => matchesAllOf(host, port, part)).map(({ rule }) => sparedBy(rule)));
       const key = `${spared.map(idOf).join()} ${allows.map(idOf).join()}`;
       if (!results.has(key))
         results.set(key, allOf([...spared, allows.length > 0 ? anyOf(allows) : AddressList.EMPTY]));

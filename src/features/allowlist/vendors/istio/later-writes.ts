@@ -2,7 +2,7 @@
 import { recordedOwnerOf, sourceOf } from '../../../../children/index.ts';
 import { previousOf, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
-import { grouped } from '../../../../core/maps.ts';
+import { grouped, unique } from '../../../../core/maps.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import { withWrite } from '../../../../core/overlay-view.ts';
@@ -57,7 +57,7 @@ const BY_PODS: Index<AuthorizationPolicy> = {
 const BY_HOST: Index<AuthorizationPolicy> = {
   name: 'host',
   keysOf: (policy) =>
-    sourceOf(policy) === undefined ? [] : [...new Set([...scopeOf(policy).hosts.keys()].flatMap(patternsFor))],
+    sourceOf(policy) === undefined ? [] : unique([...scopeOf(policy).hosts.keys()].flatMap(patternsFor)),
 };
 
 function policiesOn(gateway: AnyGateway, context: Context): readonly AuthorizationPolicy[] {
@@ -118,7 +118,7 @@ const BY_SPARED_PORT: Index<AuthorizationPolicy> = {
 
 /** A TCP port that turns into an HTTP one would serve the routes without their lists, until the reconciler follows. */
 function sparedPortProblems(object: Gateway | ListenerSet, gateway: AnyGateway, { view }: Context): Problem[] {
-  return [...new Set(httpPortsOf(object))].flatMap((port) => {
+  return unique(httpPortsOf(object)).flatMap((port) => {
     const [policy] = view.list(AuthorizationPolicy, BY_SPARED_PORT, `${keyOf(refOf(gateway))} ${port}`);
     if (!policy) return [];
     const message = `the list in ${describe(policy)} leaves out port ${port} as a TCP or passthrough port; first remove that listener, then add the HTTP one`;
@@ -196,7 +196,7 @@ function hostsUnderWildcards(
     const own = closed.filter((each) => podsIdOf(each.gateway) === id);
     return othersUnderWildcard(owner, gateway, own, after).blocked;
   });
-  return [...new Set(blocked.filter((each) => each.route === route).map(({ host }) => host))];
+  return unique(blocked.filter((each) => each.route === route).map(({ host }) => host));
 }
 
 export const checks: readonly WriteCheck[] = [

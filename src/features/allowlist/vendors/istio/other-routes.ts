@@ -1,7 +1,7 @@
 // What a route's list would do to the other routes on its gateways' pods, and what its policy leaves open for them.
 import { withoutAdmission, type Context } from '../../../../core/context.ts';
 import { same } from '../../../../core/diff.ts';
-import { grouped, memoized } from '../../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../../core/maps.ts';
 import { refOf } from '../../../../core/metadata.ts';
 import { idOf } from '../../../../exposure/gateway-parents.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
@@ -112,7 +112,7 @@ export function othersUnderWildcard(
 }
 
 function challengesOf(solvers: readonly AnyRoute[]): string[] {
-  return [...new Set(solvers.flatMap(pathsOf))].sort().slice(0, MAX_CHALLENGES);
+  return unique(solvers.flatMap(pathsOf)).sort().slice(0, MAX_CHALLENGES);
 }
 
 /** Returns a function that tells whether a list of the route's for a host would be a loss to another route that serves it. */
@@ -151,6 +151,6 @@ function askTheSame(a: Request | undefined, b: Request | undefined, namespace: s
     resolve(a, namespace, withoutAdmission(context)),
     resolve(b, namespace, withoutAdmission(context)),
   ];
-  const names = [first, second].map((each) => [...new Set(namesAskedFor(each))].sort());
+  const names = [first, second].map((each) => unique(namesAskedFor(each)).sort());
   return same(names[0], names[1]) && first.list.covers(second.list) && second.list.covers(first.list);
 }

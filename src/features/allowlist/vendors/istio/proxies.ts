@@ -1,7 +1,7 @@
 // The pods that an AuthorizationPolicy applies to. It knows nothing of routes, so it holds for all that those pods serve.
 import type { Config } from '../../../../core/config.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { memoized } from '../../../../core/maps.ts';
+import { memoized, unique } from '../../../../core/maps.ts';
 import { compareText, describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import type { Strings } from '../../../../core/objects.ts';
 import type { Index, View } from '../../../../core/view.ts';
@@ -69,7 +69,7 @@ const BY_LISTENER: Index<ListenerSet> = {
   keysOf(set) {
     const hostnames = (set.spec?.listeners ?? []).map(({ hostname = '*' }) => `host ${hostname}`);
     const ports = [...httpPortsOf(set).map((port) => `http ${port}`), ...tcpPortsOf(set).map(() => 'tcp')];
-    return [...new Set([...hostnames, ...ports])].map((key) => `${gatewayIdOf(set)} ${key}`);
+    return unique([...hostnames, ...ports]).map((key) => `${gatewayIdOf(set)} ${key}`);
   },
 };
 

@@ -2,7 +2,7 @@
 // closes every other host.
 import type { Context } from '../../../../core/context.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
-import { grouped, memoized } from '../../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../../core/maps.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { quote, warning } from '../../../../core/problem.ts';
 import { hostsOf } from '../../../../exposure/index.ts';
@@ -226,11 +226,11 @@ export function enforcementOf<T extends IstioRoute>(
           ...[...byGateway(bindings).keys()].flatMap((gateway) => reasonsToMissPods(gateway, context.view)),
           ...shutOut(false),
         ];
-  const obstacles = [...new Set(messages)].map((message): Obstacle => ({ message, keepsStoredList: true }));
+  const obstacles = unique(messages).map((message): Obstacle => ({ message, keepsStoredList: true }));
   return {
     outputs: obstacles.length > 0 ? [] : [routeOutput()],
     obstacles,
     // The list was there first, and holds. To refuse the route now would let a newcomer take it down.
-    warnings: [...new Set(shutOut(true))].map((message) => warning('CannotProtect', message)),
+    warnings: unique(shutOut(true)).map((message) => warning('CannotProtect', message)),
   };
 }

@@ -1,6 +1,6 @@
 // The requests that one of Usher's policies denies to the clients outside its list.
 import { same } from '../../../../core/diff.ts';
-import { grouped } from '../../../../core/maps.ts';
+import { grouped, unique } from '../../../../core/maps.ts';
 import { compareText } from '../../../../core/metadata.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
 import { ANY_HOST, isWildcard } from '../../../../exposure/match.ts';
@@ -79,7 +79,7 @@ export function coversRegion(outer: Region, inner: Region): boolean {
 
 export function ruleFor({ hosts, allBut, rest, notPorts }: Scope): Rule {
   const sorted = (key: keyof Operation, values: Iterable<string>): Operation => {
-    const list = [...new Set(values)].sort();
+    const list = unique([...values]).sort();
     return list.length > 0 ? { [key]: list } : {};
   };
   const fieldsOf = ({ paths, notPaths }: Region): Operation => ({

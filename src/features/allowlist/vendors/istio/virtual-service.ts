@@ -2,6 +2,7 @@ import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { isRecord } from '../../../../core/fields.ts';
 import { ANNOTATION } from '../../../../core/keys.ts';
+import { unique } from '../../../../core/maps.ts';
 import { describe, keyOf, refOf } from '../../../../core/metadata.ts';
 import { warning } from '../../../../core/problem.ts';
 import type { Index } from '../../../../core/view.ts';
@@ -70,11 +71,9 @@ const ROOTS_ON_GATEWAYS: Index<VirtualService> = {
   keysOf(root) {
     const rules = isDelegate(root) || gatewayRefsOf(root).length === 0 ? [] : (root.spec?.http ?? []);
     const delegates = rules.map((rule) => (isRecord(rule) ? rule.delegate : undefined)).filter(isRecord);
-    return [
-      ...new Set(
-        delegates.map(({ namespace = refOf(root).namespace, name }) => `${String(namespace)}/${String(name)}`),
-      ),
-    ];
+    return unique(
+      delegates.map(({ namespace = refOf(root).namespace, name }) => `${String(namespace)}/${String(name)}`),
+    );
   },
 };
 

@@ -5,7 +5,7 @@
 // `blog.test:1:2` would match `blog.test:*`, and `shop.test:.blog.test` would match `*.blog.test`, yet both reach the wildcard.
 import { idOf as identityOf } from '../../../../core/cached.ts';
 import type { Context } from '../../../../core/context.ts';
-import { grouped, memoized } from '../../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../../core/maps.ts';
 import { keyOf, label, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import { orOne } from '../../../../exposure/exposure.ts';
@@ -99,7 +99,7 @@ export function takenIn(
 
 /** The Host headers with which clients ask for a name on these ports. A load balancer in front has the web's. */
 export function hostHeadersFor({ host, ports }: Pick<Binding, 'host' | 'ports'>): string[] {
-  return [host, ...[...new Set([80, 443, ...ports])].flatMap((port) => (port ? `${host}:${port}` : []))];
+  return [host, ...unique([80, 443, ...ports]).flatMap((port) => (port ? `${host}:${port}` : []))];
 }
 
 export function hasWildcard(bindings: readonly Binding[]): boolean {

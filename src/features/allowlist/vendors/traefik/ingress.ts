@@ -1,5 +1,5 @@
 import { previousOf, type Context } from '../../../../core/context.ts';
-import { annotation, commaList, refOf, withAnnotations } from '../../../../core/metadata.ts';
+import { annotation, commaList, refOf, withAnnotation } from '../../../../core/metadata.ts';
 import { Middleware, type Ingress } from '../../../../kinds/index.ts';
 import { accessThrough } from '../../vendor/list-in-force.ts';
 import { managedKeysOf, type Dialect, type Output } from '../../vendor/output.ts';
@@ -37,10 +37,10 @@ const ingressOutput: Output<Ingress> = {
   write(ingress, _list, context) {
     const own = ownReference(ingress, context.config.traefikSafeNaming);
     if (commaList(annotation(ingress, INGRESS_KEY))[0] === own) return ingress;
-    return withAnnotations(ingress, { [INGRESS_KEY]: [own, ...usersReferences(ingress, context)].join(',') });
+    return withAnnotation(ingress, INGRESS_KEY, [own, ...usersReferences(ingress, context)].join(','));
   },
   remove: (ingress, context) =>
-    withAnnotations(ingress, { [INGRESS_KEY]: usersReferences(ingress, context).join(',') || undefined }),
+    withAnnotation(ingress, INGRESS_KEY, usersReferences(ingress, context).join(',') || undefined),
 };
 
 export const dialect: Dialect = {

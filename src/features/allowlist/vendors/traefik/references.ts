@@ -3,6 +3,7 @@ import { sourceOf } from '../../../../children/index.ts';
 import type { Context } from '../../../../core/context.ts';
 import { POLICY_NAME_PREFIX } from '../../../../core/keys.ts';
 import type { Kind } from '../../../../core/kind.ts';
+import { unique } from '../../../../core/maps.ts';
 import { annotation, commaList, refOf } from '../../../../core/metadata.ts';
 import type { KubeObject } from '../../../../core/objects.ts';
 import type { Index } from '../../../../core/view.ts';
@@ -19,7 +20,7 @@ const BY_POLICY: Index = {
   keysOf: (object) =>
     Middleware.is(object) && sourceOf(object) !== undefined
       ? []
-      : [...new Set(namesIn(object).flatMap((name) => keysFor(name, object)))],
+      : unique(namesIn(object).flatMap((name) => keysFor(name, object))),
 };
 
 function keysFor(name: string, { metadata }: KubeObject): string[] {
@@ -45,7 +46,7 @@ export function isReferredTo(middleware: KubeObject, { view }: Context): boolean
   );
 }
 
-const BY_NAME: Index = { name: 'traefik-middleware', keysOf: (object) => [...new Set(namesIn(object))] };
+const BY_NAME: Index = { name: 'traefik-middleware', keysOf: (object) => unique(namesIn(object)) };
 
 /** The objects that refer to the Middleware by one of these names. Only Traefik's kinds can name another namespace. */
 export function mayReferTo(middleware: KubeObject, names: readonly string[], { view }: Context): KubeObject[] {
