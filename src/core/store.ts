@@ -1,13 +1,14 @@
 import { same } from './diff.ts';
 import { unique } from './maps.ts';
+import { addMember, listMembers, removeMember, type Members } from './members.ts';
 import { keyOf, refOf } from './metadata.ts';
 import type { KubeObject } from './objects.ts';
 import type { Index } from './view.ts';
 
 interface Table {
   index: Index;
-  /** Most keys have a single object. Storing its key without a Set saves most of the memory. */
-  members: Map<string, string | Set<string>>;
+  /** The keys of the objects, by each key that the index gives them. */
+  members: Map<string, Members>;
 }
 
 /** The keys of an index under which a search may now find something else. */
@@ -33,11 +34,8 @@ export class Store {
     const { members } = this.tableFor(index);
     const found: KubeObject[] = [];
     if (members.size === 0) return found;
-    for (const indexKey of indexKeys) {
-      const keys = members.get(indexKey);
-      if (typeof keys === 'string') found.push(this.objects.get(keys) as KubeObject);
-      else if (keys) for (const key of keys) found.push(this.objects.get(key) as KubeObject);
-    }
+    for (const indexKey of indexKeys)
+      for (const key of listMembers(members.get(indexKey))) found.push(this.objects.get(key) as KubeObject);
     return found;
   }
 
@@ -57,8 +55,8 @@ export class Store {
     return [...this.tables.values()].map(({ index, members }) => {
       const [old, next] = [before ? index.keysOf(before) : [], after ? index.keysOf(after) : []];
       if (same(old, next)) return { index, keys: next };
-      removeMember(members, old, key);
-      addMember(members, next, key);
+      for (const indexKey of old) if (removeMember(members.get(indexKey), key)) members.delete(indexKey);
+      fileUnder(members, next, key);
       return { index, keys: unique([...old, ...next]) };
     });
   }
@@ -67,26 +65,13 @@ export class Store {
     let table = this.tables.get(index.name);
     if (!table) {
       table = { index, members: new Map() };
-      for (const [key, object] of this.objects) addMember(table.members, index.keysOf(object), key);
+      for (const [key, object] of this.objects) fileUnder(table.members, index.keysOf(object), key);
       this.tables.set(index.name, table);
     }
     return table;
   }
 }
 
-function addMember(members: Table['members'], indexKeys: readonly string[], key: string): void {
-  for (const indexKey of indexKeys) {
-    const keys = members.get(indexKey) ?? key;
-    if (typeof keys === 'object') keys.add(key);
-    else members.set(indexKey, keys === key ? key : new Set([keys, key]));
-  }
-}
-
-function removeMember(members: Table['members'], indexKeys: readonly string[], key: string): void {
-  for (const indexKey of indexKeys) {
-    const keys = members.get(indexKey);
-    if (typeof keys === 'object') keys.delete(key);
-    const isEmpty = typeof keys === 'object' ? keys.size === 0 : keys === key;
-    if (isEmpty) members.delete(indexKey);
-  }
+function fileUnder(members: Table['members'], indexKeys: readonly string[], key: string): void {
+  for (const indexKey of indexKeys) members.set(indexKey, addMember(members.get(indexKey), key));
 }

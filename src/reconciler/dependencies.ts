@@ -1,10 +1,9 @@
+import { addMember, listMembers, removeMember, type Members } from '../core/members.ts';
+
 interface Topic {
   name: string;
-  /** Most topics have a single reader. Storing that as a string, without a Set, saves most of the memory. */
-  readers: string | Set<string>;
+  readers: Members;
 }
-
-const NOBODY: readonly string[] = [];
 
 /** Records which topics each subject read in its last plan, so that a change requeues exactly the subjects that read it. */
 export class Dependencies {
@@ -16,8 +15,7 @@ export class Dependencies {
   }
 
   readersOf(name: string): Iterable<string> {
-    const readers = this.topics.get(name)?.readers ?? NOBODY;
-    return typeof readers === 'string' ? [readers] : readers;
+    return listMembers(this.topics.get(name)?.readers);
   }
 
   isRead(name: string): boolean {
@@ -36,13 +34,12 @@ export class Dependencies {
 
   private join(name: string, reader: string): Topic {
     const topic = this.topics.get(name) ?? { name, readers: reader };
-    if (typeof topic.readers !== 'string') topic.readers.add(reader);
-    else if (topic.readers !== reader) topic.readers = new Set([topic.readers, reader]);
+    topic.readers = addMember(topic.readers, reader);
     this.topics.set(name, topic);
     return topic;
   }
 
   private leave({ name, readers }: Topic, reader: string): void {
-    if (typeof readers === 'string' || (readers.delete(reader) && readers.size === 0)) this.topics.delete(name);
+    if (removeMember(readers, reader)) this.topics.delete(name);
   }
 }

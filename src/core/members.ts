@@ -1,0 +1,17 @@
+/** A set of names that is never empty. Most have a single one, and storing that without a Set saves most of the memory. */
+export type Members = string | Set<string>;
+
+export function listMembers(members: Members | undefined): Iterable<string> {
+  return typeof members === 'string' ? [members] : (members ?? []);
+}
+
+/** May change `members` in place. */
+export function addMember(members: Members | undefined, name: string): Members {
+  if (members === undefined || members === name) return name;
+  return typeof members === 'string' ? new Set([members, name]) : members.add(name);
+}
+
+/** Returns whether none is left, so that the caller must drop `members`. */
+export function removeMember(members: Members | undefined, name: string): boolean {
+  return typeof members === 'object' ? members.delete(name) && members.size === 0 : members === name;
+}
