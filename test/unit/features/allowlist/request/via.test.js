@@ -270,7 +270,9 @@ describe('audit', () => {
       why: expect.stringContaining(`if it comes through ${CDN}`),
     });
     expect(rowOf(cluster, 'web', '100.64.0.7').admits).toBe(false);
-    expect(rowOf(cluster, 'both', '192.0.2.7')).toMatchObject({ state: 'public', admits: true });
+    const { state, admits, notes } = rowOf(cluster, 'both', '192.0.2.7');
+    expect({ state, admits }).toEqual({ state: 'public', admits: true });
+    expect(notes.join()).toContain(`stop Ingress ${namespace}/web from taking a forwarded address`);
   });
 
   test("knows that a limit shuts the proxies of the user's own Middlewares out", () => {
