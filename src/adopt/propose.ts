@@ -1,5 +1,5 @@
 // Proposes providers for the entries that several lists have.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { grouped } from '../core/maps.ts';
 import { compareText } from '../core/metadata.ts';
 import { sample } from '../core/problem.ts';
@@ -50,5 +50,5 @@ export function textOf({ entries, subjects }: Proposal): string {
 }
 
 function nameFor(entries: readonly string[]): string {
-  return `shared-${createHash('sha256').update(entries.toSorted().join()).digest('hex').slice(0, 8)}`;
+  return `shared-${hash('sha256', entries.toSorted().join()).slice(0, 8)}`;
 }

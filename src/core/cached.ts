@@ -1,6 +1,6 @@
 // Keeps the results of costly pure functions. `lru-cache` does not fit, because thousands of results may share one large
 // value, which has to count once.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Text counts by its value, and an object by its identity. Objects in a view never change in place. */
 type KeyPart = string | object | undefined;
@@ -82,7 +82,7 @@ export function idOf(object: object | undefined): number {
 
 function keyFor(part: KeyPart): string | number {
   if (typeof part !== 'string') return idOf(part);
-  return `${part.length}:${part.length > MAX_KEY_LENGTH ? createHash('sha256').update(part).digest('base64') : part}`;
+  return `${part.length}:${part.length > MAX_KEY_LENGTH ? hash('sha256', part, 'base64') : part}`;
 }
 
 function keep(key: string, entry: Entry): void {

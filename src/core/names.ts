@@ -1,5 +1,5 @@
 // What Kubernetes accepts as a name, and how Usher makes one that it will.
-import { createHash } from 'node:crypto';
+import { hash as digest } from 'node:crypto';
 
 export const MAX_NAME_LENGTH = 63;
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
@@ -33,13 +33,13 @@ export function isPort(value: unknown): value is number {
 
 /** Ten hex digits. Generated names in clusters contain them, so the method must never change. */
 export function hash(...parts: readonly string[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
+  return digest('sha256', JSON.stringify(parts)).slice(0, 10);
 }
 
 /** A name such as the API server makes from `generateName`. The seed stands in for its randomness. */
 export function generatedName(prefix: string, seed: string): string {
   const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
-  const bytes = createHash('sha256').update(prefix).update(seed).digest().subarray(0, 5);
+  const bytes = digest('sha256', prefix + seed, 'buffer').subarray(0, 5);
   return (
     prefix.slice(0, MAX_NAME_LENGTH - bytes.length) +
     [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('')

@@ -1,5 +1,5 @@
 // The HTML report. Nothing from the cluster becomes markup: it travels as JSON, and the script inserts it as text.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Context } from '../../core/context.ts';
 import type { AuditedObject, Heading } from '../report.ts';
 import { pageData } from './data.ts';
@@ -63,5 +63,5 @@ export function page(heading: Heading, audited: Iterable<AuditedObject>, context
 
 /** How a Content Security Policy names the content of one inline element. */
 function hashOf(content: string): string {
-  return `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+  return `'sha256-${hash('sha256', content, 'base64')}'`;
 }

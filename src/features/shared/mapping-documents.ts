@@ -12,7 +12,7 @@ export function mappingDocumentsOf(service: Service): string[] {
 }
 
 export function isUshersMapping(document: string): boolean {
-  return document.split('\n', 2).some((line) => line.trimEnd() === MAPPING_MARK);
+  return document.includes(MAPPING_MARK) && document.split('\n', 2).some((line) => line.trimEnd() === MAPPING_MARK);
 }
 
 export function hasUsersMappings(service: Service): boolean {
