@@ -14,6 +14,20 @@ const PROGRAMS = [
   'test/unit/telemetry/watchdog.test.js',
 ];
 
+/** This saves the pure tests a third of their time on Node 20. Coverage needs Vitest's own loader, so it goes without. */
+const FAST = {
+  execArgv: [
+    // In so short a run, V8 takes longer to compile inlined code and to collect a small heap than either saves.
+    '--no-turbo-inlining',
+    '--max-semi-space-size=64',
+    '--enable-source-maps',
+    `--import=${new URL('test/support/load-typescript.js', import.meta.url)}`,
+  ],
+  // Vitest's loader puts a getter into every call between modules.
+  experimental: { viteModuleRunner: false, nodeLoader: false },
+};
+const measuresCoverage = process.argv.some((argument) => argument.startsWith('--coverage'));
+
 export default defineConfig({
   test: {
     globalSetup: 'test/support/setup-build.js',
@@ -30,6 +44,7 @@ export default defineConfig({
           // The files of one worker share the modules that it has loaded, and the code that V8 has optimised.
           isolate: false,
           setupFiles: 'test/support/setup-shared-worker.js',
+          ...(!measuresCoverage && FAST),
         },
       },
       {

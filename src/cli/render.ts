@@ -1,4 +1,5 @@
 import { format } from '../core/problem.ts';
+import { plannerFor } from '../features/index.ts';
 import { readPaths } from '../render/files.ts';
 import { simulate } from '../render/simulate.ts';
 import { printJson, printYaml } from '../yaml/print.ts';
@@ -17,7 +18,8 @@ export async function render(flags: RenderFlags): Promise<number> {
   const { manifests, warnings } = await readPaths(flags.filename);
   for (const warning of warnings) say(`Warning: ${warning}`);
 
-  const { objects, findings } = simulate(manifests, configFrom(flags), flags.now, flags.defaultNamespace);
+  const planner = plannerFor(configFrom(flags));
+  const { objects, findings } = simulate(manifests, planner, flags.now, flags.defaultNamespace);
   for (const { subject, problem, refused } of findings) {
     say(`${refused ? 'Refused' : 'Warning'}: ${subject}: ${format(problem)}`);
   }

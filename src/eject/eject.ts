@@ -6,7 +6,7 @@ import { grouped } from '../core/maps.ts';
 import { MemoryView } from '../core/memory-view.ts';
 import { annotation, describe, refOf } from '../core/metadata.ts';
 import type { KubeObject } from '../core/objects.ts';
-import { contextFor } from '../core/planner.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
 import { quote, sample, warning, type Reason } from '../core/problem.ts';
 import { inspect, ownRequest, resolutionsIn, type AddressList, type Request } from '../features/allowlist/index.ts';
 import { plannerFor } from '../features/index.ts';
@@ -42,9 +42,10 @@ export interface Ejection {
 }
 
 export function eject(given: readonly Manifest[], { config, now, defaultNamespace, cluster }: EjectOptions): Ejection {
+  const planner = plannerFor(config);
   const stored = cluster.filter((object) => sourceOf(object) === undefined);
   // Only the cluster has the revocations and what the feeds have fetched, so its addresses overrule those of the files.
-  const simulation = simulate(given, config, now, defaultNamespace, { stored, overrules: holdsAddresses });
+  const simulation = simulate(given, planner, now, defaultNamespace, { stored, overrules: holdsAddresses });
   const { findings } = simulation;
   const [inputs, objects] = [simulation.inputs.map(withMetadata), simulation.objects.map(withMetadata)];
   const planned = new Map(objects.map((object) => [describe(object), object]));
@@ -76,7 +77,7 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
     manifests,
     errors: [
       ...findings.filter((each) => (each.refused || relevant.includes(each)) && isError(each)),
-      ...entriesThatEnd(objects, subjects, config, now),
+      ...entriesThatEnd(objects, subjects, planner, now),
       ...requestsOnlyIn(stored, inputs),
     ],
     warnings: relevant.filter((each) => !isError(each)),
@@ -87,10 +88,9 @@ export function eject(given: readonly Manifest[], { config, now, defaultNamespac
 function entriesThatEnd(
   objects: readonly KubeObject[],
   subjects: ReadonlySet<string>,
-  config: Config,
+  planner: Planner,
   now: number,
 ): Finding[] {
-  const planner = plannerFor(config);
   const view = new MemoryView(objects.filter((object) => planner.features.scheme.kindOf(object)));
   const listsAt = (object: KubeObject, time: number): AddressList[] => {
     const resolution = inspect(object, contextFor(planner, view, time))?.resolution;

@@ -1,5 +1,4 @@
 // A cluster in memory: admits each manifest, then runs the controllers until nothing changes.
-import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import type { FeatureSet } from '../core/feature-set.ts';
 import type { Kind } from '../core/kind.ts';
@@ -9,10 +8,9 @@ import { describe, keyOf, type Ref } from '../core/metadata.ts';
 import { generatedName } from '../core/names.ts';
 import type { KubeObject } from '../core/objects.ts';
 import { withWrite } from '../core/overlay-view.ts';
-import { contextFor } from '../core/planner.ts';
+import { contextFor, type Planner } from '../core/planner.ts';
 import { format, type Problem, type Reason } from '../core/problem.ts';
 import { inWriteOrder } from '../core/write-order.ts';
-import { plannerFor } from '../features/index.ts';
 import { ConfigMap } from '../kinds/index.ts';
 import { podFrom } from './pod-templates.ts';
 import { withMetadata, type Manifest } from './schema.ts';
@@ -47,12 +45,11 @@ export interface Simulation {
 /** Of two manifests for one object the later wins, as with `kubectl apply`. Every optional API counts as installed. */
 export function simulate(
   manifests: readonly Manifest[],
-  config: Config,
+  planner: Planner,
   now = Date.now(),
   defaultNamespace = 'default',
   cluster: Cluster = { stored: [], overrules: () => false },
 ): Simulation {
-  const planner = plannerFor(config);
   const { features } = planner;
   const isKnown = (manifest: Manifest): boolean => features.scheme.kindOf(manifest) !== undefined;
   const inputs = manifests.map((manifest, i) => {

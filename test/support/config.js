@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { configFlags, configFrom } from '../../src/cli/flags.ts';
+import { memoized } from '../../src/core/maps.ts';
 import { contextFor } from '../../src/core/planner.ts';
 import { plannerFor } from '../../src/features/index.ts';
 
@@ -12,6 +13,11 @@ export function configWith(...args) {
   for (const option of configFlags()) command.addOption(option);
   return configFrom(command.parse(args, { from: 'user' }).opts());
 }
+
+const configs = memoized((key) => configWith(...JSON.parse(key)));
+
+/** The same object each time for the same flags, so that it shares its planner. It takes no notice of later variables. */
+export const sharedConfigWith = (...args) => configs(JSON.stringify(args));
 
 const planners = new WeakMap();
 

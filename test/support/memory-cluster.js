@@ -9,7 +9,7 @@ import { inspect } from '../../src/features/allowlist/index.ts';
 import { Middleware } from '../../src/kinds/index.ts';
 import { ingressClasses } from './allowlist.js';
 import { providers } from './objects.js';
-import { configWith, NOW, plannerOf } from './config.js';
+import { NOW, plannerOf, sharedConfigWith } from './config.js';
 
 export const OFFICE = '198.51.100.0/24';
 export const VPN = '203.0.113.0/24';
@@ -17,9 +17,6 @@ export const VPN = '203.0.113.0/24';
 export function namespaceNamed(name, metadata) {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, ...metadata } };
 }
-
-const ALLOWLIST_ALONE = ['--features', 'allowlist'];
-const USUAL = configWith(...ALLOWLIST_ALONE);
 
 /** Stores each object through admission, and lets the reconciler finish. */
 export function settle(cluster, ...objects) {
@@ -38,7 +35,7 @@ export class MemoryCluster {
 
   constructor(objects = [], { flags = [], unserved = [] } = {}) {
     const given = [...ingressClasses(), providers({ office: OFFICE, vpn: VPN }), ...objects];
-    this.planner = plannerOf(flags.length > 0 ? configWith(...ALLOWLIST_ALONE, ...flags) : USUAL);
+    this.planner = plannerOf(sharedConfigWith('--features', 'allowlist', ...flags));
     const { scheme, watches } = this.planner.features;
     this.view = new MemoryView(given, {
       unserved: new Set(scheme.kinds.filter(({ kind }) => unserved.includes(kind))),
@@ -119,12 +116,15 @@ export class MemoryCluster {
   /** Runs each controller once, and calls `afterWrite` after each write. */
   pass(afterWrite) {
     const [changes, reasons] = [[], []];
+    let objects;
     for (const controller of this.planner.features.controllers) {
-      for (const subject of this.view.all().flatMap((object) => controller.subjectOf(object) ?? [])) {
+      objects ??= this.view.all();
+      for (const subject of objects.flatMap((object) => controller.subjectOf(object) ?? [])) {
         const outcome = controller.plan(subject, this.context);
         for (const change of inWriteOrder(outcome?.changes ?? [])) {
           if (change.action === 'delete') this.view.delete(change.before);
           else this.view.set(change.after);
+          objects = undefined;
           changes.push(change);
           afterWrite?.();
         }

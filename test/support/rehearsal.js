@@ -2,7 +2,7 @@ import { MemoryView } from '../../src/core/memory-view.ts';
 import { withAnnotations, withLabels } from '../../src/core/metadata.ts';
 import { planService } from '../../src/features/service.ts';
 import { simulate } from '../../src/render/simulate.ts';
-import { configWith, contextOf } from './config.js';
+import { contextOf, plannerOf, sharedConfigWith } from './config.js';
 import { keys, routed } from './routing.js';
 
 /** A cluster in memory that settles after every step. Each object is older than the next one that is added. */
@@ -12,7 +12,7 @@ export class Rehearsal {
   #added = 0;
 
   constructor(...flags) {
-    this.config = configWith(...flags);
+    this.config = sharedConfigWith(...flags);
   }
 
   add(...objects) {
@@ -21,7 +21,7 @@ export class Rehearsal {
 
   /** Stores the objects in place of their namesakes. */
   put(...objects) {
-    Object.assign(this, simulate([...this.objects, ...objects], this.config));
+    Object.assign(this, simulate([...this.objects, ...objects], plannerOf(this.config)));
     return this;
   }
 
@@ -64,6 +64,9 @@ export class Rehearsal {
 
 /** The plan for the Service `shop/web` with these annotations, in an empty cluster. `route` is the object it makes. */
 export function planFor(asks, ...flags) {
-  const plan = planService(routed(asks, { namespace: 'shop' }), contextOf(new MemoryView(), configWith(...flags)));
+  const plan = planService(
+    routed(asks, { namespace: 'shop' }),
+    contextOf(new MemoryView(), sharedConfigWith(...flags)),
+  );
   return { ...plan, route: plan.children[0]?.after };
 }

@@ -5,6 +5,7 @@ import { fileSource } from '../../../src/adopt/sources.ts';
 import { sameAddresses } from '../../../src/features/allowlist/index.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, ingressClasses } from '../../support/allowlist.js';
+import { plannerOf } from '../../support/config.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
 
@@ -143,7 +144,10 @@ test("a list in Traefik 2's API group, and one with a variable, are skipped for 
     variable: expect.stringContaining('"${HOME}", which is not substituted'),
     web: expect.stringContaining('"${OFFICE_RANGE}", which is not substituted'),
   });
-  const { findings } = simulate([{ ...old, metadata: { name: 'old', annotations: { [ALLOW]: OFFICE } } }], config);
+  const { findings } = simulate(
+    [{ ...old, metadata: { name: 'old', annotations: { [ALLOW]: OFFICE } } }],
+    plannerOf(config),
+  );
   expect(findings).toMatchObject([{ refused: true, problem: { message: expect.stringContaining('Traefik 2') } }]);
 });
 

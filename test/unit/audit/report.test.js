@@ -7,7 +7,7 @@ import { MANAGED_KEYS, NGINX, NGINX_NEWER, PRIVATE, TRAEFIK, traefikObject } fro
 import { auditRows } from '../../support/audit-rows.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../support/memory-cluster.js';
 import { ingress, providers, service } from '../../support/objects.js';
-import { configWith } from '../../support/config.js';
+import { configWith, plannerOf } from '../../support/config.js';
 
 const namespace = 'shop';
 const ALB = CLASSES.alb[1];
@@ -116,7 +116,7 @@ test('generated routes that hold no list are public, unless they stay inside the
     routed('c', 'istio'),
     service({ namespace }),
   ];
-  expect(rowsOf(new MemoryCluster(simulate(manifests, configWith()).objects))).toMatchObject([
+  expect(rowsOf(new MemoryCluster(simulate(manifests, plannerOf(configWith())).objects))).toMatchObject([
     { kind: 'Service', name: 'a', state: 'public' },
     { kind: 'VirtualService', name: 'b', state: 'public' },
   ]);

@@ -3,7 +3,7 @@ import { readManifests } from '../../../src/render/manifests.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, httpRoute, NGINX, PRIVATE } from '../../support/allowlist.js';
 import { usher } from '../../support/command.js';
-import { configWith } from '../../support/config.js';
+import { configWith, plannerOf } from '../../support/config.js';
 import { namespaceNamed } from '../../support/memory-cluster.js';
 import { ingress, pod } from '../../support/objects.js';
 
@@ -14,7 +14,7 @@ const workload = (apiVersion, kind, spec) => ({ apiVersion, kind, metadata: { na
 const template = (annotations) => ({ metadata: { annotations }, spec: pod().spec });
 
 function findingsFor(object) {
-  const { objects, findings } = simulate(read(object), configWith());
+  const { objects, findings } = simulate(read(object), plannerOf(configWith()));
   expect(objects).toMatchObject([object]);
   return findings.map(({ subject, problem }) => `${subject}: ${problem.reason}`);
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { eject } from '../../../src/eject/eject.ts';
 import { simulate } from '../../../src/render/simulate.ts';
 import { ALLOW, asking, ingressClasses, NGINX, PRIVATE } from '../../support/allowlist.js';
-import { configWith } from '../../support/config.js';
+import { configWith, plannerOf } from '../../support/config.js';
 import { MemoryCluster } from '../../support/memory-cluster.js';
 import { addressFeed } from '../../support/feeds.js';
 import { ingress, providers, service } from '../../support/objects.js';
@@ -65,7 +65,7 @@ test("the problems of the cluster's other objects are not reported", () => {
 
 test('Usher leaves an ejected list as it is', () => {
   const { manifests } = ejecting([office, asking('office')]);
-  expect(listIn({ manifests: simulate([...ingressClasses(), ...manifests], config).objects })).toBe(
+  expect(listIn({ manifests: simulate([...ingressClasses(), ...manifests], plannerOf(config)).objects })).toBe(
     listIn({ manifests }),
   );
 });

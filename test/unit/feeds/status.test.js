@@ -3,7 +3,7 @@ import { unexpectedStatus } from '../../../src/feeds/failure.ts';
 import { nextFetchMs, settingsOf } from '../../../src/feeds/settings.ts';
 import { statusChange } from '../../../src/feeds/status.ts';
 import { simulate } from '../../../src/render/simulate.ts';
-import { configWith, NOW } from '../../support/config.js';
+import { configWith, NOW, plannerOf } from '../../support/config.js';
 import { addressFeed } from '../../support/feeds.js';
 
 const [A, B] = [['192.0.2.1/32'], ['192.0.2.2/32']];
@@ -50,7 +50,7 @@ test.for([
   ['a feed whose first fetch is under way', createdAgo(1000), []],
   ['a feed that nobody has fetched', createdAgo(120_000), [/has no status.addresses/]],
 ])('the problems of %s', ([, feed, messages]) => {
-  expect(simulate([feed], configWith(), NOW).findings.map(({ problem }) => problem)).toEqual(
+  expect(simulate([feed], plannerOf(configWith()), NOW).findings.map(({ problem }) => problem)).toEqual(
     messages.map((message) => ({ reason: 'FeedFailed', message: expect.stringMatching(message) })),
   );
 });

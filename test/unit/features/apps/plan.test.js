@@ -4,7 +4,7 @@ import { MemoryView } from '../../../../src/core/memory-view.ts';
 import { planApp } from '../../../../src/features/apps/plan.ts';
 import { simulate } from '../../../../src/render/simulate.ts';
 import { appConfig, clients, entry, readyOf } from '../../../support/app-configs.js';
-import { configWith, contextOf } from '../../../support/config.js';
+import { configWith, contextOf, plannerOf } from '../../../support/config.js';
 
 const DEFAULTS = configWith();
 const mesh = {
@@ -15,7 +15,7 @@ const mesh = {
 
 /** Applies a config over the stored objects, and reconciles. */
 function settle(config, stored = [], settings = DEFAULTS) {
-  const { objects, findings } = simulate([...stored, config], settings);
+  const { objects, findings } = simulate([...stored, config], plannerOf(settings));
   const all = (kind) => objects.filter((object) => object.kind === kind);
   const [result] = all(config.kind);
   const reasons = findings

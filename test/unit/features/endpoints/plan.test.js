@@ -7,7 +7,7 @@ import { planCopy } from '../../../../src/features/endpoints/plan.ts';
 import { simulate } from '../../../../src/render/simulate.ts';
 import { copyOf, endpoints, listedIn, operators, readyIn, SERVICE_NAME, slice } from '../../../support/copies.js';
 import { service } from '../../../support/objects.js';
-import { configWith, contextOf } from '../../../support/config.js';
+import { configWith, contextOf, plannerOf } from '../../../support/config.js';
 
 const [A, B, C] = ['10.0.0.1', '10.0.0.2', '10.0.0.3'];
 const DEFAULTS = configWith();
@@ -248,7 +248,8 @@ describe('the Endpoints object', () => {
 });
 
 test('a simulation makes the copy, unless the feature is off', () => {
-  const generated = (...flags) => simulate([vip(), slice('kubernetes', [A])], configWith(...flags)).objects.slice(2);
+  const generated = (...flags) =>
+    simulate([vip(), slice('kubernetes', [A])], plannerOf(configWith(...flags))).objects.slice(2);
   expect(generated()).toMatchObject([{ endpoints: [{ addresses: [A] }] }, { subsets: [{ addresses: [{ ip: A }] }] }]);
   expect(generated('--features', 'routes')).toEqual([]);
 });

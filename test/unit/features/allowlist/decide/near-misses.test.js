@@ -7,7 +7,7 @@ import { ingress, pod, providers, service } from '../../../../support/objects.js
 import { Ingress } from '../../../../../src/kinds/index.ts';
 import { routed } from '../../../../support/routing.js';
 import { simulate } from '../../../../../src/render/simulate.ts';
-import { configWith, contextOf } from '../../../../support/config.js';
+import { configWith, contextOf, plannerOf } from '../../../../support/config.js';
 import { planService } from '../../../../../src/features/service.ts';
 import { planApp } from '../../../../../src/features/apps/plan.ts';
 
@@ -100,7 +100,7 @@ describe('nothing is generated from a near miss', () => {
 
   test('on a pod, which is stored all the same', () => {
     const kindsFor = (annotations) =>
-      simulate([pod({ labels: { synth: 'm1' }, annotations })], config).objects.map(({ kind }) => kind);
+      simulate([pod({ labels: { synth: 'm1' }, annotations })], plannerOf(config)).objects.map(({ kind }) => kind);
     expect([kindsFor({}), kindsFor(TYPO)]).toEqual([['Pod', 'Service'], ['Pod']]);
   });
 

@@ -16,7 +16,7 @@ import {
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers, service } from '../../../../support/objects.js';
 import { simulate } from '../../../../../src/render/simulate.ts';
-import { configWith } from '../../../../support/config.js';
+import { configWith, plannerOf } from '../../../../support/config.js';
 
 const namespace = 'shop';
 const LIMIT = 'kube-usher.io/allow-at-most';
@@ -149,7 +149,7 @@ describe("a LoadBalancer's node ports", () => {
   });
 
   test('are judged by render as they are at admission', () => {
-    const rendered = (manifest) => simulate([home(OFFICE), manifest], configWith()).objects[1];
+    const rendered = (manifest) => simulate([home(OFFICE), manifest], plannerOf(configWith())).objects[1];
     expect([rendered(plain).spec.allocateLoadBalancerNodePorts, rendered(pinned)]).toEqual([false, undefined]);
   });
 

@@ -5,7 +5,7 @@ import { simulate } from '../../../../../src/render/simulate.ts';
 import { ALLOW, asking, EVERYONE, ingressClasses, NGINX, NOBODY, PRIVATE } from '../../../../support/allowlist.js';
 import { auditRows } from '../../../../support/audit-rows.js';
 import { usher } from '../../../../support/command.js';
-import { configWith, contextOf } from '../../../../support/config.js';
+import { configWith, contextOf, plannerOf } from '../../../../support/config.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, pod, providers, service } from '../../../../support/objects.js';
 
@@ -90,7 +90,7 @@ test('render closes routes and generated routes, with no Namespace among the man
 });
 
 test('an audit with the flags shows that a route which cannot carry the list would go', () => {
-  const { objects } = simulate([pod({ labels: { synth: 'a' } })], configWith());
+  const { objects } = simulate([pod({ labels: { synth: 'a' } })], plannerOf(configWith()));
   const audit = (...args) => auditRows(objects, contextOf(new MemoryView(objects), configWith(...args)));
   expect(audit()).toMatchObject([{ name: 'game-a', state: 'public' }]);
   expect(audit(...flags)).toMatchObject([

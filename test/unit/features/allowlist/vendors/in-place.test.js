@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { simulate } from '../../../../../src/render/simulate.ts';
 import { ALLOW, manyAddresses, NOBODY, PRIVATE } from '../../../../support/allowlist.js';
-import { configWith } from '../../../../support/config.js';
+import { configWith, plannerOf } from '../../../../support/config.js';
 import { MemoryCluster, namespaceNamed, OFFICE, VPN } from '../../../../support/memory-cluster.js';
 import { ingress, ingressClass, providers } from '../../../../support/objects.js';
 import { f5Policy, kongPlugin, middleware, NETWORK_SETS, networkPolicy } from '../../../../support/vendors.js';
@@ -203,8 +203,8 @@ describe('--extra-fields', () => {
 
   test('render fills the kind, gives it no namespace, and refuses the request without the flag', () => {
     const inputs = [networkSet({ allow: 'office' }), providers({ office: OFFICE })];
-    const [{ metadata, spec }] = simulate(inputs, configWith(...flagFor(NETWORK_SETS))).objects;
+    const [{ metadata, spec }] = simulate(inputs, plannerOf(configWith(...flagFor(NETWORK_SETS)))).objects;
     expect([metadata.namespace, spec]).toEqual([undefined, { nets: [OFFICE] }]);
-    expect(simulate(inputs, configWith()).findings).toMatchObject([{ refused: true }]);
+    expect(simulate(inputs, plannerOf(configWith())).findings).toMatchObject([{ refused: true }]);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { simulate } from '../../../../../src/render/simulate.ts';
 import { ALLOW, EVERYONE, httpRoute, PRIVATE } from '../../../../support/allowlist.js';
-import { configWith } from '../../../../support/config.js';
+import { configWith, plannerOf } from '../../../../support/config.js';
 import { MemoryCluster, namespaceNamed } from '../../../../support/memory-cluster.js';
 import { service } from '../../../../support/objects.js';
 
@@ -80,6 +80,6 @@ test.each([
   ['networking.k8s.io/v1', 'IngressClass'],
   ['serving.knative.dev/v1', 'Service'],
 ])('render refuses a request on %s %s, and leaves the object out', (apiVersion, kind) => {
-  const { objects, findings } = simulate([make(apiVersion, kind, { [ALLOW]: '10.0.0.1' })], configWith());
+  const { objects, findings } = simulate([make(apiVersion, kind, { [ALLOW]: '10.0.0.1' })], plannerOf(configWith()));
   expect([objects, findings]).toMatchObject([[], [{ refused: true, problem: { reason: 'CannotProtect' } }]]);
 });
