@@ -264,6 +264,14 @@ describe.skipIf(obstacle)('Agones', () => {
     expect(bob).not.toContain('first');
     expect(await ask(socket)).toMatch(/^first /);
     socket.close();
+
+    // The second match ends while the first one's pod still drains.
+    const later = await seenDuring(host, path, [ANN, BOB], async () => {
+      await callReady(second);
+      await cluster.idle();
+      await reaches(host, path, ANN, '404');
+    });
+    expect(later.flat()).not.toContain('first');
   });
 
   test('one server plays three matches in a row, and each has only its own player', async () => {
