@@ -1,45 +1,44 @@
-import { Agent, request } from 'node:https';
+import { Pool } from 'undici';
 import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
 
+const TIMEOUT_MS = 70_000;
+
 /**
- * Keep-alive HTTPS to a loopback port, with nothing to spare. The sandbox's client does more for each request, and a
- * slow baseline would flatter Usher.
+ * Keep-alive HTTPS to a loopback port, with nothing to spare. A slow client would flatter Usher where it is the baseline.
+ * Where it sends reviews, it would set the pace: node:https takes as long to send one as Usher to answer it.
  */
 export class Caller {
-  #options;
+  #newPool;
+  #pool;
+  #headers;
 
   constructor({ port, ca, token }) {
-    const headers = token ? { authorization: `Bearer ${token}` } : {};
-    this.#options = {
-      host: LOOPBACK,
-      port,
-      headers,
-      agent: new Agent({ keepAlive: true, ca, timeout: 70_000, maxFreeSockets: Infinity }),
-    };
+    const timeouts = { keepAliveTimeout: TIMEOUT_MS, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS };
+    this.#newPool = () =>
+      new Pool(`https://${LOOPBACK}:${port}`, { connect: { ca, timeout: TIMEOUT_MS }, ...timeouts });
+    this.#headers = token ? { authorization: `Bearer ${token}` } : {};
   }
 
   /** Gives the answer, parsed unless it is text, and throws for any but success. The error has the seconds of `Retry-After`, if any. */
-  call(method, path, body) {
-    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    const headers = { ...this.#options.headers, 'content-type': type };
-    return new Promise((resolve, reject) => {
-      const outgoing = request({ ...this.#options, method, path, headers }, (response) => {
-        const chunks = [];
-        response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
-        response.on('end', () => {
-          const text = Buffer.concat(chunks).toString();
-          const isJson = !response.headers['content-type']?.startsWith('text/');
-          if (response.statusCode < 300) return resolve(isJson ? JSON.parse(text) : text);
-          const error = new Error(`${method} ${path} answered ${response.statusCode}: ${text}`);
-          reject(Object.assign(error, { retryAfter: response.headers['retry-after'] }));
-        });
-      });
-      outgoing.on('timeout', () => outgoing.destroy(new Error(`${method} ${path} got no answer`)));
-      outgoing.on('error', reject).end(body && JSON.stringify(body));
-    });
+  async call(method, path, body) {
+    const { text, isJson } = await this.send(method, path, body && JSON.stringify(body));
+    return isJson ? JSON.parse(text) : text;
   }
 
+  /** The same for a body that is JSON already, and without parsing the answer. */
+  async send(method, path, body) {
+    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    const headers = { ...this.#headers, 'content-type': type };
+    const response = await (this.#pool ??= this.#newPool()).request({ method, path, headers, body });
+    const text = await response.body.text();
+    if (response.statusCode < 300) return { text, isJson: !response.headers['content-type']?.startsWith('text/') };
+    const error = new Error(`${method} ${path} answered ${response.statusCode}: ${text}`);
+    throw Object.assign(error, { retryAfter: response.headers['retry-after'] });
+  }
+
+  /** A later call connects again. */
   close() {
-    this.#options.agent.destroy();
+    this.#pool?.destroy();
+    this.#pool = undefined;
   }
 }
