@@ -12,7 +12,7 @@ import type { LoopParts } from './loop.ts';
 const MIN_REST_MS = 1000;
 /** After a count, it rests this many times as long as it has worked. So it takes about 3 % of a core at most. */
 const REST_FACTOR = 30;
-/** How long a count waits for the controllers. While they have work, it would slow them and soon be outdated. */
+/** How long one count waits for the controllers in all. While they have work, it would slow them and soon be outdated. */
 const MAX_WAIT_MS = 30_000;
 const WAIT_STEP_MS = 100;
 
@@ -46,9 +46,13 @@ export async function keepCounting(census: Census, parts: CensusParts, signal: A
   while (!signal.aborted) {
     let workedMs = 0;
     if (counted !== changes || Date.now() >= validUntil) {
-      for (let ms = 0; ms < MAX_WAIT_MS && parts.isBusy(); ms += WAIT_STEP_MS) await pause(WAIT_STEP_MS, signal);
+      let waitedMs = 0;
+      const giveWay = async (): Promise<void> => {
+        for (; waitedMs < MAX_WAIT_MS && parts.isBusy(); waitedMs += WAIT_STEP_MS) await pause(WAIT_STEP_MS, signal);
+      };
+      await giveWay();
       counted = changes;
-      const count = await countAll(census, parts, signal);
+      const count = await countAll(census, parts, giveWay, signal);
       if (!count) break;
       for (const state of census.states) census.gauge.set({ state }, count.byState.get(state) ?? 0);
       ({ workedMs, validUntil } = count);
@@ -60,7 +64,12 @@ export async function keepCounting(census: Census, parts: CensusParts, signal: A
 }
 
 /** Judges one object in each turn, so that reviews, the Lease and the controllers all go ahead of it. */
-async function countAll(census: Census, parts: CensusParts, signal: AbortSignal): Promise<Count | undefined> {
+async function countAll(
+  census: Census,
+  parts: CensusParts,
+  giveWay: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<Count | undefined> {
   const { planner, client, caches, slicer, log } = parts;
   const count: Count = { byState: new Map(), workedMs: 0, validUntil: Infinity };
   const view = new CachesOnly(caches, client);
@@ -78,6 +87,7 @@ async function countAll(census: Census, parts: CensusParts, signal: AbortSignal)
     count.workedMs += performance.now() - started;
   };
   for (const object of [...caches.objects()]) {
+    await giveWay();
     await slicer.run(() => add(object));
     if (signal.aborted) return undefined;
   }

@@ -80,3 +80,16 @@ test('a count waits for the controllers, but not for ever', async () => {
   expect(stateOf).toHaveBeenCalledTimes(2);
   await stop();
 });
+
+test('a count that is under way gives way to the controllers too', async () => {
+  let isBusy = false;
+  const judge = (name) => {
+    isBusy = name === 'public';
+    return name;
+  };
+  const { stateOf, after, stop } = counting(['public', 'protected'], judge, () => isBusy);
+  expect([await after(0), await after(5000), stateOf.mock.calls.length]).toEqual([[], [], 1]);
+  isBusy = false;
+  expect(await after(100)).toEqual([1, 1]);
+  await stop();
+});
