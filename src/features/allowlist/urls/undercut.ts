@@ -135,10 +135,10 @@ export class RouteComparison {
     const common = isBroader ? meant : commonPath(widened(meant), pathsTakenBy(by));
     if (host === undefined || !common || by.rule.backends.length === 0) return undefined;
     const dropped = whyDropped(path);
-    if (by.route === path.route && !dropped) return undefined;
     // Manifests often leave the Services out, or have them last. Then neither route is served.
     const takesItsPlace = dropped && isBroader && !(dropped.lacksService && whyDropped(by));
-    if (!takesItsPlace && !leadToOneService(path.rule, by.rule)) return undefined;
+    // A route's other rules have the lists that it asks for, so they count only in the place of a dropped one.
+    if (!takesItsPlace && (by.route === path.route || !leadToOneService(path.rule, by.rule))) return undefined;
     if (!admitsMore(by.admits, path.admits, this.context)) return undefined;
     const urls = { host, path: common };
     return canAnswer(withoutGatewaysClosedBy(path, theirs), urls, this.mayGoFirst(own, by.route, urls, budget))

@@ -253,6 +253,12 @@ describe('beside other routes', () => {
     cluster.view.set(middleware({ name: 'login' }));
     expect(cluster.reconcile().reasons).toEqual([]);
   });
+
+  test('a public path does not undercut the rest of its route while their Service is missing', () => {
+    const early = route({ '/': 'office', '/status': EVERYONE }, ['/', '/status'], 'web');
+    for (const rule of early.spec.rules) rule.backendRefs = [{ name: 'not-yet', port: 80 }];
+    expect(clusterWith().write(early)).toMatchObject({ refused: undefined, reasons: [] });
+  });
 });
 
 describe('on Contour', () => {
