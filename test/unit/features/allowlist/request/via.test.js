@@ -270,9 +270,18 @@ describe('audit', () => {
       why: expect.stringContaining(`if it comes through ${CDN}`),
     });
     expect(rowOf(cluster, 'web', '100.64.0.7').admits).toBe(false);
-    const { state, admits, notes } = rowOf(cluster, 'both', '192.0.2.7');
-    expect({ state, admits }).toEqual({ state: 'public', admits: true });
-    expect(notes.join()).toContain(`stop Ingress ${namespace}/web from taking a forwarded address`);
+    expect(rowOf(cluster, 'both', '192.0.2.7')).toMatchObject({ state: 'public', admits: true });
+  });
+
+  test('names each route that makes it take addresses for proxies', () => {
+    const cluster = clusterWith();
+    cluster.write(web({ [VIA]: 'cdn' }));
+    cluster.write(web({ [VIA]: 'office' }, { name: 'mistake', host: 'mistake.test' }));
+    cluster.write(web({ [ALLOW]: 'cdn, office' }, { name: 'both', host: 'both.test' }));
+    cluster.reconcile();
+    const [note] = rowOf(cluster, 'both', '192.0.2.7').notes;
+    expect(note).toContain(`${CDN} of Ingress ${namespace}/web`);
+    expect(note).toContain(`${OFFICE} of Ingress ${namespace}/mistake`);
   });
 
   test("knows that a limit shuts the proxies of the user's own Middlewares out", () => {
