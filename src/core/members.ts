@@ -11,7 +11,7 @@ export function addMember(members: Members | undefined, name: string): Members {
   return typeof members === 'string' ? new Set([members, name]) : members.add(name);
 }
 
-/** Returns whether none is left, so that the caller must drop `members`. */
+/** May change `members` in place. Returns true if the name was the last member, and the caller must then drop `members`. */
 export function removeMember(members: Members | undefined, name: string): boolean {
   return typeof members === 'object' ? members.delete(name) && members.size === 0 : members === name;
 }

@@ -16,7 +16,7 @@ export function configWith(...args) {
 
 const configs = memoized((key) => configWith(...JSON.parse(key)));
 
-/** The same object each time for the same flags, so that it shares its planner. It takes no notice of later variables. */
+/** The same object, and so the same planner, for the same flags. Use `configWith` in a test that sets `USHER_*` variables. */
 export const sharedConfigWith = (...args) => configs(JSON.stringify(args));
 
 const planners = new WeakMap();
