@@ -16,7 +16,9 @@ async function runSuite(name, options) {
   console.error(`Running ${name}`);
   const rig = await startRig({ ...suite.cluster, node: options.node, profiles });
   try {
-    const figures = await suite.run(rig, { ...options, ...suite.sizes[options.quick ? 'quick' : 'full'] });
+    const sizes = suite.sizes[options.quick ? 'quick' : 'full'];
+    const rounds = options.given.rounds ?? sizes.rounds ?? options.rounds;
+    const figures = await suite.run(rig, { ...options, ...sizes, rounds });
     console.log(`\n${name}, ${Math.round((performance.now() - began) / 1000)} s\n\n${samplesTable(figures)}\n`);
     return { figures, command: commandOf(name, options), setting: await settingOf(rig, options) };
   } finally {

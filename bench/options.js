@@ -12,7 +12,11 @@ export function readOptions() {
     .addArgument(
       new Argument('[suites...]', 'suites or groups (default: table)').choices(Object.keys({ ...SUITES, ...GROUPS })),
     )
-    .option('--rounds <count>', `rounds of each measure (default: ${ROUNDS.full})`, positive(Number.isInteger))
+    .option(
+      '--rounds <count>',
+      `rounds of each measure (default: ${ROUNDS.full}, or the suite's own)`,
+      positive(Number.isInteger),
+    )
     .option('--quick', `small sizes and ${ROUNDS.quick} rounds, to try things out`)
     .option('--churn-minutes <minutes>', `(default: ${CHURN_MINUTES.full})`, positive(Number.isFinite))
     .option('--node <file>', 'the Node binary that runs Usher and the peers (default: this one)', locate)

@@ -4,8 +4,8 @@ import { LOOPBACK } from '../../src/demo/sandbox/ports.ts';
 const TIMEOUT_MS = 70_000;
 
 /**
- * Keep-alive HTTPS to a loopback port, with nothing to spare. A slow client would flatter Usher where it is the baseline.
- * Where it sends reviews, it would set the pace: node:https takes as long to send one as Usher to answer it.
+ * Keep-alive HTTPS to a loopback port, with nothing to spare. It makes the raw writes, where a slow client would flatter
+ * Usher. It also sends the reviews, and node:https cannot send them as fast as Usher answers them.
  */
 export class Caller {
   #newPool;

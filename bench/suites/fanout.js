@@ -3,7 +3,7 @@ import { besideRaw } from '../rig/beside-raw.js';
 import { Fleet } from '../rig/fleet.js';
 
 export const fanout = {
-  sizes: { full: { count: 2000 }, quick: { count: 200 } },
+  sizes: { full: { rounds: 9, count: 2000 }, quick: { count: 200 } },
 
   async run(rig, { rounds, count }) {
     const fleet = new Fleet(rig);

@@ -26,7 +26,7 @@ const PLAIN = {
 };
 
 export const latency = {
-  sizes: { full: { count: 200, warmUp: 5000 }, quick: { count: 50, warmUp: 500 } },
+  sizes: { full: { rounds: 9, count: 200, warmUp: 5000 }, quick: { count: 50, warmUp: 500 } },
   cluster: {
     apiServerArgs: [
       '--feature-gates=MutatingAdmissionPolicy=true',

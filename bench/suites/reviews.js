@@ -6,7 +6,7 @@ import { Usher } from '../rig/usher.js';
 const BATCH = 1000;
 
 export const reviews = {
-  sizes: { full: { seconds: 4, warmUp: 4 }, quick: { seconds: 1, warmUp: 1 } },
+  sizes: { full: { rounds: 9, seconds: 4, warmUp: 4 }, quick: { seconds: 1, warmUp: 1 } },
 
   async run(rig, { rounds, seconds, warmUp }) {
     const servers = { Usher: new Usher(rig), Pepr: await newPepr(rig), 'Empty webhook': await newEmptyWebhook(rig) };

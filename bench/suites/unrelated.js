@@ -50,7 +50,7 @@ export const unrelated = {
       samples: { Without: before, With: samples },
       target: { of: 'With', over: 'Without', must: ['≤', 1.1] },
     });
-    return [{ ...figure('running', running), publish: 'scale' }, figure('restarted', restarted)];
+    return [figure('running', running), { ...figure('restarted', restarted), publish: 'scale' }];
   },
 };
 
