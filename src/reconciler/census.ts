@@ -86,9 +86,10 @@ async function countAll(
     count.validUntil = Math.min(count.validUntil, context.clock.nextRun ?? Infinity);
     count.workedMs += performance.now() - started;
   };
-  for (const object of [...caches.objects()]) {
-    await giveWay();
+  // Not a copy: after a pause, old versions of objects would be judged against new providers and policy objects.
+  for (const object of caches.objects()) {
     await slicer.run(() => add(object));
+    await giveWay();
     if (signal.aborted) return undefined;
   }
   if (failure) log.warn(failure, 'could not count every way in');

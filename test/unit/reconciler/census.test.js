@@ -14,7 +14,12 @@ function counting(names, judge = (name) => name, isBusy = () => false) {
   const { log, metrics } = quietTelemetry();
   const stateOf = vi.fn(({ metadata }, context) => judge(metadata.name, context));
   const subscribe = vi.fn(() => () => undefined);
-  const caches = { subscribe, objects: () => names.map((name) => ({ kind: 'Service', metadata: { name } })) };
+  const caches = {
+    subscribe,
+    *objects() {
+      for (const name of names) yield { kind: 'Service', metadata: { name } };
+    },
+  };
   const term = new AbortController();
   const census = { gauge: metrics.waysIn, states: ['public', 'protected'], stateOf };
   const ran = keepCounting(census, { planner: {}, caches, slicer: new TimeSlicer(), log, isBusy }, term.signal);
@@ -81,14 +86,16 @@ test('a count waits for the controllers, but not for ever', async () => {
   await stop();
 });
 
-test('a count that is under way gives way to the controllers too', async () => {
+test('a count that is under way gives way to the controllers too, and goes on with what they have left', async () => {
   let isBusy = false;
   const judge = (name) => {
     isBusy = name === 'public';
     return name;
   };
-  const { stateOf, after, stop } = counting(['public', 'protected'], judge, () => isBusy);
+  const names = ['public', 'outdated'];
+  const { stateOf, after, stop } = counting(names, judge, () => isBusy);
   expect([await after(0), await after(5000), stateOf.mock.calls.length]).toEqual([[], [], 1]);
+  names[1] = 'protected';
   isBusy = false;
   expect(await after(100)).toEqual([1, 1]);
   await stop();
