@@ -106,7 +106,10 @@ describe.skipIf(!inject('binaries').traefik)('through Traefik', () => {
         const status = await statusOf(cluster, site, client);
         const expected = [...versions, ...possible].map((each) => (!each ? 404 : admits(each, client) ? 200 : 403));
         // Traefik learns of a route and its Middleware through two watches, and drops a route that comes first.
-        const isInBetween = status === 404 && expected.length > 2;
+        const isDropped = status === 404;
+        // A new route starts with what the rejected writes before it admit too, until the reconciler applies its list.
+        const isNotYetAdmitted = status === 403 && expected[0] === 404;
+        const isInBetween = expected.length > 2 && (isDropped || isNotYetAdmitted);
         if (!expected.includes(status) && !isInBetween) wrong.push({ client, status, versions });
         seen.add(status);
         await new Promise((resolve) => setTimeout(resolve, 5));
