@@ -1,7 +1,7 @@
 // A list that goes by the connection's address and names a CDN admits whoever comes through that CDN.
 import type { Context } from '../../../core/context.ts';
 import { ANNOTATION } from '../../../core/keys.ts';
-import { grouped, unique } from '../../../core/maps.ts';
+import { grouped, memoized, unique } from '../../../core/maps.ts';
 import { describe } from '../../../core/metadata.ts';
 import type { KubeObject } from '../../../core/objects.ts';
 import { sample } from '../../../core/problem.ts';
@@ -34,8 +34,9 @@ export function knownProxies(objects: readonly KubeObject[], context: Context): 
 /** Judges the paths that admit any of these proxies by their connections as public. */
 export function withOpenProxies<I extends PathsInspection>(inspection: I, known: KnownProxies): I {
   if (known.all.isEmpty) return inspection;
-  const admittedAt = ({ goesByConnection, state, enforced }: PathInspection): AddressList =>
-    goesByConnection && state === 'protected' && enforced ? enforced.intersect(known.all) : AddressList.EMPTY;
+  const admittedAt = memoized(({ goesByConnection, state, enforced }: PathInspection): AddressList =>
+    goesByConnection && state === 'protected' && enforced ? enforced.intersect(known.all) : AddressList.EMPTY,
+  );
   const admitted = AddressList.union(inspection.paths.map(admittedAt));
   if (admitted.isEmpty) return inspection;
   const paths = inspection.paths.map((path) => {
